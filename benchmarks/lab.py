@@ -13,6 +13,7 @@ import numpy as np
 
 from sidesxl.lab.data import Encoder, Reading, load_data
 from sidesxl.lab.selection import RANKINGS, Selector
+from sidesxl.progress import silently
 from sidesxl.readers import kdd
 
 from speed import SIDESXL, WORK, cold, show
@@ -22,7 +23,7 @@ SEEDS, RANDOM_SUBSETS, COUNT = 6, 30, 8
 
 
 def load(path):
-    return load_data(Path(path), None, Reading(), 0, lambda task, done: None)
+    return load_data(Path(path), None, Reading(), 0, silently)
 
 
 def rank(path):

@@ -38,6 +38,11 @@ def refuse_overwriting(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{target} is an input and would be overwritten. Write elsewhere.")
 
 
+def require_folder(path: Path, role: str = "output") -> None:
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, but the {role} must be a folder.")
+
+
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Replace every file or none, so that a folder never mixes two runs."""
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in contents}

@@ -83,24 +83,19 @@ def edited(content, changes, strip=True):
     return with_parts(content, {names[name]: sheet.to_bytes() for name, sheet in sheets.items()})
 
 
+def libreoffice(ending, folder, *files):
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", ending, "--outdir", folder]
+    subprocess.run([*command, *files], check=True, capture_output=True, timeout=300)
+
+
 def recalculated_by_libreoffice(*contents):
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         files = [folder / f"{index}.xlsx" for index in range(len(contents))]
         for file, content in zip(files, contents, strict=True):
             file.write_bytes(content)
-        profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-        command = [
-            "soffice",
-            profile,
-            "--headless",
-            "--convert-to",
-            "xlsx",
-            "--outdir",
-            folder / "out",
-            *files,
-        ]
-        subprocess.run(command, check=True, capture_output=True, timeout=300)
+        libreoffice("xlsx", folder / "out", *files)
         return [(folder / "out" / file.name).read_bytes() for file in files]
 
 

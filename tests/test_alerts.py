@@ -1,48 +1,20 @@
-import csv
 import gzip
 import json
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pytest
 
 import sidesxl
 from sidesxl import InputError
-from sidesxl.model.kinds import Alerts
-from sidesxl.readers.alerts.log import read_log
 from sidesxl.report.html import render_html
 from sidesxl.workbook.build import build_workbook
 
 from books import comparison_rows, stored_values
-from studies import DATA, PAPER, needs_data, rates, scores
+from logs import ENDS, alerts_in, eve
+from studies import DATA, PAPER, needs_data, rates
 
 SLOTS = {"base_rate": 0.01, "cost_ratio": 50}
 TRUTH = {"windows": "attacks.csv", "start": "2025-03-14T09:00:00Z", "end": "2025-03-14T11:00:00Z"}
-MOMENT = round(datetime(2025, 3, 14, 9, 26, 53, tzinfo=UTC).timestamp() * 1e6)
-FAST = "[**] [1:1000001:1] Example rule [**] [Classification: Misc activity] [Priority: 3] {TCP}"
-ENDS = ("192.0.2.7", 40000, "198.51.100.9", 22)
-EVE = {
-    "event_type": "alert",
-    "src_ip": ENDS[0],
-    "src_port": 40000,
-    "dest_ip": ENDS[2],
-    "dest_port": 22,
-}
-
-
-def alerts_in(path, **keys):
-    log = read_log([path], Alerts(file=path.name, **keys), True, lambda *_: None)
-    rows = log.alerts.select(
-        "time", "rule", "source", "source_port", "destination", "destination_port"
-    ).rows()
-    return [(time, log.rules[rule].split()[0], *ends) for time, rule, *ends in rows], log
-
-
-def eve(time, sid=1, severity=2, **changes):
-    alert = {"signature_id": sid, "signature": f"Rule {sid}", "severity": severity}
-    return (
-        json.dumps(EVE | {"timestamp": f"2025-03-14T{time}.000000+0000", "alert": alert} | changes)
-        + "\n"
-    )
 
 
 def codes(detector):
@@ -95,24 +67,6 @@ def test_ait_slots(judge, name):
 
 
 @needs_data
-@pytest.mark.parametrize(
-    ("keys", "files", "count"),
-    [
-        (
-            {"format": "snort", "year": 2026, "timezone": "UTC"},
-            ("snort3.alert_fast.txt.gz", "snort3.alert_json.txt.gz"),
-            1036,
-        ),
-        ({"format": "zeek"}, ("zeek.notice.log.gz", "zeek.notice.json.gz"), 207),
-    ],
-)
-def test_both_formats_of_one_run_give_the_same_alerts(keys, files, count):
-    first, second = (alerts_in(DATA / "logs" / file, **keys)[0] for file in files)
-    assert len(first) == count
-    assert first == second
-
-
-@needs_data
 def test_the_real_suricata_and_wazuh_logs(judge):
     for file, tool, level in (
         ("suricata.eve.json.gz", "suricata", ("alert", "severity")),
@@ -137,157 +91,6 @@ def test_the_real_suricata_and_wazuh_logs(judge):
     }
     alerts = {"file": str(DATA / "logs/wazuh.alerts.json.gz"), "format": "wazuh"}
     assert judge({"d": {"alerts": alerts}}, SLOTS, truth=truth).detectors[0].attacks.total == 6
-
-
-@needs_data
-def test_the_other_real_score_files(judge):
-    from sklearn.metrics import roc_auc_score
-
-    for path in (DATA / "nab").glob("*.gz"):
-        with gzip.open(path, "rt") as lines:
-            labels, values = zip(
-                *((int(r["label"]), float(r["anomaly_score"])) for r in csv.DictReader(lines)),
-                strict=True,
-            )
-        auc = judge({"d": scores("anomaly_score", str(path))}).to_dict()["detectors"][0]["auc"][
-            "value"
-        ]
-        assert auc == (pytest.approx(roc_auc_score(labels, values)) if any(labels) else None)
-    with gzip.open(path := DATA / "ipal/train-combiner.ipal.gz") as lines:
-        records = list(map(json.loads, lines))
-    keys = {"label": "malicious", "normal": ["false"], "incident": "malicious"}
-    for found in judge(
-        {
-            name: scores(f"scores.{name}", str(path), **keys)
-            for name in ("MinMax", "Gradient", "Exists")
-        }
-    ).detectors:
-        assert found.auc.value == pytest.approx(
-            roc_auc_score(
-                [r["malicious"] is not False for r in records],
-                [r["scores"][found.name] for r in records],
-            )
-        )
-    flows = scores("duration", str(DATA / "logs/zeek.conn.log.labeled"), ignore=["Unknown"])
-    assert judge({"d": flows}).detectors[0].tested.attacks == 719
-
-
-@pytest.mark.parametrize(
-    ("tool", "line", "ends"),
-    [
-        (
-            "suricata",
-            f"03/14/2025-09:26:53.000000  {FAST} 192.0.2.7:40000 -> 198.51.100.9:22",
-            ENDS,
-        ),
-        (
-            "suricata",
-            f"03/14/2025-09:26:53.000000  [wDrop] {FAST} "
-            "2001:0db8:0000:0000:0000:0000:0000:0001:40000 -> ::1:22",
-            ("2001:db8::1", 40000, "::1", 22),
-        ),
-        ("snort", f"03/14-09:26:53.000000  {FAST} 192.0.2.7:40000 -> 198.51.100.9:22", ENDS),
-        ("snort", f"03/14/25-09:26:53.000000  {FAST} 192.0.2.7:40000 -> 198.51.100.9:22", ENDS),
-        ("snort", f"25/03/14-09:26:53.000000 {FAST} 192.0.2.7:40000 -> 198.51.100.9:22", ENDS),
-        (
-            "snort",
-            "03/14-09:26:53.000000  [**] [1:1000001:1] Ping [**] [Priority: "
-            "0] {IPV6-ICMP} fe80::1:2 -> ff02::1",
-            ("fe80::1:2", None, "ff02::1", None),
-        ),
-        (
-            "snort",
-            "03/14-09:26:53.000000, 2, TCP, raw, 84, C2S, 192.0.2.7:40000, 198.51.100.9:22, "
-            "1:1000001:1, allow",
-            ENDS,
-        ),
-        (
-            "snort",
-            '03/14-09:26:53.000000 ,1,1000001,1,"Rule, with '
-            'comma",TCP,192.0.2.7,40000,198.51.100.9,22,00:00,,',
-            ENDS,
-        ),
-        (
-            "snort",
-            '{"seconds": 1741944413, "sid": 1000001, "src_addr": "192.0.2.7", "src_port": '
-            '40000, "dst_ap": "198.51.100.9:22"}',
-            ENDS,
-        ),
-    ],
-)
-def test_each_sensors_line(tmp_path, tool, line, ends):
-    (tmp_path / "log").write_text(f"{line}\r\n\r\n{line[:30]}")
-    rows, log = alerts_in(tmp_path / "log", format=tool, year=2025, timezone="UTC")
-    assert rows == [(MOMENT, "1000001", *ends)]
-    assert log.accounts[0].set_aside == {"empty": 1, "half-written last line": 1}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2025-03-14T09:26:53Z",
-        "2025-03-14 11:26:53+02:00",
-        "2025-03-14 10:26:53",
-        "2025/03/14 10:26:53 CET",
-        "2025-03-14 09:26:53 UTC",
-        "14.03.2025 10:26:53",
-        "14/03/2025 10:26:53",
-        "3/14/25 10:26:53 AM",
-        "Mar 14, 2025 @ 10:26:53.000",
-        "Fri, 14 Mar 2025 09:26:53 GMT",
-        "14/Mar/2025:04:26:53 -0500",
-        "March 14 10:26:53",
-        "1741944413",
-        "1741944413000",
-        "1741944413,0",
-        "45730,4353356481",
-    ],
-)
-def test_the_usual_spellings_of_a_time(tmp_path, text):
-    (tmp_path / "log.csv").write_text(f"Time;Source\n{text};a\n")
-    assert alerts_in_table(tmp_path / "log.csv", timezone="europe/berlin", year=2025) == [MOMENT]
-
-
-def alerts_in_table(path, **keys):
-    return (
-        read_log([path], Alerts(file=path.name, format="table", **keys), False, lambda *_: None)
-        .alerts["time"]
-        .to_list()
-    )
-
-
-@pytest.mark.parametrize(
-    ("text", "keys", "message"),
-    [
-        (
-            "03/04/2026 10:00",
-            {"timezone": "UTC"},
-            "row 2: 'time' is '03/04/2026 10:00', which could be day or month first.*date_order",
-        ),
-        ("2026-03-04 10:00", {}, "row 2: .*no time zone.*timezone ="),
-        ("Mar 4 10:00:00", {"timezone": "UTC"}, "no year.*year ="),
-        ("2026-02-30 10:00Z", {}, "is no date"),
-        ("2026-03-29 02:30", {"timezone": "Europe/Berlin"}, "is no time in Europe/Berlin"),
-        ("2026-03-04 10:75Z", {}, "is no time"),
-        ("yesterday", {"timezone": "UTC"}, "must be a time"),
-    ],
-)
-def test_a_time_is_never_guessed(tmp_path, text, keys, message):
-    (tmp_path / "log.csv").write_text(f"time,name\n{text},a\n")
-    with pytest.raises(InputError, match=message):
-        alerts_in_table(tmp_path / "log.csv", **keys)
-
-
-def test_other_dates_or_the_key_settle_the_order(tmp_path):
-    (path := tmp_path / "log.csv").write_text("time\n03/04/2026 10:00Z\n")
-    assert alerts_in_table(path, date_order="day first") == [
-        datetime(2026, 4, 3, 10, tzinfo=UTC).timestamp() * 1e6
-    ]
-    path.write_text("time\n03/04/2026 10:00Z\n03/24/2026 10:00Z\n")
-    assert alerts_in_table(path)[0] == datetime(2026, 3, 4, 10, tzinfo=UTC).timestamp() * 1e6
-    path.write_text("time\nDec 31 23:59:59\nJan 1 00:00:01\n")
-    before, after = alerts_in_table(path, year=2025, timezone="+05:30")
-    assert after - before == 2e6
 
 
 def test_slots_attacks_and_rules(watched):

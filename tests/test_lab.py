@@ -14,18 +14,15 @@ from sidesxl.lab.data import Reading, load_data
 from sidesxl.lab.experiments import enough
 from sidesxl.lab.qpso import swarm_search, vertex
 from sidesxl.lab.selection import Selector
+from sidesxl.progress import silently
 
 from studies import DATA, needs_data
 
 QUICK = ("--trees", 10, "--formats", "json")
 
 
-def quiet(task, done):
-    pass
-
-
 def load(path, test=None, **how):
-    return load_data(path, test, Reading(**how), 0, quiet)
+    return load_data(path, test, Reading(**how), 0, silently)
 
 
 def flows(rows=900, seed=0):
@@ -141,6 +138,7 @@ def test_a_file_saved_another_way_reads_the_same(tmp_path):
         (lambda text: text + "big,1,http,1,1,1,1,1,1,1,scan\n", "row 902: 'size'"),
         (lambda text: text.partition("\n")[0], "a.csv"),
         (lambda text: "", "is empty"),
+        (lambda text: "0,tcp,http,SF" + ",0" * 30 + "\n", "row 1: has 34 cells"),
     ],
 )
 def test_bad_tables(run, tmp_path, change, message):

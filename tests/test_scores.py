@@ -1,3 +1,5 @@
+import csv
+import gzip
 import json
 
 import numpy as np
@@ -91,7 +93,7 @@ def test_scores_that_point_backwards_are_flagged_and_never_flipped(judge, tmp_pa
 def test_tied_scores(order):
     curve = sidesxl.roc(np.array([0, 1, 1])[order], np.array([0.5, 0.9, 0.5])[order])
     assert curve.auc == 0.75
-    assert np.transpose(curve.outline()).tolist() == [[0, 0], [0, 0.5], [1, 1]]
+    assert np.transpose(curve.points()).tolist() == [[0, 0.5, 0.9], [1, 0, 0.5]]
 
 
 def test_two_best_thresholds(judge, tmp_path):
@@ -212,3 +214,36 @@ def test_a_large_roc_counted_in_two_halves():
     labels = random.random(600_001) < 0.1
     scores = (random.normal(size=len(labels)) + labels).round(2)
     assert sidesxl.roc(labels, scores).auc == pytest.approx(roc_auc_score(labels, scores), 1e-12)
+
+
+@needs_data
+def test_the_other_real_score_files(judge):
+    from sklearn.metrics import roc_auc_score
+
+    for path in (DATA / "nab").glob("*.gz"):
+        with gzip.open(path, "rt") as lines:
+            labels, values = zip(
+                *((int(r["label"]), float(r["anomaly_score"])) for r in csv.DictReader(lines)),
+                strict=True,
+            )
+        auc = judge({"d": scores("anomaly_score", str(path))}).to_dict()["detectors"][0]["auc"][
+            "value"
+        ]
+        assert auc == (pytest.approx(roc_auc_score(labels, values)) if any(labels) else None)
+    with gzip.open(path := DATA / "ipal/train-combiner.ipal.gz") as lines:
+        records = list(map(json.loads, lines))
+    keys = {"label": "malicious", "normal": ["false"], "incident": "malicious"}
+    for found in judge(
+        {
+            name: scores(f"scores.{name}", str(path), **keys)
+            for name in ("MinMax", "Gradient", "Exists")
+        }
+    ).detectors:
+        assert found.auc.value == pytest.approx(
+            roc_auc_score(
+                [r["malicious"] is not False for r in records],
+                [r["scores"][found.name] for r in records],
+            )
+        )
+    flows = scores("duration", str(DATA / "logs/zeek.conn.log.labeled"), ignore=["Unknown"])
+    assert judge({"d": flows}).detectors[0].tested.attacks == 719

@@ -16,6 +16,7 @@ from sidesxl import InputError
 from sidesxl.model.numbers import AmbiguousNumberError, parse_number
 from sidesxl.readers.table import stream
 
+from books import libreoffice, needs_libreoffice
 from studies import scores
 
 ROWS = [("attack", 0.9), ("attack", 0.8), ("normal", 0.85), ("attack", 0.125), ("normal", 0.1)]
@@ -220,3 +221,19 @@ def test_an_error_cell_is_not_an_empty_score(judge, tmp_path):
     book.save(tmp_path / "events.xlsx")
     with pytest.raises(InputError, match="row 4: 'score' is '#DIV/0!'"):
         judge({"d": {"scores": {"file": "events.xlsx", "column": "score"}}})
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("ending", ["ods", "xls"])
+def test_other_workbook_formats(judge, tmp_path, ending):
+    for name, last in {"whole": "0.1", "broken": "=1/0"}.items():
+        (tmp_path / f"{name}.csv").write_text(f"label,score\n1,0.9\n\n0,{last}\n")
+    libreoffice(ending, tmp_path, *tmp_path.glob("*.csv"))
+
+    def auc(name):
+        detector = {"scores": {"file": f"{name}.{ending}", "column": "score"}}
+        return judge({"d": detector}).detectors[0].auc.value
+
+    assert auc("whole") == 1
+    with pytest.raises(InputError, match="row 4: 'score' is"):
+        auc("broken")

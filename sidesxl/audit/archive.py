@@ -23,7 +23,7 @@ from sidesxl.audit.record import (
     read_evidence,
 )
 from sidesxl.errors import InputError, MachineError
-from sidesxl.files import sha256, write_files
+from sidesxl.files import require_folder, sha256, write_files
 from sidesxl.model.strict_json import as_json
 
 HEAD, UNFINISHED, OUTBOX = "archive.json", ".unfinished", ".outbox"
@@ -72,8 +72,7 @@ class Archive:
     @contextmanager
     def opened(self) -> Iterator[None]:
         """For this run alone. The system releases the lock if the run is killed."""
-        if self.folder.is_file():
-            raise InputError(f"{self.folder} is a file, but the archive must be a folder.")
+        require_folder(self.folder, "archive")
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.folder / ".lock", timeout=_LOCK_SECONDS):

@@ -31,7 +31,7 @@ def estimate(key: str, alpha: Rate, gamma: Rate, environment: Environment) -> Es
     if key in ("min_detection", "min_category_detection"):
         return 1 - gamma.value, (1 - gamma.high, 1 - gamma.low)
     if key == "max_false_alarms_per_day":
-        clean = (1 - stakes.base_rate) * (environment.events_per_day or nan)
+        clean = environment.clean_per_day
         return alpha.value * clean, (alpha.low * clean, alpha.high * clean)
     if isnan(alpha.value + gamma.value):
         return nan, UNKNOWN
@@ -74,10 +74,8 @@ def median_delay(delays: list[float | None]) -> Estimate:
     outside = int(
         np.count_nonzero(bdtr(np.arange(len(ranked)), len(ranked), 0.5) <= (1 - LEVEL) / 2)
     )
-    return float(ranked[len(ranked) // 2]), (
-        float(ranked[outside - 1]),
-        float(ranked[-outside]),
-    ) if outside else (0.0, inf)
+    limits = (float(ranked[outside - 1]), float(ranked[-outside])) if outside else (0.0, inf)
+    return float(ranked[len(ranked) // 2]), limits
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from sidesxl.model.period import zone_of_study
 from sidesxl.model.result import Result
 from sidesxl.model.study import Study
 from sidesxl.model.zones import zone_of
-from sidesxl.present import alert_tables, detector_tables, sentences
-from sidesxl.present import tables as study_tables
+from sidesxl.present import alert_tables, detector_tables, input_tables, sentences
 from sidesxl.report.html import render_template
 from sidesxl.report.pdf import load_weasyprint, render_pdf
 
@@ -41,7 +40,7 @@ def audit_html(study: Study, evidence: Evidence, findings: Findings, result: Res
         days=tuple(days),
         zone=zone,
         tables=tables,
-        study_tables=study_tables,
+        input_tables=input_tables,
         alert_tables=alert_tables,
         detector_tables=detector_tables,
         sentences=sentences,

@@ -16,8 +16,8 @@ from sidesxl.model.evidence import AlertTrail, Evidence
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.strict_json import as_json
 from sidesxl.model.study import Detector, Study
+from sidesxl.progress import Progress
 from sidesxl.readers.evidence import read_evidence
-from sidesxl.readers.paths import Progress
 
 SHORTEST_GAP = timedelta(hours=6)
 ALARMS_EXPECTED_IN_A_GAP = 20

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from sidesxl.model.evidence import RowAccount
+from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, RowAccount
 from sidesxl.stats.intervals import Interval
 
 ARCHIVE_FORMAT = 1
@@ -109,7 +109,7 @@ class Criterion:
 
 def growing_files(rows: Iterable[RowAccount]) -> set[str]:
     """Files that also hold other periods, and so may grow without changing this one."""
-    return {account.file for account in rows if "outside the period" in account.set_aside}
+    return {account.file for account in rows if OUTSIDE_THE_PERIOD in account.set_aside}
 
 
 _EVIDENCE = TypeAdapter(Evidence)

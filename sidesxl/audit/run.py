@@ -28,7 +28,7 @@ from sidesxl.model.period import Period, for_period
 from sidesxl.model.result import FORMAT
 from sidesxl.model.strict_json import as_json, plain
 from sidesxl.model.study import Study
-from sidesxl.readers.paths import Progress
+from sidesxl.progress import Progress, silently
 
 HISTORY_PERIODS = 23
 
@@ -47,7 +47,7 @@ def audit(
     today: date,
     extras: Sequence[str] = (),
     sign: Callable[[bytes], bytes] | None = None,
-    progress: Progress = lambda task, done: None,
+    progress: Progress = silently,
 ) -> Outcome:
     """`extras` may hold html and xlsx; the PDF and the JSON are always written."""
     study = for_period(study, period)

@@ -34,6 +34,7 @@ from sidesxl.files import read_input, sha256
 from sidesxl.model.period import Period, for_period
 from sidesxl.model.strict_json import plain
 from sidesxl.model.study import Study
+from sidesxl.progress import silently
 
 MAX_REPORT_BYTES = 200 << 20
 
@@ -111,9 +112,7 @@ class Verification:
     def _check_raw_files(self, name: str, evidence: Evidence, study: Study) -> None:
         from sidesxl.audit.measure import measure
 
-        measured = measure(
-            for_period(study, Period.named(evidence.period)), lambda task, done: None
-        )
+        measured = measure(for_period(study, Period.named(evidence.period)), silently)
         now = {file.sha256 for file in measured.files}
         growing = growing_files(evidence.rows)
         for file in evidence.files[1:]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from sidesxl.cli.console import print_table, progress
+from sidesxl.cli.options import chosen_formats
 from sidesxl.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,7 +45,6 @@ def audit(
     from sidesxl.audit import run, tables
     from sidesxl.audit.archive import Archive
     from sidesxl.audit.signature import signer
-    from sidesxl.cli.outputs import chosen_formats
     from sidesxl.readers.study import load_study
 
     if "xlsm" in (extras := chosen_formats(formats)):

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from sidesxl.cli.console import print_pairs, typed_numbers
+from sidesxl.cli.console import print_pairs
+from sidesxl.cli.options import typed_numbers
 
 
 def calc(
@@ -24,7 +25,7 @@ def calc(
     Example: sidesxl calc --base-rate 6.52e-5 --alpha 0.1% --gamma 10% --cost-ratio 1000
     """
     from sidesxl.model.figures import figure, percent
-    from sidesxl.present.words import ACTIONS
+    from sidesxl.present.words import ACTIONS, BACKWARDS
     from sidesxl.stats import formulas, point, ranges
 
     given = typed_numbers(
@@ -45,14 +46,9 @@ def calc(
         ("expected_cost", "no_detector_cost", "cost_weighted_capability", "action")
     )
     if ratio:
-        cost, blind = (
-            point.expected_cost(*rates, ratio),
-            float(formulas.blind_cost(rates[0], ratio)),
-        )
-        weighted, action = (
-            point.cost_weighted_capability(*rates, ratio),
-            point.action(*rates, ratio),
-        )
+        cost, action = point.expected_cost(*rates, ratio), point.action(*rates, ratio)
+        blind = float(formulas.blind_cost(rates[0], ratio))
+        weighted = point.cost_weighted_capability(*rates, ratio)
         costs = dict(zip(costs, (cost, blind, weighted, action), strict=True))
         lines |= {
             "Expected cost an event": f"{figure(cost, 6)} false alarms",
@@ -60,16 +56,14 @@ def calc(
             "Cost-weighted capability": figure(weighted, 6),
             "Best response": ACTIONS[action],
         }
-    message = (
-        "This point is worse than chance. Its figures assume doing the opposite of its alarms."
-    )
+
     if as_json:
         defined = {key: value if value == value else None for key, value in found.items()}
-        warnings = [{"code": "worse_than_chance", "message": message}] if is_backwards else []
+        warnings = [{"code": "worse_than_chance", "message": BACKWARDS}] if is_backwards else []
         print(
             json.dumps(
                 given | {"cost_ratio": ratio} | defined | costs | {"warnings": warnings}, indent=2
             )
         )
     else:
-        print_pairs(lines | ({"Warning": message} if is_backwards else {}))
+        print_pairs(lines | ({"Warning": BACKWARDS} if is_backwards else {}))

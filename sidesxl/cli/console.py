@@ -1,4 +1,4 @@
-"""What the terminal shows, and numbers typed into it."""
+"""What the terminal shows."""
 
 import sys
 from collections.abc import Iterator
@@ -6,32 +6,11 @@ from contextlib import contextmanager
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
-from sidesxl.errors import InputError
-
 if TYPE_CHECKING:
     from sidesxl.present.table import Table
-    from sidesxl.readers.paths import Progress
-    from sidesxl.stats.ranges import Range
+    from sidesxl.progress import Progress
 
 _QUIET_SECONDS = 5
-
-
-def typed_numbers(**options: "tuple[str | None, Range]") -> dict[str, float]:
-    """The options that were given, read as a study's values are: 0.1% and 0,001 both work."""
-    from sidesxl.model.numbers import parse_number
-
-    numbers, problems = {}, []
-    for name, (text, allowed) in options.items():
-        try:
-            if text is not None:
-                numbers[name] = parse_number(text)
-                if not allowed.holds(numbers[name]):
-                    raise ValueError(allowed.complaint(numbers[name]))
-        except ValueError as error:
-            problems.append(f"--{name.replace('_', '-')} {error}")
-    if problems:
-        raise InputError(*problems)
-    return numbers
 
 
 def print_pairs(pairs: dict[str, str]) -> None:

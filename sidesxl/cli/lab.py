@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from sidesxl.cli.console import print_table, progress, typed_numbers
+from sidesxl.cli.console import print_table, progress
+from sidesxl.cli.options import chosen_formats, typed_numbers
 from sidesxl.errors import InputError, MachineError, did_you_mean
 
 if TYPE_CHECKING:
@@ -113,12 +114,11 @@ def _listed(text: str) -> list[str]:
 def _run(name: str, given: dict[str, Any], compare: "Callable[..., Experiment]") -> None:
     if not find_spec("sklearn"):
         raise MachineError("The lab needs scikit-learn. Install sidesxl with its [lab] extra.")
-    from sidesxl.cli.outputs import chosen_formats
+    from sidesxl.cli.outputs import page_files
     from sidesxl.files import write_files
     from sidesxl.lab import experiments, outputs, tables
     from sidesxl.lab.data import Reading, load_data
     from sidesxl.lab.forest import Setup
-    from sidesxl.report.pdf import render_pdf
     from sidesxl.stats import ranges
     from sidesxl.stats.optima import Stakes
 
@@ -137,13 +137,11 @@ def _run(name: str, given: dict[str, Any], compare: "Callable[..., Experiment]")
         experiment = compare(experiments, data, setup, advance)
     found = outputs.findings_of(experiment, data, setup)
     files = outputs.data_files(name, found, experiment, data)
-    try:
-        html = outputs.lab_html(name, found) if {"pdf", "html"} & set(formats) else ""
-        files |= {"report.html": html.encode()} if "html" in formats else {}
-        files |= {"report.pdf": render_pdf(html)} if "pdf" in formats else {}
-    finally:
-        # Minutes of work outlive a computer that cannot make PDFs.
-        write_files({folder / file: content for file, content in files.items()})
+    failure = None
+    if {"pdf", "html"} & set(formats):
+        pages, failure = page_files(outputs.lab_html(name, found), formats, folder)
+        files |= {f"report.{ending}": content for ending, content in pages.items()}
+    write_files({folder / file: content for file, content in files.items()})
     print(*tables.conclusions(found), sep="\n")
     print_table(tables.rates(found))
     print_table(tables.worth(found))
@@ -153,3 +151,5 @@ def _run(name: str, given: dict[str, Any], compare: "Callable[..., Experiment]")
     )
     print(f"Wrote {', '.join(files)} in {folder}")
     print(f'Next: sidesxl report "{folder / outputs.STUDY}" -o "{folder / "ranking"}"')
+    if failure:
+        raise failure

@@ -6,25 +6,17 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from sidesxl.cli.options import FORMATS
 from sidesxl.cli.tuning import collect_garbage_rarely
-from sidesxl.errors import InputError, MachineError, did_you_mean
-from sidesxl.files import refuse_overwriting, write_files
+from sidesxl.errors import MachineError
+from sidesxl.files import refuse_overwriting, require_folder, write_files
 from sidesxl.model.strict_json import as_json
 
 if TYPE_CHECKING:
     from sidesxl.model.result import Result
-    from sidesxl.readers.paths import Progress
+    from sidesxl.progress import Progress
 
-FORMATS = ("pdf", "xlsx", "json", "html", "xlsm")
 _WORKBOOKS = ("xlsx", "xlsm")
-
-
-def chosen_formats(text: str) -> list[str]:
-    names = [name.lstrip(".") for name in text.lower().replace(",", " ").split()]
-    for name in names or [""]:
-        if name not in FORMATS:
-            raise InputError(f"--formats: '{name}' is not known. {did_you_mean(name, FORMATS)}")
-    return list(dict.fromkeys(names))
 
 
 def _warm_up() -> None:
@@ -38,12 +30,27 @@ def _workbook(result: "Result", folder: Path, flavour: str) -> bytes:
     return build_workbook(result, folder, with_macros=flavour == "xlsm")
 
 
+def page_files(
+    html: str, formats: list[str], folder: Path
+) -> tuple[dict[str, bytes], MachineError | None]:
+    """The pages by format, and why the PDF is missing if it is. The HTML then stands in."""
+    from sidesxl.report.pdf import render_pdf
+
+    contents = {"html": html.encode()} if "html" in formats else {}
+    try:
+        return contents | ({"pdf": render_pdf(html)} if "pdf" in formats else {}), None
+    except MachineError as error:
+        old = folder / "report.pdf"
+        stale = f" {old} is from an earlier run." * old.exists()
+        remedy = f"{error} Or print report.html from a browser.{stale}"
+        return {"html": html.encode()}, MachineError(remedy)
+
+
 class Outputs:
     """Where both are wanted, a second process builds the workbook while this one sets the pages."""
 
     def __init__(self, folder: Path, formats: list[str]) -> None:
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file, but the output must be a folder.")
+        require_folder(folder)
         self.folder, self.formats = folder, formats
         self.failure: MachineError | None = None
         """Why the PDF is missing, if it is. The other files are still written."""
@@ -85,17 +92,9 @@ class Outputs:
 
     def _pages(self, result: "Result", progress: "Progress") -> dict[str, bytes]:
         from sidesxl.report.html import render_html
-        from sidesxl.report.pdf import render_pdf
 
         progress("Drawing the charts", 0.1)
-        html, contents = render_html(result), {}
-        if "pdf" in self.formats:
-            progress("Setting the pages", 0.4)
-            try:
-                contents["pdf"] = render_pdf(html)
-            except MachineError as error:
-                stale = f" {self._path('pdf')} is from an earlier run." * self._path("pdf").exists()
-                self.failure = MachineError(f"{error} Or print report.html from a browser.{stale}")
-        if "html" in self.formats or self.failure:
-            contents["html"] = html.encode()
+        html = render_html(result)
+        progress("Setting the pages", 0.4)
+        contents, self.failure = page_files(html, self.formats, self.folder)
         return contents

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from sidesxl.cli.console import typed_numbers
+from sidesxl.cli.options import typed_numbers
 from sidesxl.errors import InputError
 
 

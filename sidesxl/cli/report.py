@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sidesxl.cli.console import print_table, progress
+from sidesxl.cli.options import FORMATS, chosen_formats
 from sidesxl.errors import InputError
 
 FORMATS_HELP = "Any of pdf, xlsx, json, html and xlsm, separated by commas."
@@ -36,11 +37,12 @@ def report(
 
     Example: sidesxl report study.xlsx -o out
     """
-    from sidesxl.cli.outputs import FORMATS, Outputs, chosen_formats
+    from sidesxl.cli.outputs import Outputs
+    from sidesxl.model.study import PAPERS
     from sidesxl.readers.study import load_study
 
     wanted = chosen_formats(formats)
-    if paper and paper.capitalize() not in ("A4", "Letter"):
+    if paper and paper.capitalize() not in PAPERS:
         raise InputError(f"--paper is '{paper}', but must be A4 or Letter.")
     if debrief and (
         left := [f for f in FORMATS if f not in wanted and (output / f"report.{f}").exists()]

@@ -9,12 +9,12 @@ from sidesxl.evaluation.study import evaluate
 from sidesxl.model.names import folded
 from sidesxl.model.result import Result
 from sidesxl.model.study import FILE_KEYS, Detector, Study
-from sidesxl.readers.paths import Progress
+from sidesxl.progress import Progress, silently
 
 NEUTRAL_FILE = "evidence"
 
 
-def debrief(study: Study, name: str, progress: Progress = lambda task, done: None) -> Result:
+def debrief(study: Study, name: str, progress: Progress = silently) -> Result:
     """Rivals are removed before anything is computed. Titles and file names can name them too."""
     detector = next((d for d in study.detectors if folded(d.name) == folded(name)), None)
     if detector is None:

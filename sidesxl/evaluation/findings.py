@@ -1,7 +1,5 @@
-"""What else a detector's evidence shows: areas, counts, categories, claims and a fitted curve."""
+"""What else a detector's evidence shows: areas, counts, categories and a fitted curve."""
 
-from bisect import bisect_right
-from collections.abc import Callable
 from math import isnan
 
 import numpy as np
@@ -11,14 +9,15 @@ from sidesxl.evaluation.option import Option
 from sidesxl.evaluation.points import point_of
 from sidesxl.evaluation.profile import Profile
 from sidesxl.evaluation.traces import curve_trace
-from sidesxl.model.result import Auc, Category, Claim, ClaimedRate, Finding, FittedCurve, PartialAuc
+from sidesxl.model.result import Auc, Category, FittedCurve, PartialAuc
 from sidesxl.model.study import Environment
-from sidesxl.stats.auc import cautious_interval, delong_interval, mean_detection
+from sidesxl.stats.auc import delong_interval
 from sidesxl.stats.curves import Curve
 from sidesxl.stats.fit import fit_curves
-from sidesxl.stats.intervals import UNKNOWN, Rate, rate_high, rate_low
+from sidesxl.stats.intervals import UNKNOWN, Rate
 from sidesxl.stats.metrics import confusion_metrics
-from sidesxl.stats.optima import Floats, Settings
+from sidesxl.stats.optima import Floats
+from sidesxl.stats.partial_auc import cautious_interval, mean_detection
 
 CAUTIOUS = "95%: Bayesian bootstrap with one adverse event of each class, 2,000 seeded draws"
 
@@ -95,49 +94,6 @@ def categories_of(option: Option) -> tuple[Category, ...]:
             Category(name, round(total), round(hits), float(n), rate.value, (rate.low, rate.high))
         )
     return tuple(sorted(categories, key=lambda category: category.detection))
-
-
-def claims_of(option: Option) -> tuple[Claim, ...]:
-    profile = option.profile
-    if not (claimed := profile.detector.claimed):
-        return ()
-    said, seen = claimed.setting, option.choice.setting
-    if profile.is_tuned and profile.roc and not profile.fixed:
-        # Our threshold is not the vendor's, so the claim is tried at its own false-positive rate.
-        gamma = _gamma_at(said.alpha, profile.roc.settings, profile)
-        return (_detection_claim("detection_at_claimed_alpha", said.gamma, gamma),)
-    alpha, gamma = option.choice.rates(seen)
-    return (
-        _detection_claim("detection", said.gamma, gamma),
-        Claim(
-            "alpha", said.alpha, alpha.value, (alpha.low, alpha.high), _finding(said.alpha, alpha)
-        ),
-    )
-
-
-def _gamma_at(alpha: float, offered: Settings, profile: Profile) -> Rate:
-    """The limits allow for every threshold whose true false-positive rate could be `alpha`."""
-
-    def last_within(limit: Callable[[float, float], float]) -> Rate:
-        count = bisect_right(offered.alpha, alpha, key=lambda seen: limit(seen, profile.clean))
-        return Rate.seen(float(offered.gamma[max(count - 1, 0)]), profile.independent_attacks)
-
-    value = last_within(lambda seen, _: seen).value
-    return Rate(value, last_within(rate_low).low, last_within(rate_high).high)
-
-
-def _detection_claim(rate: ClaimedRate, claimed_gamma: float, gamma: Rate) -> Claim:
-    seen = gamma.flipped()
-    return Claim(
-        rate, 1 - claimed_gamma, seen.value, (seen.low, seen.high), _finding(claimed_gamma, gamma)
-    )
-
-
-def _finding(claimed_error: float, error: Rate) -> Finding:
-    """A claim is supported only when the unfavourable end of the interval meets it."""
-    if error.high <= claimed_error:
-        return "supported"
-    return "contradicted" if error.low > claimed_error else "not_shown"
 
 
 def fitted_curve(profile: Profile, environment: Environment) -> FittedCurve | None:

@@ -35,7 +35,7 @@ def point_of(choice: Choice, environment: Environment, sign: float = 1, price: f
         expected_cost=cost,
         action=action,
         alerts_per_day=formulas.alarm_rate(*rates) * events,
-        false_alarms_per_day=alpha * (1 - base_rate) * events,
+        false_alarms_per_day=alpha * environment.clean_per_day,
         annual_cost=annual(cost),
         intervals=_intervals(choice, environment, annual),
         tree=_tree(choice, action) if action else {},
@@ -59,14 +59,13 @@ def _intervals(
     if isnan(choice.clean):
         return Intervals()
     alpha, gamma, cid, cost = choice.intervals()
-    clean_a_day = (1 - environment.base_rate) * (environment.events_per_day or nan)
     return Intervals(
         alpha,
         gamma,
         cid,
         cost,
         (annual(cost[0]), annual(cost[1])),
-        (alpha[0] * clean_a_day, alpha[1] * clean_a_day),
+        (alpha[0] * environment.clean_per_day, alpha[1] * environment.clean_per_day),
         CROSS_FITTED if choice.held_out else EXACT,
     )
 

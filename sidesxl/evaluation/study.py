@@ -8,6 +8,7 @@ from math import nan
 from sidesxl.errors import Problems
 from sidesxl.evaluation import alerts, findings
 from sidesxl.evaluation.choice import choose
+from sidesxl.evaluation.claims import claims_of
 from sidesxl.evaluation.compare import comparison_of
 from sidesxl.evaluation.effects import effects_around
 from sidesxl.evaluation.joint import Joint, joint_outcomes
@@ -23,13 +24,13 @@ from sidesxl.evaluation.whatif import what_if
 from sidesxl.model.evidence import Evidence
 from sidesxl.model.result import DetectorResult, Result, Tested, TradeOff
 from sidesxl.model.study import Detector, Study
+from sidesxl.progress import Progress, silently
 from sidesxl.readers.evidence import read_evidence
-from sidesxl.readers.paths import Progress
 from sidesxl.stats.optima import Settings
 from sidesxl.stats.roc import THREADS
 
 
-def evaluate(study: Study, progress: Progress = lambda task, done: None) -> Result:
+def evaluate(study: Study, progress: Progress = silently) -> Result:
     """Read the study's evidence and judge its detectors. Raises InputError on bad evidence."""
     return evaluate_evidence(study, read_evidence(study, progress), progress)
 
@@ -120,7 +121,7 @@ def _detector_result(
             option, ranking.index(option) + 1, recommended, environment, incumbent
         ),
         categories=findings.categories_of(option),
-        claims=findings.claims_of(option),
+        claims=claims_of(option),
         fit=findings.fitted_curve(profile, environment),
         trace=trace_of(profile, option.choices, environment.stakes),
         tickets=evidence.tickets.get(option.name),

@@ -24,9 +24,7 @@ def trace_of(profile: Profile, choices: Choices, stakes: Stakes) -> Trace:
         alpha, gamma = profile.table.alpha, 1 - profile.table.detection
     else:
         assert profile.roc
-        real = np.isfinite(profile.roc.levels)
-        alpha = profile.roc.clean_from[real] / profile.roc.clean
-        gamma = 1 - profile.roc.attacks_from[real] / profile.roc.attacks
+        alpha, gamma, _ = profile.roc.points()
     # Of the settings with one false-positive rate, only the best is worth drawing.
     tops = np.flatnonzero(np.diff(alpha, append=np.inf) > 0)
     keep = np.union1d(

@@ -14,8 +14,8 @@ from sidesxl.errors import InputError, did_you_mean
 from sidesxl.lab.giveaways import giveaways
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.names import folded
+from sidesxl.progress import Progress
 from sidesxl.readers.features import NORMAL, FeatureTable, read_features
-from sidesxl.readers.paths import Progress
 
 Array = NDArray[Any]
 HOLDOUT_SHARE, FEWEST_OF_A_CLASS = 0.3, 10

@@ -13,7 +13,7 @@ from sidesxl.lab import papers
 from sidesxl.lab.data import Array, Data, Encoder
 from sidesxl.lab.forest import Forest, Setup, judged
 from sidesxl.lab.selection import Selector
-from sidesxl.readers.paths import Progress
+from sidesxl.progress import Progress
 
 
 @dataclass(frozen=True)

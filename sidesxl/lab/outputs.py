@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from sidesxl.errors import InputError
-from sidesxl.files import refuse_overwriting, sha256
+from sidesxl.files import refuse_overwriting, require_folder, sha256
 from sidesxl.lab import charts, tables
 from sidesxl.lab.data import Data
 from sidesxl.lab.experiments import Experiment
@@ -29,8 +29,7 @@ def _marked(text: str) -> str:
 
 
 def refuse_losing_work(folder: Path, inputs: list[Path]) -> None:
-    if folder.is_file():
-        raise InputError(f"{folder} is a file, but the output must be a folder.")
+    require_folder(folder)
     refuse_overwriting([folder / f"scores-{trial}.csv" for trial in tables.TRIALS], inputs)
     if (path := folder / STUDY).exists():
         text = path.read_text(errors="replace", encoding="utf-8")

@@ -24,12 +24,10 @@ def _pair(heading: str, kind: Kind, rows: Sequence[Findings], key: str) -> list[
 
 def _rows(found: Findings) -> tuple[Column, list[Findings]]:
     if "sizes" in found:
-        return column("Training rows", "figure", (row["size"] for row in found["sizes"])), found[
-            "sizes"
-        ]
-    return column("Method", "text", map(papers.NAMES.get, found["methods"])), [
-        *found["methods"].values()
-    ]
+        sizes = found["sizes"]
+        return column("Training rows", "figure", (row["size"] for row in sizes)), sizes
+    methods = found["methods"]
+    return column("Method", "text", map(papers.NAMES.get, methods)), [*methods.values()]
 
 
 def rates(found: Findings) -> Table:

@@ -1,7 +1,8 @@
 """Evidence as read from files."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import chain
 
@@ -11,6 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from sidesxl.model.study import Source
 from sidesxl.stats.optima import Floats, Indices
 from sidesxl.stats.roc import Sample
+
+OUTSIDE_THE_PERIOD = "outside the period"
+"""A reason for setting rows aside. Archives store it, so its wording is fixed."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,10 @@ class RowAccount:
     set_aside: Mapping[str, int] = field(hash=False)
     detector: str | None = None
     """For whom it was read, where each detector reads it in its own way."""
+
+    def less(self, rows: int, reason: str) -> "RowAccount":
+        reasons = Counter(self.set_aside) + Counter({reason: rows})
+        return replace(self, used=self.used - rows, set_aside=dict(reasons))
 
 
 @dataclass(frozen=True, eq=False)

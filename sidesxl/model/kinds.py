@@ -256,5 +256,9 @@ class Truth(TimedFile, Labelled):
         return start, end
 
     @property
+    def slots_a_day(self) -> float:
+        return 86_400 / self.slot_seconds
+
+    @property
     def unit(self) -> str:
         return "flow" if self.flows else "slot"

@@ -31,6 +31,9 @@ class Meaning(IntEnum):
     IGNORED = 2
 
 
+_USUAL = dict.fromkeys(ATTACK_WORDS, Meaning.ATTACK) | dict.fromkeys(NORMAL_WORDS, Meaning.NORMAL)
+
+
 def plain_label(text: str) -> str:
     """' Attack ', 'normal.' and '1.0' lose what does not change their meaning."""
     text = re.sub(r"[.,]0*$", "", text.strip().strip('"').strip())
@@ -57,13 +60,7 @@ class LabelRule:
         for meaning, words in listed.items():
             if label in words:
                 return meaning
-        usual = (
-            Meaning.ATTACK
-            if label in ATTACK_WORDS
-            else Meaning.NORMAL
-            if label in NORMAL_WORDS
-            else None
-        )
+        usual = _USUAL.get(label)
         if not label:
             raise ValueError("is empty. Fill it in or delete the row.")
         if bool(self.attack) != bool(self.normal):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sidesxl.model.kinds import DATE_ORDERS, LOG_FORMATS
 from sidesxl.model.policy import FREQUENCIES
+from sidesxl.model.study import PAPERS
 from sidesxl.stats import ranges
 from sidesxl.stats.curves import FORMS
 from sidesxl.stats.ranges import Range
@@ -220,7 +221,7 @@ SETTINGS = {
         Input("report.organisation", "Organisation", "Printed on page 1."),
         Input("report.classification", "Classification", "Printed at the top of every page."),
         Input("report.logo", "Logo", "A PNG, JPEG or SVG file, relative to this workbook."),
-        Input("report.paper", "Paper", "A4 if left empty.", ("A4", "Letter")),
+        Input("report.paper", "Paper", "A4 if left empty.", PAPERS),
         Input("report.templates", "Template folder", "Your own versions of the report templates."),
         Input(
             "environment.partial_auc_alpha",

@@ -29,6 +29,7 @@ from sidesxl.stats.formulas import DAYS_A_YEAR
 from sidesxl.stats.optima import Stakes
 
 MAX_DETECTORS = 20
+PAPERS = ("A4", "Letter")
 FILE_KEYS = ("file", "labels", "windows", "flows")
 EVIDENCE_KINDS = ("rates", "counts", "curve", "points", "scores", "alerts", "tickets")
 
@@ -75,6 +76,10 @@ class Environment(Section):
     @property
     def events_per_year(self) -> float:
         return (self.events_per_day or nan) * DAYS_A_YEAR
+
+    @property
+    def clean_per_day(self) -> float:
+        return (1 - self.base_rate) * (self.events_per_day or nan)
 
     @property
     def money_per_cost(self) -> float:
@@ -184,7 +189,7 @@ class Detector(Section):
 
 
 class ReportOptions(Section):
-    paper: Annotated[str, one_of("A4", "Letter")] = "A4"
+    paper: Annotated[str, one_of(*PAPERS)] = "A4"
     organisation: Name | None = None
     classification: Name | None = None
     logo: FileName | None = None

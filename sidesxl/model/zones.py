@@ -19,9 +19,9 @@ def fixed_offset(text: str) -> timedelta | None:
 
 def zone_name(text: object) -> str:
     """Raises ValueError. Abbreviations such as EST are refused: they leave summer time open."""
-    name = str(text).strip().replace(" ", "_")
-    if fixed_offset(name) is not None:
+    if fixed_offset(name := str(text).strip()) is not None:
         return name
+    name = name.replace(" ", "_")
     known = {zone.casefold(): zone for zone in available_timezones() if "/" in zone}
     if name.casefold() not in known:
         hint = (

@@ -1,6 +1,7 @@
 """The names that readers see for codes in the Result."""
 
 NO_DETECTOR = "No detector"
+BACKWARDS = "This point is worse than chance. Its figures assume doing the opposite of its alarms."
 
 STATUSES = {
     "clear": "Clear winner",

@@ -12,7 +12,8 @@ from sidesxl.model.kinds import Scores
 from sidesxl.model.labels import LabelRule
 from sidesxl.model.names import folded
 from sidesxl.model.study import Source, Study
-from sidesxl.readers.paths import Progress, matching_files
+from sidesxl.progress import Progress
+from sidesxl.readers.paths import matching_files
 
 
 def read_evidence(study: Study, progress: Progress) -> Evidence:

@@ -12,9 +12,10 @@ from sidesxl.model.evidence import RowAccount
 from sidesxl.model.kinds import TableFile
 from sidesxl.model.labels import ATTACK_WORDS, NORMAL_WORDS, LabelRule, Meaning, plain_label
 from sidesxl.model.names import folded
+from sidesxl.progress import Progress
 from sidesxl.readers.kdd import CATEGORY_OF, layout_of
-from sidesxl.readers.paths import Progress
 from sidesxl.readers.table import PARQUET_ENDINGS, ROW, SHEET_ENDINGS, Column, Table
+from sidesxl.readers.table.columns import PADDING
 from sidesxl.readers.table.numbers import NO_VALUE
 from sidesxl.readers.table.stream import format_suffix, opening_text
 
@@ -112,7 +113,7 @@ def read_features(
             raise InputError(f"{path.name}: has more than {MAX_CELLS:,} cells. Take a sample.")
     rows = pl.concat(frames, rechunk=False)
     rule = like.rule if like else _rule(rows["label"], normal, path.name)
-    text = pl.col(pl.String).str.strip_chars(' \t"').str.to_lowercase()
+    text = pl.col(pl.String).str.strip_chars(PADDING).str.to_lowercase()
     features = rows.select(pl.col(f"at {place}").alias(name) for place, name in names.items())
     return FeatureTable(
         features.with_columns(pl.when(text != "").then(text)),
@@ -138,7 +139,7 @@ def _names(headings: Sequence[str], label: list[int], file: str) -> dict[int, st
 
 def _holds_numbers(cells: pl.Series) -> bool:
     """Nine in ten decide, so that a slip is reported and does not turn numbers into names."""
-    texts = cells.drop_nulls().str.strip_chars(' \t"')
+    texts = cells.drop_nulls().str.strip_chars(PADDING)
     texts = texts.filter(~texts.str.to_lowercase().is_in(NO_VALUE))
     looks_like_address = texts.str.contains(r"^\d+\.\d{1,2}\.\d+\.\d+$|^\d+\.\d+\.\d{1,2}\.\d+$")
     return (texts.str.contains(_NUMBER) & ~looks_like_address).sum() >= 0.9 * len(texts)

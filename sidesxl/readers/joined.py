@@ -1,6 +1,5 @@
 """Vendors' separate files of scores, joined on an event id."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +9,11 @@ import polars as pl
 from sidesxl.errors import InputError
 from sidesxl.model.evidence import Events, RowAccount
 from sidesxl.model.kinds import Scores
+from sidesxl.progress import Progress
 from sidesxl.readers.labelled import IS_ATTACK, Labeller
-from sidesxl.readers.paths import Progress
 from sidesxl.readers.scores import gather_events, shared_columns
 from sidesxl.readers.table import ROW, Column, Table
+from sidesxl.readers.table.columns import PADDING
 
 MAX_JOINED_ROWS = 20_000_000
 
@@ -33,14 +33,8 @@ def read_joined(
                 Column(f"score{index}", (spec.column,), "score")
             )
 
-    labeller, frames, tables = (
-        Labeller(
-            max(specs, key=lambda s: len(s.attack + s.normal + s.ignore)),
-            specs[0].labels or specs[0].file,
-        ),
-        [],
-        [],
-    )
+    most_explicit = max(specs, key=lambda s: len(s.attack + s.normal + s.ignore))
+    labeller, frames, tables = Labeller(most_explicit, specs[0].labels or specs[0].file), [], []
     for file, (spec, columns) in wanted.items():
         own_truth = shared if file in label_files or not label_files else []
         tables.append(
@@ -82,8 +76,7 @@ def read_joined(
             raise InputError(
                 f"{account.file}: none of its ids has a label. Its first is '{frame['id'][0]}'."
             )
-        reasons = Counter(account.set_aside) + Counter({"id has no label": strays})
-        accounts.append(replace(account, used=account.used - strays, set_aside=dict(reasons)))
+        accounts.append(account.less(strays, "id has no label"))
     for index, name in enumerate(detectors):
         key = f"score{index}"
         own = pl.concat(frame.select("id", key) for frame in frames if key in frame)
@@ -107,7 +100,7 @@ def _whole(table: Table, labeller: Labeller, file: str) -> pl.DataFrame:
                 "Join them into one file first."
             )
     # Excel and pandas turn 17 into 17.0.
-    ids = pl.col("id").str.strip_chars(' \t"').str.replace(r"^(\d+)[.,]0+$", "$1")
+    ids = pl.col("id").str.strip_chars(PADDING).str.replace(r"^(\d+)[.,]0+$", "$1")
     frame = pl.concat(batches).with_columns(ids)
     if frame["id"].n_unique() < frame.height:
         row, text = frame.filter(~pl.col("id").is_first_distinct()).select(ROW, "id").row(0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from sidesxl.errors import InputError
-from sidesxl.readers.table.columns import HEADER_SEARCH_ROWS
+from sidesxl.readers.table.columns import HEADER_SEARCH_ROWS, PADDING
 from sidesxl.readers.table.delimited import SEPARATORS, Header, read_delimited
 from sidesxl.readers.table.request import Request
 
@@ -75,10 +75,19 @@ def layout_of(opening: str, file: str) -> Layout | None:
         return Layout(((top, ",", len(names)), names), tuple(nominal))
     for above, line in enumerate(lines[:HEADER_SEARCH_ROWS]):
         for separator in SEPARATORS:
-            cells = [cell.strip(' "').lower() for cell in line.rstrip(separator).split(separator)]
+            cells = [
+                cell.strip(PADDING).lower() for cell in line.rstrip(separator).split(separator)
+            ]
             # The first full row decides: it is either KDD's data or some table's headings.
             if sum(map(bool, cells)) > len(FEATURES) / 2:
+                if cells[1] not in ("tcp", "udp", "icmp"):
+                    return None
+                if len(cells) - len(FEATURES) not in (1, 2):
+                    raise InputError(
+                        f"{file}, row {above + 1}: has {len(cells)} cells, but a KDD row has "
+                        f"{len(FEATURES) + 1} or {len(FEATURES) + 2}. "
+                        "Any other table needs headings."
+                    )
                 names = [*FEATURES, "label", "difficulty"][: len(cells)]
-                is_kdd = len(cells) - len(FEATURES) in (1, 2) and cells[1] in ("tcp", "udp", "icmp")
-                return Layout(((above, separator, len(names)), names), _NOMINAL) if is_kdd else None
+                return Layout(((above, separator, len(names)), names), _NOMINAL)
     return None

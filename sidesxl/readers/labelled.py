@@ -9,6 +9,7 @@ from sidesxl.model.kinds import Labelled
 from sidesxl.model.labels import LabelRule, Meaning
 from sidesxl.model.names import folded
 from sidesxl.readers.table import Table
+from sidesxl.readers.table.columns import PADDING
 from sidesxl.stats.optima import Indices
 from sidesxl.stats.ranges import COUNT
 
@@ -32,9 +33,8 @@ class Labeller:
             return pl.any_horizontal(pl.lit(False), *(pl.col("label") == text for text in texts))
 
         is_known = pl.any_horizontal(map(marked, Meaning))
-        for text in frame.select(pl.col("label").filter(~is_known).unique(maintain_order=True))[
-            "label"
-        ]:
+        new = frame.select(pl.col("label").filter(~is_known).unique(maintain_order=True))
+        for text in new["label"]:
             try:
                 self._meanings[text] = self._rule.meaning(text or "")
             except ValueError as error:
@@ -65,7 +65,7 @@ class Labeller:
 def category_numbers(texts: pl.Series) -> tuple[Indices, tuple[str, ...]]:
     """Spellings that differ only in case or spacing are one category, under the commonest."""
     texts = (
-        texts.str.strip_chars(' \t"').replace("", NO_CATEGORY).fill_null(NO_CATEGORY).alias("text")
+        texts.str.strip_chars(PADDING).replace("", NO_CATEGORY).fill_null(NO_CATEGORY).alias("text")
     )
     spellings = texts.value_counts().sort("count", "text", descending=[True, False])["text"]
     names: dict[str, str] = {}
@@ -78,6 +78,6 @@ def category_numbers(texts: pl.Series) -> tuple[Indices, tuple[str, ...]]:
 
 def incident_numbers(texts: pl.Series) -> Indices:
     """An attack with no incident id is an incident of its own."""
-    names = texts.str.strip_chars(' \t"').str.to_lowercase().replace("", None)
+    names = texts.str.strip_chars(PADDING).str.to_lowercase().replace("", None)
     alone = names.is_null().cum_sum().cast(pl.Int64) + names.drop_nulls().n_unique()
     return names.rank("dense").cast(pl.Int64).fill_null(alone).to_numpy() - 1

@@ -1,14 +1,10 @@
 """The files that a study names."""
 
 import glob
-from collections.abc import Callable
 from pathlib import Path
 
 from sidesxl.errors import InputError, NoEvidenceError
 from sidesxl.model.study import Study
-
-Progress = Callable[[str, float], None]
-"""Told what is being done, and what share of it is finished."""
 
 
 def matching_files(study: Study, pattern: str) -> list[Path]:

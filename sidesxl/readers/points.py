@@ -8,7 +8,7 @@ import polars as pl
 from sidesxl.errors import InputError
 from sidesxl.model.evidence import PointTable, RowAccount
 from sidesxl.model.kinds import Points
-from sidesxl.readers.paths import Progress
+from sidesxl.progress import Progress
 from sidesxl.readers.table import Column, Table
 from sidesxl.stats.ranges import RATE
 

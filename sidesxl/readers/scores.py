@@ -10,8 +10,8 @@ from sidesxl.errors import InputError
 from sidesxl.model.evidence import Events, RowAccount
 from sidesxl.model.kinds import Scores
 from sidesxl.model.names import folded
+from sidesxl.progress import Progress
 from sidesxl.readers.labelled import IS_ATTACK, Labeller, category_numbers, incident_numbers
-from sidesxl.readers.paths import Progress
 from sidesxl.readers.spool import Spool
 from sidesxl.readers.table import Column, Table
 from sidesxl.stats.roc import Sample

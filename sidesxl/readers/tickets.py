@@ -8,11 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from sidesxl.errors import NoEvidenceError
-from sidesxl.model.evidence import RowAccount, TicketTally
+from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, RowAccount, TicketTally
 from sidesxl.model.kinds import Tickets
 from sidesxl.model.names import folded
-from sidesxl.readers.paths import Progress
+from sidesxl.progress import Progress
 from sidesxl.readers.table import Column, Table
+from sidesxl.readers.table.columns import PADDING, only_columns
 from sidesxl.readers.table.times import TimeReader
 from sidesxl.stats.ranges import COUNT
 
@@ -39,7 +40,7 @@ def read_tickets(
     meanings |= {_squeezed(word): kind for kind in _USUAL for word in getattr(spec, kind)}
     columns = [
         Column("disposition", (spec.disposition,)),
-        *(Column(f"only {index}", (name,)) for index, name in enumerate(spec.only)),
+        *only_columns(spec.only),
         *([Column("weight", (spec.weight,), "number")] if spec.weight else []),
         *([Column("time", (spec.time,), "time")] if spec.time else []),
         # Any first cell shows that a row is a ticket, though nobody has closed it.
@@ -54,7 +55,7 @@ def read_tickets(
     tables = [Table(file, columns, spec, progress, times=times) for file in files]
     for table in tables:
         for frame in table:
-            is_blank = pl.col("disposition").fill_null("").str.strip_chars(' "') == ""
+            is_blank = pl.col("disposition").fill_null("").str.strip_chars(PADDING) == ""
             frame = table.set_aside(table.only(frame, spec.only), is_blank, _NOT_CLOSED)
             if spec.weight:
                 table.require(frame, "weight", COUNT)
@@ -62,7 +63,7 @@ def read_tickets(
                 table.require(frame, "time")
                 start, end = (moment.timestamp() for moment in period)
                 inside = pl.col("time").dt.epoch("s").is_between(start, end, closed="left")
-                frame = table.set_aside(frame, ~inside, "outside the period")
+                frame = table.set_aside(frame, ~inside, OUTSIDE_THE_PERIOD)
             size = pl.col("weight").sum() if spec.weight else pl.len()
             for text, count in (
                 frame.group_by("disposition", maintain_order=True).agg(size).iter_rows()

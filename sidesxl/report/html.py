@@ -17,7 +17,7 @@ from sidesxl.files import TEMPLATES
 from sidesxl.model import figures as numbers
 from sidesxl.model.result import Result
 from sidesxl.model.study import Study
-from sidesxl.present import alert_tables, detector_tables, sentences, tables, words
+from sidesxl.present import alert_tables, detector_tables, input_tables, sentences, tables, words
 from sidesxl.report import bars, figures, timeline
 from sidesxl.report.logo import logo_address
 
@@ -45,6 +45,7 @@ def render_html(result: Result) -> str:
         given={detector.name: detector for detector in study.detectors},
         sentences=sentences,
         tables=tables,
+        input_tables=input_tables,
         detector_tables=detector_tables,
         alert_tables=alert_tables,
         timeline=timeline,

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sidesxl.stats.auc import SEED
 from sidesxl.stats.formulas import Values
+from sidesxl.stats.intervals import SEED
 from sidesxl.stats.optima import Floats, Indices, Setting, Settings
 from sidesxl.stats.roc import Roc, Sample
 

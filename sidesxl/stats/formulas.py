@@ -133,10 +133,15 @@ def follow_cost(base_rate: Values, alpha: Values, gamma: Values, cost_ratio: Val
     return cost_ratio * base_rate * gamma + (1 - base_rate) * alpha
 
 
+def unlimited_blind_cost(base_rate: Values, cost_ratio: Values) -> Values:
+    """Cost per event of ignoring every event, or of responding to all, whichever is less."""
+    return np.minimum(cost_ratio * base_rate, 1 - base_rate)
+
+
 def blind_cost(base_rate: Values, cost_ratio: Values, max_alarm_rate: Values = 1.0) -> Values:
     """Cost per event with no detector. Responding to every event needs the capacity for it."""
-    ignoring = cost_ratio * base_rate
-    return np.where(max_alarm_rate >= 1, np.minimum(ignoring, 1 - base_rate), ignoring)
+    unlimited = unlimited_blind_cost(base_rate, cost_ratio)
+    return np.where(max_alarm_rate >= 1, unlimited, cost_ratio * base_rate)
 
 
 def break_even_cost_ratio(

@@ -10,6 +10,8 @@ from sidesxl.stats.formulas import Values
 from sidesxl.stats.optima import Stakes
 
 LEVEL = 0.95
+SEED = 2018
+"""Of every resampling, so that the same inputs give the same figures."""
 Interval = tuple[float, float]
 UNKNOWN: Interval = (np.nan, np.nan)
 

@@ -57,17 +57,13 @@ class Roc:
     @cached_property
     def settings(self) -> Settings:
         """The thresholds worth setting."""
-        real = slice(len(self.levels) - int(self.levels[-1] == -np.inf))
-        alpha = self.clean_from[real] / self.clean
-        gamma = (self.attacks - self.attacks_from[real]) / self.attacks
-        return Settings.on_offer(alpha, gamma, self.levels[real])
+        return Settings.on_offer(*self.points())
 
-    def outline(self) -> tuple[Floats, Floats]:
-        """Alpha and detection at each bend of the curve, from (0, 0) to (1, 1)."""
-        clean = np.r_[0, np.c_[self.clean_above, self.clean_from].ravel(), self.clean]
-        attacks = np.r_[0, 0, np.repeat(self.attacks_from, 2)]
-        moved = np.r_[True, (np.diff(clean) > 0) | (np.diff(attacks) > 0)]
-        return clean[moved] / self.clean, attacks[moved] / self.attacks
+    def points(self) -> tuple[Floats, Floats, Floats]:
+        """Alpha, gamma and threshold at each level. Having no score is no threshold."""
+        real = slice(len(self.levels) - int(self.levels[-1] == -np.inf))
+        gamma = (self.attacks - self.attacks_from[real]) / self.attacks
+        return self.clean_from[real] / self.clean, gamma, self.levels[real]
 
     def runs(self) -> tuple[Floats, Floats]:
         """Attacks and clean events in each stretch of the ranking, from the top down.

@@ -16,6 +16,7 @@ from sidesxl.workbook.pages.sweeps import sweeps_sheet
 from sidesxl.workbook.pages.winner_map import cases_sheet, map_sheet
 from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.study_values import StudyValues
+from sidesxl.workbook.workings.basis import basis_sheet
 from sidesxl.workbook.workings.frame import Frame
 from sidesxl.workbook.workings.given import given_sheets
 from sidesxl.workbook.workings.optima import optima_sheets
@@ -43,6 +44,7 @@ def workbook_sheets(result: Result, folder: Path, with_macros: bool) -> list[She
     typed, typed_points = inputs.detectors_sheet(values), inputs.points_sheet(values)
     stored = stored_sheet(result, values, frame, typed_points.rows)
     given = given_sheets(typed, typed_points, stored, frame)
+    basis = basis_sheet(given, stored, typed, typed_points)
     describe_offers(given, stored)
     detectors, settings = given.detectors, settings_sheet(given, stored, frame, measures)
     optima, search = optima_sheets(detectors, settings, frame, measures)
@@ -60,7 +62,7 @@ def workbook_sheets(result: Result, folder: Path, with_macros: bool) -> list[She
         map_sheet(detectors, cases),
         findings_sheet(result),
         checks_sheet(ranking, measures),
-        given.basis,
+        basis,
         *(
             table.sheet
             for table in (

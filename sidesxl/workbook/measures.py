@@ -6,7 +6,7 @@ from sidesxl.present.words import ACTIONS
 from sidesxl.stats import formulas
 from sidesxl.stats.curves import FORMS
 from sidesxl.workbook.cell import Cell, xl
-from sidesxl.workbook.sheet import Column, Table
+from sidesxl.workbook.table import Column, Table
 
 
 @dataclass(frozen=True)

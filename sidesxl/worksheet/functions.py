@@ -10,11 +10,12 @@ import numpy as np
 
 from sidesxl.model.labels import LabelRule
 from sidesxl.stats import formulas, intervals
-from sidesxl.stats.auc import delong_interval, delong_variance, mean_detection
+from sidesxl.stats.auc import delong_interval, delong_variance
 from sidesxl.stats.curves import FORMS, Curve
 from sidesxl.stats.intervals import Rate
 from sidesxl.stats.metrics import METRICS, confusion_metrics
 from sidesxl.stats.optima import Settings, Stakes
+from sidesxl.stats.partial_auc import mean_detection
 from sidesxl.stats.ranges import BASE_RATE, COUNT, FINITE, POSITIVE, POWER, RATE
 from sidesxl.stats.roc import Roc, roc
 from sidesxl.stats.samplesize import USUAL_POWER, trials_to_show
@@ -158,7 +159,7 @@ def IDS_CURVE(
         curves, which = np.unique(
             np.c_[index, *np.nan_to_num(parameters)], axis=0, return_inverse=True
         )
-        found = np.full(len(rate), np.nan)
+        rate, found = np.atleast_1d(rate), np.full(np.size(rate), np.nan)
         for number, (form_index, *values) in enumerate(curves.tolist()):
             if not (curve := Curve(list(FORMS)[int(form_index)], *values)).fault():
                 found[which == number] = 1 - curve.gamma(rate[which == number])
@@ -192,12 +193,9 @@ def _roc(labels: Cells, scores: Cells, higher_is_attack: Cells) -> tuple[Roc, fl
 def IDS_ROC(labels: Labels, scores: Scores, higher_is_attack: Direction = None) -> Cells:
     """The ROC of scored events: a table of each useful threshold with its alpha and detection."""
     curve, sign = _roc(labels, scores, higher_is_attack)
-    points = np.c_[
-        sign * curve.levels + 0.0,
-        curve.clean_from / curve.clean,
-        curve.attacks_from / curve.attacks,
-    ]
-    return [["threshold", "alpha", "detection"], *points[np.isfinite(curve.levels)].tolist()]
+    alpha, gamma, threshold = curve.points()
+    points = np.c_[sign * threshold + 0.0, alpha, 1 - gamma]
+    return [["threshold", "alpha", "detection"], *points.tolist()]
 
 
 @_worksheet_function
@@ -336,9 +334,7 @@ def IDS_SAMPLESIZE(
 ) -> Cells:
     """How many attacks, or clean events, a test needs to show an error rate within a limit."""
     return cell_by_cell(
-        lambda *goals: np.array(
-            [trials_to_show(*goal)[0] for goal in zip(*goals, strict=True)], float
-        ),
+        np.vectorize(lambda *goal: trials_to_show(*goal)[0], otypes=[float]),
         read(limit, BASE_RATE),
         read(expected, RATE, 0),
         read(power, POWER, USUAL_POWER),

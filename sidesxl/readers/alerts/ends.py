@@ -5,6 +5,8 @@ from ipaddress import IPv6Address, ip_address
 
 import polars as pl
 
+from sidesxl.readers.table.columns import PADDING
+
 _SIDES = ("source", "destination")
 _PORTLESS = ("icmp", "ipv6-icmp", "icmpv6", "icmp6", "ip", "1", "58")
 
@@ -14,7 +16,7 @@ def tidy_ends(frame: pl.DataFrame) -> pl.DataFrame:
 
     def given(key: str) -> pl.Expr:
         return (
-            pl.col(key).str.strip_chars(' "').replace("", None)
+            pl.col(key).str.strip_chars(PADDING).replace("", None)
             if key in frame
             else pl.lit(None, pl.String)
         )

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from sidesxl.errors import Problems
-from sidesxl.model.evidence import AlertTrail, Events, Hits, RowAccount
+from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, AlertTrail, Events, Hits, RowAccount
 from sidesxl.model.kinds import Alerts, Truth
+from sidesxl.progress import Progress
 from sidesxl.readers.alerts.clock import likely_shift
 from sidesxl.readers.alerts.flows import Flows
 from sidesxl.readers.alerts.log import read_log
 from sidesxl.readers.alerts.units import SECOND, moment_of
 from sidesxl.readers.alerts.windows import Windows
 from sidesxl.readers.labelled import category_numbers
-from sidesxl.readers.paths import Progress
 
 
 def read_alerts(
@@ -37,9 +37,7 @@ def read_alerts(
         with problems.gathering():
             log = read_log(files, spec, known.needs_ends, progress)
             times = np.sort(log.alerts["time"].to_numpy())
-            log.set_aside(
-                ~pl.col("time").is_between(start, end, closed="left"), "outside the period"
-            )
+            log.set_aside(~pl.col("time").is_between(start, end, closed="left"), OUTSIDE_THE_PERIOD)
             in_period = log.alerts.height
             matches = known.match(log)
             in_units = _hits(matches.in_units, "unit", start)

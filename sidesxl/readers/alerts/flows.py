@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from sidesxl.errors import InputError
-from sidesxl.model.evidence import Attack
+from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, Attack
 from sidesxl.model.kinds import Truth
+from sidesxl.progress import Progress
 from sidesxl.readers.alerts.ends import tidy_ends
 from sidesxl.readers.alerts.formats import ENDS, TIME_HEADINGS
 from sidesxl.readers.alerts.log import Log
 from sidesxl.readers.alerts.units import SECOND, Matches, Units, microseconds, moment_of
 from sidesxl.readers.labelled import IS_ATTACK, Labeller, incident_numbers
-from sidesxl.readers.paths import Progress
 from sidesxl.readers.table import Column, Table
 from sidesxl.readers.table.times import TimeReader
 
@@ -83,7 +83,7 @@ class Flows:
         if truth.period:
             first, last = map(microseconds, truth.period)
             inside = start.is_between(first, last, closed="left")
-            frame = table.set_aside(frame, ~inside, "outside the period")
+            frame = table.set_aside(frame, ~inside, OUTSIDE_THE_PERIOD)
         return frame.select(
             "start",
             "end",

@@ -3,19 +3,16 @@
 docs/evidence.md gives the source of each assumption.
 """
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import polars as pl
-
 from sidesxl.errors import InputError
 from sidesxl.model.kinds import Alerts
-from sidesxl.readers.table import ROW, Column, Reader
-from sidesxl.readers.table.columns import Kind
+from sidesxl.readers.alerts.lines import pattern_of, read_lines
+from sidesxl.readers.table import Column, Reader
+from sidesxl.readers.table.columns import Kind, only_columns
 from sidesxl.readers.table.json_lines import read_json_lines
-from sidesxl.readers.table.request import Request
-from sidesxl.readers.table.stream import HALF_WRITTEN, numbered_lines, opening_text
+from sidesxl.readers.table.stream import opening_text
 
 ENDS = {
     "source": ("source", "source ip", "src", "src_ip", "srcip", "src_addr", "id.orig_h"),
@@ -97,27 +94,10 @@ _JSON_KEYS = {
     },
 }
 
-_STAMP = r"^\s*(?<time>[\d/]{5,10}-[\d:.]{8,18})\s*"
-_FAST = (
-    _STAMP
-    + r"(?:\[\w+\] +)?\[\*\*\] \[(?<rule>\d+:\d+:\d+)\] (?:<\S+> )?\"?(?<message>.*?)\"? \[\*\*\]"
-    r".*?(?:\[Priority: (?<severity>\d+)\].*?)?"
-    r"(?:\{(?<protocol>[^}]*)\} (?<source_and_port>\S*) -> ?(?<destination_and_port>\S*)"
-    r"|\[Raw pkt: .*\])\s*$"
-)
-_SNORT_3_CSV = (
-    _STAMP + r", *\d+, *(?<protocol>[^,]*),(?:[^,]*,){3} *(?<source_and_port>[^,]*),"
-    r" *(?<destination_and_port>[^,]*), *(?<rule>\d+:\d+:\d+), *\w+"
-)
-_SNORT_2_CSV = (
-    _STAMP + r",(?<rule>\d+,\d+,\d+),\"(?<message>.*)\",(?<protocol>[^,]*),(?<source>[^,]*),"
-    r"(?<source_port>\d*),(?<destination>[^,]*),(?<destination_port>\d*),"
-)
-
 
 def layout_of(path: Path, spec: Alerts, needs_ends: bool) -> tuple[list[Column], Reader | None]:
     """The columns to ask for, and the reader if the log is not an ordinary table."""
-    only = [Column(f"only {index}", (name,)) for index, name in enumerate(spec.only)]
+    only = only_columns(spec.only)
     if spec.format == "table":
         return [*_table_columns(spec, needs_ends), *only], None
     opening = opening_text(path).lstrip()
@@ -143,22 +123,18 @@ def layout_of(path: Path, spec: Alerts, needs_ends: bool) -> tuple[list[Column],
         return [*columns, *only], partial(read_json_lines, paths=paths)
     if spec.format == "zeek":
         return [*columns, *only], None
-    first = pl.Series([opening.partition("\n")[0]])
-    patterns = {"suricata": [_FAST], "snort": [_SNORT_3_CSV, _SNORT_2_CSV, _FAST]}.get(
-        spec.format, []
-    )
-    if not patterns:
+    if spec.format == "wazuh":
         raise InputError(
             f"{path.name}: is not Wazuh's alerts.json, which has a JSON object a line."
         )
-    pattern = next((pattern for pattern in patterns if first.str.contains(pattern)[0]), _FAST)
+    pattern = pattern_of(opening, spec.format)
     for column in only:
         if f"(?<{column.names[0]}>" not in pattern:
             raise InputError(
                 f"{path.name}: 'only' can name rule, message or protocol, not '{column.names[0]}'."
             )
     columns = [Column(key, (key,), _kind(key)) for key in ("time", "rule", "severity")]
-    return [*columns, *only], partial(_read_lines, pattern=pattern, only=only)
+    return [*columns, *only], partial(read_lines, pattern=pattern, only=only)
 
 
 def _kind(key: str) -> Kind:
@@ -178,23 +154,3 @@ def _table_columns(spec: Alerts, needs_ends: bool) -> list[Column]:
     if needs_ends:
         columns += [Column(key, names, required=key == "source") for key, names in ENDS.items()]
     return columns
-
-
-def _read_lines(request: Request, pattern: str, only: list[Column]) -> Iterator[pl.DataFrame]:
-    request.numbers.presumed, line = ".", pl.col("line")
-    for frame in numbered_lines(request.path, request.advance):
-        frame = frame.with_columns(line.str.extract_groups(pattern).struct.unnest())
-        for row, text, unended in (
-            frame.filter(pl.col("time").is_null()).select(ROW, "line", "unended").iter_rows()
-        ):
-            if text.strip() and not unended:
-                raise InputError(
-                    f"{request.file}, row {row}: "
-                    "is not an alert as JSON Lines, in the fast format or in Snort's default CSV. "
-                    'For other columns, add headings and use format = "table".'
-                )
-            request.unreadable[HALF_WRITTEN if text.strip() else "empty"] += 1
-        frame = frame.filter(pl.col("time").is_not_null()).drop("line", "unended")
-        yield frame.with_columns(pl.col(c.names[0]).alias(c.key) for c in only).with_columns(
-            pl.col("rule").str.replace_all(",", ":", literal=True)
-        )

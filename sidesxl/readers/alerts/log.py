@@ -1,8 +1,7 @@
 """One detector's alerts: time, rule, score and, where the truth needs them, addresses."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,9 +11,9 @@ import polars as pl
 from sidesxl.errors import InputError
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.kinds import Alerts
+from sidesxl.progress import Progress
 from sidesxl.readers.alerts.ends import tidy_ends
 from sidesxl.readers.alerts.formats import ENDS, layout_of
-from sidesxl.readers.paths import Progress
 from sidesxl.readers.table import Table
 from sidesxl.readers.table.stream import opening_text
 from sidesxl.readers.table.times import INSTANT, TimeReader
@@ -37,11 +36,7 @@ class Log:
 
     def set_aside(self, which: pl.Expr | pl.Series, reason: str) -> None:
         for file, count in self.alerts.filter(which)["file"].value_counts().iter_rows():
-            account = self.accounts[file]
-            reasons = Counter(account.set_aside) + Counter({reason: count})
-            self.accounts[file] = replace(
-                account, used=account.used - count, set_aside=dict(reasons)
-            )
+            self.accounts[file] = self.accounts[file].less(count, reason)
         self.alerts = self.alerts.filter(~which)
 
 

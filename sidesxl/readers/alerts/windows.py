@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from sidesxl.errors import InputError
-from sidesxl.model.evidence import Attack, RowAccount
+from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, Attack, RowAccount
 from sidesxl.model.kinds import Truth
+from sidesxl.progress import Progress
 from sidesxl.readers.alerts.ends import plain_address
 from sidesxl.readers.alerts.log import Log
 from sidesxl.readers.alerts.units import SECOND, Matches, Units, microseconds, moment_of
-from sidesxl.readers.paths import Progress
 from sidesxl.readers.table import ROW, Column, Table
 from sidesxl.readers.table.times import TimeReader
 from sidesxl.stats.optima import Indices
@@ -74,9 +74,8 @@ class Windows:
         self.needs_ends = any(w.attackers or w.victims or w.ports for w in windows)
 
     def _slots_of(self, window: _Window) -> tuple[int, int]:
-        return (window.start - self._start) // self._slot, -(
-            (self._start - window.end) // self._slot
-        )
+        first, last = ((at - self._start) // self._slot for at in (window.start, window.end - 1))
+        return first, last + 1
 
     def _read(
         self, path: Path, truth: Truth, start: int, end: int, progress: Progress
@@ -105,7 +104,7 @@ class Windows:
             for number in frame.filter(pl.col("end") <= pl.col("start"))[ROW]:
                 table.complain(number, "end", "must be after the start.")
             frame = table.set_aside(
-                frame, (pl.col("end") <= start) | (pl.col("start") >= end), "outside the period"
+                frame, (pl.col("end") <= start) | (pl.col("start") >= end), OUTSIDE_THE_PERIOD
             )
             if len(windows) + frame.height > MAX_WINDOWS:
                 raise InputError(f"{path.name}: has more than {MAX_WINDOWS:,} attack windows.")

@@ -11,8 +11,8 @@ import polars as pl
 from sidesxl.errors import InputError, Problems
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.kinds import TableFile
-from sidesxl.readers.paths import Progress
-from sidesxl.readers.table.columns import ROW, Column
+from sidesxl.progress import Progress
+from sidesxl.readers.table.columns import ROW, Column, only_columns
 from sidesxl.readers.table.delimited import read_delimited
 from sidesxl.readers.table.json_lines import read_json_lines
 from sidesxl.readers.table.numbers import NumberReader
@@ -80,12 +80,12 @@ class Table:
         return frame.filter(~chosen)
 
     def only(self, frame: pl.DataFrame, conditions: Mapping[str, str]) -> pl.DataFrame:
-        """Keeps the rows whose columns "only 0", "only 1" and so on match these patterns."""
-        for index, pattern in enumerate(conditions.values()):
+        """Keeps the rows in which each named column matches its pattern."""
+        for column, pattern in zip(only_columns(conditions), conditions.values(), strict=True):
             wildcards = ".*".join(
                 ".".join(map(pl.escape_regex, part.split("?"))) for part in pattern.split("*")
             )
-            matches = pl.col(f"only {index}").str.contains(rf'(?is)^[\s"]*{wildcards}[\s"]*$')
+            matches = pl.col(column.key).str.contains(rf'(?is)^[\s"]*{wildcards}[\s"]*$')
             frame = self.set_aside(frame, ~matches.fill_null(False), "left out by 'only'")
         return frame
 

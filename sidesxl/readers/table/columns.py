@@ -8,6 +8,8 @@ from sidesxl.errors import InputError, NoEvidenceError, did_you_mean
 from sidesxl.model.names import folded
 
 HEADER_SEARCH_ROWS = 100
+PADDING = ' \t"'
+"""What exports leave around a cell's value."""
 ROW = "row"
 """The column that holds each row's number in its file."""
 
@@ -34,6 +36,11 @@ class Column:
                 if found := [i for i, text in enumerate(headings) if same(text) == same(name)]:
                     return found
         return []
+
+
+def only_columns(conditions: Iterable[str]) -> list[Column]:
+    """The columns that a study's `only` names."""
+    return [Column(f"only {index}", (name,)) for index, name in enumerate(conditions)]
 
 
 def find_header(

@@ -11,6 +11,7 @@ from sidesxl.model.numbers import (
     decimal_mark_shown,
     parse_number,
 )
+from sidesxl.readers.table.columns import PADDING
 
 NO_VALUE = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n")
 _VERDICTS = dict.fromkeys(ATTACK_WORDS, 1.0) | dict.fromkeys(NORMAL_WORDS, 0.0)
@@ -44,7 +45,7 @@ class NumberReader:
         mark = self.mark
         if not (mark or self.shown or texts.str.contains(",", literal=True).any()):
             mark = self.presumed
-        text = pl.lit(texts).str.strip_chars(' \t"')
+        text = pl.lit(texts).str.strip_chars(PADDING)
         doubtful = {".": "[,]", ",": "[.]", None: "[.,]"}[mark]
         plain = pl.when(~text.str.contains(doubtful)).then(text.str.replace(",", ".", literal=True))
         numbers = pl.select(plain.cast(pl.Float64, strict=False)).to_series()

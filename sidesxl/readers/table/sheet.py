@@ -43,7 +43,10 @@ def read_sheet(request: Request) -> Iterator[pl.DataFrame]:
         (other, _), _ = find_header(later, request.columns, request.file)
     except InputError:
         rows = sheets[name].to_python(skip_empty_area=False)[top:]
-        if any(row[place] == "" for row in rows for place in positions.values()):
+        # calamine reads #DIV/0! as empty, which would pass for an event with no score.
+        if request.path.suffix.lower() not in (".xlsx", ".xlsm"):
+            _refuse_empty_scores(request, rows, top, positions)
+        elif any(row[place] == "" for row in rows for place in positions.values()):
             for cell in _error_cells(request, name, top):
                 rows[cell.row - top - 1][cell.column - 1] = cell.value
         yield pl.DataFrame(
@@ -58,10 +61,19 @@ def read_sheet(request: Request) -> Iterator[pl.DataFrame]:
         )
 
 
+def _refuse_empty_scores(
+    request: Request, rows: list[list[Any]], top: int, positions: dict[str, int]
+) -> None:
+    for column in (column for column in request.columns if column.kind == "score"):
+        for number, row in enumerate(rows, top + 1):
+            if row[positions[column.key]] == "" and any(row[at] != "" for at in positions.values()):
+                raise InputError(
+                    f"{request.file}, row {number}: '{column.names[0]}' is empty or an error "
+                    "value, which this format does not tell apart. Save it as .xlsx or CSV."
+                )
+
+
 def _error_cells(request: Request, sheet: str, top: int) -> list[Any]:
-    """calamine reads #DIV/0! as empty, which would pass for an event with no score."""
-    if request.path.suffix.lower() not in (".xlsx", ".xlsm"):
-        return []
     with zipfile.ZipFile(request.path) as package:
         parts = (part for part in package.namelist() if "worksheets/" in part)
         if not any(b' t="e"' in package.read(part) for part in parts):

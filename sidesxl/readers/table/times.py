@@ -8,6 +8,7 @@ import polars as pl
 
 from sidesxl.model.kinds import TimedFile
 from sidesxl.model.zones import fixed_offset
+from sidesxl.readers.table.columns import PADDING
 
 INSTANT = pl.Datetime("us", "UTC")
 Complain = Callable[[str, str], None]
@@ -42,7 +43,7 @@ class TimeReader:
             for texts, known in zip(columns, plain, strict=True)
         ]
         parts = [
-            texts.str.strip_chars(' \t"')
+            texts.str.strip_chars(PADDING)
             .str.extract_groups(_PARTS)
             .struct.unnest()
             .with_columns(text=texts)
@@ -76,7 +77,7 @@ class TimeReader:
             return micros
         number = (
             pl.lit(texts)
-            .str.strip_chars(' \t"')
+            .str.strip_chars(PADDING)
             .str.replace(",", ".", literal=True)
             .cast(pl.Float64, strict=False)
         )

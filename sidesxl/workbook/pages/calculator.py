@@ -2,11 +2,13 @@
 
 from sidesxl.evaluation.effects import Centre
 from sidesxl.model.sheets import Input
+from sidesxl.present.words import BACKWARDS
 from sidesxl.stats import formulas, ranges
 from sidesxl.workbook.cell import Cell, as_typed, joined, xl
 from sidesxl.workbook.measures import Measures, action_words
-from sidesxl.workbook.sheet import Sheet, Table
+from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.styles import ACCENT, TINT
+from sidesxl.workbook.table import Table
 from sidesxl.workbook.validation import complaint, validate
 from sidesxl.workbook.workings.frame import READY, STAKES
 from sidesxl.workbook.workings.ranking import LEADER
@@ -82,7 +84,7 @@ def calculator_sheet(optima: Table, measures: Measures) -> Sheet:
         ("Expected cost C_EX", cost, "An event, in false alarms, under the best response."),
         (
             "Cost with no detector",
-            xl.MIN(CENTRE.cost_ratio * CENTRE.base_rate, 1 - CENTRE.base_rate),
+            formulas.unlimited_blind_cost(CENTRE.base_rate, CENTRE.cost_ratio),
             "The most that any detector can save.",
         ),
         ("Cost-weighted capability", weighted, "C_ID with each event weighed by its cost."),
@@ -93,13 +95,11 @@ def calculator_sheet(optima: Table, measures: Measures) -> Sheet:
         sheet.put(row, 1, label)
         sheet.put(row, 2, xl.IF(CALCULATES, formula, ""), "precise bold")
         sheet.put(row, 3, meaning, "note indent")
-    backwards = (
-        "This point is worse than chance. Its figures assume doing the opposite of its alarms."
-    )
+
     sheet.put(
         21,
         1,
-        xl.IF(CALCULATES, xl.IF(CENTRE.alpha + CENTRE.gamma > 1, backwards, ""), ""),
+        xl.IF(CALCULATES, xl.IF(CENTRE.alpha + CENTRE.gamma > 1, BACKWARDS, ""), ""),
         "warning",
     )
     _tree(sheet, action)

@@ -4,8 +4,9 @@ from sidesxl.stats.curves import FORMS
 from sidesxl.stats.intervals import rate_high, rate_low
 from sidesxl.workbook.cell import Cell, as_cell, xl
 from sidesxl.workbook.measures import Measures
-from sidesxl.workbook.sheet import Column, Sheet, Table
+from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.styles import ACCENT, ALERT
+from sidesxl.workbook.table import Column, Table
 from sidesxl.workbook.workings.frame import FRESH
 
 # B, alpha, gamma and C, then C_ID and expected cost from 50-digit arithmetic.

@@ -6,8 +6,9 @@ from sidesxl.model.result import Result
 from sidesxl.present import words
 from sidesxl.workbook.cell import Cell, first_of, joined, xl
 from sidesxl.workbook.measures import action_words
-from sidesxl.workbook.sheet import Sheet, Table
+from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.styles import ACCENT, SOFT, TINT
+from sidesxl.workbook.table import Table
 from sidesxl.workbook.workings.frame import BLIND, FRESH, READY
 from sidesxl.workbook.workings.ranking import LIVE_STATUS, MONEY_PER_COST, PROVISIONAL
 
@@ -128,7 +129,7 @@ def comparison_sheet(result: Result, detectors: Table, optima: Table, ranking: T
     )
     sheet.call("set_row", _TOP - 3, 46)
     sheet.call("freeze_panes", _TOP - 2, 2)
-    sheet.print_area(_TOP + table.rows - 1, last, 0)
+    sheet.print_area(_TOP + table.rows - 1, last)
     return sheet
 
 

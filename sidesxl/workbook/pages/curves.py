@@ -3,8 +3,9 @@
 from sidesxl.present import charts, words
 from sidesxl.workbook.cell import joined, xl
 from sidesxl.workbook.native_charts import PARKED, add_chart, line, points
-from sidesxl.workbook.sheet import Sheet, Table
+from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.styles import ACCENT
+from sidesxl.workbook.table import Table
 from sidesxl.workbook.workings.frame import Frame
 
 _SAMPLES = {"solid": "————", "dash": "– – – –", "dash_dot": "– · – ·", "round_dot": "· · · · · ·"}

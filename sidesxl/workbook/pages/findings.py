@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sidesxl.model.result import Result
-from sidesxl.present import alert_tables, detector_tables, sentences, tables
+from sidesxl.present import alert_tables, detector_tables, input_tables, sentences, tables
 from sidesxl.present.table import Cell as Figure
 from sidesxl.present.table import Kind, Table
 from sidesxl.workbook.cell import xl
@@ -62,7 +62,7 @@ def findings_sheet(result: Result) -> Sheet:
         own += [alert_tables.rules(detector, result.study.environment)]
         for table in (*own, *(make(detector) for make in _ABOUT_A_DETECTOR)):
             row = _table(sheet, row, table, f"{detector.name}: ")
-    for table in (tables.rows(result.rows), tables.files(result.inputs)):
+    for table in (input_tables.rows(result.rows), input_tables.files(result.inputs)):
         row = _table(sheet, row, table)
 
     sheet.highlight(sheet.ref(3, 1, 3, _WIDTH), ~FRESH, ALERT)

@@ -7,8 +7,9 @@ from sidesxl.model import sheets
 from sidesxl.model.sheets import Input
 from sidesxl.model.study import MAX_DETECTORS, Ranges
 from sidesxl.workbook.cell import Cell, xl
-from sidesxl.workbook.sheet import Sheet, Table
+from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.study_values import StudyValues
+from sidesxl.workbook.table import Table
 from sidesxl.workbook.validation import INPUT_TAB, input_style, validate
 
 FEWEST_POINT_ROWS = 200

@@ -7,8 +7,9 @@ from sidesxl.workbook.cell import Cell, joined, xl
 from sidesxl.workbook.measures import Measures, three_digits
 from sidesxl.workbook.native_charts import add_chart, line
 from sidesxl.workbook.pages.calculator import CALCULATES, CENTRE
-from sidesxl.workbook.sheet import Sheet, Table
+from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.styles import ACCENT
+from sidesxl.workbook.table import Table
 from sidesxl.workbook.workings.frame import READY
 from sidesxl.workbook.workings.ranking import LEADER
 

@@ -7,9 +7,18 @@ from sidesxl.stats.optima import Stakes
 from sidesxl.workbook.cell import Cell, first_of, joined, xl
 from sidesxl.workbook.native_charts import PARKED, add_chart, line
 from sidesxl.workbook.pages.curves import detector_key
-from sidesxl.workbook.sheet import Sheet, Table
+from sidesxl.workbook.sheet import Sheet
 from sidesxl.workbook.styles import ACCENT
-from sidesxl.workbook.workings.frame import READY, STAKES, TIE, TOP, Frame, working_sheet
+from sidesxl.workbook.table import Table
+from sidesxl.workbook.workings.frame import (
+    READY,
+    STAKES,
+    TIE,
+    TOP,
+    Frame,
+    within_limit,
+    working_sheet,
+)
 
 _SIZE = len(MAP_FACTORS)
 _CLOSE = 0.01
@@ -40,7 +49,7 @@ def cases_sheet(
     blind = table.add("No detector", case.blind_cost)
 
     def cost_at(alpha: Cell, gamma: Cell) -> Cell:
-        fits = formulas.alarm_rate(rate, alpha, gamma) <= STAKES.max_alarm_rate * (1 + TIE)
+        fits = within_limit(formulas.alarm_rate(rate, alpha, gamma))
         return xl.MIN(xl.IF(fits, case.follow_cost(alpha, gamma), blind))
 
     for slot, (start, length) in enumerate(zip(frame.starts, frame.lengths, strict=True)):
@@ -50,9 +59,8 @@ def cases_sheet(
         # A curve's exact recommended point lies between the settings of its grid.
         exact = cost_at(optima["recommended_alpha"].at(slot), optima["recommended_gamma"].at(slot))
         cost = xl.MIN(cost_at(*block), xl.IF(detectors["kind"].at(slot) == "curve", exact, blind))
-        total = xl.MIN(blind, cost + ratio * rate * ranking["hidden"].at(slot)) + ranking[
-            "charge"
-        ].at(slot)
+        hidden = ratio * rate * ranking["hidden"].at(slot)
+        total = xl.MIN(blind, cost + hidden) + ranking["charge"].at(slot)
         last = table.add(
             f"No. {slot + 1}", xl.IF(detectors["live"].at(slot), total, ""), array=True
         )

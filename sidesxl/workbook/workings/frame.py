@@ -7,7 +7,8 @@ from sidesxl.model.result import Result
 from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.stats.optima import Stakes
 from sidesxl.workbook.cell import Cell
-from sidesxl.workbook.sheet import Sheet, Table
+from sidesxl.workbook.sheet import Sheet
+from sidesxl.workbook.table import Table
 
 TOP = 5
 CURVE_SETTINGS = 63
@@ -20,6 +21,10 @@ STAKES = Stakes(Cell("base_rate"), Cell("ratio_used"), Cell("alarm_limit"))
 BLIND, BLIND_UNLIMITED = Cell("blind_cost"), Cell("blind_cost_unlimited")
 TIE = Cell("tie_tolerance")
 READY, FRESH = Cell("inputs_are_valid"), Cell("report_is_current")
+
+
+def within_limit(alarm_rate: Cell) -> Cell:
+    return alarm_rate <= STAKES.max_alarm_rate * (1 + TIE)
 
 
 class Frame:
@@ -59,5 +64,7 @@ def working_sheet(name: str, note: str) -> Sheet:
     sheet.call("set_column", 0, 120, 13)
     sheet.call("set_row", TOP - 2, 62)
     sheet.call("freeze_panes", TOP - 1, 1)
-    sheet.call("fit_to_pages", 1, 0)
+    sheet.call("set_print_scale", 60)
+    sheet.call("repeat_rows", TOP - 2)
+    sheet.call("repeat_columns", 0)
     return sheet

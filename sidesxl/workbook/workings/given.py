@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from sidesxl.model import sheets
 from sidesxl.model.sheets import Input
-from sidesxl.stats import formulas
 from sidesxl.stats.curves import FORMS, SATURATING
 from sidesxl.workbook.cell import Cell, as_typed, first_of, joined, xl
-from sidesxl.workbook.sheet import Column, Sheet, Table
+from sidesxl.workbook.table import Column, Table
 from sidesxl.workbook.validation import complaint
-from sidesxl.workbook.workings.frame import READY, STAKES, TOP, Frame, working_sheet
+from sidesxl.workbook.workings.frame import TOP, Frame, working_sheet
 from sidesxl.workbook.workings.stored import TRUTH_CHANGED, Stored, file_signature
 
 _SPARE_ROWS = 500
@@ -20,7 +19,6 @@ RUN_REPORT = "Run sidesxl report on this workbook"
 class Given:
     detectors: Table
     points: Table
-    basis: Sheet
 
 
 def given_sheets(typed: Table, typed_points: Table, stored: Stored, frame: Frame) -> Given:
@@ -32,16 +30,16 @@ def given_sheets(typed: Table, typed_points: Table, stored: Stored, frame: Frame
     _classify(detectors, points, stored, frame)
     detectors.sheet.names["detector_problems"] = detectors["problem"].all.text
     points.sheet.names["point_problems"] = points["problem"].all.text
-    return Given(detectors, points, _basis(detectors, points, stored, typed, typed_points))
+    return Given(detectors, points)
 
 
-def _reach(typed: Table, key: str) -> Cell:
+def reach(typed: Table, key: str) -> Cell:
     """An input column from its heading down, well past the rows that count."""
     return typed.sheet.ref(typed.top - 1, typed[key].number, typed.top + typed.rows + _SPARE_ROWS)
 
 
 def _fetch(table: Table, typed: Table, field: Input) -> None:
-    cell = xl.INDEX(_reach(typed, field.key), table["slot"] + 1)
+    cell = xl.INDEX(reach(typed, field.key), table["slot"] + 1)
     table.add(field.label, as_typed(cell), key=field.key)
 
 
@@ -207,157 +205,3 @@ def _evidence_problem(table: Table, points: Table, stored: Stored) -> Cell:
             "Give a form and its parameters, as in the Guide. ",
         ),
     )
-
-
-def _basis(
-    detectors: Table, points: Table, stored: Stored, typed: Table, typed_points: Table
-) -> Sheet:
-    sheet = working_sheet(
-        "Basis", "What follows from the Environment sheet, and whether the inputs are valid."
-    )
-    sheet.put_row(TOP - 1, 1, ["Figure", "Value"], "heading")
-    sheet.widths(44, 60)
-
-    def put(name: str, label: str, content: object, array: bool = False) -> Cell:
-        row = max(row for row, _ in sheet.cells) + 1
-        sheet.put(row, 1, label)
-        return sheet.put(row, 2, content, "left", name, array)
-
-    put("tie_tolerance", "Costs this close are equal", formulas.TIE)
-    put("key_scale", "Most points of one detector", 100_000)
-    days = put("days_a_year", "Days a year", formulas.DAYS_A_YEAR)
-    ratio, miss, alarm, caught, events, alerts = map(
-        Cell,
-        (
-            "cost_ratio",
-            "miss_cost",
-            "false_alarm_cost",
-            "caught_cost",
-            "events_per_day",
-            "max_alerts_per_day",
-        ),
-    )
-    fields = [f for f in sheets.SETTING_INPUTS if f.path[0] == "environment" and f.allowed]
-    bad = put(
-        "environment_values",
-        "Values out of range",
-        joined(*(complaint(Cell(f.name), f) for f in fields)),
-    )
-    per_alarm = xl.IF(xl.ISNUMBER(alarm), alarm, xl.IF(xl.COUNT(miss, ratio) == 2, miss / ratio, 0))
-    per_alarm = put("money_per_false_alarm", "Money a false alarm", xl.IF(bad == "", per_alarm, 0))
-    per_miss = put(
-        "money_per_miss",
-        "Money a miss",
-        xl.IF(bad == "", xl.IF(xl.ISNUMBER(miss), miss, per_alarm * xl.N(ratio)), 0),
-    )
-    costs = xl.COUNT(ratio, miss, alarm)
-    own = first_of(
-        (bad != "", bad),
-        (STAKES.base_rate == "", "Give the base rate. "),
-        (
-            xl.IF(Cell("truth_windows") == "", False, events == ""),
-            f"{RUN_REPORT} to read the attack windows. ",
-        ),
-        (
-            (ratio == "") & (costs < 2),
-            "Give the cost ratio, or the costs of a miss and of a false alarm. ",
-        ),
-        (
-            xl.IF(costs == 3, xl.ABS(miss / alarm / ratio - 1) > 1e-9, False),
-            "The cost ratio and the two costs disagree. Clear one of them. ",
-        ),
-        (
-            (xl.N(caught) > 0) & (xl.N(caught) >= per_miss),
-            "A caught intrusion must cost less than a missed one. ",
-        ),
-        ((alerts != "") & (events == ""), "Most alerts a day needs events a day. "),
-    )
-    own = put("environment_problem", "Problem on Environment", own)
-
-    def first_problem(table: Table, label: str) -> Cell:
-        at = xl.MATCH(True, table["problem"].all != "", 0)
-        return xl.IFERROR(joined(label, at, ": ", table["problem"].of(at)), "")
-
-    def overflows(sheet_table: Table, table: Table) -> Cell:
-        return xl.SUMPRODUCT(1 * (_reach(sheet_table, "name") != "")) - 1 > xl.SUMPRODUCT(
-            1 * (table["name"].all != "")
-        )
-
-    in_detectors = put(
-        "detectors_problem",
-        "Problem on Detectors",
-        first_problem(detectors, "Detectors, no. "),
-        True,
-    )
-    in_points = put(
-        "points_problem", "Problem on Points", first_problem(points, "Points, point "), True
-    )
-    problem = first_of(
-        (own != "", joined("Environment: ", own)),
-        (in_detectors != "", in_detectors),
-        (in_points != "", in_points),
-        (overflows(typed, detectors), f"Detectors: at most {detectors.rows} count. "),
-        (
-            overflows(typed_points, points),
-            f"Points: some are below the yellow rows. {RUN_REPORT}. ",
-        ),
-        (xl.SUMPRODUCT(1 * (detectors["kind"].all != "")) == 0, "Detectors: add a detector. "),
-    )
-    put(
-        "inputs_are_valid",
-        "The inputs are valid",
-        put("input_problem", "First problem", problem) == "",
-    )
-
-    def derived(name: str, label: str, formula: Cell) -> None:
-        put(name, label, xl.IF(own == "", formula, ""))
-
-    derived(
-        "ratio_used",
-        "Cost ratio used",
-        xl.IF((ratio != "") & (xl.N(caught) == 0), ratio, (per_miss - xl.N(caught)) / per_alarm),
-    )
-    derived(
-        "alarm_limit",
-        "Largest share of events that may alarm",
-        xl.IF(alerts == "", 1, alerts / events),
-    )
-    derived("blind_cost", "Expected cost with no detector", STAKES.blind_cost)
-    derived(
-        "blind_cost_unlimited",
-        "The same with no alert limit",
-        xl.MIN(STAKES.follow_cost(0, 1), STAKES.follow_cost(1, 0)),
-    )
-    derived(
-        "money_per_cost",
-        "Money a year for each unit of expected cost",
-        per_alarm * xl.N(events) * days,
-    )
-    derived(
-        "unavoidable_cost",
-        "Money a year if every intrusion were caught",
-        STAKES.base_rate * xl.N(caught) * xl.N(events) * days,
-    )
-    derived(
-        "lowest_alpha",
-        "Lowest false-positive rate on a curve's grid",
-        STAKES.base_rate * xl.MIN(1, STAKES.cost_ratio) / 1000,
-    )
-
-    def area(table: Table, fields: tuple[Input, ...]) -> Cell:
-        return table.sheet.ref(
-            table.top,
-            table[fields[0].key].number,
-            table.top + table.rows - 1,
-            table[fields[-1].key].number,
-        )
-
-    pairs = [
-        (stored.environment["Now"].all, stored.environment["Then"].all),
-        (area(detectors, sheets.DETECTOR_INPUTS), area(stored.detectors, sheets.DETECTOR_INPUTS)),
-        (area(points, sheets.POINT_COLUMNS), area(stored.points, sheets.POINT_COLUMNS)),
-    ]
-    first, *rest = (xl.SUMPRODUCT(1 * (now != then)) for now, then in pairs)
-    changes = put("inputs_changed", "Inputs changed since the report", sum(rest, first))
-    put("report_is_current", "The report is current", READY & (changes == 0))
-    return sheet

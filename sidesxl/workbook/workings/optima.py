@@ -7,7 +7,7 @@ from sidesxl.stats import formulas
 from sidesxl.stats.curves import SMALLEST_ALPHA, capability_rises, cost_falls
 from sidesxl.workbook.cell import Cell, first_of, xl
 from sidesxl.workbook.measures import Measures, curve_gamma, curve_slope
-from sidesxl.workbook.sheet import Column, Table
+from sidesxl.workbook.table import Column, Table
 from sidesxl.workbook.workings.frame import (
     BLIND,
     BLIND_UNLIMITED,

@@ -4,8 +4,17 @@ from collections.abc import Callable
 
 from sidesxl.stats.intervals import cost_margin, rate_high, rate_low
 from sidesxl.workbook.cell import Cell, first_of, joined, xl
-from sidesxl.workbook.sheet import Table
-from sidesxl.workbook.workings.frame import BLIND, READY, STAKES, TIE, TOP, Frame, working_sheet
+from sidesxl.workbook.table import Table
+from sidesxl.workbook.workings.frame import (
+    BLIND,
+    READY,
+    STAKES,
+    TIE,
+    TOP,
+    Frame,
+    within_limit,
+    working_sheet,
+)
 from sidesxl.workbook.workings.stored import Stored
 
 LEADER, LIVE_STATUS = Cell("leader_row"), Cell("live_status")
@@ -34,9 +43,7 @@ def ranking_sheet(detectors: Table, optima: Table, stored: Stored, frame: Frame)
     )
     corrected = table.add("γ, corrected", gamma + hidden)
     fits = table.add(
-        "Within the alert limit",
-        optima["recommended_alarms"] <= STAKES.max_alarm_rate * (1 + TIE),
-        key="fits",
+        "Within the alert limit", within_limit(optima["recommended_alarms"]), key="fits"
     )
     backwards = table.add("Worse than chance", alpha + gamma > 1, key="backwards")
 

@@ -4,14 +4,14 @@ from sidesxl.stats import formulas
 from sidesxl.workbook.cell import Cell, as_typed, first_of, xl
 from sidesxl.workbook.measures import Measures, curve_gamma
 from sidesxl.workbook.native_charts import PARKED
-from sidesxl.workbook.sheet import Table
+from sidesxl.workbook.table import Table
 from sidesxl.workbook.workings.frame import (
     CURVE_SETTINGS,
     READY,
     STAKES,
-    TIE,
     Frame,
     block_table,
+    within_limit,
     working_sheet,
 )
 from sidesxl.workbook.workings.given import Given
@@ -96,10 +96,8 @@ def settings_sheet(given: Given, stored: Stored, frame: Frame, measures: Measure
             otherwise=single,
         )
 
-    points, on_grid = (
-        given.points,
-        Cell("lowest_alpha") ** ((CURVE_SETTINGS - index) / (CURVE_SETTINGS - 1)),
-    )
+    points = given.points
+    on_grid = Cell("lowest_alpha") ** ((CURVE_SETTINGS - index) / (CURVE_SETTINGS - 1))
     alpha = table.add(
         "α",
         by_kind(0, points["alpha"].of(source), "alpha", on_grid, detector["alpha"]),
@@ -118,9 +116,7 @@ def settings_sheet(given: Given, stored: Stored, frame: Frame, measures: Measure
 
     usable = alpha + gamma <= 1
     alarms = formulas.alarm_rate(STAKES.base_rate, alpha, gamma)
-    fits = table.add(
-        "Within the alert limit", alarms <= STAKES.max_alarm_rate * (1 + TIE), key="fits"
-    )
+    fits = table.add("Within the alert limit", within_limit(alarms), key="fits")
     follow = table.add(
         "Cost if followed", xl.IF(usable, STAKES.follow_cost(alpha, gamma), ""), key="follow"
     )

@@ -8,8 +8,8 @@ from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.study import MAX_DETECTORS, Ranges
 from sidesxl.workbook.cell import Cell, as_typed, joined, xl
 from sidesxl.workbook.pages.inputs import RANGE_ENDS
-from sidesxl.workbook.sheet import Table
 from sidesxl.workbook.study_values import StudyValues
+from sidesxl.workbook.table import Table
 from sidesxl.workbook.workings.frame import TOP, Frame, working_sheet
 
 TRUTH_CHANGED = Cell("truth_has_changed")

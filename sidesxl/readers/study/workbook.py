@@ -8,8 +8,8 @@ from sidesxl.model import sheets
 from sidesxl.model.names import folded
 from sidesxl.model.sheets import Input
 from sidesxl.model.study import Ranges
-from sidesxl.readers.input_cells import InputCell, read_input_sheets
-from sidesxl.readers.study import Locate, Place
+from sidesxl.readers.study.input_cells import InputCell, read_input_sheets
+from sidesxl.readers.study.messages import Locate, Place
 
 Rows = Sequence[Sequence[InputCell]]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sidesxl.errors import InputError
 from sidesxl.model.numbers import WrittenFloat
-from sidesxl.readers.study import Locate, Place
+from sidesxl.readers.study.messages import Locate, Place
 from sidesxl.readers.text import encoding_of
 
 _HINTS = (

@@ -1,0 +1,36 @@
+"""Options that several commands read in the same way."""
+
+from typing import TYPE_CHECKING
+
+from sidesxl.errors import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from sidesxl.stats.ranges import Range
+
+FORMATS = ("pdf", "xlsx", "json", "html", "xlsm")
+
+
+def chosen_formats(text: str) -> list[str]:
+    names = [name.lstrip(".") for name in text.lower().replace(",", " ").split()]
+    for name in names or [""]:
+        if name not in FORMATS:
+            raise InputError(f"--formats: '{name}' is not known. {did_you_mean(name, FORMATS)}")
+    return list(dict.fromkeys(names))
+
+
+def typed_numbers(**options: "tuple[str | None, Range]") -> dict[str, float]:
+    """The options that were given, read as a study's values are: 0.1% and 0,001 both work."""
+    from sidesxl.model.numbers import parse_number
+
+    numbers, problems = {}, []
+    for name, (text, allowed) in options.items():
+        try:
+            if text is not None:
+                numbers[name] = parse_number(text)
+                if not allowed.holds(numbers[name]):
+                    raise ValueError(allowed.complaint(numbers[name]))
+        except ValueError as error:
+            problems.append(f"--{name.replace('_', '-')} {error}")
+    if problems:
+        raise InputError(*problems)
+    return numbers

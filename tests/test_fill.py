@@ -181,3 +181,26 @@ def test_every_trusted_use_of_a_range_agrees_with_libreoffice():
     assert differences(stored_values(filled), stored_values(known), ["Tom's data"]) == []
     looked_up = workbook(lambda _, sheet: sheet.write_formula("D1", "=XLOOKUP(7,B1:B5,C1:C5)"))
     assert shown(filled_workbook(looked_up, "book.xlsx")[0])["D1"].value == "c"
+
+
+def test_arrays_of_any_size_and_spills_that_grow_shrink_or_are_blocked():
+    rows = 12_000
+
+    def fill_in(book, sheet):
+        sheet.write_column("P1", [n / rows / 2 for n in range(rows)])
+        sheet.write_array_formula(f"Q1:Q{rows}", f"{{=CID({B0},P1:P{rows},0.1)}}")
+        sheet.write_dynamic_array_formula("E1", "=B1:B5*2")
+        sheet.write_dynamic_array_formula("F1:F4", "=_xlfn.SEQUENCE(E2/2)")
+        sheet.write_dynamic_array_formula("G1", "=B1:B5")
+        sheet.write("G3", "in the way")
+        sheet.write_array_formula("H1", "{=B1:B5}")
+        sums = ("=SUM(E1:E5)", "=SUM(F1:F5)", "=SUM(H1:H5)", f"=Q{rows}", "=IFERROR(G1,0)")
+        sheet.write_column("D1", sums)
+
+    filled, calculation = filled_workbook(workbook(fill_in), "mine.xlsx")
+    sheet = shown(filled)
+    last = pytest.approx(exact.cid(B0, (rows - 1) / rows / 2, 0.1))
+    assert [cell.value for cell in sheet["D"][:5]] == [18, 3, -4, last, "#N/A"]
+    assert [cell.value for cell in sheet["F"][:4]] == [1, 2, None, None]
+    assert (sheet["E5"].value, sheet["G3"].value, sheet["H2"].value) == (6, "in the way", None)
+    assert calculation.failure_lines()[0] == "'Tom''s data'!G1 has no room for its values."

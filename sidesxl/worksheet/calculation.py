@@ -1,10 +1,11 @@
 """Every formula of a user's workbook calculated, or else marked with the reason why not."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Container
 from contextlib import suppress
 from functools import cache
+from itertools import count
 from typing import Any
 
 import formualizer
@@ -12,11 +13,11 @@ from xlsxwriter.utility import quote_sheetname
 
 from sidesxl.errors import InputError
 from sidesxl.worksheet import doubts
+from sidesxl.worksheet.arrays import Arrays, Key
 from sidesxl.worksheet.engine import ERROR_KINDS, load_engine
 from sidesxl.worksheet.package import opened_package, parse, sheet_parts, with_parts
 from sidesxl.worksheet.sheet_xml import (
     ErrorValue,
-    Formula,
     Position,
     SheetXml,
     address_of,
@@ -24,17 +25,15 @@ from sidesxl.worksheet.sheet_xml import (
     positions_from,
 )
 
-Key = tuple[str, int, int]
-"""Sheet, row and column."""
-
 MAX_ARRAY_CELLS = 2_000_000
+_MAX_ROUNDS = 20
 _EMPTY_SHEET = (
     b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
     b"<sheetData/></worksheet>"
 )
 _SINGLE_CELL = re.compile(r"(?<![\w.$:])\$?[A-Z]{1,3}\$?[0-9]+(?![\w.(:!\]'])")
 _UNCALCULATED = ErrorValue("#N/A")
-_ENGINE_FAULTS = {"Circ": "is part of a circular reference", "Spill": "has no room for its values"}
+_ENGINE_FAULTS = {"Circ": "is part of a circular reference"}
 
 
 def _label(key: Key) -> str:
@@ -48,25 +47,28 @@ class Calculation:
         self.failures: dict[Key, str] = {}
         self.extents: dict[Key, Position] = {}
         """Where each formula's values end."""
-        self._formulas: dict[Key, Formula] = {}
+        self._file = file
         with opened_package(content, file) as package:
             self.parts = sheet_parts(package)
             skipped = [name for name in self.parts if only is not None and name not in only]
-            sheets = {
-                name: SheetXml(_EMPTY_SHEET if name in skipped else package.read(part))
-                for name, part in self.parts.items()
-            }
+            xml = {n: package.read(part) for n, part in self.parts.items() if n not in skipped}
+            self.sheets = {name: SheetXml(text) for name, text in xml.items()}
             names = _defined_names(package.read("xl/workbook.xml"), skipped)
-        for name, sheet in sheets.items():
-            self._prepare(name, sheet, names, file)
-        prepared = {self.parts[name]: sheet.to_bytes() for name, sheet in sheets.items()}
-        try:
-            self._engine = load_engine(with_parts(content, prepared, compress=False))
-            self._engine.evaluate_all()
-        except (OSError, RuntimeError, ValueError, formualizer.ExcelEvaluationError) as error:
-            raise InputError(f"{file}: cannot be calculated without Excel ({error}).") from error
-        for key, formula in self._formulas.items():
-            self._collect(key, formula)
+        self._formulas = {
+            (name, *formula.first): formula
+            for name, sheet in self.sheets.items()
+            for formula in sheet.formulas
+        }
+        self._arrays = Arrays()
+        self._edits: dict[str, dict[Position, str]] = defaultdict(dict)
+        """Formulas that the engine gets instead of the file's. An empty one clears its cell."""
+        self._prepare(names)
+        # One spill's new size can change another's, so go on until none moves.
+        for attempt in count(1):
+            self._evaluate(content, xml)
+            if not self._resize_spills(give_up=attempt > _MAX_ROUNDS):
+                break
+        self._collect()
         self._spread_failures()
 
     def error_cells(self) -> list[str]:
@@ -82,63 +84,94 @@ class Calculation:
             f"{_label(key)} {why}." for key, why in self.failures.items() if key in self._formulas
         ]
 
-    def _prepare(
-        self, name: str, sheet: SheetXml, names: dict[str, bool | None], file: str
-    ) -> None:
+    def _prepare(self, names: dict[str, bool | None]) -> None:
         @cache
-        def doubt(text: str, is_array: bool) -> str | None:
+        def doubt(shape: str, kind: str) -> str | None:
+            if kind == "dataTable":
+                return "is a data table"
+            text = doubts.without_addin_prefix(shape.encode()).decode()
             try:
-                if doubts.gives_range(text, names) and not is_array:
+                if doubts.gives_range(text, names) and kind != "array":
                     return "gives several values but is not an array formula"
             except doubts.DoubtError as reason:
                 return str(reason)
             return None
 
-        for formula in sheet.formulas:
-            key = (name, *formula.first)
-            self._formulas[key] = formula
-            rows, columns = (
-                end - start + 1 for start, end in zip(formula.first, formula.last, strict=True)
-            )
-            if rows * columns > MAX_ARRAY_CELLS:
-                raise InputError(
-                    f"{file}, {_label(key)}: covers more than {MAX_ARRAY_CELLS:,} cells."
-                )
-            if formula.kind == "array":
-                # Old values would block its spill.
-                for position in positions_from(formula.first, formula.last):
-                    sheet.store(position, None)
-            text = doubts.without_addin_prefix(formula.text)
+        for key, formula in self._formulas.items():
+            self.extents[key] = formula.last
             # Formulas that differ only in their single cells share one check.
-            shape = _SINGLE_CELL.sub("A1", text)
-            reason = (
-                "is a data table"
-                if formula.kind == "dataTable"
-                else doubt(shape, formula.kind == "array")
-            )
+            reason = doubt(_SINGLE_CELL.sub("A1", formula.text), formula.kind)
+            if formula.kind in ("array", "dataTable"):
+                self._refuse_oversized(key, formula.last)
             if reason:
-                self.failures[key] = reason
-                formula.element.attrib.clear()
-                formula.element.text = "NA()"
-            elif text != formula.text and formula.element.text:
-                formula.element.text = text
+                self._fail(key, reason)
+            elif formula.kind == "array":
+                self._spread(key, formula.last)
 
-    def _collect(self, key: Key, formula: Formula) -> None:
-        last = filled = formula.last
-        if formula.kind == "array":
-            spill = self._engine.inspect_cell(_label(key)).to_dict()["cell"]["spill"]
-            filled = position_of(re.split("[!:]", spill["extent"])[-1]) if spill else formula.first
-            last = filled if formula.spills and key not in self.failures else last
+    def _refuse_oversized(self, key: Key, last: Position) -> None:
+        if (last[0] - key[1] + 1) * (last[1] - key[2] + 1) > MAX_ARRAY_CELLS:
+            raise InputError(
+                f"{self._file}, {_label(key)}: covers more than {MAX_ARRAY_CELLS:,} cells."
+            )
+
+    def _fail(self, key: Key, reason: str) -> None:
+        self.failures[key] = reason
+        self._edits[key[0]][key[1:]] = "NA()"
+
+    def _spread(self, key: Key, last: Position) -> None:
         self.extents[key] = last
-        for position in positions_from(formula.first, last):
-            # Excel repeats a single row or column to fill an array formula's range.
-            source = [
-                s if s == f else p for s, f, p in zip(formula.first, filled, position, strict=True)
-            ]
-            value: Any = {"kind": "Na"}
-            if source[0] <= filled[0] and source[1] <= filled[1]:
-                value = self._engine.get_value(key[0], *source)
-            self.values[key[0], *position] = self._stored(key, value)
+        self._edits[key[0]] |= self._arrays.spread(key, self._formulas[key].text, last)
+
+    def _evaluate(self, content: bytes, xml: dict[str, bytes]) -> None:
+        parts = {}
+        for name, part in self.parts.items():
+            text = xml.get(name, _EMPTY_SHEET)
+            if edits := self._edits.get(name):
+                sheet = SheetXml(text)
+                for position, formula in edits.items():
+                    sheet.put_formula(position, formula)
+                text = sheet.to_bytes()
+            parts[part] = doubts.without_addin_prefix(text)
+        try:
+            self._engine = load_engine(with_parts(content, parts, compress=False))
+            self._arrays.plug_into(self._engine)
+            self._engine.evaluate_all()
+        except (OSError, RuntimeError, ValueError, formualizer.ExcelEvaluationError) as error:
+            raise InputError(
+                f"{self._file}: cannot be calculated without Excel ({error})."
+            ) from error
+
+    def _resize_spills(self, give_up: bool) -> bool:
+        moved = {
+            key: end
+            for key, formula in self._formulas.items()
+            if formula.spills and key not in self.failures
+            if (end := self._arrays.natural_end(key)) != self.extents[key]
+        }
+        for key, last in moved.items():
+            self._refuse_oversized(key, last)
+            sheet, edits = key[0], self._edits[key[0]]
+            before, after = ({*positions_from(key[1:], end)} for end in (self.extents[key], last))
+            if give_up:
+                self._fail(key, "keeps changing its size")
+            elif any(
+                edits.get(at) or self._engine.get_value(sheet, *at) is not None
+                for at in after - before
+            ):
+                self._fail(key, "has no room for its values")
+            else:
+                edits |= dict.fromkeys(before - after, "")
+                self._spread(key, last)
+        return bool(moved)
+
+    def _collect(self) -> None:
+        get_value = self._engine.get_value
+        for key, last in self.extents.items():
+            if last == key[1:]:
+                self.values[key] = self._stored(key, get_value(*key))
+                continue
+            for position in positions_from(key[1:], last):
+                self.values[key[0], *position] = self._stored(key, get_value(key[0], *position))
 
     def _stored(self, key: Key, value: Any) -> Any:
         if not isinstance(value, dict):

@@ -48,7 +48,9 @@ def is_error(cell: Any) -> bool:
 def read(cells: Cells, allowed: Allowed, blank: float | None = None) -> tuple[Floats, Any]:
     """The numbers, and beside them each cell's error or "". `blank` stands in for an empty cell."""
     given = grid(cells)
-    errors = np.full(given.shape, "", dtype="U7")
+    errors = np.zeros(given.shape, dtype="U7")
+    if isinstance(allowed, Range) and given.size == 1 and _is_allowed(given.item(), allowed):
+        return given.astype(float), errors
     if isinstance(allowed, Range) and set(map(type, given.flat)) == {float}:
         values = given.astype(float)
     else:
@@ -60,10 +62,13 @@ def read(cells: Cells, allowed: Allowed, blank: float | None = None) -> tuple[Fl
             else:
                 values[place] = number
     if isinstance(allowed, Range):
-        errors[
-            ~allowed.holds(values) & (errors == "") & ~(np.isnan(values) & (blank is not None))
-        ] = NUM
+        is_blank = np.isnan(values) & (blank is not None)
+        errors[~allowed.holds(values) & (errors == "") & ~is_blank] = NUM
     return values, errors
+
+
+def _is_allowed(cell: Any, allowed: Range) -> bool:
+    return type(cell) is float and allowed.holds(cell)
 
 
 def _number(cell: Any, allowed: Allowed) -> float | None:
@@ -92,6 +97,10 @@ def single(cells: Cells, allowed: Allowed, blank: float | None = None) -> float:
 
 def cell_by_cell(compute: Callable[..., Values], *arguments: tuple[Floats, Any]) -> Cells:
     """As in Excel, a row against a column is a grid, and a short range runs out as #N/A."""
+    if all(values.size == 1 for values, _ in arguments):
+        # Most calls are for one cell, and numpy is three times as fast on plain numbers.
+        fault = next(filter(None, (own.item() for _, own in arguments)), None)
+        return fault or _computed(compute, [values[0, 0] for values, _ in arguments]).item()
     shape = tuple(np.max([values.shape for values, _ in arguments], axis=0))
     errors, spread = np.full(shape, "", dtype="U7"), []
     for values, own in reversed(arguments):
@@ -108,9 +117,13 @@ def cell_by_cell(compute: Callable[..., Values], *arguments: tuple[Floats, Any])
     valid = errors == ""
     results = errors.astype(object)
     if valid.any():
-        with np.errstate(all="ignore"):
-            results[valid] = answers(np.asarray(compute(*(v[valid] for v in reversed(spread)))))
-    return results.item() if results.size == 1 else results.tolist()
+        results[valid] = _computed(compute, [values[valid] for values in reversed(spread)])
+    return results.tolist()
+
+
+@np.errstate(all="ignore")
+def _computed(compute: Callable[..., Values], arguments: list[Values]) -> Any:
+    return answers(np.asarray(compute(*arguments)))
 
 
 def answers(values: Any) -> Any:

@@ -37,16 +37,17 @@ TAKES_RANGES: dict[str, Collection[int]] = {
 CELL_BY_CELL = {"IF", *_OURS}
 GIVES_RANGE = {"FILTER", "SEQUENCE", "SORT", "TRANSPOSE", "UNIQUE"}
 
-_OUR_CALL = re.compile(rf"(?i)(?:\[\d+\]!|_xll\.|_xludf\.)(?=(?:{'|'.join(_OURS)})\()")
+_OUR_CALL = re.compile(rf"(?i)(?:\[\d+\]!|_xll\.|_xludf\.)(?=(?:{'|'.join(_OURS)})\()".encode())
 
 
 class DoubtError(Exception):
     """Completes the sentence "This cell …"."""
 
 
-def without_addin_prefix(formula: str) -> str:
+def without_addin_prefix(text: bytes) -> bytes:
     """Excel stores a call to an add-in's function with a link to the add-in."""
-    return _OUR_CALL.sub("", formula) if "]!" in formula or "_xl" in formula else formula
+    has_prefix = any(prefix in text for prefix in (b"]!", b"_xll.", b"_xludf."))
+    return _OUR_CALL.sub(b"", text) if has_prefix else text
 
 
 def gives_range(formula: str, names: dict[str, bool | None]) -> bool:

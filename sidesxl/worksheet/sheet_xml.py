@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from string import digits
 from typing import Any, NamedTuple
 
@@ -43,6 +43,17 @@ def positions_from(first: Position, last: Position) -> Iterator[Position]:
             yield row, column
 
 
+def _as_stored(value: Any) -> tuple[str, str]:
+    """A cell's type, and its value as text."""
+    if isinstance(value, str):
+        return "str", value and _CONTROL.sub(lambda m: f"_x{ord(m[0]):04X}_", value)
+    if isinstance(value, ErrorValue):
+        return "e", value.text
+    if isinstance(value, bool):
+        return "b", str(int(value))
+    return "", repr(value).removesuffix(".0")
+
+
 class Formula(NamedTuple):
     text: str
     kind: str
@@ -60,28 +71,35 @@ class SheetXml:
         self._prefix = self._data.tag.removesuffix("sheetData")
         self._rows: dict[int, Any] = {}
         self._cells: dict[Position, Any] = {}
-        self.formulas: list[Formula] = []
-        shared: dict[str, str] = {}
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        found, shared = [], dict[str, str]()
+        for element in self._data.iter(self._prefix + "f"):
+            cell = element.getparent()
+            if not cell.get("r"):
+                self._index()
+            first = last = position_of(cell.get("r"))
+            kind, text = element.get("t", "normal"), element.text or ""
+            if kind == "shared":
+                text = shared.setdefault(element.get("si"), text)
+            elif kind != "normal":
+                last = position_of(element.get("ref").rpartition(":")[2])
+            spills = kind == "array" and "cm" in cell.attrib
+            found.append(Formula(text, kind, first, last, spills, element))
+        return found
+
+    def _index(self) -> None:
+        """Finds every cell, which most sheets never need. A file may leave addresses implied."""
         number = 0
-        for row in self._data:
+        for row in () if self._rows else self._data:
             number, column = int(row.get("r") or number + 1), 0
             self._rows[number] = row
             for cell in row.iterchildren(self._prefix + "c"):
-                column = position_of(address)[1] if (address := cell.get("r")) else column + 1
+                if not cell.get("r"):
+                    cell.set("r", address_of((number, column + 1)))
+                column = position_of(cell.get("r"))[1]
                 self._cells[number, column] = cell
-                if len(cell) and (formula := cell[0]).tag == self._prefix + "f":
-                    kind, text, last = (
-                        formula.get("t", "normal"),
-                        formula.text or "",
-                        (number, column),
-                    )
-                    if kind == "shared":
-                        text = shared.setdefault(formula.get("si"), text)
-                    elif kind != "normal":
-                        last = position_of(formula.get("ref").rpartition(":")[2])
-                    self.formulas.append(
-                        Formula(text, kind, (number, column), last, "cm" in cell.attrib, formula)
-                    )
 
     def to_bytes(self) -> bytes:
         return etree.tostring(self._root, xml_declaration=True, encoding="UTF-8", standalone=True)
@@ -91,31 +109,40 @@ class SheetXml:
 
     def store(self, position: Position, value: Any) -> None:
         """None clears the stored value."""
-        if value is None and position not in self._cells:
-            return
-        cell = self._cell(position)
-        for child in list(cell.iterchildren(self._prefix + "v", self._prefix + "is")):
-            cell.remove(child)
-        for attribute in ("t", "vm"):
-            if cell.get(attribute):
-                del cell.attrib[attribute]
+        self._index()
+        if value is not None or position in self._cells:
+            self._store(self._cell(position), value)
+
+    def put_formula(self, position: Position, text: str) -> None:
+        """In place of whatever the cell held. No text leaves it empty."""
+        self._index()
+        (cell := self._cell(position)).clear()
+        cell.set("r", address_of(position))
+        if text:
+            etree.SubElement(cell, self._prefix + "f").text = text
+
+    def store_result(self, formula: Formula, value: Any) -> None:
+        self._store(formula.element.getparent(), value)
+
+    def _store(self, cell: Any, value: Any) -> None:
+        stored, place, attributes = None, 0, cell.attrib
+        for child in cell:
+            match child.tag.removeprefix(self._prefix):
+                case "f":
+                    place = 1
+                case "v" if value is not None:
+                    stored = child
+                case "v" | "is":
+                    cell.remove(child)
+        attributes.pop("t", None)
+        attributes.pop("vm", None)
         if value is None:
             return
-        stored = cell.makeelement(self._prefix + "v")
-        cell.insert(int(len(cell) > 0 and cell[0].tag == self._prefix + "f"), stored)
-        if isinstance(value, ErrorValue):
-            kind, stored.text = "e", value.text
-        elif isinstance(value, bool):
-            kind, stored.text = "b", str(int(value))
-        elif isinstance(value, str):
-            kind, stored.text = (
-                "str",
-                _CONTROL.sub(lambda m: f"_x{ord(m[0]):04X}_", value),
-            )
-        else:
-            kind, stored.text = "", repr(value).removesuffix(".0")
+        if stored is None:
+            cell.insert(place, stored := cell.makeelement(self._prefix + "v"))
+        kind, stored.text = _as_stored(value)
         if kind:
-            cell.set("t", kind)
+            attributes["t"] = kind
 
     def _cell(self, position: Position) -> Any:
         """A spill can reach cells that the file does not have yet."""
@@ -123,7 +150,10 @@ class SheetXml:
             number, column = position
             if number not in self._rows:
                 self._rows[number] = self._data.makeelement(self._prefix + "row", r=str(number))
-                self._data.insert(sum(other < number for other in self._rows), self._rows[number])
+                if (above := self._rows.get(number - 1)) is not None:
+                    above.addnext(self._rows[number])
+                else:
+                    self._data.insert(sum(n < number for n in self._rows), self._rows[number])
             row = self._rows[number]
             row.attrib.pop("spans", None)
             self._cells[position] = row.makeelement(self._prefix + "c", r=address_of(position))

@@ -247,3 +247,21 @@ def test_the_other_real_score_files(judge):
         )
     flows = scores("duration", str(DATA / "logs/zeek.conn.log.labeled"), ignore=["Unknown"])
     assert judge({"d": flows}).detectors[0].tested.attacks == 719
+
+
+@pytest.mark.parametrize(("share", "digits"), [(0.002, 15), (0.1, 15), (0.6, 15), (0.03, 2)])
+def test_many_batches_and_a_long_hull(share, digits):
+    from scipy.spatial import ConvexHull
+    from sklearn.metrics import roc_auc_score
+
+    random = np.random.default_rng(5)
+    labels = random.random(700_000) < share
+    values = (random.normal(size=len(labels)) + 2 * labels).round(digits)
+    values[::50] = np.nan
+    curve = sidesxl.roc(labels, values)
+    assert curve.auc == pytest.approx(roc_auc_score(labels, np.nan_to_num(values, nan=-99)), 1e-12)
+    offered = curve.settings
+    below = [offered.alpha[-1], 1]
+    qhull = ConvexHull([*np.c_[offered.alpha, offered.gamma], below])
+    alpha, gamma = offered.alpha[offered.hull], offered.gamma[offered.hull]
+    assert np.trapezoid(1 - gamma, alpha) == pytest.approx(qhull.volume, 1e-12)

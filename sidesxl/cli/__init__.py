@@ -9,7 +9,7 @@ import typer
 
 from sidesxl import __version__
 from sidesxl.cli import addin, audit, calc, doctor, fill, lab, new, plan, report, schedule, verify
-from sidesxl.cli.tuning import collect_garbage_rarely
+from sidesxl.cli.tuning import tune_process
 from sidesxl.errors import InputError, MachineError
 
 app = typer.Typer(
@@ -54,7 +54,7 @@ def _options(
 
 
 def main() -> None:
-    collect_garbage_rarely()
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

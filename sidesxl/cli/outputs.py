@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sidesxl.cli.options import FORMATS
-from sidesxl.cli.tuning import collect_garbage_rarely
+from sidesxl.cli.tuning import tune_process
 from sidesxl.errors import MachineError
 from sidesxl.files import refuse_overwriting, require_folder, write_files
 from sidesxl.model.strict_json import as_json
@@ -20,7 +20,7 @@ _WORKBOOKS = ("xlsx", "xlsm")
 
 
 def _warm_up() -> None:
-    collect_garbage_rarely()
+    tune_process()
     import_module("sidesxl.workbook.build")
 
 

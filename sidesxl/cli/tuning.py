@@ -2,9 +2,12 @@
 
 import atexit
 import gc
+import os
 
 
-def collect_garbage_rarely() -> None:
-    """Imports, pages and sheets make millions of lasting objects, which each pass would scan."""
+def tune_process() -> None:
+    # Our matrices are small, and idle BLAS threads would spin on the cores that read the files.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports, pages and sheets make millions of lasting objects, which each pass would scan.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)

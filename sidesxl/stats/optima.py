@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from math import isqrt
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from sidesxl.stats.formulas import TIE, Values
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+_SAMPLED_FROM = 20_000
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,9 @@ class Settings:
 
         Points worse than chance are left out: both formulas would reward them for being wrong.
         """
-        keep = (alpha + gamma <= 1) & (gamma < 1) & (gamma <= np.minimum.accumulate(gamma))
+        keep = (alpha + gamma <= 1) & (gamma < 1)
+        if (gamma[1:] > gamma[:-1]).any():
+            keep &= gamma <= np.minimum.accumulate(gamma)
         threshold = np.broadcast_to(threshold, alpha.shape)
         return cls(np.r_[0.0, alpha[keep]], np.r_[1.0, gamma[keep]], np.r_[np.nan, threshold[keep]])
 
@@ -102,7 +106,7 @@ class Settings:
     def hull(self) -> Indices:
         """The corners of the ROC's convex hull. Both optima are among them for any B and C."""
         corners = [0, len(self) - 1]
-        spans = [(0, len(self) - 1, np.arange(1, len(self) - 1))]
+        spans = [(0, len(self) - 1, self._possible_corners())]
         while spans:
             left, right, inside = spans.pop()
             run, fall = self.alpha[right] - self.alpha[left], self.gamma[left] - self.gamma[right]
@@ -113,6 +117,16 @@ class Settings:
                 corners.append(peak)
                 spans += [(left, peak, above[above < peak]), (peak, right, above[above > peak])]
         return np.unique(corners)
+
+    def _possible_corners(self) -> Indices:
+        """Of many settings, only those that reach the hull of a sample."""
+        if len(self) < _SAMPLED_FROM:
+            return np.arange(1, len(self) - 1)
+        sample = self.take(np.r_[0 : len(self) - 1 : isqrt(len(self)) // 8, -1])
+        edge = sample.take(sample.hull)
+        return 1 + np.flatnonzero(
+            (self.gamma <= np.interp(self.alpha, edge.alpha, edge.gamma))[1:-1]
+        )
 
     def max_capability(self, stakes: Stakes) -> Setting:
         """The highest C_ID; among equals the least cost, then the fewest alarms."""

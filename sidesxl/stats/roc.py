@@ -8,15 +8,17 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sidesxl.errors import InputError
-from sidesxl.stats.optima import Floats, Settings
+from sidesxl.stats.formulas import Values
+from sidesxl.stats.optima import Floats, Indices, Settings
 
 _BATCH_ROWS = 1 << 18
+_ROWS_A_LEVEL = 6
 THREADS = 2
 """numpy sorts and looks up without the GIL. More threads would cost more memory than time."""
 
@@ -77,54 +79,82 @@ class Roc:
 
 
 def count_roc(attacks: Sample, clean: Iterable[Sample]) -> Roc:
-    scores, below = _ranked(*attacks)
-    firsts = np.flatnonzero(np.r_[True, scores[1:] != scores[:-1]][: len(scores)])
-    levels = scores[firsts]
-    attacks_from = _weight_from(firsts, len(scores), below)
-    clean_from, clean_above, total = np.zeros(len(levels)), np.zeros(len(levels)), 0.0
-    for sample in _at_least(4 * len(levels), clean):
-        scores, below = _ranked(*sample)
-        if len(scores):
-            ends = starts = np.searchsorted(scores, levels)
-            if (tied := np.flatnonzero(scores.take(starts, mode="clip") == levels)).size:
-                ends = starts.copy()
-                ends[tied] = np.searchsorted(scores, levels[tied], side="right")
-            clean_from += _weight_from(starts, len(scores), below)
-            clean_above += _weight_from(ends, len(scores), below)
-            total += len(scores) if below is None else below[-1]
+    ranked = _Ranked.of(*attacks)
+    levels, attacks_from = ranked.levels()
+    batches = (_Ranked.of(*sample) for sample in _at_least(_ROWS_A_LEVEL * len(levels), clean))
+    return _roc_of(levels, attacks_from, (batch.around(levels) for batch in batches))
+
+
+class _Counts(NamedTuple):
+    """A batch's events under each level, at the few levels that it ties with, and in all."""
+
+    under: Values
+    tied_levels: Indices
+    tied: Values
+    total: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Ranked:
+    scores: Floats
+    running: Floats | None = None
+    """The weight before each position; None where each score is one event."""
+
+    @classmethod
+    def of(cls, scores: Floats, weights: Floats | None) -> Self:
+        if weights is None:
+            return cls(np.sort(scores))  # Far faster than argsort.
+        order = np.argsort(scores)
+        return cls(scores[order], np.r_[0, np.cumsum(weights[order])])
+
+    def before(self, positions: Values) -> Values:
+        return positions if self.running is None else self.running.take(positions)
+
+    def levels(self) -> tuple[Floats, Floats]:
+        """The distinct scores, rising, and the events at or above each."""
+        is_first = np.ones(len(self.scores), bool)
+        np.not_equal(self.scores[1:], self.scores[:-1], out=is_first[1:])
+        firsts = np.flatnonzero(is_first)
+        levels = self.scores if is_first.all() else self.scores[firsts]
+        return levels, np.subtract(self.before(len(self.scores)), self.before(firsts), dtype=float)
+
+    def around(self, levels: Floats) -> _Counts:
+        scores = self.scores if len(self.scores) else np.array([np.nan])
+        starts = np.searchsorted(scores, levels)
+        tied = np.flatnonzero(scores.take(starts, mode="clip") == levels)
+        ends = np.searchsorted(scores, levels[tied], side="right")
+        under = self.before(starts)
+        return _Counts(under, tied, self.before(ends) - under[tied], self.before(len(self.scores)))
+
+
+def _roc_of(levels: Floats, attacks_from: Floats, batches: Iterable[_Counts]) -> Roc:
+    under, tied, total = np.zeros(len(levels)), np.zeros(len(levels)), 0.0
+    for batch in batches:
+        under += batch.under
+        tied[batch.tied_levels] += batch.tied
+        total += batch.total
+    clean_from = np.subtract(total, under, out=under)
+    clean_above = np.subtract(clean_from, tied, out=tied)
     return Roc(levels[::-1], attacks_from[::-1], clean_from[::-1], clean_above[::-1], float(total))
 
 
 def _at_least(rows: int, samples: Iterable[Sample]) -> Iterator[Sample]:
     """Joins small batches, because each batch also costs a pass over all the levels."""
     held: list[Sample] = []
-    for sample in chain(samples, [None]):
-        held += [sample] if sample else []
-        if held and (sample is None or sum(len(scores) for scores, _ in held) >= rows):
-            scores, weights = zip(*held, strict=True)
-            yield (
-                held[0]
-                if len(held) == 1
-                else (
-                    np.concatenate(scores),
-                    None if weights[0] is None else np.concatenate(weights),
-                )
-            )
+    for sample in samples:
+        held.append(sample)
+        if sum(len(scores) for scores, _ in held) >= rows:
+            yield _joined(held)
             held = []
+    if held:
+        yield _joined(held)
 
 
-def _ranked(scores: Floats, weights: Floats | None) -> Sample:
-    """Sorted scores, and the weight before each position. np.sort is far faster than argsort."""
-    if weights is None:
-        return np.sort(scores), None
-    order = np.argsort(scores)
-    return scores[order], np.r_[0, np.cumsum(weights[order])]
-
-
-def _weight_from(positions: ArrayLike, length: int, below: Floats | None) -> Floats:
-    if below is None:
-        return np.subtract(length, positions, dtype=float)
-    return below[-1] - below.take(positions)  # type: ignore[arg-type]
+def _joined(samples: list[Sample]) -> Sample:
+    if len(samples) == 1:
+        return samples[0]
+    scores, weights = zip(*samples, strict=True)
+    return np.concatenate(scores), None if weights[0] is None else np.concatenate(weights)
 
 
 def roc(labels: ArrayLike, scores: ArrayLike) -> Roc:
@@ -136,29 +166,30 @@ def roc(labels: ArrayLike, scores: ArrayLike) -> Roc:
     if marks.shape != values.shape or values.ndim != 1:
         raise InputError("labels and scores must be flat and equally long.")
     is_attack = marks if marks.dtype == bool else marks == 1
-    is_clean = ~is_attack
-    if marks.dtype != bool and not np.array_equal(is_clean, marks == 0):
+    if marks.dtype != bool and not np.array_equal(is_attack, marks != 0):
         raise InputError("labels must be 1 or True for an attack, and 0 or False otherwise.")
-    if not np.isfinite(values).all():
-        if np.isinf(values).any():
-            raise InputError("scores must be finite, or NaN for an event with no score.")
-        values = np.where(np.isnan(values), -np.inf, values)
-    attacks = values[is_attack], None
+    attacks = int(np.count_nonzero(is_attack))
 
-    parts = [slice(start, start + _BATCH_ROWS) for start in range(0, len(values), _BATCH_ROWS)]
+    def ranked(part: slice, of_attacks: bool) -> _Ranked:
+        # A mask is the quicker way to pick rows only while it seldom changes.
+        wanted = is_attack[part] == of_attacks
+        is_steady = not of_attacks and 20 * attacks < len(values)
+        return _ranked_in_place(
+            values[part][wanted] if is_steady else values[part].compress(wanted)
+        )
 
-    def against(own: list[slice]) -> Roc:
-        return count_roc(attacks, ((values[part][is_clean[part]], None) for part in own))
-
-    # Each thread sorts the attacks again, which pays only while they are few.
-    if len(parts) < 2 or 4 * len(attacks[0]) > len(values):
-        return against([slice(None)])
     with ThreadPoolExecutor(THREADS) as pool:
-        a, b = pool.map(against, (parts[::2], parts[1::2]))
-    return Roc(
-        a.levels,
-        a.attacks_from,
-        a.clean_from + b.clean_from,
-        a.clean_above + b.clean_above,
-        a.clean + b.clean,
-    )
+        found = pool.submit(lambda: ranked(slice(None), True).levels())
+        rows = max(_BATCH_ROWS, _ROWS_A_LEVEL * attacks)
+        parts = (slice(start, start + rows) for start in range(0, len(values), rows))
+        batches = pool.map(lambda part: ranked(part, False).around(found.result()[0]), parts)
+        return _roc_of(*found.result(), batches)
+
+
+def _ranked_in_place(scores: Floats) -> _Ranked:
+    scores.sort()
+    if np.isfinite(scores[:1]).all() and np.isfinite(scores[-1:]).all():
+        return _Ranked(scores)
+    if np.isinf(scores).any():
+        raise InputError("scores must be finite, or NaN for an event with no score.")
+    return _Ranked.of(np.where(np.isnan(scores), -np.inf, scores), None)

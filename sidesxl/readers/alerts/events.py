@@ -81,4 +81,4 @@ def _hits(alerts: pl.DataFrame, place: str, start: int) -> Hits:
     """Repeated alerts count once."""
     once = alerts.group_by(place, "rule", "score").agg(pl.col("time").min())
     places, rules, scores, times = (column.to_numpy() for column in once)
-    return Hits(places, rules, scores, (times - start) / SECOND)
+    return Hits(places, rules.astype(np.intp), scores, (times - start) / SECOND)

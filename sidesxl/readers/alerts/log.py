@@ -20,9 +20,9 @@ from sidesxl.readers.table.times import INSTANT, TimeReader
 
 _SCHEMA: dict[str, Any] = {
     "time": INSTANT,
-    "rule": pl.String,
-    "message": pl.String,
+    "rule": pl.UInt32,
     "severity": pl.Float64,
+    "file": pl.Int32,
 }
 
 
@@ -40,22 +40,50 @@ class Log:
         self.alerts = self.alerts.filter(~which)
 
 
+class _Rules:
+    """Each alert keeps only its rule's number, so that a long log fits in memory."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._messages: dict[str, str] = {}
+
+    def numbered(self, frame: pl.DataFrame) -> pl.Series:
+        def text(key: str) -> pl.Expr:
+            return (
+                pl.col(key) if key in frame else pl.repeat(None, pl.len(), dtype=pl.String)
+            ).alias(key)
+
+        texts = frame.select(text("rule").fill_null(""), text("message"))
+        numbers = {}
+        for rule, message in texts.group_by("rule").min().iter_rows():
+            numbers[rule] = self._numbers.setdefault(rule, len(self._numbers))
+            if message:
+                self._messages[rule] = min(message, self._messages.get(rule, message))
+        return texts["rule"].replace_strict(numbers, return_dtype=pl.UInt32).cast(pl.UInt32)
+
+    def in_order(self) -> tuple[tuple[str, ...], pl.Series]:
+        """Their names, sorted so that the log's order plays no part, and each number's place."""
+        rules = sorted(self._numbers)
+        names = (" ".join(f"{r} {self._messages.get(r, '')}".split())[:150] for r in rules)
+        return tuple(names), pl.Series(
+            [self._numbers[r] for r in rules], dtype=pl.UInt32
+        ).arg_sort()
+
+
 def read_log(files: Sequence[Path], spec: Alerts, needs_ends: bool, progress: Progress) -> Log:
     times = TimeReader(spec, "month_first" if spec.format in ("suricata", "snort") else None)
-    schema = _SCHEMA | {"file": pl.Int32}
+    schema = dict(_SCHEMA)
     if needs_ends:
         schema |= {key: pl.Int32 if key.endswith("port") else pl.String for key in ENDS}
-    frames, accounts = [pl.DataFrame(schema=schema)], []
+    frames, accounts, rules = [pl.DataFrame(schema=schema)], [], _Rules()
     for index, path in enumerate(files):
         columns, reader = layout_of(path, spec, needs_ends)
         table = Table(path, columns, spec, progress, reader, times)
         for frame in table:
-            frame = _tidied(frame, table, spec).with_columns(file=pl.lit(index, pl.Int32))
-            frames.append(
-                (tidy_ends(frame) if needs_ends else frame).select(
-                    pl.selectors.by_name(schema, require_all=False)
-                )
-            )
+            frame = _tidied(frame, table, spec)
+            frame = frame.with_columns(rule=rules.numbered(frame), file=pl.lit(index, pl.Int32))
+            kept = pl.selectors.by_name(schema, require_all=False)
+            frames.append((tidy_ends(frame) if needs_ends else frame).select(kept))
         accounts.append(table.account)
         if (
             accounts[-1].read == accounts[-1].set_aside.get("empty", 0) > 0
@@ -67,15 +95,11 @@ def read_log(files: Sequence[Path], spec: Alerts, needs_ends: bool, progress: Pr
     alerts = pl.concat(frames, how="diagonal")
     if times.lacks_year and spec.year:
         alerts = _across_new_year(alerts, spec.year)
+    names, positions = rules.in_order()
     alerts = alerts.with_columns(
-        pl.col("time").cast(pl.Int64), pl.col("rule").fill_null(""), score=_score(alerts, spec)
+        pl.col("time").cast(pl.Int64), rule=positions[alerts["rule"]], score=_score(alerts, spec)
     )
-    names = alerts.group_by("rule").agg(pl.col("message").min()).sort("rule")
-    rules = tuple(
-        " ".join(f"{rule} {message or ''}".split())[:150] for rule, message in names.iter_rows()
-    )
-    positions = pl.col("rule").cast(pl.Enum(names["rule"])).to_physical().cast(pl.Int64)
-    return Log(alerts.with_columns(positions).drop("message", "severity"), rules, accounts)
+    return Log(alerts.drop("severity"), names, accounts)
 
 
 def _tidied(frame: pl.DataFrame, table: Table, spec: Alerts) -> pl.DataFrame:
@@ -88,7 +112,7 @@ def _tidied(frame: pl.DataFrame, table: Table, spec: Alerts) -> pl.DataFrame:
     table.require(frame, "time")
     if spec.format != "table":
         table.require(frame, "rule")
-    if spec.format in ("suricata", "snort"):
+    if spec.format in ("suricata", "snort") and "kind" not in frame:
         # gid:sid:rev becomes the sid, as in eve.json; a generator other than 1 stays in front.
         frame = frame.with_columns(pl.col("rule").str.replace(r"^(?:1:)?(\d+(?::\d+)?):\d+$", "$1"))
     return frame

@@ -159,7 +159,7 @@ class Table:
 
 
 def _has_digits(cells: pl.Series) -> bool:
-    return bool(cells.str.contains(r"^[0-9]").all())
+    return bool(cells.is_between(pl.lit("0"), pl.lit(":"), closed="left").all())  # ":" follows "9".
 
 
 def _reader(path: Path) -> Reader:

@@ -1,17 +1,18 @@
 """JSON Lines. Nested keys are named with dots, as scores.forest."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import reduce
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from sidesxl.errors import InputError
 from sidesxl.readers.table.columns import ROW, find_header
 from sidesxl.readers.table.request import Request
-from sidesxl.readers.table.stream import HALF_WRITTEN, blocks_of
+from sidesxl.readers.table.stream import HALF_WRITTEN, blocks_of, one_ahead
 
 KeyPath = tuple[str, ...]
 _KEY_SEARCH_LINES = 2000
@@ -21,7 +22,12 @@ def read_json_lines(
     request: Request, paths: dict[str, KeyPath] | None = None
 ) -> Iterator[pl.DataFrame]:
     """`paths` says where each column is, for a log whose first lines need not show them all."""
-    request.numbers.presumed, above = ".", 0
+    request.numbers.presumed = "."
+    return one_ahead(_frames(request, paths))
+
+
+def _frames(request: Request, paths: dict[str, KeyPath] | None) -> Generator[pl.DataFrame]:
+    above = 0
     with closing(blocks_of(request.path, request.advance)) as blocks:
         for block in blocks:
             if not block.endswith(b"\n"):
@@ -31,7 +37,7 @@ def read_json_lines(
                     block = whole + feed
                 else:
                     block += b"\n"
-            lines = block.count(b"\n")
+            lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if not block.isspace() and block:
                 paths = paths or _find_keys(block, request)
                 yield _frame(block, range(above + 1, above + 1 + lines), paths, request)

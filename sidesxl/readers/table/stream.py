@@ -7,9 +7,10 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import polars as pl
 
@@ -24,6 +25,7 @@ MAX_PACKING_RATIO = 1000
 HALF_WRITTEN = "half-written last line"
 _SAMPLE_BYTES = 1 << 18
 
+Item = TypeVar("Item")
 Advance = Callable[[float], None]
 """Told what share of the file has been read."""
 
@@ -80,8 +82,21 @@ def opening_text(path: Path) -> str:
         return _utf8(file.read(_SAMPLE_BYTES)).decode("utf-8-sig", "replace")
 
 
+def one_ahead(items: Generator[Item]) -> Generator[Item]:
+    """Another thread makes the next item while the caller works on this one."""
+    with closing(items), ThreadPoolExecutor(1) as pool:
+        pending = pool.submit(next, items, None)
+        while (item := pending.result()) is not None:
+            pending = pool.submit(next, items, None)
+            yield item
+
+
 def blocks_of(path: Path, advance: Advance, quote: bytes = b"") -> Generator[bytes]:
     """Each block ends at the end of a line, and outside any quoted cell."""
+    return one_ahead(_blocks(path, advance, quote))
+
+
+def _blocks(path: Path, advance: Advance, quote: bytes) -> Generator[bytes]:
     with _opened(path) as (file, raw):
         size, seen = path.stat().st_size, 0
         while block := _utf8(file.read(BLOCK_BYTES)):

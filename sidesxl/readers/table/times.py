@@ -25,6 +25,11 @@ _DAY = 86_400_000_000
 _SERIAL_OF_1970 = 25569
 
 
+def _parts(texts: pl.Series) -> pl.DataFrame:
+    parts = texts.str.strip_chars(PADDING).str.extract_groups(_PARTS).struct.unnest()
+    return parts.with_columns(text=texts).filter(pl.col("date") != "")
+
+
 class TimeReader:
     """Learns the order of day and month from the dates that prove one, unless it is stated."""
 
@@ -38,23 +43,17 @@ class TimeReader:
         self, columns: list[pl.Series], complain: Callable[[str], Complain]
     ) -> list[pl.Series]:
         plain = [self._plain(texts) for texts in columns]
-        rest = [
-            texts.filter(known.is_null()).drop_nulls().unique(maintain_order=True)
-            for texts, known in zip(columns, plain, strict=True)
-        ]
-        parts = [
-            texts.str.strip_chars(PADDING)
-            .str.extract_groups(_PARTS)
-            .struct.unnest()
-            .with_columns(text=texts)
-            for texts in rest
-        ]
-        self._learn(day for frame in parts for day in frame["date"].unique().drop_nulls())
-        for index, (texts, frame) in enumerate(zip(columns, parts, strict=True)):
-            if (frame := frame.filter(pl.col("date") != "")).height:
-                spelt = self._spelt(frame, complain(texts.name))
-                others = texts.replace_strict(
-                    frame["text"], spelt, default=None, return_dtype=pl.Int64
+        spelt_out = {
+            index: _parts(texts.filter(known.is_null()).drop_nulls().unique(maintain_order=True))
+            for index, (texts, known) in enumerate(zip(columns, plain, strict=True))
+            if known.null_count() > texts.null_count()
+        }
+        self._learn(day for parts in spelt_out.values() for day in parts["date"].unique())
+        for index, parts in spelt_out.items():
+            if parts.height:
+                spelt = self._spelt(parts, complain(columns[index].name))
+                others = columns[index].replace_strict(
+                    parts["text"], spelt, default=None, return_dtype=pl.Int64
                 )
                 plain[index] = plain[index].fill_null(others)
         return [

@@ -29,10 +29,7 @@ lint: .venv/.development
 	$(BIN)/lint-imports
 
 workbooks: .venv/.product
-	rm -f workbooks/*.xlsx
-	$(BIN)/sidesxl new workbooks/template.xlsx
-	for name in paper training-size tender; do $(BIN)/sidesxl new workbooks/$$name.xlsx --example $$name; done
-	rm workbooks/tender-events.csv
+	$(BIN)/python -m sidesxl.cli.examples
 
 pango:
 	$(call debian,libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation fonts-symbola)

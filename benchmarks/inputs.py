@@ -96,6 +96,27 @@ def days(folder, name, count):
     )
 
 
+def cells(folder, name, rows):
+    """A user's own workbook, with a call of CID in each row."""
+    from xlsxwriter import Workbook
+
+    with Workbook(folder / f"{name}.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, rates in enumerate(np.random.default_rng(5).uniform(0, 0.4, (rows, 2)), 1):
+            sheet.write_row(row - 1, 0, [*rates, f"=CID({BASE_RATE},A{row},B{row})"])
+
+
+def flows(folder, name, rows):
+    """Forty features, of which every fourth tells something."""
+    import polars as pl
+
+    random = np.random.default_rng(9)
+    labels = random.random(rows) < 0.4
+    shifts = np.where(np.arange(40) % 4, 0, 1.5)
+    values = np.exp(random.normal(size=(rows, 40)) + np.outer(labels, shifts)).round()
+    pl.DataFrame(values).with_columns(label=labels).write_csv(folder / f"{name}.csv")
+
+
 INPUTS = {
     "1m": (scores, 1_000_000, 2),
     "10m": (scores, 10_000_000),
@@ -106,6 +127,10 @@ INPUTS = {
     "sheet500k": (scores, 500_000, 3, "xlsx"),
     "eve": (alerts, 1_000_000),
     "days": (days, 120),
+    "cells2k": (cells, 2000),
+    "cells20k": (cells, 20_000),
+    "flows20k": (flows, 20_000),
+    "flows200k": (flows, 200_000),
 }
 
 if __name__ == "__main__":

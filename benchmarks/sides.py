@@ -12,6 +12,9 @@ import numpy as np
 
 from inputs import BASE_RATE, COST_RATIO, DAYS, START, events
 
+ROOT = Path(__file__).parents[1]
+sys.path.append(str(ROOT / "tests"))
+
 
 def _scored(share, digits, rows=10_000_000):
     labels, (scores,) = events(rows, float(share))
@@ -183,7 +186,6 @@ def eve_json(log, attacks):
 
 
 def grid(how):
-    sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from windows import call_path
 
     call, rates = call_path()[0].CallUDF, np.linspace(0.001, 0.4, 100).tolist()
@@ -194,6 +196,21 @@ def grid(how):
     if how == "whole":
         return lambda: [np.sum(cid(tuple((rate,) for rate in rates), (tuple(rates),)))]
     return lambda: [np.sum([cid(alpha, gamma) for alpha in rates for gamma in rates])]
+
+
+def without_values(target):
+    """LibreOffice would trust stored values and calculate nothing."""
+    from books import edited
+
+    Path(target).write_bytes(edited((ROOT / "workbooks/template.xlsx").read_bytes(), {}))
+    return list
+
+
+def comparison(path):
+    from books import stored_values
+
+    cells = stored_values(Path(path).read_bytes())["Comparison"]
+    return lambda: [value for value in cells.values() if isinstance(value, float)]
 
 
 def pages(html):

@@ -1,6 +1,7 @@
 """sidesxl and its peers side by side, on seeded data. Answers must agree.
 
-Run: python benchmarks/speed.py [JOB ...]. Needs the [bench] extra, R with pROC, and 5 GB of disk.
+Run: python benchmarks/speed.py [JOB ...]. Needs the [bench] extra, R with pROC, LibreOffice with
+python3-uno, and 5 GB of disk.
 """
 
 import json
@@ -14,7 +15,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-HERE, WORK = Path(__file__).parent, Path(tempfile.gettempdir()) / "sidesxl-benchmarks"
+HERE, WORK = Path(__file__).absolute().parent, Path(tempfile.gettempdir()) / "sidesxl-benchmarks"
+OFFICE_PYTHON = "/usr/bin/python3"
 SIDESXL = [sys.executable, "-m", "sidesxl"]
 
 
@@ -54,8 +56,8 @@ def side(*arguments, whole=False):
     return run._replace(answer=json.loads(run.answer)["answer"])
 
 
-def study(name):
-    if not (path := WORK / f"{name}.toml").exists():
+def study(name, ending="toml"):
+    if not (path := WORK / f"{name}.{ending}").exists():
         subprocess.run([sys.executable, HERE / "inputs.py", WORK, name], check=True)
     return path
 
@@ -175,10 +177,44 @@ def growth():
         report("twenty", formats=everything),
         {"2": report("two", formats=everything)},
     )
-    show(
-        "fill, on that workbook", cold(*SIDESXL, "fill", "out/report.xlsx", "-o", "filled.xlsx"), {}
-    )
     show("A sheet of 500,000 rows", report("sheet500k"), {"50,000": report("sheet50k")})
+
+
+def fill():
+    def filled(path):
+        return cold(*SIDESXL, "fill", path, "-o", f"filled{path.suffix}")._replace(answer=[])
+
+    bare = WORK / "bare.xlsx"
+    side("without_values", bare)
+    office = cold("soffice", "--headless", "--convert-to", "xlsx", "--outdir", "office", bare)
+    ours, office = (
+        run._replace(answer=side("comparison", path).answer)
+        for run, path in ((filled(bare), "filled.xlsx"), (office, "office/bare.xlsx"))
+    )
+    show("fill, the template", ours, {"LibreOffice": office}, 1e-9)
+    large, small = (filled(study(name, "xlsx")) for name in ("cells20k", "cells2k"))
+    show("fill, 20,000 calls of CID", large, {"2,000": small})
+
+
+def recalculate():
+    """After a new base rate, with the workbook open in LibreOffice."""
+
+    def seconds(name):
+        report(name, formats="xlsx,json")
+        return warm(OFFICE_PYTHON, HERE / "office.py", WORK / "out/report.xlsx")
+
+    template = warm(OFFICE_PYTHON, HERE / "office.py", HERE.parent / "workbooks/template.xlsx")
+    show(
+        "Recalculating 20 detectors", seconds("twenty"), {"2": seconds("two"), "template": template}
+    )
+
+
+def lab():
+    large, small = (
+        cold(*SIDESXL, "lab", "features", study(name, "csv"), "-o", name, "--formats", "json")
+        for name in ("flows200k", "flows20k")
+    )
+    show("lab features, 200,000 rows", large._replace(answer=[]), {"20,000": small})
 
 
 def archive():
@@ -195,10 +231,8 @@ def archive():
         show(f"{job}, 120 periods", large._replace(answer=[]), {"12 periods": small})
 
 
-JOBS = {
-    job.__name__: job
-    for job in (roc, csv, huge, intervals, delong, eve, grid, start, example, growth, archive)
-}
+AGAINST_PEERS = roc, csv, intervals, delong, eve, grid, fill, start, example
+JOBS = {job.__name__: job for job in (*AGAINST_PEERS, huge, growth, recalculate, archive, lab)}
 
 if __name__ == "__main__":
     WORK.mkdir(exist_ok=True)

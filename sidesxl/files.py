@@ -10,7 +10,7 @@ from sidesxl.errors import InputError, MachineError
 _PACKAGE = Path(__file__).parent
 # A wheel holds these folders inside the package; a checkout holds them beside it.
 _SHIPPED = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
-TEMPLATES = _SHIPPED / "templates"
+TEMPLATES, WORKBOOKS = _SHIPPED / "templates", _SHIPPED / "workbooks"
 
 
 def read_input(path: Path, max_bytes: int) -> bytes:

@@ -13,7 +13,8 @@ from lxml import etree
 
 import sidesxl
 from sidesxl.addin.project import build_addin
-from sidesxl.cli.examples import EXAMPLES, example_files
+from sidesxl.cli import examples
+from sidesxl.cli.examples import EXAMPLES
 from sidesxl.workbook.build import build_workbook
 
 from books import (
@@ -30,7 +31,6 @@ from books import (
 from studies import (
     AWKWARD_NAMES,
     MONEY,
-    ROOT,
     random_study,
     rates,
     scores,
@@ -149,13 +149,9 @@ def test_the_xlsm_calls_python_a_whole_range_at_a_time():
 
 
 @pytest.mark.parametrize("name", sorted(EXAMPLES.keys() - {"monthly"}))
-def test_the_committed_workbooks_have_not_drifted(name, tmp_path):
+def test_the_committed_workbooks_have_not_drifted(name):
     """Run 'make workbooks' to renew them."""
-    path = ROOT / "workbooks" / f"{'template' if name == 'starter' else name}.xlsx"
-    built, committed = (
-        example_files(name, tmp_path / path.name)[tmp_path / path.name],
-        path.read_bytes(),
-    )
+    built, committed = examples.built(name), examples.READY_MADE[name].read_bytes()
 
     def without_values(content):
         return {

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
+from operator import itemgetter
+from types import NoneType
 from typing import Any
 
 import polars as pl
@@ -46,11 +49,11 @@ def read_sheet(request: Request) -> Iterator[pl.DataFrame]:
         # calamine reads #DIV/0! as empty, which would pass for an event with no score.
         if request.path.suffix.lower() not in (".xlsx", ".xlsm"):
             _refuse_empty_scores(request, rows, top, positions)
-        elif any(row[place] == "" for row in rows for place in positions.values()):
+        elif any("" in map(itemgetter(place), rows) for place in positions.values()):
             for cell in _error_cells(request, name, top):
                 rows[cell.row - top - 1][cell.column - 1] = cell.value
         yield pl.DataFrame(
-            _series(column, [row[positions[column.key]] for row in rows])
+            _series(column, [*map(itemgetter(positions[column.key]), rows)])
             for column in request.columns
             if column.key in positions
         ).with_row_index(ROW, top + 1)
@@ -96,10 +99,11 @@ def _names(book: CalamineWorkbook, request: Request) -> list[str]:
 
 def _series(column: Column, cells: list[Any]) -> pl.Series:
     if not column.is_numeric:
-        return pl.Series(column.key, map(_text, cells), pl.String)
-    if all(type(cell) in (float, int) or cell == "" for cell in cells):
-        return pl.Series(column.key, (None if c == "" else c for c in cells), pl.Float64)
-    return pl.Series(column.key, map(_number_text, cells), pl.String)
+        return pl.Series(column.key, [*map(lru_cache(typed=True)(_text), cells)], pl.String)
+    numbers = [None if cell == "" else cell for cell in cells]
+    if {*map(type, numbers)} <= {float, int, NoneType}:
+        return pl.Series(column.key, numbers, pl.Float64)
+    return pl.Series(column.key, [*map(_number_text, cells)], pl.String)
 
 
 def _text(cell: Any) -> str | None:

@@ -1,8 +1,11 @@
 """The two failures a user can act on: their input, or their machine."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class InputError(ValueError):
@@ -13,7 +16,8 @@ class InputError(ValueError):
         self.problems = problems
 
     def __str__(self) -> str:
-        return "\n".join(self.problems)
+        # A problem quotes cells, whose control characters a terminal would obey.
+        return "\n".join(_CONTROL.sub(lambda m: ascii(m[0])[1:-1], text) for text in self.problems)
 
 
 class NoEvidenceError(InputError):

@@ -243,3 +243,12 @@ def test_the_map_and_the_tornado_agree_with_whole_evaluations(judge, tmp_path):
         own = totals.pop(what_if.cheapest)
         assert lead == pytest.approx(min(totals.values()) - own)
     assert np.all(np.diff([abs(s.lead[1] - s.lead[0]) for s in what_if.tornado]) <= 0)
+
+
+def test_no_absurd_test_is_advised(judge):
+    def tested(false_alarms):
+        return {"counts": {"tp": 90, "fn": 10, "fp": false_alarms, "tn": 1e6 - false_alarms}}
+
+    result = judge({"a": tested(1000), "b": tested(1001)})
+    assert result.verdict.more_testing.attacks > 1e8
+    assert sentences.advice(result)[0] == "No practical test would separate a from b."

@@ -148,6 +148,7 @@ def test_the_users_own_labels(read):
     [
         (CLEAN.replace("attack,0.8", "atack,0.8"), "row 3: 'label' is 'atack'"),
         ("Title\n\n" + CLEAN.replace("0.85", "high"), "row 6: 'score' is 'high'"),
+        (CLEAN.replace("0.85", "\x1b[2J"), r"row 4: 'score' is '\\x1b\[2J'"),
         (CLEAN.replace("0.85", "inf"), "row 4: 'score' is infinite"),
         (CLEAN.replace("0.85", "0,85"), "row 4: has more cells"),
         (CLEAN.replace("normal,0.85", ",0.85"), "row 4: 'label' is empty"),
@@ -164,7 +165,7 @@ def test_the_users_own_labels(read):
         ),
         ("label,score\n" + "x" * (5 << 20), "line longer than"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_refusals_name_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):

@@ -24,7 +24,7 @@ def _pyhanko() -> Iterator[None]:
             yield
     except ImportError as error:
         raise MachineError(
-            "Signatures need pyHanko. Install sidesxl with its [sign] extra."
+            'Signatures need pyHanko. In the sidesxl folder, run: pip install ".[sign]"'
         ) from error
     finally:
         logging.disable(logging.NOTSET)

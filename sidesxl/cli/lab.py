@@ -113,7 +113,9 @@ def _listed(text: str) -> list[str]:
 
 def _run(name: str, given: dict[str, Any], compare: "Callable[..., Experiment]") -> None:
     if not find_spec("sklearn"):
-        raise MachineError("The lab needs scikit-learn. Install sidesxl with its [lab] extra.")
+        raise MachineError(
+            'The lab needs scikit-learn. In the sidesxl folder, run: pip install ".[lab]"'
+        )
     from sidesxl.cli.outputs import page_files
     from sidesxl.files import write_files
     from sidesxl.lab import experiments, outputs, tables

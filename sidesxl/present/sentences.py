@@ -18,6 +18,7 @@ from sidesxl.model.result import BreakEven, DetectorResult, Note, Result
 from sidesxl.model.study import Environment, Study
 from sidesxl.present.words import STATUSES
 
+MOST_PRACTICAL_ATTACKS = 10_000_000
 NEAR = 100
 """A break-even within this factor of the study's value belongs on page 1."""
 
@@ -111,7 +112,7 @@ def advice(result: Result) -> list[str]:
     leader = result.detector(found.leader)
     if more := found.more_testing:
         rival = more.rival or "having no detector"
-        if isnan(more.attacks):
+        if not more.attacks <= MOST_PRACTICAL_ATTACKS:
             lines.append(f"No practical test would separate {leader.name} from {rival}.")
         else:
             lines.append(

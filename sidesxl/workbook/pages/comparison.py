@@ -129,7 +129,7 @@ def comparison_sheet(result: Result, detectors: Table, optima: Table, ranking: T
     )
     sheet.call("set_row", _TOP - 3, 46)
     sheet.call("freeze_panes", _TOP - 2, 2)
-    sheet.print_area(_TOP + table.rows - 1, last)
+    sheet.print_area(_TOP + table.rows - 1, last, 0)
     return sheet
 
 

@@ -1,4 +1,5 @@
 import io
+import re
 
 import openpyxl
 import pytest
@@ -8,6 +9,7 @@ from PIL import Image
 from sidesxl.addin.project import workbook_project
 from sidesxl.worksheet import doubts
 from sidesxl.worksheet.fill import filled_workbook
+from sidesxl.worksheet.package import with_parts
 
 import exact
 from books import (
@@ -204,3 +206,16 @@ def test_arrays_of_any_size_and_spills_that_grow_shrink_or_are_blocked():
     assert [cell.value for cell in sheet["F"][:4]] == [1, 2, None, None]
     assert (sheet["E5"].value, sheet["G3"].value, sheet["H2"].value) == (6, "in the way", None)
     assert calculation.failure_lines()[0] == "'Tom''s data'!G1 has no room for its values."
+
+
+def test_arrays_keep_each_kind_of_value_and_addresses_may_be_implied():
+    def fill_in(book, sheet):
+        sheet.write_column("D1", ["=1/0", "=DATE(2027,1,2)", True, "text", "=B1+B2"])
+        sheet.write_array_formula("E1:E6", "{=D1:D6}")
+        sheet.write_array_formula("F1:F2", "{=F1:F2+1}")
+
+    content, part = workbook(fill_in), "xl/worksheets/sheet1.xml"
+    implied = re.sub(rb'<c r="[A-E][1-5]"', b"<c", parts(content)[part])
+    filled, calculation = filled_workbook(with_parts(content, {part: implied}), "mine.xlsx")
+    assert [cell.value for cell in shown(filled)["E"]] == ["#DIV/0!", 46389, True, "text", -2, 0]
+    assert calculation.failure_lines() == ["'Tom''s data'!F1 is part of a circular reference."]

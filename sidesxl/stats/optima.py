@@ -124,9 +124,8 @@ class Settings:
             return np.arange(1, len(self) - 1)
         sample = self.take(np.r_[0 : len(self) - 1 : isqrt(len(self)) // 8, -1])
         edge = sample.take(sample.hull)
-        return 1 + np.flatnonzero(
-            (self.gamma <= np.interp(self.alpha, edge.alpha, edge.gamma))[1:-1]
-        )
+        reaches = self.gamma <= np.interp(self.alpha, edge.alpha, edge.gamma)
+        return 1 + np.flatnonzero(reaches[1:-1])
 
     def max_capability(self, stakes: Stakes) -> Setting:
         """The highest C_ID; among equals the least cost, then the fewest alarms."""

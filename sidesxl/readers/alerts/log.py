@@ -48,12 +48,8 @@ class _Rules:
         self._messages: dict[str, str] = {}
 
     def numbered(self, frame: pl.DataFrame) -> pl.Series:
-        def text(key: str) -> pl.Expr:
-            return (
-                pl.col(key) if key in frame else pl.repeat(None, pl.len(), dtype=pl.String)
-            ).alias(key)
-
-        texts = frame.select(text("rule").fill_null(""), text("message"))
+        absent = {key: pl.lit(None, pl.String) for key in ("rule", "message") if key not in frame}
+        texts = frame.with_columns(**absent).select(pl.col("rule").fill_null(""), "message")
         numbers = {}
         for rule, message in texts.group_by("rule").min().iter_rows():
             numbers[rule] = self._numbers.setdefault(rule, len(self._numbers))
@@ -65,9 +61,8 @@ class _Rules:
         """Their names, sorted so that the log's order plays no part, and each number's place."""
         rules = sorted(self._numbers)
         names = (" ".join(f"{r} {self._messages.get(r, '')}".split())[:150] for r in rules)
-        return tuple(names), pl.Series(
-            [self._numbers[r] for r in rules], dtype=pl.UInt32
-        ).arg_sort()
+        numbers = pl.Series([self._numbers[rule] for rule in rules], dtype=pl.UInt32)
+        return tuple(names), numbers.arg_sort()
 
 
 def read_log(files: Sequence[Path], spec: Alerts, needs_ends: bool, progress: Progress) -> Log:

@@ -6,6 +6,7 @@ import pytest
 import xlsxwriter
 from PIL import Image
 
+from sidesxl import InputError
 from sidesxl.addin.project import workbook_project
 from sidesxl.worksheet import doubts
 from sidesxl.worksheet.fill import filled_workbook
@@ -219,3 +220,14 @@ def test_arrays_keep_each_kind_of_value_and_addresses_may_be_implied():
     filled, calculation = filled_workbook(with_parts(content, {part: implied}), "mine.xlsx")
     assert [cell.value for cell in shown(filled)["E"]] == ["#DIV/0!", 46389, True, "text", -2, 0]
     assert calculation.failure_lines() == ["'Tom''s data'!F1 is part of a circular reference."]
+
+
+@pytest.mark.parametrize(
+    ("whole", "damaged"), [(b'r="D1"', b'r="D"'), (b'r="A2"', b'r="A"'), (b' ref="D1:D2"', b"")]
+)
+def test_a_damaged_address_is_bad_input(whole, damaged):
+    content = workbook(lambda _, sheet: sheet.write_array_formula("D1:D2", "{=A1:A2}"))
+    part = "xl/worksheets/sheet1.xml"
+    content = with_parts(content, {part: parts(content)[part].replace(whole, damaged)})
+    with pytest.raises(InputError, match="is not a readable workbook"):
+        filled_workbook(content, "mine.xlsx")

@@ -140,10 +140,13 @@ def _run(name: str, given: dict[str, Any], compare: "Callable[..., Experiment]")
     found = outputs.findings_of(experiment, data, setup)
     files = outputs.data_files(name, found, experiment, data)
     failure = None
-    if {"pdf", "html"} & set(formats):
-        pages, failure = page_files(outputs.lab_html(name, found), formats, folder)
-        files |= {f"report.{ending}": content for ending, content in pages.items()}
-    write_files({folder / file: content for file, content in files.items()})
+    try:
+        if {"pdf", "html"} & set(formats):
+            pages, failure = page_files(outputs.lab_html(name, found), formats, folder)
+            files |= {f"report.{ending}": content for ending, content in pages.items()}
+    finally:
+        # Minutes of work outlive any failure to make the pages.
+        write_files({folder / file: content for file, content in files.items()})
     print(*tables.conclusions(found), sep="\n")
     print_table(tables.rates(found))
     print_table(tables.worth(found))

@@ -15,7 +15,13 @@ from sidesxl.errors import InputError
 from sidesxl.worksheet import doubts
 from sidesxl.worksheet.arrays import Arrays, Key
 from sidesxl.worksheet.engine import ERROR_KINDS, load_engine
-from sidesxl.worksheet.package import opened_package, parse, sheet_parts, with_parts
+from sidesxl.worksheet.package import (
+    opened_package,
+    parse,
+    read_as_workbook,
+    sheet_parts,
+    with_parts,
+)
 from sidesxl.worksheet.sheet_xml import (
     ErrorValue,
     Position,
@@ -54,11 +60,11 @@ class Calculation:
             xml = {n: package.read(part) for n, part in self.parts.items() if n not in skipped}
             self.sheets = {name: SheetXml(text) for name, text in xml.items()}
             names = _defined_names(package.read("xl/workbook.xml"), skipped)
-        self._formulas = {
-            (name, *formula.first): formula
-            for name, sheet in self.sheets.items()
-            for formula in sheet.formulas
-        }
+            self._formulas = {
+                (name, *formula.first): formula
+                for name, sheet in self.sheets.items()
+                for formula in sheet.formulas
+            }
         self._arrays = Arrays()
         self._edits: dict[str, dict[Position, str]] = defaultdict(dict)
         """Formulas that the engine gets instead of the file's. An empty one clears its cell."""
@@ -124,14 +130,15 @@ class Calculation:
 
     def _evaluate(self, content: bytes, xml: dict[str, bytes]) -> None:
         parts = {}
-        for name, part in self.parts.items():
-            text = xml.get(name, _EMPTY_SHEET)
-            if edits := self._edits.get(name):
-                sheet = SheetXml(text)
-                for position, formula in edits.items():
-                    sheet.put_formula(position, formula)
-                text = sheet.to_bytes()
-            parts[part] = doubts.without_addin_prefix(text)
+        with read_as_workbook(self._file):
+            for name, part in self.parts.items():
+                text = xml.get(name, _EMPTY_SHEET)
+                if edits := self._edits.get(name):
+                    sheet = SheetXml(text)
+                    for position, formula in edits.items():
+                        sheet.put_formula(position, formula)
+                    text = sheet.to_bytes()
+                parts[part] = doubts.without_addin_prefix(text)
         try:
             self._engine = load_engine(with_parts(content, parts, compress=False))
             self._arrays.plug_into(self._engine)

@@ -20,11 +20,16 @@ def refuse_oversized(package: zipfile.ZipFile, file: str) -> None:
 
 @contextmanager
 def opened_package(content: bytes, file: str) -> Iterator[zipfile.ZipFile]:
+    with read_as_workbook(file), zipfile.ZipFile(io.BytesIO(content)) as package:
+        refuse_oversized(package, file)
+        yield package
+
+
+@contextmanager
+def read_as_workbook(file: str) -> Iterator[None]:
     """Whatever a damaged file makes a parser raise inside this block becomes one clear error."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as package:
-            refuse_oversized(package, file)
-            yield package
+        yield
     except InputError:
         raise
     except (

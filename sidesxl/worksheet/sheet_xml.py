@@ -126,7 +126,7 @@ class SheetXml:
 
     def _store(self, cell: Any, value: Any) -> None:
         stored, place, attributes = None, 0, cell.attrib
-        for child in cell:
+        for child in cell.iterchildren(etree.Element):
             match child.tag.removeprefix(self._prefix):
                 case "f":
                     place = 1

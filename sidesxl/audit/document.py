@@ -13,7 +13,6 @@ from sidesxl.model.period import zone_of_study
 from sidesxl.model.result import Result
 from sidesxl.model.study import Study
 from sidesxl.model.zones import zone_of
-from sidesxl.present import alert_tables, detector_tables, input_tables, sentences
 from sidesxl.report.html import render_template
 from sidesxl.report.pdf import load_weasyprint, render_pdf
 
@@ -40,10 +39,6 @@ def audit_html(study: Study, evidence: Evidence, findings: Findings, result: Res
         days=tuple(days),
         zone=zone,
         tables=tables,
-        input_tables=input_tables,
-        alert_tables=alert_tables,
-        detector_tables=detector_tables,
-        sentences=sentences,
         trend_chart=trend_chart,
     )
 

@@ -22,6 +22,13 @@ from sidesxl.report import bars, figures, timeline
 from sidesxl.report.logo import logo_address
 
 REPORT_TEMPLATES = TEMPLATES / "report"
+_PRESENTATION = {
+    "words": words,
+    "sentences": sentences,
+    "input_tables": input_tables,
+    "detector_tables": detector_tables,
+    "alert_tables": alert_tables,
+}
 
 
 class _Sandbox(SandboxedEnvironment):
@@ -43,11 +50,7 @@ def render_html(result: Result) -> str:
         result=result,
         environment=study.environment,
         given={detector.name: detector for detector in study.detectors},
-        sentences=sentences,
         tables=tables,
-        input_tables=input_tables,
-        detector_tables=detector_tables,
-        alert_tables=alert_tables,
         timeline=timeline,
         figures=figures,
         bars=bars,
@@ -67,7 +70,7 @@ def render_template(name: str, study: Study, **context: Any) -> str:
     logo = study.report.logo and logo_address(study.path(study.report.logo))
     try:
         return jinja.get_template(name).render(
-            study=study, logo=logo, version=__version__, words=words, **context
+            study=study, logo=logo, version=__version__, **_PRESENTATION, **context
         )
     except Exception as error:
         frames = [

@@ -119,6 +119,7 @@ class _Ranked:
         return levels, np.subtract(self.before(len(self.scores)), self.before(firsts), dtype=float)
 
     def around(self, levels: Floats) -> _Counts:
+        # An empty batch cannot be indexed, and a NaN ties with nothing.
         scores = self.scores if len(self.scores) else np.array([np.nan])
         starts = np.searchsorted(scores, levels)
         tied = np.flatnonzero(scores.take(starts, mode="clip") == levels)

@@ -1,5 +1,6 @@
 """One detector's alerts: time, rule, score and, where the truth needs them, addresses."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -43,7 +44,8 @@ class Log:
 class _Rules:
     """Each alert keeps only its rule's number, so that a long log fits in memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_sids: bool) -> None:
+        self._has_sids = has_sids
         self._numbers: dict[str, int] = {}
         self._messages: dict[str, str] = {}
 
@@ -51,8 +53,11 @@ class _Rules:
         absent = {key: pl.lit(None, pl.String) for key in ("rule", "message") if key not in frame}
         texts = frame.with_columns(**absent).select(pl.col("rule").fill_null(""), "message")
         numbers = {}
-        for rule, message in texts.group_by("rule").min().iter_rows():
-            numbers[rule] = self._numbers.setdefault(rule, len(self._numbers))
+        for written, message in texts.group_by("rule").min().iter_rows():
+            # gid:sid:rev becomes the sid, as in eve.json; a generator other than 1 stays in front.
+            sid = self._has_sids and re.fullmatch(r"(?:1:)?(\d+(?::\d+)?):\d+", written)
+            rule = sid[1] if sid else written
+            numbers[written] = self._numbers.setdefault(rule, len(self._numbers))
             if message:
                 self._messages[rule] = min(message, self._messages.get(rule, message))
         return texts["rule"].replace_strict(numbers, return_dtype=pl.UInt32).cast(pl.UInt32)
@@ -66,11 +71,12 @@ class _Rules:
 
 
 def read_log(files: Sequence[Path], spec: Alerts, needs_ends: bool, progress: Progress) -> Log:
-    times = TimeReader(spec, "month_first" if spec.format in ("suricata", "snort") else None)
+    is_like_snort = spec.format in ("suricata", "snort")
+    times = TimeReader(spec, "month_first" if is_like_snort else None)
     schema = dict(_SCHEMA)
     if needs_ends:
         schema |= {key: pl.Int32 if key.endswith("port") else pl.String for key in ENDS}
-    frames, accounts, rules = [pl.DataFrame(schema=schema)], [], _Rules()
+    frames, accounts, rules = [pl.DataFrame(schema=schema)], [], _Rules(is_like_snort)
     for index, path in enumerate(files):
         columns, reader = layout_of(path, spec, needs_ends)
         table = Table(path, columns, spec, progress, reader, times)
@@ -107,9 +113,6 @@ def _tidied(frame: pl.DataFrame, table: Table, spec: Alerts) -> pl.DataFrame:
     table.require(frame, "time")
     if spec.format != "table":
         table.require(frame, "rule")
-    if spec.format in ("suricata", "snort") and "kind" not in frame:
-        # gid:sid:rev becomes the sid, as in eve.json; a generator other than 1 stays in front.
-        frame = frame.with_columns(pl.col("rule").str.replace(r"^(?:1:)?(\d+(?::\d+)?):\d+$", "$1"))
     return frame
 
 

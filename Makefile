@@ -34,7 +34,7 @@ lint: .venv/.development
 	$(BIN)/lint-imports
 
 workbooks: .venv/.product
-	$(BIN)/python -m sidesxl.cli.examples
+	$(BIN)/python -m sidesxl.examples.shipped
 
 pango:
 	$(call debian,libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation fonts-symbola)

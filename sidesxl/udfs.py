@@ -5,8 +5,8 @@ from typing import Any
 
 import xlwings as xw
 
-from sidesxl.excel.functions.catalogue import FUNCTIONS
-from sidesxl.excel.functions.definition import Function
+from sidesxl.functions.catalogue import FUNCTIONS
+from sidesxl.functions.definition import Function
 
 __all__ = [function.name for function in FUNCTIONS]
 

@@ -17,13 +17,13 @@ from openpyxl.utils import get_column_letter
 from python_calamine import CalamineWorkbook
 
 import sidesxl
-from sidesxl.excel import layout
 from sidesxl.excel.formula.calculate import calculated
-from sidesxl.excel.package import sheet_parts, with_parts
-from sidesxl.excel.recalc.sheet_xml import SheetXml, position_of, positions_from
 from sidesxl.excel.workbook.build import build_workbook, workbook_sheets
 from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.files.package import sheet_parts, with_parts
+from sidesxl.fill.sheet_xml import SheetXml, position_of, positions_from
 from sidesxl.model.annotations import Annotations
+from sidesxl.readers.study import layout
 
 from studies import EXAMPLES, ROOT
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 import sidesxl
-from sidesxl.excel.functions.catalogue import FUNCTIONS
+from sidesxl.functions.catalogue import FUNCTIONS
 from sidesxl.model import environment, kinds, policy, study, tender
 from sidesxl.model.fields import StudySection
 

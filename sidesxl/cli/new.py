@@ -54,8 +54,8 @@ def _from_files(file: Path, sources: list[Path]) -> None:
     if file.suffix.lower() == ".toml":
         content, names = as_toml(proposal), [key.rpartition(".")[2] for key in open_keys(proposal)]
     else:
-        from sidesxl.cli.examples import built
         from sidesxl.cli.new_workbook import as_workbook, place_of
+        from sidesxl.examples.shipped import built
 
         blank = built("starter", with_macros=file.suffix.lower() == ".xlsm")
         content = as_workbook(proposal, blank, file.name)
@@ -66,7 +66,7 @@ def _from_files(file: Path, sources: list[Path]) -> None:
 
 
 def _from_example(file: Path, example: str) -> None:
-    from sidesxl.cli.examples import example_files
+    from sidesxl.examples.shipped import example_files
 
     files = example_files(example, file)
     for path, content in files.items():

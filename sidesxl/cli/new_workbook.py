@@ -6,13 +6,13 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook
 
-from sidesxl.excel import layout
-from sidesxl.excel.package import opened_package, sheet_parts, with_parts
-from sidesxl.excel.recalc.fill import filled_workbook, without_results
-from sidesxl.excel.recalc.library import has_engine
-from sidesxl.excel.recalc.sheet_xml import SheetXml
+from sidesxl.files.package import opened_package, sheet_parts, with_parts
+from sidesxl.fill.fill import filled_workbook, without_results
+from sidesxl.fill.library import has_engine
+from sidesxl.fill.sheet_xml import SheetXml
 from sidesxl.model.fields import YES_OR_NO
 from sidesxl.readers.proposal import Proposal
+from sidesxl.readers.study import layout
 
 
 def as_workbook(proposal: Proposal, blank: bytes, file: str) -> bytes:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from scipy.stats import beta, binom
 
-from sidesxl.cli.examples import EXAMPLES
+from sidesxl.examples.shipped import EXAMPLES
 
 from studies import B0, rates, scores, write_study
 

@@ -13,7 +13,7 @@ import pytest
 from test_functions import CALLS, nearly
 
 from sidesxl.excel.addin import project, server
-from sidesxl.excel.functions.catalogue import FUNCTIONS
+from sidesxl.functions.catalogue import FUNCTIONS
 
 import exact
 from vba_host import Excel, write_xlsm

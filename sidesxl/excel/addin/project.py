@@ -10,7 +10,7 @@ from pyopenvba import ExcelFile, VBAModuleKind
 
 from sidesxl.errors import MachineError
 from sidesxl.excel.addin import vba
-from sidesxl.excel.package import opened_package, with_parts
+from sidesxl.files.package import opened_package, with_parts
 
 PROJECT_MODULE = "sidesxl_functions"
 _SAMPLE_MODULE = "Module1"

@@ -7,10 +7,10 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from sidesxl.excel.formula.sheet import FILLED, Formula, Frozen, Sheet
-from sidesxl.excel.recalc.arrays import Arrays
-from sidesxl.excel.recalc.engine import load_engine
-from sidesxl.excel.recalc.kinds import ERROR_TEXTS
-from sidesxl.excel.recalc.library import has_engine
+from sidesxl.fill.arrays import Arrays
+from sidesxl.fill.engine import load_engine
+from sidesxl.fill.kinds import ERROR_TEXTS
+from sidesxl.fill.library import has_engine
 
 Values = dict[str, dict[tuple[int, int], Any]]
 """By sheet, then by row and column. An error is its text, such as #N/A."""

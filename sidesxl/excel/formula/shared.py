@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from xlsxwriter.utility import xl_range
 
 from sidesxl.excel.formula.sheet import Formula, Sheet
-from sidesxl.excel.package import with_parts
+from sidesxl.files.package import with_parts
 
 _FIRST = re.compile(rb"<f>SHARED (\d+) (\w+:\w+) ")
 _ARRAY = re.compile(rb"<f>ARRAY ([\w:]+) ")

@@ -5,10 +5,10 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 
 from sidesxl.evaluation.outcomes import Outcomes
-from sidesxl.excel import layout
 from sidesxl.model.evidence import Attack
 from sidesxl.model.kinds import Trial
 from sidesxl.model.result import Result
+from sidesxl.readers.study import layout
 
 _NOT_RUN = "not run"
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import DOUBTFUL
@@ -34,6 +33,7 @@ from sidesxl.excel.workbook.workings.sentences import LEADER, put_into_words
 from sidesxl.excel.workbook.workings.tender import tendered_of
 from sidesxl.model.annotations import Annotations
 from sidesxl.model.result import Result
+from sidesxl.readers.study import layout
 
 
 def build_workbook(

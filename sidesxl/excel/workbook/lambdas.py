@@ -10,11 +10,11 @@ from functools import reduce
 from operator import add
 
 from sidesxl.excel.formula.cell import Cell, as_cell, first_of, xl
-from sidesxl.excel.functions.catalogue import FUNCTIONS
-from sidesxl.excel.functions.cell_formulas import IDS_LOSS
-from sidesxl.excel.functions.cells import NUM, VALUE
-from sidesxl.excel.functions.definition import Argument, Arithmetic, EveryWord
 from sidesxl.excel.workbook.loss_ladder import Costs, Ladder
+from sidesxl.functions.catalogue import FUNCTIONS
+from sidesxl.functions.cell_formulas import IDS_LOSS
+from sidesxl.functions.cells import NUM, VALUE
+from sidesxl.functions.definition import Argument, Arithmetic, EveryWord
 from sidesxl.stats.formulas import Step
 from sidesxl.stats.losses import costs_are_in_order
 from sidesxl.stats.ranges import Range

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.attack_table import AttackTable, attack_table
 from sidesxl.model.annotations import Anchor, Annotations
@@ -15,6 +14,7 @@ from sidesxl.model.fields import YES_OR_NO
 from sidesxl.model.policy import EVERY_CATEGORY
 from sidesxl.model.result import Result
 from sidesxl.model.study import FILE_KEYS, Detector
+from sidesxl.readers.study import layout
 
 _PATH_KEYS = (*FILE_KEYS, "logo", "templates", "word_template", "signing_key", "ca_file")
 

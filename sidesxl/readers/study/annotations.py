@@ -7,8 +7,8 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from sidesxl.errors import Problems
-from sidesxl.excel.package import opened_package, parse, sheet_parts
 from sidesxl.files import read_input
+from sidesxl.files.package import opened_package, parse, sheet_parts
 from sidesxl.model.annotations import Anchor, Annotations
 from sidesxl.readers.study import MAX_STUDY_BYTES
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from sidesxl.errors import InputError, Problems, did_you_mean
-from sidesxl.excel import layout
 from sidesxl.model.annotations import Anchor
+from sidesxl.readers.study import layout
 from sidesxl.readers.study.input_cells import InputCell, Row, Rows
 from sidesxl.readers.study.messages import Place
 from sidesxl.text.names import folded

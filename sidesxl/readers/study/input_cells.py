@@ -12,10 +12,10 @@ import openpyxl
 from openpyxl.utils import get_column_letter
 
 from sidesxl.errors import InputError, Problems
-from sidesxl.excel import layout
-from sidesxl.excel.package import opened_package
-from sidesxl.excel.recalc.book import Book
-from sidesxl.excel.recalc.sheet_xml import Key
+from sidesxl.files.package import opened_package
+from sidesxl.fill.book import Book
+from sidesxl.fill.sheet_xml import Key
+from sidesxl.readers.study import layout
 from sidesxl.text.names import folded
 
 MAX_INPUT_ROWS = 20_000
@@ -114,7 +114,7 @@ def _calculator(content: bytes, file: str, problems: Problems) -> Callable[[Inpu
 
     @cache
     def calculated(sheet: str, rows: range, column: int) -> tuple[dict[Key, Any], dict[Key, str]]:
-        from sidesxl.excel.recalc.formula_cells import formula_values
+        from sidesxl.fill.formula_cells import formula_values
 
         places = (each.first for each in open_book().formulas(sheet))
         cells = [(sheet, *place) for place in places if place[0] in rows and place[1] == column]

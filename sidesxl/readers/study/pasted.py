@@ -1,8 +1,8 @@
 """The sheets with a column for each detector: a row an attack, or a row a day."""
 
-from sidesxl.excel import layout
 from sidesxl.model.kinds import Trial
 from sidesxl.model.outcomes import OutcomeWords
+from sidesxl.readers.study import layout
 from sidesxl.readers.study.draft import Draft
 from sidesxl.readers.study.input_cells import Row, Rows
 from sidesxl.readers.techniques import TECHNIQUE_HEADINGS

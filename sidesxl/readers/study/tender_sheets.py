@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from sidesxl.excel import layout
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.fields import YES_NO
+from sidesxl.readers.study import layout
 from sidesxl.readers.study.draft import Draft, Record, is_empty
 from sidesxl.readers.study.input_cells import InputCell, Rows
 from sidesxl.text.names import folded

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sidesxl.errors import InputError, Problems, did_you_mean
-from sidesxl.excel import layout
 from sidesxl.files import STARTER
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.study import EXAMPLE_MARK
-from sidesxl.readers.study import released
+from sidesxl.readers.study import layout, released
 from sidesxl.readers.study.draft import Draft, Record, is_empty, words_in
 from sidesxl.readers.study.input_cells import InputCell, Rows, read_input_sheets
 from sidesxl.readers.study.messages import Locate

@@ -15,7 +15,7 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook
 
 from sidesxl.errors import InputError, did_you_mean
-from sidesxl.excel.package import refuse_oversized
+from sidesxl.files.package import refuse_oversized
 from sidesxl.readers.table.columns import HEADER_SEARCH_ROWS, ROW, Wanted, find_header
 from sidesxl.readers.table.request import Request
 from sidesxl.text.names import folded
@@ -80,9 +80,9 @@ def _calculate_formulas(
         parts = (package.read(part) for part in package.namelist() if "worksheets/" in part)
         if not any(map(_FORMULA.search, parts)):
             return
-    from sidesxl.excel.recalc.book import Book
-    from sidesxl.excel.recalc.formula_cells import formula_values
-    from sidesxl.excel.recalc.sheet_xml import label_of, positions_from
+    from sidesxl.fill.book import Book
+    from sidesxl.fill.formula_cells import formula_values
+    from sidesxl.fill.sheet_xml import label_of, positions_from
 
     book = Book(request.path.read_bytes(), request.file)
     kinds = {

@@ -8,8 +8,8 @@ from pyopenvba.interpreter import Interpreter
 
 from sidesxl.errors import MachineError
 from sidesxl.excel.addin.project import build_addin
-from sidesxl.excel.functions.catalogue import FUNCTIONS
-from sidesxl.excel.recalc.fill import filled_workbook
+from sidesxl.fill.fill import filled_workbook
+from sidesxl.functions.catalogue import FUNCTIONS
 
 from books import edited, example_book, stored_values
 from vba_host import Excel, RealError, write_xlsm

@@ -26,7 +26,7 @@ from xlsxwriter import Workbook
 
 from sidesxl.errors import MachineError
 from sidesxl.excel.addin.project import workbook_project
-from sidesxl.excel.functions.cells import ERROR_NUMBERS
+from sidesxl.functions.cells import ERROR_NUMBERS
 
 LEFT_OUT = -2147352572
 ERROR_TEXTS = {number: text for text, number in ERROR_NUMBERS.items()}

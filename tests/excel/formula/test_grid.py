@@ -9,7 +9,7 @@ from sidesxl.excel.formula.cell import Cell
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.write import written
-from sidesxl.excel.recalc.fill import filled_workbook
+from sidesxl.fill.fill import filled_workbook
 from sidesxl.model.study import ReportOptions
 
 from books import edited, parts, stored_values

@@ -8,10 +8,10 @@ import pytest
 from scipy.stats import beta, norm
 
 from sidesxl.excel.formula.write import written
-from sidesxl.excel.functions.catalogue import FUNCTIONS
-from sidesxl.excel.recalc.fill import filled_workbook
 from sidesxl.excel.workbook.lambdas import named_lambdas
 from sidesxl.excel.workbook.pages.functions import CALLS_COLUMN, functions_sheet
+from sidesxl.fill.fill import filled_workbook
+from sidesxl.functions.catalogue import FUNCTIONS
 from sidesxl.model.study import ReportOptions
 
 import exact

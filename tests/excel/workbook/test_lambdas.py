@@ -9,10 +9,10 @@ import pytest
 import xlsxwriter
 from xlsxwriter.utility import xl_range
 
-from sidesxl.excel.functions.catalogue import FUNCTIONS
-from sidesxl.excel.functions.cells import is_error
-from sidesxl.excel.recalc.fill import filled_workbook
 from sidesxl.excel.workbook.lambdas import named_lambdas
+from sidesxl.fill.fill import filled_workbook
+from sidesxl.functions.catalogue import FUNCTIONS
+from sidesxl.functions.cells import is_error
 from sidesxl.stats.curves import FORMS
 from sidesxl.stats.metrics import METRICS
 

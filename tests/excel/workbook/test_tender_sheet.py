@@ -8,10 +8,9 @@ import pytest
 
 import sidesxl
 from sidesxl.errors import InputError
-from sidesxl.excel import layout
 from sidesxl.excel.workbook.build import build_workbook
 from sidesxl.present import award_sentences
-from sidesxl.readers.study import load_rules
+from sidesxl.readers.study import layout, load_rules
 
 from books import (
     Shown,

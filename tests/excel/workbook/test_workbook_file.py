@@ -11,8 +11,7 @@ import openpyxl
 import pytest
 from lxml import etree
 
-from sidesxl.cli import examples
-from sidesxl.excel import layout
+from sidesxl.examples import shipped as examples
 from sidesxl.excel.addin.project import build_addin
 from sidesxl.excel.formula.calculate import calculated
 from sidesxl.excel.formula.sheet import Formula
@@ -20,6 +19,7 @@ from sidesxl.excel.workbook.build import build_workbook, workbook_sheets
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.model.annotations import Annotations
 from sidesxl.model.inputs import inputs
+from sidesxl.readers.study import layout
 
 from books import (
     ACME,

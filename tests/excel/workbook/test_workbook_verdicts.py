@@ -7,8 +7,8 @@ import pytest
 from verdict_cases import CASES, GOOD, POOR, TRAFFIC
 
 import sidesxl
-from sidesxl.excel.recalc.fill import filled_workbook
 from sidesxl.excel.workbook.build import build_workbook
+from sidesxl.fill.fill import filled_workbook
 from sidesxl.model.codes import Outcome, Remark
 from sidesxl.present import sentences
 from sidesxl.present.caveats import main_caveat

@@ -1,11 +1,11 @@
 """Detection: what the Attacks sheet shows, in all, by kind of attack, and pair by pair."""
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, RULE
 from sidesxl.excel.workbook.workings.frame import OPTIONS, PROBLEM, READY
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.readers.study import layout
 
 _DETECTORS = OPTIONS - 1
 _FIRST, _LAST = 3, 2 + _DETECTORS

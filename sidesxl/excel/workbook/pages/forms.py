@@ -1,6 +1,5 @@
 """Environment, Policy and Rules: a row for each setting."""
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ALERT, FURTHER_TAB, INPUT_TAB
@@ -10,6 +9,7 @@ from sidesxl.excel.workbook.workings.doubts import DOUBT
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, TENDER_PROBLEM
 from sidesxl.excel.workbook.workings.refusals import PROBLEM_KEY
 from sidesxl.model.annotations import Anchor
+from sidesxl.readers.study import layout
 
 _TITLES = {
     layout.ENVIRONMENT: ("More about your situation", "Nothing here is required.", INPUT_TAB),

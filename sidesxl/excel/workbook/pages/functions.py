@@ -7,8 +7,8 @@ from typing import Any
 from sidesxl.excel.formula.cell import Cell, as_cell, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import PAPER_TAB
-from sidesxl.excel.functions.catalogue import FUNCTIONS
-from sidesxl.excel.functions.definition import Function
+from sidesxl.functions.catalogue import FUNCTIONS
+from sidesxl.functions.definition import Function
 
 _FIRST_ROW = 6
 _QUESTION_WIDTH, _ARGUMENTS_WIDTH = 50, 36

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import date, time
 from typing import Any
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import INPUT_TAB, properties
@@ -14,6 +13,7 @@ from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.excel.workbook.workings.scored import HEADING_ROW
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.study import MAX_DETECTORS
+from sidesxl.readers.study import layout
 
 _SHOWN_COLUMNS = 12
 """Yellow ones, which fit a screen. More are read."""

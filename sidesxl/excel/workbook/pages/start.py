@@ -1,6 +1,5 @@
 """Start: a few questions, a row for each detector, and the answer beside them."""
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
@@ -21,6 +20,7 @@ from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY
 from sidesxl.excel.workbook.workings.refusals import PROBLEM_KEY
 from sidesxl.excel.workbook.workings.sentences import ADVICE, HEADLINE, SAVING, SENTENCE
 from sidesxl.model.study import MAX_DETECTORS
+from sidesxl.readers.study import layout
 
 _EXAMPLES = (
     *("2, caught or not", "2,600,000", "200,000 and 5,000,000", "15", "70"),

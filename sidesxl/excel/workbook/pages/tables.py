@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
@@ -14,6 +13,7 @@ from sidesxl.excel.workbook.validation import input_style, offer, validate
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.study import MAX_DETECTORS, Detector
+from sidesxl.readers.study import layout
 
 _TOP = 6
 _FEWEST_POINT_ROWS, _FEWEST_FILE_ROWS = 150, 30

@@ -1,6 +1,5 @@
 """Tender: the award, each bid's gates and present value, and its points on each criterion."""
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
@@ -15,6 +14,7 @@ from sidesxl.model.award import AwardOutcome
 from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.model.tender import MAX_CRITERIA
 from sidesxl.present.award_words import EXCLUSIONS, HEADLINES, SENTENCES, TIE_RULE, TIED, WINS
+from sidesxl.readers.study import layout
 from sidesxl.rules.scoring import in_hundredths, near_a_gate
 
 _TOP = 12

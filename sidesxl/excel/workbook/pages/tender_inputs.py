@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.styles import INPUT_TAB
 from sidesxl.excel.workbook.pages.forms import input_sheet
@@ -15,6 +14,7 @@ from sidesxl.model.annotations import Anchor
 from sidesxl.model.fields import YES_OR_NO
 from sidesxl.model.study import Detector
 from sidesxl.model.tender import MAX_CRITERIA, MAX_REQUIREMENTS, Tender, entry_for
+from sidesxl.readers.study import layout
 from sidesxl.text.names import folded
 
 _TOP = 6

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
@@ -11,6 +10,7 @@ from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import CURRENCY, currency_prefix
 from sidesxl.excel.workbook.validation import is_wrong
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, TOP, working_sheet
+from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
 from sidesxl.stats.ranges import Range
 

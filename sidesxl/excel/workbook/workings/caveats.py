@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.workbook.texts import money, percent
 from sidesxl.excel.workbook.workings.doubts import DOUBT
 from sidesxl.excel.workbook.workings.frame import RUN_REPORT, pick
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.readers.study import layout
 
 Line = tuple[Cell, Cell | str]
 """A sentence, after the condition under which it is shown."""

@@ -6,7 +6,6 @@ from functools import reduce
 from itertools import product
 from operator import or_
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Frozen, Sheet
@@ -22,6 +21,7 @@ from sidesxl.excel.workbook.workings.frame import (
 )
 from sidesxl.excel.workbook.workings.given import SPARE_ROWS, Gathered, between, reach
 from sidesxl.excel.workbook.workings.scored import HEADING_ROW, PASTED_ROWS, Scored, pasted_area
+from sidesxl.readers.study import layout
 
 _SNAPSHOTS = 60
 """The column of Stored at which the copies of the inputs begin."""

@@ -6,7 +6,6 @@ They are fetched by position and by name, so that cutting, sorting or deleting r
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
@@ -23,6 +22,7 @@ from sidesxl.excel.workbook.workings.frame import (
 from sidesxl.model.fields import YES_NO
 from sidesxl.model.tender import BidKind
 from sidesxl.present.words import NO_DETECTOR
+from sidesxl.readers.study import layout
 from sidesxl.stats.curves import FORMS
 
 SPARE_ROWS = 2000

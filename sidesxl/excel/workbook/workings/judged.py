@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
@@ -26,6 +25,7 @@ from sidesxl.excel.workbook.workings.scored import Scored, scored_of
 from sidesxl.excel.workbook.workings.settings import Tunable, settings_of
 from sidesxl.excel.workbook.workings.stored import Stored, stored_of
 from sidesxl.model.performance import Performance
+from sidesxl.readers.study import layout
 from sidesxl.rules.decision import Decision
 from sidesxl.text.names import folded
 

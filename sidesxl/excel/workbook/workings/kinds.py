@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from sidesxl.evaluation.standing import FEWEST_OF_A_KIND
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.workings.frame import OPTIONS, TOP, position
 from sidesxl.excel.workbook.workings.scored import CAUGHT, NOT_RUN, Scored
 from sidesxl.model.evidence import NO_CATEGORY
+from sidesxl.readers.study import layout
 
 FEWEST_KINDS = 20
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
@@ -11,6 +10,7 @@ from sidesxl.excel.workbook.workings.frame import OPTION, OPTIONS, READY, TOP, w
 from sidesxl.excel.workbook.workings.scored import CAUGHT, NOT_RUN, Scored
 from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.model.performance import UNPAIRED, Paired
+from sidesxl.readers.study import layout
 from sidesxl.rules.costing import catch_margin
 from sidesxl.stats.bursts import FEWEST_DAYS, Totals, difference_margin, likeness_of_a_difference
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.workings.basis import Basis
@@ -15,6 +14,7 @@ from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.model.performance import Paired, Performance
 from sidesxl.model.policy import Limit
 from sidesxl.model.refusals import RANGED
+from sidesxl.readers.study import layout
 from sidesxl.rules.costing import Costing, breaks, costed
 from sidesxl.rules.decision import Decision, Options, decide
 from sidesxl.rules.ranges import CASES, range_factors

@@ -6,7 +6,6 @@ from functools import cached_property, reduce
 from operator import or_
 from typing import Any
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, as_cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures
@@ -23,6 +22,7 @@ from sidesxl.model.inputs import inputs
 from sidesxl.model.policy import Limit
 from sidesxl.model.refusals import Refusal
 from sidesxl.model.tender_refusals import TenderRefusal
+from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
 from sidesxl.stats.curves import FORMS, SATURATING
 

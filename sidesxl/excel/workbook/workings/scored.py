@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
@@ -12,6 +11,7 @@ from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import OPTIONS, RUN_REPORT, TOP, position, working_sheet
 from sidesxl.excel.workbook.workings.given import between
 from sidesxl.model.outcomes import USUAL_WORDS, AttackOutcome
+from sidesxl.readers.study import layout
 
 UNKNOWN, CAUGHT, MISSED, NOT_RUN, EMPTY = range(5)
 _CODES = {

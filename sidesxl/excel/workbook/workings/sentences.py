@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.texts import counted, figure, money
@@ -12,6 +11,7 @@ from sidesxl.excel.workbook.workings.frame import HAS_TENDER, PROBLEM, READY, TO
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.present.sentences import NEAR, RARE_ATTACKS
 from sidesxl.present.verdict_words import ASSUMPTIONS, HAVING_NONE, REGRETS, WORDINGS, Wording
+from sidesxl.readers.study import layout
 from sidesxl.rules.outcomes import OUTCOMES
 from sidesxl.stats.annual import NO_LIMIT
 

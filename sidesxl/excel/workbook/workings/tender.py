@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add, or_
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
@@ -38,6 +37,7 @@ from sidesxl.excel.workbook.workings.whole_columns import (
 from sidesxl.model import tender_refusals
 from sidesxl.model.tender import BidKind, PriceFormula, Tender
 from sidesxl.model.tender_refusals import BidFacts, TenderFacts
+from sidesxl.readers.study import layout
 from sidesxl.rules.scoring import (
     NO_GATE,
     Admission,

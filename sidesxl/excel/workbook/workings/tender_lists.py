@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from sidesxl.excel import layout
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
@@ -27,6 +26,7 @@ from sidesxl.model import tender_refusals
 from sidesxl.model.fields import YES_NO
 from sidesxl.model.tender import PRICE, Measure
 from sidesxl.model.tender_refusals import CriterionFacts, EntryFacts, TenderFacts
+from sidesxl.readers.study import layout
 from sidesxl.stats.ranges import Range
 
 ITEMS = "tender_items"

@@ -1,0 +1,1 @@
+"""The shipped examples, and the synthetic evidence that goes with them."""

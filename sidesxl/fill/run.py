@@ -1,0 +1,243 @@
+"""One run of the engine over some of a workbook's formulas."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache, cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from sidesxl.errors import InputError
+from sidesxl.fill.arrays import Arrays
+from sidesxl.fill.book import Book
+from sidesxl.fill.callbacks import Callbacks
+from sidesxl.fill.cell_numbers import CellNumbers
+from sidesxl.fill.digit_cells import DigitCells
+from sidesxl.fill.kinds import ERROR_TEXTS, ERRORS, DoubtError
+from sidesxl.fill.library import new_engine
+from sidesxl.fill.operands import LAST_ROW, Area, Operand, engine_sheet
+from sidesxl.fill.references import ParsedFormula
+from sidesxl.fill.sheet_xml import ErrorValue, Key, Position, StoredFormula, positions_from
+from sidesxl.fill.translation import translated
+
+_HELD = "Held"
+"""A sheet with a cell for each range that is handed to Python once."""
+_IS_SUBTOTAL = re.compile(r"(?i)(?:SUBTOTAL|AGGREGATE)\(").search
+_ENGINE_FAULTS = {
+    "Circ": "is part of a circular reference, or reads one",
+    "Calc": "has a FILTER that lets nothing through",
+}
+
+
+class Run:
+    """Translates the formulas, hands them to the engine, and collects values and doubts."""
+
+    def __init__(
+        self,
+        book: Book,
+        formulas: Mapping[Key, StoredFormula],
+        readings: Mapping[Key, ParsedFormula],
+        extents: Mapping[Key, Position],
+        digits: DigitCells,
+    ) -> None:
+        """Calculates the formulas that have `readings`. Every other cell keeps what it stores."""
+        self.doubts: dict[Key, str] = {}
+        self.values: dict[Key, Any] = {}
+        self.natural_ends: dict[Key, Position] = {}
+        """Where each spill would end if it were free to."""
+        self.book, self.formulas, self.extents = book, formulas, extents
+        self._readings = readings
+        self._arrays, self._held = Arrays(), dict[str, int]()
+        self._numbers = CellNumbers()
+        self._sheets = {key[0] for key in readings} | {
+            area.sheet
+            for reading in readings.values()
+            for operand in reading.operands
+            for area in operand.areas
+        }
+        self.subtotals = cache(self._subtotals)
+        self._digits = digits
+        for sheet in self._sheets:
+            digits.add_sheet(sheet, book.values(sheet))
+        if texts := self._translations():
+            self._evaluate(texts)
+
+    def has_misread_digits(self) -> bool:
+        """Whether a formula met text such as "1,000" among the results, with no check for it.
+
+        The next run will know of that text.
+        """
+        unchecked = self._digits.add_results(self.values, self._readings)
+        return any(self._template(key, True) != self._template(key, False) for key in unchecked)
+
+    @cached_property
+    def last_row(self) -> int:
+        """Below it, every sheet that the formulas read is empty."""
+        ends = [max(self.book.values(sheet), default=(1, 1)) for sheet in self._sheets]
+        return max(*ends, *self.extents.values())[0]
+
+    def held(self, reference: str) -> str:
+        return f"{_HELD}!$A${self._held.setdefault(reference, len(self._held) + 1)}"
+
+    def _subtotals(self, sheet: str) -> set[Position]:
+        return {each.first for each in self.book.formulas(sheet) if _IS_SUBTOTAL(each.text)}
+
+    def _template(self, key: Key, reads_digits: bool) -> str | DoubtError:
+        reading, is_array = self._readings[key], self.formulas[key].kind == "array"
+        if reading.doubt:
+            return DoubtError(reading.doubt)
+        forms = tuple([operand.form for operand in reading.operands])
+        return translated(reading.outline, forms, is_array, reads_digits)
+
+    def _translations(self) -> dict[Key, str]:
+        texts = {}
+        for key, reading in self._readings.items():
+            template = self._template(key, self._digits.are_read_by(reading))
+            if isinstance(template, DoubtError):
+                self.doubts[key] = str(template)
+                continue
+            operands = reading.operands
+            site, longer = Site(self, key, operands, 1), Site(self, key, operands, 2)
+            number = self._numbers.formula(key)
+            try:
+                texts[key] = template.format(*operands, cell=number, site=site, longer=longer)
+            except DoubtError as reason:
+                self.doubts[key] = str(reason)
+        return texts
+
+    def _evaluate(self, texts: dict[Key, str]) -> None:
+        engine, callbacks = new_engine(), Callbacks(self.book.day_zero)
+        callbacks.plug_into(engine)
+        self._arrays.plug_into(engine)
+        cells: dict[str, dict[Position, str]] = defaultdict(dict)
+        for key, text in texts.items():
+            if (formula := self.formulas[key]).kind == "array":
+                # What a spill stored beyond its new end is gone.
+                for position in positions_from(key[1:], formula.last):
+                    cells[key[0]].setdefault(position, "")
+                cells[key[0]] |= self._arrays.spread(key, text, self.extents[key])
+            else:
+                cells[key[0]][key[1:]] = text
+        for name in (_HELD, *map(engine_sheet, self._sheets)):
+            engine.add_sheet(name)
+        for sheet in self._sheets:
+            name = engine_sheet(sheet)
+            for row, column, values in _columns(self.book.values(sheet), cells[sheet]):
+                engine.set_values_batch(name, row, column, values)
+            for (row, column), text in cells[sheet].items():
+                if text:
+                    engine.set_formula(name, row, column, "=" + text)
+        for reference, row in self._held.items():
+            engine.set_formula(_HELD, row, 1, f"=SIDESXL.HOLD({reference})")
+        try:
+            engine.evaluate_all()
+        except Exception as error:
+            message = f"{self.book.file}: cannot be calculated without Excel ({error})."
+            raise InputError(message) from error
+        numbered = {self._numbers.number(key): key for key in texts}
+        self.doubts |= {numbered[number]: why for number, why in callbacks.doubts.items()}
+        self._collect(engine, texts)
+
+    def _collect(self, engine: Any, keys: Collection[Key]) -> None:
+        for key in keys:
+            sheet, name = key[0], engine_sheet(key[0])
+            for row, column in positions_from(key[1:], self.extents[key]):
+                value = engine.get_value(name, row, column)
+                if type(value) is dict:
+                    kind = value.get("kind", "")
+                    if kind == "Name" or kind not in ERROR_TEXTS:
+                        fault = _ENGINE_FAULTS.get(kind, "needs something that only Excel has")
+                        self.doubts.setdefault(key, fault)
+                    value = ErrorValue(ERROR_TEXTS.get(kind, "#N/A"))
+                elif type(value) not in (str, bool):
+                    value = (value or 0) + 0.0
+                self.values[sheet, row, column] = value
+            if self.formulas[key].spills and key not in self.doubts:
+                self.natural_ends[key] = self._arrays.natural_end(key)
+
+
+def _columns(
+    values: Mapping[Position, Any], skipped: Collection[Position]
+) -> Iterator[tuple[int, int, list[list[Any]]]]:
+    """Unbroken runs of values down a column, which the engine takes far quicker than cells."""
+    places = sorted((column, row) for row, column in values if (row, column) not in skipped)
+    for _, run in groupby(enumerate(places), lambda item: (item[1][0], item[1][1] - item[0])):
+        positions = [(row, column) for _, (column, row) in run]
+        yield *positions[0], [[_for_engine(values[position])] for position in positions]
+
+
+def _for_engine(value: Any) -> Any:
+    if type(value) is ErrorValue:
+        return ERRORS.get(value.text, ERRORS["#NAME?"])
+    return value
+
+
+class Site(NamedTuple):
+    """Fills in what a template asks about its own cell: {site:cut 2} is `cut(operands[2])`."""
+
+    run: Run
+    key: Key
+    operands: list[Operand]
+    empty_rows: int
+    """How many are left at the foot of a whole column."""
+
+    def __format__(self, request: str) -> str:
+        method, number = request.split()
+        if method in ("row", "column"):
+            formula = self.run.formulas[self.key]
+            if formula.first != formula.last and not formula.spills:
+                raise DoubtError(f"uses {method.upper()}() in an array formula of several cells")
+            return str(self.key[1 if method == "row" else 2])
+        return str(getattr(self, method)(self.operands[int(number)]))
+
+    def _cut(self, area: Area) -> Area:
+        if area.bottom < LAST_ROW:
+            return area
+        foot = max(self.run.last_row, area.top) + self.empty_rows
+        return area._replace(bottom=min(foot, LAST_ROW))
+
+    def cut(self, operand: Operand) -> str:
+        return ",".join(self._cut(area).text for area in operand.areas)
+
+    def height(self, operand: Operand) -> int:
+        return self._cut(operand.area).height
+
+    def held(self, operand: Operand) -> str:
+        return self.run.held(self.cut(operand))
+
+    def crossing(self, operand: Operand) -> str:
+        """The cell of the range that is in the formula's own row or column."""
+        area, (_, row, column) = operand.area, self.key
+        row, column = row if area.height > 1 else area.top, column if area.width > 1 else area.left
+        is_inside = area.top <= row <= area.bottom and area.left <= column <= area.right
+        if not is_inside or operand.form.is_block:
+            raise DoubtError("gives several values but is not an array formula")
+        return Area(area.sheet, row, column, row, column).written(moves=(True,) * 4)
+
+    def spill(self, operand: Operand) -> str:
+        first = operand.area[:3]
+        if first not in self.run.formulas or not self.run.formulas[first].spills:
+            raise DoubtError("refers with # to a cell that does not spill")
+        return Area(*first, *self.run.extents[first]).text
+
+    def visible(self, operand: Operand) -> str:
+        return self._without(operand, self.run.book.sheet(operand.area.sheet).hidden_rows)
+
+    def unfiltered(self, operand: Operand) -> str:
+        """On a sheet that is filtered, Excel takes every hidden row for filtered out."""
+        if self.run.book.is_filtered(operand.area.sheet):
+            return self.visible(operand)
+        return self._without(operand, set())
+
+    def _without(self, operand: Operand, hidden: set[int]) -> str:
+        """The pieces of the range that are neither in these rows nor subtotals themselves."""
+        area, pieces = self._cut(operand.area), []
+        subtotals = self.run.subtotals(area.sheet)
+        for column in range(area.left, area.right + 1):
+            gaps = hidden | {row for row, its_column in subtotals if its_column == column}
+            top = area.top
+            for gap in [*sorted(g for g in gaps if area.top <= g <= area.bottom), area.bottom + 1]:
+                if top < gap:
+                    pieces.append(Area(area.sheet, top, column, gap - 1, column).text)
+                top = gap + 1
+        return ",".join(pieces) or f"{_HELD}!B1"

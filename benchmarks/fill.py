@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 TESTS = Path(__file__).resolve().parents[1] / "tests"
-sys.path += [str(TESTS), str(TESTS / "excel" / "recalc")]
+sys.path += [str(TESTS), str(TESTS / "fill")]
 
 
 def coverage(seed):

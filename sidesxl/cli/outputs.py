@@ -18,11 +18,11 @@ from sidesxl.model.technique_results import LAYER_FILE
 
 if TYPE_CHECKING:
     from sidesxl.model.annotations import Annotations
-    from sidesxl.model.debrief import Debrief, Letter
     from sidesxl.model.result import Result
     from sidesxl.model.study import Study
     from sidesxl.present.document import Document
     from sidesxl.progress import Progress
+    from sidesxl.tender.bidder_records import Debrief, Letter
 
 _WORKBOOKS = ("xlsx", "xlsm")
 
@@ -62,9 +62,9 @@ def page_files(
 
 def bidders_docx(document: "Document", study: "Study", bidder: str = "") -> bytes:
     """For one bidder, or for all. An old letter used as a template may name another in its head."""
-    from sidesxl.evaluation.debrief import names_a_rival
     from sidesxl.report.word import study_docx
     from sidesxl.report.word.template import letterhead_text
+    from sidesxl.tender.debrief import names_a_rival
 
     if name := study.report.word_template:
         template = study.path(name)

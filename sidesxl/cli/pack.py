@@ -33,12 +33,12 @@ def pack(
     It needs no bid, and it holds none of your costs. Example: sidesxl pack tender.xlsx -o pack
     """
     from sidesxl.cli.outputs import bidders_docx, page_files
-    from sidesxl.evaluation.pack import pack_of
-    from sidesxl.excel.workbook.response_form import response_form
-    from sidesxl.model.published import PublishedRules
-    from sidesxl.present.pack import FORM_FILE, RULES_FILE, pack_document
+    from sidesxl.excel.workbook.tender.response_form import response_form
     from sidesxl.readers.study import load_rules
     from sidesxl.report.html import debrief_html
+    from sidesxl.tender.pack import pack_of
+    from sidesxl.tender.pages.pack import FORM_FILE, RULES_FILE, pack_document
+    from sidesxl.tender.published import PublishedRules
 
     wanted = chosen_formats(formats)
     if others := [name for name in wanted if name not in (*_FORMATS, "json", "xlsx")]:

@@ -66,8 +66,8 @@ def report(
     if paper and paper.capitalize() not in PAPERS:
         raise InputError(f"--paper is '{paper}', but must be A4 or Letter.")
     with progress() as advance, Outputs(output, wanted) as outputs:
-        from sidesxl.evaluation.debrief import bidder_named
         from sidesxl.evaluation.study import evaluate
+        from sidesxl.tender.debrief import bidder_named
 
         study = load_study(study_file)
         options = {

@@ -1,15 +1,15 @@
 """What `sidesxl report` does differently for a tender, or for one bidder."""
 
 from sidesxl.cli.console import print_table
-from sidesxl.evaluation.debrief import debrief_of
-from sidesxl.evaluation.letter import letter_of
-from sidesxl.model.award import Award
-from sidesxl.model.debrief import Debrief, Disclosure, Letter
 from sidesxl.model.result import Result
-from sidesxl.present import award_sentences, award_tables
-from sidesxl.present.debrief import debrief_document, debrief_sentence
 from sidesxl.present.document import Document
-from sidesxl.present.letter import OUTCOMES, letter_document, withholds_points
+from sidesxl.tender.bidder_records import Debrief, Disclosure, Letter
+from sidesxl.tender.debrief import debrief_of
+from sidesxl.tender.letter import letter_of
+from sidesxl.tender.pages import award_sentences, award_tables
+from sidesxl.tender.pages.debrief import debrief_document, debrief_sentence
+from sidesxl.tender.pages.letter import OUTCOMES, letter_document, withholds_points
+from sidesxl.tender.records import Award
 
 
 def print_award(result: Result, award: Award) -> None:

@@ -7,7 +7,6 @@ from math import isnan, nan
 
 from sidesxl.errors import Problems
 from sidesxl.evaluation import alerts, details
-from sidesxl.evaluation.award import award_of
 from sidesxl.evaluation.choice import choose
 from sidesxl.evaluation.claims import claims_of
 from sidesxl.evaluation.compare import comparison_of, paired_margins
@@ -34,6 +33,7 @@ from sidesxl.progress import Progress, silently
 from sidesxl.readers.evidence import read_evidence
 from sidesxl.stats.optima import Floats, Settings
 from sidesxl.stats.roc import THREADS
+from sidesxl.tender.award import award_of
 
 
 def evaluate(study: Study, progress: Progress = silently) -> Result:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from math import nan
 from typing import Any, Literal
 
-from sidesxl.model.award import Award
 from sidesxl.model.changes import Effects, WhatIf
 from sidesxl.model.codes import NoteCode, Outcome, Reason, Remark, Status
 from sidesxl.model.evidence import RowAccount, Scorecard, TicketTally
@@ -20,6 +19,7 @@ from sidesxl.model.study import ANY_EVENT, Source, Study
 from sidesxl.model.technique_results import TechniqueResults
 from sidesxl.stats.intervals import UNKNOWN, Interval
 from sidesxl.stats.optima import Floats, Settings
+from sidesxl.tender.records import Award
 
 FORMAT = 2
 _NOT_IN_JSON = {"json": False}

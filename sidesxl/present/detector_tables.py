@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import isnan, nan
 
-from sidesxl.model.debrief import Debrief
 from sidesxl.model.environment import Environment
 from sidesxl.model.log_results import Noise
 from sidesxl.model.point_results import Point
@@ -16,6 +15,7 @@ from sidesxl.present.document import joined
 from sidesxl.present.table import Column, Entry, Kind, Table, column
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.stats.curves import FORMS, Curve
+from sidesxl.tender.bidder_records import Debrief
 from sidesxl.text.figures import counted, exact, figure, percent, rounded
 
 MAX_CATEGORIES = 15

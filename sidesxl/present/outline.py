@@ -5,7 +5,6 @@ from datetime import date
 from sidesxl.model.result import Result
 from sidesxl.present.document import Document
 from sidesxl.present.sections.attack_tests import attack_tests
-from sidesxl.present.sections.award import award_page, award_sections
 from sidesxl.present.sections.changes import changes
 from sidesxl.present.sections.decision import decision
 from sidesxl.present.sections.detectors import detectors
@@ -16,6 +15,7 @@ from sidesxl.present.sections.method import method
 from sidesxl.present.sections.settings import settings
 from sidesxl.present.sections.summary import summary
 from sidesxl.present.sections.techniques import techniques
+from sidesxl.tender.pages.award import award_page, award_sections
 from sidesxl.text.figures import day
 
 _SECTIONS = (

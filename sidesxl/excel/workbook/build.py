@@ -8,7 +8,7 @@ from sidesxl.excel.formula.styles import DOUBTFUL
 from sidesxl.excel.formula.write import written
 from sidesxl.excel.workbook.lambdas import named_lambdas
 from sidesxl.excel.workbook.measures import Measures
-from sidesxl.excel.workbook.pages import forms, pasted, start, tables, tender_inputs
+from sidesxl.excel.workbook.pages import forms, pasted, start, tables
 from sidesxl.excel.workbook.pages.calculator import calculator_sheet
 from sidesxl.excel.workbook.pages.checks import checks_sheet
 from sidesxl.excel.workbook.pages.comparison import comparison_sheet
@@ -20,17 +20,18 @@ from sidesxl.excel.workbook.pages.report_sheet import empty_report_sheet, report
 from sidesxl.excel.workbook.pages.result import result_sheet
 from sidesxl.excel.workbook.pages.risk import RiskInputs, risk_sheets
 from sidesxl.excel.workbook.pages.sweeps import sweeps_sheet
-from sidesxl.excel.workbook.pages.tender import tender_sheet
 from sidesxl.excel.workbook.pages.trace import trace_sheet
 from sidesxl.excel.workbook.pages.winner_map import map_sheet
 from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.excel.workbook.tender import input_pages as tender_inputs
+from sidesxl.excel.workbook.tender.award_page import tender_sheet
+from sidesxl.excel.workbook.tender.scoring import tendered_of
 from sidesxl.excel.workbook.workings.drawn import drawn_of
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY, working_sheet
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.excel.workbook.workings.judged import Judged, judged
 from sidesxl.excel.workbook.workings.lineup import lineup_of
 from sidesxl.excel.workbook.workings.sentences import LEADER, put_into_words
-from sidesxl.excel.workbook.workings.tender import tendered_of
 from sidesxl.model.annotations import Annotations
 from sidesxl.model.result import Result
 from sidesxl.readers.study import layout

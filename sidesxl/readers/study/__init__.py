@@ -18,7 +18,7 @@ from sidesxl.model.study import Detector, RulesKeys, Source, Study, StudyKeys
 from sidesxl.model.tender import BidKind
 from sidesxl.readers.study.checks import Naming, refused, rules_refused
 from sidesxl.readers.study.messages import Locate, validated
-from sidesxl.readers.study.responses import with_responses
+from sidesxl.tender.filled_forms import with_responses
 from sidesxl.text.names import folded
 
 MAX_STUDY_BYTES = 50 << 20

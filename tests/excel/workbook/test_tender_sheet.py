@@ -9,8 +9,8 @@ import pytest
 import sidesxl
 from sidesxl.errors import InputError
 from sidesxl.excel.workbook.build import build_workbook
-from sidesxl.present import award_sentences
 from sidesxl.readers.study import layout, load_rules
+from sidesxl.tender.pages import award_sentences
 
 from books import (
     Shown,

@@ -4,18 +4,10 @@ from math import hypot, isnan
 
 import numpy as np
 
-from sidesxl.evaluation.bids import Bidder, Contest
-from sidesxl.model.award import (
-    Firmness,
-    Gate,
-    Lead,
-    MarkChange,
-    NearGate,
-    Turn,
-    WeightChange,
-)
 from sidesxl.model.tender import PRICE, Criterion, Measure
-from sidesxl.rules.scoring import Scoring, ScoringScale, near_a_gate
+from sidesxl.tender.bids import Bidder, Contest
+from sidesxl.tender.records import Firmness, Gate, Lead, MarkChange, NearGate, Turn, WeightChange
+from sidesxl.tender.scoring import Scoring, ScoringScale, near_a_gate
 
 _MEASURED_GATES = {
     Gate.MIN_DETECTION: Measure.DETECTION,

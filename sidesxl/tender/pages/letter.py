@@ -2,11 +2,8 @@
 
 from datetime import date
 
-from sidesxl.model.debrief import DebriefPoints, Letter, Placing
 from sidesxl.model.study import ReportOptions
 from sidesxl.model.tender import PRICE
-from sidesxl.present.award_words import points, shown, worth
-from sidesxl.present.debrief import debrief_sentence, test_blocks
 from sidesxl.present.document import (
     Bullets,
     Document,
@@ -18,8 +15,11 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
-from sidesxl.present.published import fingerprint_note
 from sidesxl.present.table import Column, Layout, Table, column
+from sidesxl.tender.bidder_records import DebriefPoints, Letter, Placing
+from sidesxl.tender.pages.debrief import debrief_sentence, test_blocks
+from sidesxl.tender.pages.rules import fingerprint_note
+from sidesxl.tender.pages.words import points, shown, worth
 from sidesxl.text.figures import day, listed, money
 
 OUTCOMES = {

@@ -7,9 +7,9 @@ from sidesxl.excel.formula.styles import INPUT_TAB
 from sidesxl.excel.workbook.pages.forms import input_sheet
 from sidesxl.excel.workbook.pages.tables import input_column
 from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.excel.workbook.tender.lists import ITEMS
 from sidesxl.excel.workbook.validation import offer
 from sidesxl.excel.workbook.workings.given import NAMES
-from sidesxl.excel.workbook.workings.tender_lists import ITEMS
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.fields import YES_OR_NO
 from sidesxl.model.study import Detector

@@ -9,10 +9,10 @@ import pytest
 
 import sidesxl
 from sidesxl.errors import InputError
-from sidesxl.evaluation.pack import planned_test
 from sidesxl.model.inputs import inputs
-from sidesxl.model.published import PublishedRules
 from sidesxl.readers.study import load_rules
+from sidesxl.tender.pack import planned_test
+from sidesxl.tender.published import PublishedRules
 
 from tenders import BIDS, DETECTION, EU, FIVE_YEARS, RULES, SUPPORT, without, write_tender
 

@@ -3,7 +3,6 @@
 from datetime import date
 from math import isnan
 
-from sidesxl.model.debrief import Debrief
 from sidesxl.model.study import ReportOptions
 from sidesxl.present import detector_tables, words
 from sidesxl.present.cells import flipped
@@ -19,6 +18,7 @@ from sidesxl.present.document import (
 )
 from sidesxl.present.sentences import false_alarm_rate
 from sidesxl.present.table import Entry, Layout, Table, column, laid_out
+from sidesxl.tender.bidder_records import Debrief
 from sidesxl.text.figures import day, duration, figure, percent
 
 _MOST_KINDS = 200

@@ -9,11 +9,11 @@ from pydantic import ValidationError
 from sidesxl.errors import InputError, Problems
 from sidesxl.files import sha256, unreadable
 from sidesxl.model.kinds import CLAIMS
-from sidesxl.model.response import ANSWER, BIDDER, QUESTION, Question, questions_of
 from sidesxl.model.study import Detector, Source, StudyKeys
 from sidesxl.model.table_keys import TableFile
 from sidesxl.model.tender import Tender, entry_for
 from sidesxl.progress import silently
+from sidesxl.tender.form_questions import ANSWER, BIDDER, QUESTION, Question, questions_of
 from sidesxl.text.names import folded, letters_of
 
 Answers = dict[Question, tuple[str, str]]

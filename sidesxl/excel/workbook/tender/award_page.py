@@ -5,17 +5,17 @@ from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, RULE, SOFT
 from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.excel.workbook.tender.scoring import IS_SCORED, Tendered
+from sidesxl.excel.workbook.tender.whole_columns import across, as_number, product
 from sidesxl.excel.workbook.texts import in_currency, money
 from sidesxl.excel.workbook.workings.frame import FAR, FRESH, HAS_TENDER, TENDER_PROBLEM, pick
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.tender import IS_SCORED, Tendered
-from sidesxl.excel.workbook.workings.whole_columns import across, as_number, product
-from sidesxl.model.award import AwardOutcome
 from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.model.tender import MAX_CRITERIA
-from sidesxl.present.award_words import EXCLUSIONS, HEADLINES, SENTENCES, TIE_RULE, TIED, WINS
 from sidesxl.readers.study import layout
-from sidesxl.rules.scoring import in_hundredths, near_a_gate
+from sidesxl.tender.pages.words import EXCLUSIONS, HEADLINES, SENTENCES, TIE_RULE, TIED, WINS
+from sidesxl.tender.records import AwardOutcome
+from sidesxl.tender.scoring import in_hundredths, near_a_gate
 
 _TOP = 12
 _SECOND = _TOP + MAX_DETECTORS + 4

@@ -7,11 +7,11 @@ from operator import add, or_
 
 import numpy as np
 
-from sidesxl.model.award import AwardOutcome, Gate
 from sidesxl.model.policy import Limit
 from sidesxl.rules.costing import breaks
 from sidesxl.rules.workings import Columns
 from sidesxl.stats.formulas import Values
+from sidesxl.tender.records import AwardOutcome, Gate
 
 NO_GATE = 1e100
 """A ceiling that no bid reaches. A workbook has no infinity."""

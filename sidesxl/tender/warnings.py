@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sidesxl.evaluation.bids import Contest
-from sidesxl.evaluation.pack import planned_test
-from sidesxl.model.published import PublishedRules
 from sidesxl.model.tender import PriceFormula, entry_for
+from sidesxl.tender.bids import Contest
+from sidesxl.tender.pack import planned_test
+from sidesxl.tender.published import PublishedRules
 from sidesxl.text.figures import counted, listed
 
 _FAR_BELOW = 0.5

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from math import inf, nan
 
 from sidesxl.errors import InputError
-from sidesxl.evaluation.award_notes import award_notes
-from sidesxl.evaluation.bids import Bidder, Contest
-from sidesxl.evaluation.firmness import firmness_of, near_gates
 from sidesxl.model import tender_refusals
-from sidesxl.model.award import Award, AwardOutcome, Bid, Gate
-from sidesxl.model.published import PublishedRules
 from sidesxl.model.result import Result
 from sidesxl.model.tender import PRICE, Measure, Tender, entry_for
-from sidesxl.rules.scoring import Scoring
+from sidesxl.tender.bids import Bidder, Contest
+from sidesxl.tender.firmness import firmness_of, near_gates
+from sidesxl.tender.published import PublishedRules
+from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate
+from sidesxl.tender.scoring import Scoring
+from sidesxl.tender.warnings import award_notes
 from sidesxl.text.figures import figure, money, percent
 
 

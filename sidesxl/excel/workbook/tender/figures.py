@@ -5,10 +5,10 @@ from operator import add
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
+from sidesxl.excel.workbook.tender.lists import Criteria, Marks
+from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, across, as_number, product
 from sidesxl.excel.workbook.workings.frame import OPTIONS, TOP
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.tender_lists import Criteria, Marks
-from sidesxl.excel.workbook.workings.whole_columns import WholeColumns, across, as_number, product
 from sidesxl.model.tender import Measure
 from sidesxl.text.names import folded
 

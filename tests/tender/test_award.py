@@ -8,9 +8,9 @@ import pytest
 
 import sidesxl
 from sidesxl.errors import InputError
-from sidesxl.model.award import AwardOutcome, Gate
-from sidesxl.present import award_sentences
 from sidesxl.present.outline import report_document
+from sidesxl.tender.pages import award_sentences
+from sidesxl.tender.records import AwardOutcome, Gate
 
 from studies import rates, write_table
 from tenders import (

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from math import ceil
 
-from sidesxl.model.published import Pack
-from sidesxl.model.response import CLAIMS, PRICES, requirements_of
 from sidesxl.model.study import ReportOptions
 from sidesxl.present.document import (
     Blocks,
@@ -18,9 +16,11 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
-from sidesxl.present.published import rule_blocks
 from sidesxl.present.table import Layout, Table, column
 from sidesxl.rules.costing import CLOSE
+from sidesxl.tender.form_questions import CLAIMS, PRICES, requirements_of
+from sidesxl.tender.pages.rules import rule_blocks
+from sidesxl.tender.published import Pack
 from sidesxl.text.figures import counted, figure
 
 RULES_FILE, FORM_FILE = "rules.json", "response.xlsx"

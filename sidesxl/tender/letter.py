@@ -6,14 +6,14 @@ from dataclasses import replace
 from math import nan
 
 from sidesxl.errors import InputError
-from sidesxl.evaluation.debrief import debrief_of
-from sidesxl.model.award import Award, Bid
-from sidesxl.model.debrief import Debrief, DebriefPoints, Disclosure, Letter, Placing
-from sidesxl.model.published import PublishedRules
 from sidesxl.model.result import Result
 from sidesxl.model.tender import PRICE, Measure, PriceFormula, Tender
-from sidesxl.rules.scoring import in_hundredths
 from sidesxl.stats.intervals import UNKNOWN
+from sidesxl.tender.bidder_records import Debrief, DebriefPoints, Disclosure, Letter, Placing
+from sidesxl.tender.debrief import debrief_of
+from sidesxl.tender.published import PublishedRules
+from sidesxl.tender.records import Award, Bid
+from sidesxl.tender.scoring import in_hundredths
 from sidesxl.text.names import letters_of
 
 _DISTINCT = 6

@@ -8,13 +8,7 @@ from operator import or_
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
-from sidesxl.excel.workbook.texts import folded
-from sidesxl.excel.workbook.validation import complaint
-from sidesxl.excel.workbook.workings.basis import differs
-from sidesxl.excel.workbook.workings.frame import HAS_TENDER, TOP, position
-from sidesxl.excel.workbook.workings.given import copied_column, overflow_complaint
-from sidesxl.excel.workbook.workings.refusals import labelled
-from sidesxl.excel.workbook.workings.whole_columns import (
+from sidesxl.excel.workbook.tender.whole_columns import (
     WholeColumns,
     across,
     as_number,
@@ -22,6 +16,12 @@ from sidesxl.excel.workbook.workings.whole_columns import (
     product,
     row_sums,
 )
+from sidesxl.excel.workbook.texts import folded
+from sidesxl.excel.workbook.validation import complaint
+from sidesxl.excel.workbook.workings.basis import differs
+from sidesxl.excel.workbook.workings.frame import HAS_TENDER, TOP, position
+from sidesxl.excel.workbook.workings.given import copied_column, overflow_complaint
+from sidesxl.excel.workbook.workings.refusals import labelled
 from sidesxl.model import tender_refusals
 from sidesxl.model.fields import YES_NO
 from sidesxl.model.tender import PRICE, Measure

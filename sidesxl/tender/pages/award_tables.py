@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from math import isinf, isnan, nan
 
-from sidesxl.model.award import Award, AwardOutcome, Bid
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.tender import PRICE, Tender
 from sidesxl.present import cells, words
-from sidesxl.present.award_sentences import least_lead, marks_needed
-from sidesxl.present.award_words import EXCLUSIONS, TIED, WINS, points, shown, worth
 from sidesxl.present.chart_specs import Line, LineChart, Mark, Scale, Unit
 from sidesxl.present.charts import COLOURS
 from sidesxl.present.table import Column, Layout, Table, column
+from sidesxl.tender.pages.award_sentences import least_lead, marks_needed
+from sidesxl.tender.pages.words import EXCLUSIONS, TIED, WINS, points, shown, worth
+from sidesxl.tender.records import Award, AwardOutcome, Bid
 from sidesxl.text.figures import counted, figure, rounded
 
 _SIDE_BY_SIDE = 5

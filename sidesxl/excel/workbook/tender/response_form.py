@@ -9,9 +9,16 @@ import xlsxwriter
 from sidesxl.excel.formula.styles import properties
 from sidesxl.model.fields import YES_OR_NO
 from sidesxl.model.inputs import inputs
-from sidesxl.model.published import PublishedRules
-from sidesxl.model.response import ANSWER, BIDDER, FINGERPRINT, QUESTION, Question, questions_of
 from sidesxl.stats.ranges import RATE
+from sidesxl.tender.form_questions import (
+    ANSWER,
+    BIDDER,
+    FINGERPRINT,
+    QUESTION,
+    Question,
+    questions_of,
+)
+from sidesxl.tender.published import PublishedRules
 
 _TOP = 4
 _LINE = 48

@@ -7,10 +7,10 @@ from typing import Any
 from sidesxl.model.kinds import Kind
 from sidesxl.model.log_results import Noise
 from sidesxl.model.point_results import Auc
-from sidesxl.model.published import PublishedRules
 from sidesxl.model.result import FORMAT, Category, Claim, Tested
 from sidesxl.model.strict_json import plain
 from sidesxl.stats.intervals import Interval
+from sidesxl.tender.published import PublishedRules
 
 
 @dataclass(frozen=True)

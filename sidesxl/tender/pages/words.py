@@ -2,8 +2,8 @@
 
 from math import isinf
 
-from sidesxl.model.award import AwardOutcome, Gate
 from sidesxl.model.tender import Criterion, Measure
+from sidesxl.tender.records import AwardOutcome, Gate
 from sidesxl.text.figures import counted, figure, fixed, percent
 
 HEADLINES = {

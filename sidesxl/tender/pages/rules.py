@@ -1,8 +1,6 @@
 """A tender's rules in words. The pack publishes these blocks, and the award report repeats them."""
 
-from sidesxl.model.published import PublishedRules
 from sidesxl.model.tender import PRICE, Criterion, Measure, PriceFormula
-from sidesxl.present.award_words import MEASURES, TIE_RULE, worth
 from sidesxl.present.document import (
     Blocks,
     Bullets,
@@ -15,6 +13,8 @@ from sidesxl.present.document import (
     joined,
 )
 from sidesxl.present.table import Layout, Table, column
+from sidesxl.tender.pages.words import MEASURES, TIE_RULE, worth
+from sidesxl.tender.published import PublishedRules
 from sidesxl.text.figures import counted, figure, money, percent
 
 _EXACT = 12

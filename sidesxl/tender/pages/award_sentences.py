@@ -2,12 +2,12 @@
 
 from math import ceil, floor
 
-from sidesxl.model.award import Award, AwardOutcome, Gate, Lead, NearGate, Turn
 from sidesxl.model.result import Result
 from sidesxl.present import sentences
-from sidesxl.present.award_words import SENTENCES, points, worth
 from sidesxl.present.caveats import tender_caveats
 from sidesxl.present.document import joined
+from sidesxl.tender.pages.words import SENTENCES, points, worth
+from sidesxl.tender.records import Award, AwardOutcome, Gate, Lead, NearGate, Turn
 from sidesxl.text.figures import counted, figure, listed, money, percent, rounded, span
 
 _MOST_NAMED = 2

@@ -1,11 +1,8 @@
 """Page 1 of a tender's report, and the sections that bear it out."""
 
-from sidesxl.model.award import Award
-from sidesxl.model.published import PublishedRules
 from sidesxl.model.result import Result
 from sidesxl.model.tender import Criterion, Measure, Tender
-from sidesxl.present import award_sentences, award_tables, input_tables, sentences
-from sidesxl.present.award_words import HEADLINES, shown
+from sidesxl.present import input_tables, sentences
 from sidesxl.present.caveats import caveats
 from sidesxl.present.document import (
     Bullets,
@@ -25,8 +22,12 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
-from sidesxl.present.published import fingerprint_note, rule_blocks
 from sidesxl.present.sections.summary import HOW_TO_READ_INTERVALS, MOST_ROOMY_ROWS
+from sidesxl.tender.pages import award_sentences, award_tables
+from sidesxl.tender.pages.rules import fingerprint_note, rule_blocks
+from sidesxl.tender.pages.words import HEADLINES, shown
+from sidesxl.tender.published import PublishedRules
+from sidesxl.tender.records import Award
 from sidesxl.text.figures import percent
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sidesxl.errors import InputError, did_you_mean
-from sidesxl.model.debrief import Debrief, OwnAttacks, OwnIntervals, OwnPoint, OwnRule
 from sidesxl.model.result import Result
 from sidesxl.model.study import Study
+from sidesxl.tender.bidder_records import Debrief, OwnAttacks, OwnIntervals, OwnPoint, OwnRule
 from sidesxl.text.names import folded, letters_of
 
 

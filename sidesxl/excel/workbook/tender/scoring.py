@@ -1,4 +1,4 @@
-"""A tender on cells. The rules are in `sidesxl.rules.scoring` and `model.tender_refusals`."""
+"""A tender on cells. The rules are in `sidesxl.tender.scoring` and `model.tender_refusals`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,6 +10,15 @@ from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.excel.workbook.tender.figures import figures_of
+from sidesxl.excel.workbook.tender.lists import Criteria, Lists, Marks, offer_items
+from sidesxl.excel.workbook.tender.whole_columns import (
+    WholeColumns,
+    across,
+    as_number,
+    product,
+    row_sums,
+)
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.workings.frame import (
     HAS_TENDER,
@@ -25,20 +34,12 @@ from sidesxl.excel.workbook.workings.frame import (
 )
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.refusals import labelled, worded
-from sidesxl.excel.workbook.workings.tender_figures import figures_of
-from sidesxl.excel.workbook.workings.tender_lists import Criteria, Lists, Marks, offer_items
-from sidesxl.excel.workbook.workings.whole_columns import (
-    WholeColumns,
-    across,
-    as_number,
-    product,
-    row_sums,
-)
 from sidesxl.model import tender_refusals
 from sidesxl.model.tender import BidKind, PriceFormula, Tender
 from sidesxl.model.tender_refusals import BidFacts, TenderFacts
 from sidesxl.readers.study import layout
-from sidesxl.rules.scoring import (
+from sidesxl.stats.prices import Contract
+from sidesxl.tender.scoring import (
     NO_GATE,
     Admission,
     Offers,
@@ -48,7 +49,6 @@ from sidesxl.rules.scoring import (
     admitted,
     scored,
 )
-from sidesxl.stats.prices import Contract
 
 IS_SCORED = Cell("tender_is_scored")
 _ROOM = 60

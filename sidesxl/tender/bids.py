@@ -8,11 +8,15 @@ from math import inf, isnan, nan
 import numpy as np
 from scipy.special import bdtr
 
-from sidesxl.model.award import AwardOutcome, BidFigure, Gate
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.study import Detector
 from sidesxl.model.tender import BidKind, Criterion, Measure, PriceFormula, Tender, entry_for
-from sidesxl.rules.scoring import (
+from sidesxl.rules.workings import ArrayWorkings
+from sidesxl.stats.formulas import Values
+from sidesxl.stats.intervals import LEVEL
+from sidesxl.stats.prices import Contract
+from sidesxl.tender.records import AwardOutcome, BidFigure, Gate
+from sidesxl.tender.scoring import (
     NO_GATE,
     Admission,
     Offers,
@@ -22,10 +26,6 @@ from sidesxl.rules.scoring import (
     admitted,
     scored,
 )
-from sidesxl.rules.workings import ArrayWorkings
-from sidesxl.stats.formulas import Values
-from sidesxl.stats.intervals import LEVEL
-from sidesxl.stats.prices import Contract
 from sidesxl.text.names import folded
 
 

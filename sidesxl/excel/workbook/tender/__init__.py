@@ -1,0 +1,1 @@
+"""The sheets of a tender, and the form on which a bidder answers."""

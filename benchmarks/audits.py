@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import sidesxl
-from sidesxl.audit.criteria import Judge
-from sidesxl.audit.findings import worst
-from sidesxl.audit.measure import measure
+from sidesxl.audit.judging.criteria import Judge
+from sidesxl.audit.judging.judgement import worst
+from sidesxl.audit.judging.rolling import RollingRecord
+from sidesxl.audit.judging.trends import BASELINE_PERIODS, TRENDS, Shift, trend
+from sidesxl.audit.measuring.period import measure
+from sidesxl.audit.pages.remarks import misses_by_itself
 from sidesxl.audit.record import AlarmCount, AttackTest, Grade, Measurement, Uptime
-from sidesxl.audit.remarks import misses_by_itself
-from sidesxl.audit.rolling import RollingRecord
-from sidesxl.audit.trends import BASELINE_PERIODS, TRENDS, Shift, trend
 from sidesxl.model.environment import Environment
 from sidesxl.model.period import Period, for_period
 from sidesxl.model.policy import Policy

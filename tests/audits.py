@@ -70,7 +70,9 @@ def snapshot(folder):
 
 def leave_pages_blank(monkeypatch):
     """Setting the pages takes most of an audit's time, and many tests never read them."""
-    monkeypatch.setattr("sidesxl.audit.pages.document_html", lambda *_: "<html lang=en>Blank")
+    monkeypatch.setattr(
+        "sidesxl.audit.pages.render.document_html", lambda *_: "<html lang=en>Blank"
+    )
 
 
 def page_texts(path):

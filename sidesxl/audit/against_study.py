@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from sidesxl.audit import format1
-from sidesxl.audit.agreement import agrees
-from sidesxl.audit.filed import Filed, changed_terms
-from sidesxl.audit.measure import measure
-from sidesxl.audit.raw_files import Fate, fates
+from sidesxl.audit.archive import format1
+from sidesxl.audit.archive.agreement import agrees
+from sidesxl.audit.archive.stored_report import Filed, changed_terms
+from sidesxl.audit.measuring.period import measure
+from sidesxl.audit.measuring.raw_files import Fate, fates
+from sidesxl.audit.measuring.uptime import in_zone
 from sidesxl.audit.record import EVIDENCE, AuditRecord, Changed, Measurement
 from sidesxl.audit.run import embedded_study, tests_of
-from sidesxl.audit.uptime import in_zone
 from sidesxl.errors import InputError
 from sidesxl.model.period import Period, for_period
 from sidesxl.model.strict_json import plain

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from enum import Enum, auto
 
-from sidesxl.audit.archive import Archive
-from sidesxl.audit.attack_tests import fingerprint
-from sidesxl.audit.filed import Filed, as_history, read_evidence_file, revisions_of
-from sidesxl.audit.findings import Findings, findings_of
-from sidesxl.audit.measure import Measured, Private, measure
+from sidesxl.audit.archive.folders import Archive
+from sidesxl.audit.archive.revision import changes_since
+from sidesxl.audit.archive.stored_report import Filed, as_history, read_evidence_file, revisions_of
+from sidesxl.audit.judging.judgement import Findings, findings_of
+from sidesxl.audit.judging.rolling import first_remembered
+from sidesxl.audit.measuring.attack_tests import fingerprint
+from sidesxl.audit.measuring.period import Measured, Private, measure
+from sidesxl.audit.measuring.raw_files import files_needed
+from sidesxl.audit.measuring.uptime import planned_outages
+from sidesxl.audit.pages.result_file import result_file
 from sidesxl.audit.privacy import printable, shown_keys
-from sidesxl.audit.raw_files import files_needed
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     DOCUMENT,
@@ -25,10 +29,6 @@ from sidesxl.audit.record import (
     PastPeriod,
     Revision,
 )
-from sidesxl.audit.result_file import result_file
-from sidesxl.audit.revision import changes_since
-from sidesxl.audit.rolling import first_remembered
-from sidesxl.audit.uptime import planned_outages
 from sidesxl.errors import InputError, MachineError
 from sidesxl.model.period import Period, for_period, zone_of_study
 from sidesxl.model.strict_json import as_json, plain
@@ -198,7 +198,7 @@ class Auditor:
     def _file(
         self, study: Study, findings: Findings, measured: Measured, own: Sequence[Filed]
     ) -> Audited:
-        from sidesxl.audit.pages import audit_pdf, companions_of
+        from sidesxl.audit.pages.render import audit_pdf, companions_of
 
         # A revision keeps the formats of the report that it replaces.
         kept = [name.partition(".")[2] for report in own[-1:] for name in report.cover.companions]

@@ -5,15 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sidesxl.audit import format1
-from sidesxl.audit.agreement import agrees
-from sidesxl.audit.archive import HEAD, UNFINISHED, Archive
-from sidesxl.audit.filed import MALFORMED, Filed, as_history, changed_terms, revisions_of
-from sidesxl.audit.findings import findings_of
+from sidesxl.audit.archive import format1
+from sidesxl.audit.archive.agreement import agrees
+from sidesxl.audit.archive.folders import HEAD, UNFINISHED, Archive
+from sidesxl.audit.archive.seal import embedded_files, sealed_length
+from sidesxl.audit.archive.signature import Signature, checked_signature
+from sidesxl.audit.archive.stored_report import (
+    MALFORMED,
+    Filed,
+    as_history,
+    changed_terms,
+    revisions_of,
+)
+from sidesxl.audit.judging.judgement import findings_of
+from sidesxl.audit.judging.rolling import first_remembered
 from sidesxl.audit.record import DOCUMENT, EVIDENCE, RESULT, STUDY, AuditRecord, Link
-from sidesxl.audit.rolling import first_remembered
-from sidesxl.audit.seal import embedded_files, sealed_length
-from sidesxl.audit.signature import Signature, checked_signature
 from sidesxl.errors import InputError
 from sidesxl.files import read_input, sha256
 from sidesxl.model.period import Period

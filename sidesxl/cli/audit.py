@@ -12,7 +12,7 @@ from sidesxl.cli.options import chosen_formats
 from sidesxl.errors import InputError, MachineError
 
 if TYPE_CHECKING:
-    from sidesxl.audit.archive import Archive
+    from sidesxl.audit.archive.folders import Archive
     from sidesxl.audit.run import Audited
     from sidesxl.model.period import Period
     from sidesxl.model.study import Study
@@ -54,11 +54,11 @@ def audit(
 
     Example: sidesxl audit study.toml --archive archive --period 2026-12
     """
-    from sidesxl.audit.archive import Archive
+    from sidesxl.audit.archive.folders import Archive
+    from sidesxl.audit.archive.signature import signer
     from sidesxl.audit.record import Grade
     from sidesxl.audit.run import Auditor, AuditRequest
-    from sidesxl.audit.signature import signer
-    from sidesxl.audit.unattended import watched
+    from sidesxl.audit.unattended.log import watched
 
     with watched(log, archive) as watch:
         if {"xlsm", "docx"} & set(extras := chosen_formats(formats)):
@@ -83,7 +83,7 @@ def audit(
                 f"{obstacle} Then run the audit again, which stores what was judged above."
             )
         if study.delivery:
-            from sidesxl.audit.deliver import deliver
+            from sidesxl.audit.unattended.mail import deliver
 
             for report in deliver(study, folder):
                 print(f"Mailed {report}")
@@ -114,9 +114,9 @@ def study_with_a_policy(path: Path) -> "Study":
 
 
 def _tell(audited: "Audited", archive: Path, in_full: bool, all_labels: bool) -> None:
-    from sidesxl.audit.archive import WAITING
+    from sidesxl.audit.archive.folders import WAITING
+    from sidesxl.audit.pages.wording import HEADLINES
     from sidesxl.audit.run import Filing
-    from sidesxl.audit.wording import HEADLINES
 
     cover, private = audited.report.cover, audited.private
     where = f"{archive / cover.period / 'report.pdf'} ({cover.id})"
@@ -141,8 +141,9 @@ def _tell(audited: "Audited", archive: Path, in_full: bool, all_labels: bool) ->
 
 
 def _tell_findings(audited: "Audited", with_table: bool) -> None:
-    from sidesxl.audit import history, tables, wording
-    from sidesxl.audit.remarks import remarks
+    from sidesxl.audit.pages import first_page_tables as tables
+    from sidesxl.audit.pages import history, wording
+    from sidesxl.audit.pages.remarks import remarks
 
     findings = audited.findings
     print(f"{wording.HEADLINES[findings.status]}. {wording.sentence(findings)}")
@@ -160,7 +161,7 @@ def _harmless(text: str) -> str:
 
 
 def _day(study: "Study", moment: datetime) -> date:
-    from sidesxl.audit.wording import local_day
+    from sidesxl.audit.pages.wording import local_day
     from sidesxl.model.period import zone_of_study
 
     return local_day(moment, zone_of_study(study))
@@ -175,7 +176,7 @@ def _day_of_issue(study: "Study") -> date:
 
 def _due(every: str, today: date, archive: "Archive") -> "list[Period]":
     """The last complete period, and those with no report since the archive began."""
-    from sidesxl.audit.rolling import first_remembered
+    from sidesxl.audit.judging.rolling import first_remembered
     from sidesxl.model.period import Period
 
     last, filed = Period.around(today, every).previous, archive.revisions()

@@ -46,8 +46,8 @@ def schedule(
 
     Example: sidesxl schedule study.toml --archive archive --system cron
     """
-    from sidesxl.audit.schedule import SYSTEMS, schedule_files
-    from sidesxl.audit.unattended import require_a_place
+    from sidesxl.audit.unattended.log import require_a_place
+    from sidesxl.audit.unattended.schedule import SYSTEMS, schedule_files
     from sidesxl.cli.audit import study_with_a_policy
 
     if (system := system.lower()) not in SYSTEMS:

@@ -25,11 +25,11 @@ def summary(
 
     Example: sidesxl summary archive -o out --period 2026-01..2026-12
     """
-    from sidesxl.audit.archive import Archive
-    from sidesxl.audit.ledger import span_of
-    from sidesxl.audit.summary import headline, summary_document
+    from sidesxl.audit.archive.folders import Archive
+    from sidesxl.audit.summary.ledger import span_of
+    from sidesxl.audit.summary.outline import headline, summary_document
+    from sidesxl.audit.summary.year import Year
     from sidesxl.audit.verify import Verification
-    from sidesxl.audit.year import Year
     from sidesxl.excel.workbook.document_book import document_workbook
     from sidesxl.model.period import Period, periods_named
     from sidesxl.report.html import document_html

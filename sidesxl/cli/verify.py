@@ -35,8 +35,8 @@ def verify(
 
     Example: sidesxl verify archive --study study.toml
     """
-    from sidesxl.audit.archive import Archive
-    from sidesxl.audit.ledger import ledger
+    from sidesxl.audit.archive.folders import Archive
+    from sidesxl.audit.summary.ledger import ledger
     from sidesxl.audit.verify import Verification
     from sidesxl.cli.audit import study_with_a_policy
     from sidesxl.text.figures import counted

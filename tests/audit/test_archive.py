@@ -18,9 +18,9 @@ from pypdf import PdfReader, PdfWriter
 import sidesxl
 from sidesxl.audit import against_study
 from sidesxl.audit import run as audit_run
-from sidesxl.audit.archive import Archive
-from sidesxl.audit.filed import read_evidence_file
-from sidesxl.audit.pages import audit_pdf
+from sidesxl.audit.archive.folders import Archive
+from sidesxl.audit.archive.stored_report import read_evidence_file
+from sidesxl.audit.pages.render import audit_pdf
 from sidesxl.errors import MachineError
 from sidesxl.model.period import Period
 

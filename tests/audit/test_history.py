@@ -7,8 +7,8 @@ import pytest
 from openpyxl import load_workbook
 from pypdf import PdfReader
 
-from sidesxl.audit.charts import trend_chart
-from sidesxl.audit.trends import TrendPoint
+from sidesxl.audit.judging.trends import TrendPoint
+from sidesxl.audit.pages.charts import trend_chart
 from sidesxl.model.policy import Limit
 
 from audits import (

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 import sidesxl
-from sidesxl.audit.attack_tests import bundled
-from sidesxl.audit.criteria import AuditCriterion
+from sidesxl.audit.judging.criteria import AuditCriterion
+from sidesxl.audit.judging.rolling import Pool
+from sidesxl.audit.measuring.attack_tests import bundled
+from sidesxl.audit.pages.wording import shown
 from sidesxl.audit.record import AttackTest, Grade
-from sidesxl.audit.rolling import Pool
-from sidesxl.audit.wording import shown
 from sidesxl.model.policy import Limit
 
 from audits import (

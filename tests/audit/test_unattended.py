@@ -23,7 +23,7 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from test_archive import append_an_update, flip_a_byte
 from test_audit import is_pdf_a
 
-from sidesxl.audit.seal import sealed_length
+from sidesxl.audit.archive.seal import sealed_length
 from sidesxl.errors import MachineError
 
 from audits import arguments, leave_pages_blank, snapshot, write_month, write_policy
@@ -287,7 +287,7 @@ def test_without_pango_periods_are_judged_now_and_stored_later(run, tmp_path, mo
     write_month(tmp_path, "2026-01")
     write_month(tmp_path, "2026-02", seen=20)
     with monkeypatch.context() as patch:
-        patch.setattr("sidesxl.audit.pages.load_weasyprint", missing)
+        patch.setattr("sidesxl.audit.pages.render.load_weasyprint", missing)
         daily(run, "2026-02-01")
         outcome = daily(run, "2026-03-01")
     assert (

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from pypdf import PdfWriter
 
-from sidesxl.audit import pages
+from sidesxl.audit.pages import render as pages
 from sidesxl.cli import main
 
 

@@ -1,0 +1,1 @@
+"""A period's raw files, reduced to the figures that the archive may keep."""

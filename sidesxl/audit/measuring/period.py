@@ -1,0 +1,274 @@
+"""A period's evidence, boiled down to what the policy needs and the archive may keep."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time, timedelta
+from math import isnan
+
+import numpy as np
+
+from sidesxl.audit.measuring import attack_tests
+from sidesxl.audit.measuring.attack_tests import fingerprint
+from sidesxl.audit.measuring.raw_files import labelled_files, labelled_rows
+from sidesxl.audit.measuring.uptime import count_of, in_zone, over_real_time
+from sidesxl.audit.privacy import category_label, code, detector_labels, known_part
+from sidesxl.audit.record import AlarmCount, AttackTest, Measurement, RawFile, RuleTally, Uptime
+from sidesxl.errors import InputError, NoEvidenceError
+from sidesxl.evaluation.choice import false_alarms_by_day
+from sidesxl.evaluation.observed import Observed
+from sidesxl.evaluation.profile import profile_of
+from sidesxl.evaluation.study import evaluate_evidence
+from sidesxl.model.codes import NoteCode
+from sidesxl.model.evidence import AlertTrail, Evidence, RowAccount
+from sidesxl.model.result import DetectorResult, Result
+from sidesxl.model.study import Detector, Source, Study
+from sidesxl.progress import Progress
+from sidesxl.readers.evidence import read_evidence
+
+FAULTS = (NoteCode.OUTSIDE_PERIOD, NoteCode.TIME_SHIFT, NoteCode.EMPTY_LOG, NoteCode.NO_SAMPLE_SIZE)
+_MOST_RULES = 10
+_DAY = timedelta(1)
+
+
+@dataclass
+class Private:
+    """For the team's own screen. None of it is archived or mailed."""
+
+    notes: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """What the labels of detectors, kinds of attack and rules stand for."""
+    more_labels: dict[str, str] = field(default_factory=dict)
+    """Those of tests and files."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Only `measurements`, `files` and `rows` may be archived as they are."""
+
+    measurements: list[Measurement]
+    files: list[RawFile]
+    rows: list[RowAccount]
+    sources: list[Source]
+    result: Result | None
+    """For the detectors that have evidence."""
+    private: Private
+    is_incomplete: bool
+    """Whether a file that the study names is missing or empty."""
+
+
+def measure(study: Study, progress: Progress) -> Measured:
+    """`study` is already narrowed to its period. Missing evidence is a finding, not an error."""
+    private, labels = Private(), detector_labels(d.name for d in study.detectors)
+    present, evidence = _read_what_there_is(study, progress, private)
+    is_incomplete = present is not study
+    present = replace(present, detectors=tuple(_as_in_use(d, evidence) for d in present.detectors))
+    result = evaluate_evidence(present, evidence, progress) if present.detectors else None
+    found = {
+        d.name: _PeriodReading(d, result.detector(d.name), evidence, present, private).measurement()
+        for d in present.detectors
+        if result
+    }
+    measurements = [
+        replace(
+            found.get(d.name) or Measurement("", d.kind, d.threshold, fault=NoteCode.NO_EVIDENCE),
+            name=labels[d.name],
+        )
+        for d in study.detectors
+    ]
+    files = labelled_files(evidence.sources)
+    private.labels |= {label: name for name, label in labels.items() if label != name}
+    private.more_labels |= {f.name: s.name for f, s in zip(files, evidence.sources, strict=True)}
+    rows = labelled_rows(evidence.rows, evidence.sources, labels)
+    return Measured(measurements, files, rows, evidence.sources, result, private, is_incomplete)
+
+
+def _read_what_there_is(
+    study: Study, progress: Progress, private: Private
+) -> tuple[Study, Evidence]:
+    """Without a list of attacks, a log still shows its false alarms."""
+    try:
+        return study, read_evidence(study, progress)
+    except NoEvidenceError as error:
+        private.notes += error.problems
+    choices = [study]
+    if study.truth and study.truth.windows:
+        choices.append(replace(study, truth=study.truth.model_copy(update={"windows": None})))
+    narrowed = [
+        replace(each, detectors=tuple(d for d in study.detectors if _can_read(each, d, progress)))
+        for each in choices
+    ]
+    fullest = max(narrowed, key=lambda each: len(each.detectors))
+    return fullest, read_evidence(fullest, progress)
+
+
+def _can_read(study: Study, detector: Detector, progress: Progress) -> bool:
+    try:
+        read_evidence(replace(study, detectors=(detector,)), progress)
+    except NoEvidenceError:
+        return False
+    return True
+
+
+def _as_in_use(detector: Detector, evidence: Evidence) -> Detector:
+    """An audit never tunes: it would report on a detector that nobody runs."""
+    has_a_dial = detector.scores or (detector.alerts and detector.alerts.severity)
+    if detector.threshold is not None or not has_a_dial:
+        return detector
+    sign = 1 if detector.higher_is_attack else -1
+    for events in evidence.events:
+        if detector.name in events.detectors and events.is_yes_or_no(detector.name, sign):
+            return detector.model_copy(update={"threshold": float(detector.higher_is_attack)})
+    raise InputError(f"{detector.name}: threshold is missing. An audit judges the setting in use.")
+
+
+class _PeriodReading:
+    """One detector's evidence on its way into a Measurement."""
+
+    def __init__(
+        self,
+        given: Detector,
+        found: DetectorResult,
+        evidence: Evidence,
+        study: Study,
+        private: Private,
+    ) -> None:
+        assert study.period
+        self.given, self.found, self.evidence, self.study = given, found, evidence, study
+        self.private, self.period = private, study.period
+        self.days = (study.period[1] - study.period[0]) / _DAY
+        self.trail = evidence.trails.get(given.name)
+        self.tested_on = given.tested_on and in_zone(given.tested_on, study)
+        is_observed = found.false_alarms is not None
+        self.seen = profile_of(given, evidence, study).in_use if is_observed else None
+
+    def measurement(self) -> Measurement:
+        notes = [note for note in self.found.warnings if note.code in FAULTS]
+        self.private.notes += [note.message for note in notes]
+        fault, threshold = notes[0].code if notes else None, self.found.recommended.threshold
+        bare = Measurement(
+            "", self.given.kind, None if isnan(threshold) else threshold, fault=fault
+        )
+        if not self.found.counts:
+            return bare
+        if self.tested_on and self.tested_on >= self.period[1] and not self.trail:
+            bare = replace(bare, fault=NoteCode.OUTSIDE_PERIOD)
+        identity, rules = self._identity(), []
+        if self.seen and (outcomes := self.seen.outcomes):
+            tests = attack_tests.listed_tests(
+                outcomes, self.tested_on, f"{self.tested_on or identity}"
+            )
+            self._remember(tests, self.seen)
+            rules = self._rules(self.trail, self.seen, tests) if self.trail else []
+            tests = [
+                test for test, is_counted in zip(tests, outcomes.counted, strict=True) if is_counted
+            ]
+            # A file of all rounds may run on past the period.
+            tests = attack_tests.bundled([t for t in tests if not t.at or t.at < self.period[1]])
+        else:
+            is_typed = self.tested_on and not self.given.scores
+            tests = attack_tests.totals(
+                self.found, self.tested_on, code(f"{self.tested_on if is_typed else identity}")
+            )
+            self._remember_kinds(*(category.name for category in self.found.categories))
+        false_alarms, uptime = self._false_alarms()
+        is_undated = any(test.at is None for test in tests)
+        return replace(
+            bare,
+            tests=tests,
+            false_alarms=false_alarms,
+            uptime=uptime,
+            rules=rules,
+            identity=identity if is_undated else None,
+        )
+
+    def _identity(self) -> str:
+        """Fresh false alarms say nothing new about the attack test beside them."""
+        counts = self.found.counts
+        assert counts
+        if card := self.evidence.scorecards.get(self.given.name):
+            return fingerprint([attack.name for attack in card.attacks], card.caught)
+        if self.given.scores or self.given.counts:
+            return fingerprint(self.evidence.hashes_of.get(self.given.name), counts)
+        return fingerprint(counts["tp"], counts["fn"])
+
+    def _remember(self, tests: list[AttackTest], seen: Observed) -> None:
+        assert seen.outcomes
+        attacks = seen.outcomes.test.attacks
+        for test, attack in zip(tests[: attack_tests.MOST_LISTED], attacks, strict=False):
+            self.private.more_labels[f"Test {test.label}"] = attack.incident or attack.name
+        self._remember_kinds(*dict.fromkeys(a.category for a in attacks if a.category))
+
+    def _remember_kinds(self, *names: str) -> None:
+        for name in names:
+            if (label := category_label(name)) != known_part(name):
+                self.private.labels[label] = name
+
+    def _rules(self, trail: AlertTrail, seen: Observed, tests: list[AttackTest]) -> list[RuleTally]:
+        assert seen.outcomes
+        if not any(trail.rules):
+            return []
+        false, sightings = trail.false_alarms, trail.sightings
+        loud, timely = false.score >= seen.threshold, sightings.score >= seen.threshold
+        alarms = np.bincount(false.rule[loud], false.alarms[loud], len(trail.rules))
+        attacks = seen.outcomes.test.judged_as[sightings.attack[timely]]
+        attack, rule = np.unique([attacks, sightings.rule[timely]], axis=1)
+        finders = np.bincount(attack, minlength=len(tests))
+        noisiest = sorted(np.flatnonzero(alarms), key=lambda i: (-alarms[i], trail.rules[i]))
+        rules = []
+        for number, index in enumerate(noisiest[:_MOST_RULES], 1):
+            name, own = trail.rules[index], attack[rule == index]
+            label = f"Rule {number}: {known}" if (known := known_part(name)) else f"Rule {number}"
+            if not known or "…" in known:
+                self.private.labels[f"{self.given.name}, rule {number}"] = name
+            found = sorted({tests[each].label for each in own})[: attack_tests.MOST_LISTED]
+            alone = len({tests[each].label for each in own[finders[own] == 1]})
+            real = None if trail.real_incidents is None else int(trail.real_incidents[index])
+            rules.append(RuleTally(label, float(alarms[index]), found, alone, real))
+        return rules
+
+    def _false_alarms(self) -> tuple[AlarmCount | None, Uptime | None]:
+        name, counts, tested = self.given.name, self.found.counts, self.found.tested
+        assert counts and tested
+        count = (
+            count_of(self.seen.noise)
+            if self.seen
+            else AlarmCount(counts["fp"] or 0, self.days, tested.clean)
+        )
+        if tally := self.trail.dispositions if self.trail else self.evidence.tickets.get(name):
+            count = replace(count, untriaged=tally.not_closed, real_incidents=tally.true_positive)
+        if self.trail:
+            return over_real_time(count, self.trail.coverage, self.trail.logged, name, self.study)
+        if self.given.tickets:
+            return self._of_tickets(count)
+        if self.given.trial:
+            return (count, Uptime(min(count.days, self.days))) if count.days > 0 else (None, None)
+        for events in self.evidence.events:
+            if name in events.detectors and events.clean_days is not None and tested.clean:
+                sign = 1 if self.given.higher_is_attack else -1
+                daily = false_alarms_by_day(events, name, sign * self.found.recommended.threshold)
+                count = replace(
+                    count, by_day=daily.counts.tolist(), exposure=daily.exposure.tolist()
+                )
+                return count, Uptime(min(len(count.by_day), self.days))
+        return count, None
+
+    def _of_tickets(self, count: AlarmCount) -> tuple[AlarmCount, Uptime | None]:
+        assert self.given.tickets
+        stated = self.given.tickets.days
+        if not (dated := self.evidence.ticket_days.get(self.given.name)):
+            return count, Uptime(min(stated, self.days)) if stated else None
+        by_day, covered = dated.false_alarms, dated.coverage.days
+        if dated.not_closed is not None:
+            by_day = by_day + dated.not_closed
+        # Those with no time fall on no day, and still count.
+        by_day = by_day + (count.alarms - by_day.sum()) * covered / covered.sum()
+        exposure = covered if count.clean is None else covered * count.clean / covered.sum()
+        count = replace(
+            count,
+            by_day=by_day.tolist(),
+            exposure=exposure.tolist(),
+            first_day=dated.coverage.first_day,
+        )
+        midnight = in_zone(datetime.combine(dated.coverage.first_day, time()), self.study)
+        busy = np.flatnonzero(by_day).tolist()
+        heard = (midnight + busy[0] * _DAY, midnight + (busy[-1] + 1) * _DAY) if busy else None
+        return over_real_time(count, dated.coverage, heard, self.given.name, self.study)

@@ -1,0 +1,1 @@
+"""What an audit report says, and the files that hold it."""

@@ -1,0 +1,139 @@
+"""The controls that a period's findings support, and what a report does not show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sidesxl.audit.judging.criteria import AuditCriterion, Check
+from sidesxl.audit.judging.judgement import Findings, worst
+from sidesxl.audit.pages import wording
+from sidesxl.audit.pages.first_page_tables import tallied
+from sidesxl.audit.record import Grade
+from sidesxl.model.policy import Limit
+from sidesxl.present.document import Bullets, Paragraph, Section, joined
+from sidesxl.present.table import Layout, Table, column
+from sidesxl.text.figures import counted, day, listed
+
+_SUPPORT = {Grade.PASS: "Supported", Grade.FAIL: "SHORTFALL", Grade.INSUFFICIENT: "Not shown"}
+_MOST_RESULTS = 4
+_NOT_SHOWN = (
+    "That no real attack happened, or that attacks unlike those tested would be caught.",
+    "That the sensors see all relevant traffic and hosts, or that their signatures are current.",
+    "That alerts reached a person, that anyone responded well, or that any advice was followed.",
+    "That the raw files, the test records or the assumptions are true and complete.",
+    "That the limits are the right ones.",
+)
+
+
+@dataclass(frozen=True)
+class _Shown:
+    grade: Grade
+    text: str
+
+
+def _tested(findings: Findings) -> _Shown:
+    records, zone = findings.records, findings.evidence.zone
+    unusable = findings.unusable
+    results, older, untested = [], [], []
+    for name, record in records.items():
+        tests = record.views()[0].tests
+        if name in unusable or tests.shows_nothing or not record.last_tested:
+            untested.append(name)
+        elif record.since(findings.period).runs:
+            results.append(f"{name} caught {tests.caught:,} of {tests.attacks:,}")
+        else:
+            older.append(f"{name} on {day(wording.local_day(record.last_tested, zone))}")
+    if len(results) > _MOST_RESULTS:
+        results = [f"this report lists them for {len(results)} detectors"]
+    text = joined(
+        f"Attack tests were run and their results kept: {listed(results)}." if results else None,
+        f"Earlier tests carry over: those of {listed(older)}." if older else None,
+        f"There is no usable attack test of {listed(untested)}." if untested else None,
+    )
+    return _Shown(Grade.INSUFFICIENT if untested else Grade.PASS, text)
+
+
+def _limits(findings: Findings) -> _Shown:
+    judged = [c for c in findings.criteria if c.is_binding and c.criterion is not Check.EVIDENCE]
+    checks = counted(len(judged), "check")
+    text = f"Of {checks} against the policy, {tallied(judged) or 'none passed'}."
+    return _Shown(findings.status, text)
+
+
+def _tested_and_effective(findings: Findings) -> _Shown:
+    tested, limits = _tested(findings), _limits(findings)
+    return _Shown(worst({tested.grade, limits.grade}), joined(tested.text, limits.text))
+
+
+def _measured(findings: Findings) -> _Shown:
+    if lacking := [
+        m.name for m in findings.evidence.measurements if m.fault or not (m.tests or m.false_alarms)
+    ]:
+        return _Shown(Grade.INSUFFICIENT, f"Nothing could be measured for {listed(lacking)}.")
+    return _Shown(
+        Grade.PASS,
+        "The period was measured by a stated, repeatable method, and the results are retained.",
+    )
+
+
+def _running(findings: Findings) -> _Shown:
+    def covers(c: AuditCriterion) -> bool:
+        count = findings.measurement(c.detector).false_alarms
+        is_dated = bool(count and count.first_day) and not findings.measurement(c.detector).fault
+        return c.criterion is Limit.MIN_COVERAGE and c.status is Grade.PASS and is_dated
+
+    running = [c.detector for c in findings.criteria if covers(c)]
+    if others := [m.name for m in findings.evidence.measurements if m.name not in running]:
+        return _Shown(
+            Grade.INSUFFICIENT,
+            f"The evidence does not show that {listed(others)} ran through the period.",
+        )
+    return _Shown(
+        Grade.PASS,
+        f"The dated evidence of {listed(running)} covers as much of the period as the policy asks.",
+    )
+
+
+def _analysed(findings: Findings) -> _Shown:
+    if names := [m.name for m in findings.evidence.measurements if m.rules and not m.fault]:
+        return _Shown(
+            Grade.PASS,
+            f"The false alarms of {listed(names)} were counted by rule, to show what to tune.",
+        )
+    return _Shown(Grade.INSUFFICIENT, "No false alarms were counted by rule.")
+
+
+_CONTROLS: dict[str, Callable[[Findings], _Shown]] = {
+    "NIST SP 800-53 SI-4(9)": _tested,
+    "NIST SP 800-53 CA-7": _limits,
+    "SOC 2 CC7.2": _tested_and_effective,
+    "ISO/IEC 27001 clause 9.1": _measured,
+    "ISO/IEC 27001 A.8.16": _running,
+    "DORA article 10": _tested_and_effective,
+    "NIST SP 800-53 SI-4(13) (in support only)": _analysed,
+    "CIS Controls 13.11 (in support only)": _analysed,
+    "NIST CSF DE.CM-01 (in support only)": _running,
+    "PCI DSS 11.5.1 (in support only)": _tested_and_effective,
+}
+
+
+def controls(findings: Findings) -> Section:
+    """Controls that rest on the same finding share a row."""
+    rows: dict[_Shown, list[str]] = {}
+    for control, shown in _CONTROLS.items():
+        rows.setdefault(shown(findings), []).append(control)
+    content = (
+        Paragraph(
+            "Each line follows from this period's findings. Whether a control is met is the "
+            "auditor's judgement, and rests on more than this report."
+        ),
+        Table.of(
+            "Controls",
+            column("Control", "text", map("; ".join, rows.values())),
+            column("What this period shows", "text", (row.text for row in rows)),
+            column("Finding", "text", (_SUPPORT[row.grade] for row in rows)),
+            layout=Layout.COMPACT,
+            shows_title=False,
+        ),
+        Bullets(_NOT_SHOWN, "What this report does not show"),
+    )
+    return Section("controls", "Controls", content, keep_together=True)

@@ -1,0 +1,163 @@
+"""Page 1 of an audit: the status, its history, and the figures that decided it."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import pairwise
+
+from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.pages import first_page_tables as tables
+from sidesxl.audit.pages import history, wording
+from sidesxl.audit.pages.remarks import remarks
+from sidesxl.audit.pages.room import LINES_A_PAGE, lines_of
+from sidesxl.audit.record import AuditRecord, Grade, Revision
+from sidesxl.present.document import (
+    Blocks,
+    Bullets,
+    Facts,
+    FactsLayout,
+    Paragraph,
+    Section,
+    Signatures,
+    SmallPrint,
+    Span,
+    Tone,
+    VerdictBox,
+    blocks,
+)
+from sidesxl.present.table import Table
+from sidesxl.text.figures import day
+
+TONES = {Grade.PASS: Tone.PLAIN, Grade.FAIL: Tone.BAD, Grade.INSUFFICIENT: Tone.DOUBTFUL}
+_MASTHEAD_LINES = 3
+_HOW_TO_READ = SmallPrint(
+    "A criterion passes when its whole interval meets the limit, and fails when none of it does. "
+    "Where this period alone cannot settle it, earlier periods are added."
+)
+_SIGNATURES = Signatures(
+    ("Prepared by: name, signature, date", "Reviewed by: name, signature, date")
+)
+
+
+@dataclass(frozen=True)
+class _Room:
+    """The most of each thing that is shown. None is no limit."""
+
+    remarks: int | None = None
+    names: int | None = None
+    revisions: int | None = None
+    changes: int | None = None
+    """Also the most outages and exceptions."""
+    criteria: int | None = None
+    shows_evidence: bool = True
+
+
+_AMPLE = _Room(remarks=5, names=3, revisions=5, changes=4, criteria=18)
+_LESS = replace(_AMPLE, shows_evidence=False)
+_ROOMS = (
+    _AMPLE,
+    _LESS,
+    replace(_LESS, criteria=12),
+    replace(_LESS, criteria=8, remarks=4),
+    replace(_LESS, criteria=6, remarks=3, revisions=4),
+    replace(_LESS, criteria=5, remarks=2, revisions=3, changes=3),
+    replace(_LESS, criteria=4, remarks=2, revisions=3, changes=2),
+    replace(_LESS, criteria=3, remarks=1, revisions=2, changes=1),
+)
+"""History is the last thing to be cut."""
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """What may have to be cut."""
+
+    remarks: Bullets
+    revisions: Table | None
+    notices: Bullets
+    criteria: Table
+    evidence: Table | None
+    exceptions: Table
+
+
+def first_and_last_day(evidence: AuditRecord) -> tuple[date, date]:
+    """Of the period, in the policy's time zone."""
+    last_second, zone = evidence.end - timedelta(seconds=1), evidence.zone
+    return wording.local_day(evidence.start, zone), wording.local_day(last_second, zone)
+
+
+def first_page(findings: Findings) -> tuple[Section, Section]:
+    """As much as fits at full size, and a section with the whole of each part that was cut."""
+    for room in _ROOMS:
+        shown = _parts(findings, room)
+        if lines_of(page := _page(findings, shown)) <= LINES_A_PAGE - _MASTHEAD_LINES:
+            break
+    whole = _parts(findings, _Room())
+    cut = (part for name, part in vars(whole).items() if part != getattr(shown, name))
+    return (
+        Section("audit-summary", "", page),
+        Section("findings", "Findings in full", blocks(*cut), is_dense=True),
+    )
+
+
+def _parts(findings: Findings, room: _Room) -> _Parts:
+    evidence = findings.evidence
+    outages = _first(wording.outages(findings.policy, evidence.zone), room.changes)
+    revisions = _main_revisions(evidence.revisions, room.revisions)
+    return _Parts(
+        Bullets(_first(remarks(findings, room.names), room.remarks)),
+        tables.revisions(revisions, room.changes) if evidence.revision > 1 else None,
+        Bullets((*history.earlier_periods(findings, room.changes), *outages), "Changes and gaps"),
+        tables.criteria(findings, room.criteria),
+        tables.completeness(findings) if room.shows_evidence else None,
+        tables.exceptions(findings, room.changes, room.names),
+    )
+
+
+def _page(findings: Findings, parts: _Parts) -> Blocks:
+    earlier = history.earlier_statuses(findings.evidence)
+    verdict = VerdictBox(
+        wording.HEADLINES[findings.status] + (", after revision" if earlier else ""),
+        wording.sentence(findings),
+        blocks(Paragraph((Span(earlier),)) if earlier else None, parts.remarks),
+        TONES[findings.status],
+    )
+    return blocks(
+        Facts(_about(findings), FactsLayout.HEADER),
+        verdict,
+        parts.revisions,
+        parts.notices,
+        parts.criteria,
+        _HOW_TO_READ,
+        parts.evidence,
+        parts.exceptions or Paragraph((Span("Exceptions:"), " none.")),
+        _SIGNATURES,
+    )
+
+
+def _first(lines: list[str], most: int | None) -> tuple[str, ...]:
+    kept = lines[:most]
+    if more := len(lines) - len(kept):
+        kept.append(f"Section 1 lists {more} more.")
+    return tuple(kept)
+
+
+def _about(findings: Findings) -> tuple[tuple[str, str], ...]:
+    evidence = findings.evidence
+    first, last = first_and_last_day(evidence)
+    issued = day(evidence.date)
+    if evidence.is_dated_by_hand:
+        issued += " (set by hand; made on another day)"
+    return (
+        ("Period", f"{day(first)} to {day(last)}, {evidence.zone}"),
+        ("Report", evidence.id),
+        ("Scope", findings.policy.scope or "The detectors listed below"),
+        ("Issued", issued),
+        ("Policy", wording.approval(findings.policy)),
+    )
+
+
+def _main_revisions(revisions: list[Revision], most: int | None) -> list[Revision]:
+    """Of too many, the first, the last, and the latest of those at which the status moved."""
+    if most is None or len(revisions) <= most:
+        return revisions
+    moved = [now for before, now in pairwise(revisions[:-1]) if now.status is not before.status]
+    return [revisions[0], *moved[max(len(moved) - (most - 2), 0) :], revisions[-1]]

@@ -1,0 +1,195 @@
+"""The tables of an audit's first page. Each can be cut to so many rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+from math import isnan
+
+from sidesxl.audit.judging.criteria import AuditCriterion, Check
+from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.pages import wording
+from sidesxl.audit.pages.history import what_changed
+from sidesxl.audit.pages.wording import STATUSES
+from sidesxl.audit.record import Grade, Measurement, Revision
+from sidesxl.model.policy import EVERY_CATEGORY
+from sidesxl.present.document import joined
+from sidesxl.present.table import Layout, Table, column
+from sidesxl.text.figures import day, exact, figure, listed, span
+from sidesxl.text.names import folded
+
+_NOT_SETTLED = "Not settled"
+_OUTCOMES = {
+    STATUSES[Grade.FAIL]: "failed",
+    STATUSES[Grade.INSUFFICIENT]: "had insufficient evidence",
+    _NOT_SETTLED: "had too few tests to settle",
+    STATUSES[Grade.PASS]: "passed",
+}
+
+
+def criteria(findings: Findings, most: int | None = None) -> Table:
+    """Each limit, this period's own figure, and the figure that it was judged on."""
+    rows, left_out = _worst(_main_criteria(findings), most)
+    currency, every = findings.environment.currency, findings.period.every
+
+    def judged(c: AuditCriterion) -> str:
+        return "" if isnan(c.interval[0]) else wording.shown(c, c.value, currency)
+
+    def interval(c: AuditCriterion) -> str:
+        return span(c.interval, lambda end: wording.shown(c, end, currency))
+
+    names = [c.detector for c in rows]
+    above = zip(names, ["", *names], strict=False)
+    return Table.of(
+        "Criteria",
+        column("Detector", "text", ("" if name == before else name for name, before in above)),
+        column("Criterion", "text", map(wording.label, rows)),
+        column("Limit", "figure", (wording.limit_of(c, currency) for c in rows)),
+        column(f"This {every}", "figure", (wording.shown(c, c.own, currency) for c in rows)),
+        column("Judged on", "figure", map(judged, rows)),
+        column("95% interval", "figure", map(interval, rows)),
+        column(f"{every.capitalize()}s", "figure", (c.periods if judged(c) else "" for c in rows)),
+        column("Tests", "figure", (round(c.trials) if c.trials > 0 else "" for c in rows)),
+        column("Status", "text", map(status, rows)),
+        marked_rows=tuple(i for i, c in enumerate(rows) if c.status is not Grade.PASS),
+        note=_not_listed(findings, left_out),
+        layout=Layout.COMPACT,
+        shows_title=False,
+    )
+
+
+def status(criterion: AuditCriterion) -> str:
+    """As a table says it."""
+    return STATUSES[criterion.status] if criterion.is_binding else _NOT_SETTLED
+
+
+def _main_criteria(findings: Findings) -> list[AuditCriterion]:
+    """Of the kinds under one limit for all, only those that hold the period back."""
+    named = set(map(folded, findings.policy.min_category_detection))
+
+    def is_listed(c: AuditCriterion) -> bool:
+        if findings.measurement(c.detector).fault:
+            return c.criterion is Check.EVIDENCE
+        is_minor = c.criterion is Check.EVIDENCE or (c.category and folded(c.category) not in named)
+        return not is_minor or (c.is_binding and c.status is not Grade.PASS)
+
+    return list(filter(is_listed, findings.criteria))
+
+
+def _worst(
+    rows: list[AuditCriterion], most: int | None
+) -> tuple[list[AuditCriterion], list[AuditCriterion]]:
+    """Those that are kept, in their order, and the others. Passes give way to any shortfall."""
+
+    def urgency(place: int) -> tuple[int, bool]:
+        is_minor = bool(rows[place].category) or isnan(rows[place].interval[0])
+        return list(Grade).index(rows[place].status), is_minor
+
+    if most is not None and len(rows) > most:
+        most = min(most, sum(c.status is not Grade.PASS for c in rows)) or most
+    kept = set(sorted(range(len(rows)), key=urgency)[:most])
+    return [rows[i] for i in sorted(kept)], [c for i, c in enumerate(rows) if i not in kept]
+
+
+def _not_listed(findings: Findings, left_out: list[AuditCriterion]) -> str:
+    others = left_out and f"Section 1 has the other criteria, of which {tallied(left_out)}."
+    kinds = [c for c in findings.criteria if c.category not in (None, EVERY_CATEGORY)]
+    if not kinds or EVERY_CATEGORY not in findings.policy.min_category_detection:
+        return others or ""
+    return joined(others or "", f"Of the checks on single kinds of attack, {tallied(kinds)}.")
+
+
+def tallied(rows: list[AuditCriterion]) -> str:
+    """As: 1 failed and 4 passed"""
+    counts = Counter(map(status, rows))
+    return listed(f"{counts[name]} {said}" for name, said in _OUTCOMES.items() if counts[name])
+
+
+def completeness(findings: Findings) -> Table:
+    """What each detector's evidence holds."""
+    evidence = findings.evidence
+    found, days = evidence.measurements, (evidence.end - evidence.start) / timedelta(1)
+
+    def threshold(m: Measurement) -> str:
+        return "" if m.threshold is None else exact(m.threshold)
+
+    def tests(m: Measurement) -> str:
+        own = findings.records[m.name].since(findings.period)
+        return f"{own.caught:,} of {own.attacks:,}" if own.runs else "no test"
+
+    def last_test(m: Measurement) -> str:
+        if m.identity:
+            return "not dated"
+        last = findings.records[m.name].last_tested
+        return day(wording.local_day(last, evidence.zone)) if last else ""
+
+    def covered(m: Measurement) -> str:
+        if not m.uptime:
+            return "not dated" if m.false_alarms else "none"
+        return f"{figure(round(m.uptime.days, 1))} of {figure(round(days))}"
+
+    counts = [m.false_alarms for m in found]
+    ungrouped = (c.ungrouped if c and c.ungrouped not in (None, c.alarms) else "" for c in counts)
+    real = (c.real_incidents if c and c.real_incidents is not None else "" for c in counts)
+    return Table.of(
+        "Evidence of this period",
+        column("Detector", "text", (m.name for m in found)),
+        column("Threshold", "figure", map(threshold, found)),
+        column("Tests caught", "figure", map(tests, found)),
+        column("Last attack test", "figure", map(last_test, found)),
+        column("Days covered", "figure", map(covered, found)),
+        column("False alarms", "figure", (c.alarms if c else "" for c in counts)),
+        column("Before grouping", "figure", ungrouped),
+        column("Untriaged", "figure", (c.untriaged if c and c.untriaged else "" for c in counts)),
+        column("Real incidents", "figure", real),
+        layout=Layout.COMPACT,
+    )
+
+
+def revisions(rows: Sequence[Revision], most_changes: int | None = None) -> Table:
+    """Each report on a period, with what changed and why."""
+    changes = (what_changed(r, most_changes) if r.revision > 1 else "First report" for r in rows)
+    reasons = (r.reason or (wording.NO_REASON if r.revision > 1 else "") for r in rows)
+    return Table.of(
+        "Revisions of this period",
+        column("No.", "text", (str(r.revision) for r in rows)),
+        column("Issued", "text", (str(r.date) for r in rows)),
+        column("Status", "text", (STATUSES[r.status] for r in rows)),
+        column("What changed", "text", changes),
+        column("Reason", "text", reasons),
+        marked_rows=tuple(i for i, r in enumerate(rows) if r.status is Grade.FAIL),
+        layout=Layout.COMPACT,
+    )
+
+
+def exceptions(findings: Findings, most: int | None = None, most_names: int | None = None) -> Table:
+    """Each shortfall, with whoever has accepted it. Acceptance never changes a status."""
+    unusable = findings.unusable
+    alike: dict[tuple[str, str], list[AuditCriterion]] = defaultdict(list)
+    for c in findings.shortfalls:
+        if c.status is Grade.FAIL or c.criterion is Check.EVIDENCE or c.detector not in unusable:
+            alike[_owner_and_state(c, findings)].append(c)
+    rows = dict(list(alike.items())[:most])
+    more = len(alike) - len(rows)
+
+    def named(names: list[str]) -> str:
+        return listed(dict.fromkeys(names), most_names or len(names))
+
+    return Table.of(
+        "Exceptions",
+        column("Detector", "text", (named([c.detector for c in row]) for row in rows.values())),
+        column("Criteria", "text", (named(list(map(wording.label, row))) for row in rows.values())),
+        column("Owner", "text", (owner for owner, _ in rows)),
+        column("State", "text", (state for _, state in rows)),
+        note=f"Section 1 lists {more} more." if more else "",
+        layout=Layout.COMPACT,
+    )
+
+
+def _owner_and_state(shortfall: AuditCriterion, findings: Findings) -> tuple[str, str]:
+    for accepted in reversed(findings.policy.exception):
+        is_for_it = accepted.detector in (None, shortfall.detector)
+        if is_for_it and accepted.criterion == shortfall.criterion:
+            has_lapsed = accepted.until.date() < findings.evidence.date
+            state = "LAPSED on" if has_lapsed else "Accepted until"
+            return accepted.owner, f"{state} {day(accepted.until)}: {accepted.reason}"
+    return findings.policy.owner or "Not assigned", "Open"

@@ -1,0 +1,57 @@
+"""What an audit says about the reports before it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.limits import limits_of
+from sidesxl.audit.judging.rolling import SPANS
+from sidesxl.audit.pages.wording import HEADLINES, approval, first_few
+from sidesxl.audit.record import AuditRecord, Grade, Revision
+from sidesxl.model.period import Period
+from sidesxl.text.figures import listed
+
+
+def earlier_statuses(evidence: AuditRecord) -> str | None:
+    """Of the reports that this one replaces."""
+    numbers: dict[Grade, list[str]] = defaultdict(list)
+    for revision in evidence.revisions[:-1]:
+        numbers[revision.status].append(str(revision.revision))
+    each = (
+        f"revision{'s' if len(own) > 1 else ''} {listed(own, 6)} found {HEADLINES[grade]}"
+        for grade, own in numbers.items()
+    )
+    return f"This is revision {evidence.revision}. Before it, {listed(each)}." if numbers else None
+
+
+def what_changed(revision: Revision, most: int | None = None) -> str:
+    """Against the revision before it. At most so many changes are spelt out."""
+    kinds = f"The {listed(revision.changed) or 'details'} changed"
+    return f"{kinds}: {first_few(revision.changes, most)}." if revision.changes else f"{kinds}."
+
+
+def was_raised(grades: Sequence[Grade]) -> bool:
+    """Whether, among a period's revisions, a Fail was later replaced by something better."""
+    return Grade.FAIL in grades and grades[-1] is not Grade.FAIL
+
+
+def earlier_periods(findings: Findings, most_changes: int | None = None) -> list[str]:
+    """What has changed since the period before, and which periods were revised or are missing."""
+    period, lines = findings.period, []
+    if not (audited := [past for past in findings.evidence.history if past.grades]):
+        return []
+    before = audited[-1]
+    if changes := findings.changed_assumptions.get(period.label):
+        has_new_limits = before.limits != limits_of(findings.keys)
+        approved = f" {approval(findings.policy)}." if has_new_limits else ""
+        lines.append(f"Since {before.period}: {first_few(changes, most_changes)}.{approved}")
+    # A period that was skipped is missing from the record for as long as that reaches back.
+    on_record = min(period.back(SPANS[period.every][-1] - 1), Period.named(before.period))
+    due = max(on_record, Period.named(audited[0].period)).through(period.previous)
+    filed = {past.period for past in audited}
+    if missing := [each.label for each in due if each.label not in filed]:
+        lines.append(f"No report covers {listed(missing, 6)}.")
+    if raised := [past for past in reversed(audited) if was_raised(past.grades)]:
+        each = (f"{past.period} (was Fail, now {HEADLINES[past.grades[-1]]})" for past in raised)
+        lines.append(f"Earlier periods that were revised upwards: {listed(each, 3)}.")
+    return lines

@@ -1,0 +1,209 @@
+"""What stands under an audit's verdict: why it failed, what would settle it, and what to watch."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+import numpy as np
+
+from sidesxl.audit.judging.criteria import AuditCriterion, Check, Lack
+from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.trends import Shift
+from sidesxl.audit.pages import wording
+from sidesxl.audit.record import Grade, Measurement
+from sidesxl.model.policy import Limit
+from sidesxl.rules.costing import breaks
+from sidesxl.stats.intervals import Rate
+from sidesxl.text.figures import counted, day, figure, listed
+
+_LACKS = {
+    Lack.NO_TEST: "There was no attack test in this period, so the share caught is unknown.",
+    Lack.NO_DATE: "The test has no date. Give it as tested_on.",
+    Lack.LUCK: "The test shows nothing, because false alarms would have hit most of these attacks "
+    "by luck. Name each attack's host, or keep the attacks short.",
+    Lack.NO_FALSE_ALARMS: "The false alarms were not counted.",
+    Lack.NO_DELAYS: "Only an alert log shows the time to detect.",
+    Lack.NO_CATEGORIES: "The tests do not say what kind of attack each was. Add a category column.",
+    Lack.UNTESTED_CATEGORY: "No attack of this kind was tested.",
+    Lack.STORMS: "This period was within the limit, but storms of false alarms put earlier ones "
+    "over it. It passes once the periods taken together do.",
+    Lack.UNSTEADY: "The figure is too near the limit, given how much it varies from day to day.",
+}
+_OF_DETECTION = (Limit.MIN_DETECTION, Limit.MIN_CATEGORY_DETECTION)
+_MOST_TESTS = 500
+_NOTABLY_UNTRIAGED = 0.2
+
+
+class _Urgency(IntEnum):
+    FAILURE = auto()
+    UNUSABLE_EVIDENCE = auto()
+    OPEN_CRITERION = auto()
+    WARNING = auto()
+    TOO_FEW_TESTS = auto()
+    ASIDE = auto()
+
+
+@dataclass(frozen=True)
+class _Remark:
+    urgency: _Urgency
+    text: str
+    subject: str = ""
+    """The criteria that it is about."""
+
+
+def remarks(findings: Findings, most_names: int | None = None) -> list[str]:
+    """The most pressing first. What holds for several detectors is said once."""
+    detectors: dict[_Remark, list[str]] = defaultdict(list)
+    for found in findings.evidence.measurements:
+        own = [c for c in findings.criteria if c.detector == found.name]
+        for remark in (*_on_criteria(own, findings), *_cautions(own, found, findings)):
+            detectors[remark].append(found.name)
+    lines = []
+    for remark in sorted(detectors, key=lambda remark: remark.urgency):
+        names = listed(detectors[remark], most_names or len(detectors[remark]))
+        subject = f", {remark.subject}" if remark.subject else ""
+        lines.append(f"{names}{subject}: {remark.text}")
+    return lines
+
+
+def _on_criteria(own: list[AuditCriterion], findings: Findings) -> Iterator[_Remark]:
+    subjects: dict[tuple[_Urgency, str], list[str]] = defaultdict(list)
+    for criterion in own:
+        text = needed(criterion, findings)
+        if criterion.criterion is Check.EVIDENCE:
+            if text:
+                yield _Remark(_Urgency.UNUSABLE_EVIDENCE, text)
+            continue
+        if criterion.status is Grade.FAIL:
+            said = _Urgency.FAILURE, f"{_failure(criterion, findings)} {text or ''}".strip()
+        elif text:
+            is_routine = criterion.lack is Lack.MORE_TESTS and not misses_by_itself(criterion)
+            said = _Urgency.TOO_FEW_TESTS if is_routine else _Urgency.OPEN_CRITERION, text
+        elif criterion.status is Grade.PASS and misses_by_itself(criterion):
+            said = _Urgency.WARNING, _narrow_pass(criterion, findings)
+        else:
+            continue
+        subjects[said].append(wording.in_a_sentence(criterion))
+    for (urgency, text), names in subjects.items():
+        yield _Remark(urgency, text, listed(names, 3))
+
+
+def misses_by_itself(criterion: AuditCriterion) -> bool:
+    """Whether the period's own figure is on the wrong side of the limit."""
+    key, limit = criterion.criterion, criterion.limit
+    if isinstance(key, Check) or limit is None or np.isnan(criterion.own):
+        return False
+    return bool(breaks(key, limit, criterion.own))
+
+
+def _failure(criterion: AuditCriterion, findings: Findings) -> str:
+    currency, every = findings.environment.currency, findings.period.every
+    judged, own = (wording.shown(criterion, v, currency) for v in (criterion.value, criterion.own))
+    asked = f"and the policy asks for {wording.limit_of(criterion, currency)}."
+    if criterion.periods == 1:
+        return f"The result is {judged}, {asked}"
+    alone = f" This {every} alone gave {own}." if own else ""
+    return f"The result over {counted(criterion.periods, every)} is {judged}, {asked}{alone}"
+
+
+def _narrow_pass(criterion: AuditCriterion, findings: Findings) -> str:
+    own = wording.shown(criterion, criterion.own, findings.environment.currency)
+    return (
+        f"This {findings.period.every} alone gave {own}, which misses the limit. It passes only on "
+        "the longer record. Run more tests soon, in case a decline has begun."
+    )
+
+
+def needed(criterion: AuditCriterion, findings: Findings) -> str | None:
+    """What would settle a criterion. It is advice, whose wording may change between versions."""
+    found, record = findings.measurement(criterion.detector), findings.records[criterion.detector]
+    if criterion.deciding_day and (count := found.false_alarms):
+        storm, other_days = max(count.by_day), np.count_nonzero(count.exposure) - 1
+        return (
+            f"One day decides this. On {day(criterion.deciding_day)} it raised "
+            f"{counted(storm, 'false alarm')}, "
+            f"against {figure((count.alarms - storm) / other_days, 2)} a day on the others."
+        )
+    match criterion.lack:
+        case None:
+            return None
+        case Lack.FAULT:
+            return wording.FAULTS[found.fault]
+        case Lack.OLD_TEST if record.last_tested:
+            tested = day(wording.local_day(record.last_tested, record.zone))
+            carries_over = findings.policy.max_evidence_age_days is not None
+            other_remedy = "" if carries_over else ", or set max_evidence_age_days"
+            return f"The last attack test was on {tested}. Run another{other_remedy}."
+        case Lack.SAME_TEST:
+            return _same_test(found, findings)
+        case Lack.SHORT_LOG if found.uptime:
+            return (
+                f"The evidence covers only {counted(round(found.uptime.days, 1), 'day')}. Supply "
+                "the rest, or declare the outage if it was planned."
+            )
+        case Lack.SLIPPED:
+            return _slipped(criterion, findings.period.every)
+        case Lack.MORE_TESTS:
+            return _more_tests(criterion)
+        case lack:
+            return _LACKS[lack]
+
+
+def _same_test(found: Measurement, findings: Findings) -> str:
+    first = next(
+        past.period
+        for past in findings.evidence.history
+        if found.identity in (each.identity for each in past.measurements)
+    )
+    return f"The test is the same as in {first}, and has no date. Run another, or give tested_on."
+
+
+def _slipped(criterion: AuditCriterion, every: str) -> str:
+    recent = f"this {every}"
+    if criterion.periods > 1:
+        recent = f"the last {counted(criterion.periods, every)} taken together"
+    return (
+        f"The longer record meets the limit, but the results of {recent} do not. Look into the "
+        "misses, and run further tests."
+    )
+
+
+def _more_tests(criterion: AuditCriterion) -> str:
+    so_far = round(criterion.trials)
+    holds = f"The record holds {counted(so_far, 'different test')}."
+    if criterion.criterion not in _OF_DETECTION:
+        return f"{holds} More would help to settle it."
+    for tests in range(so_far + 1, _MOST_TESTS):
+        then = Rate.seen(criterion.value, tests)
+        if not then.low < (criterion.limit or 0) <= then.high:
+            return f"{holds} At the same rate, about {tests} in all would settle it."
+    return (
+        f"After {counted(so_far, 'different test')}, the share caught is very near the limit. "
+        "If it stays there, even hundreds of tests will not settle it."
+    )
+
+
+def _cautions(
+    own: list[AuditCriterion], found: Measurement, findings: Findings
+) -> Iterator[_Remark]:
+    """What a reader of page 1 should know, whatever the status."""
+    record, evidence = findings.records[found.name], findings.evidence
+    for line in wording.shifts(findings, found.name, (Shift.WORSE,)):
+        yield _Remark(_Urgency.WARNING, line)
+    is_usable = all(c.status is Grade.PASS for c in own if c.criterion is Check.EVIDENCE)
+    if is_usable and record.last_tested and record.last_tested < evidence.start:
+        tested = day(wording.local_day(record.last_tested, evidence.zone))
+        text = f"There was no attack test in this period. That of {tested} carries over."
+        yield _Remark(_Urgency.WARNING, text)
+    count = found.false_alarms
+    if count and count.untriaged > _NOTABLY_UNTRIAGED * count.alarms:
+        alerts = counted(count.untriaged, "alert")
+        yield _Remark(
+            _Urgency.WARNING, f"The false alarms include {alerts} that nobody has triaged."
+        )
+    year = record.views()[-1].tests
+    unjudged = [c.category for c in own if c.category and not c.is_binding]
+    if blind := [kind for kind in unjudged if not year.of_category(kind).caught]:
+        text = f"Every test of {listed(blind, 3)} was missed, but there were too few to judge by."
+        yield _Remark(_Urgency.ASIDE, text)

@@ -1,0 +1,101 @@
+"""The audit as a tagged PDF/A-3 that carries its own evidence and its own hash."""
+
+import io
+from collections.abc import Collection
+from datetime import UTC, datetime, time
+from functools import partial
+from typing import Any
+
+from sidesxl.audit.archive.seal import UNSEALED, sealed
+from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.pages import advice
+from sidesxl.audit.pages.outline import audit_document
+from sidesxl.audit.pages.template_names import audit_names
+from sidesxl.audit.privacy import detector_labels
+from sidesxl.audit.record import EVIDENCE, RESULT, STUDY, Cover
+from sidesxl.model.result import Result
+from sidesxl.model.study import Study
+from sidesxl.report.html import document_html
+from sidesxl.report.pdf import load_weasyprint, render_pdf
+
+_DESCRIPTIONS = {
+    STUDY: "The policy and assumptions",
+    EVIDENCE: "The tests, the daily counts, and the hashes of the raw files",
+    RESULT: "The result",
+}
+
+
+def companions_of(
+    study: Study, findings: Findings, result: Result | None, formats: Collection[str]
+) -> tuple[str, dict[str, bytes]]:
+    """The pages as HTML, and the further files that `formats` asks for, by name."""
+    labels = detector_labels(detector.name for detector in study.detectors)
+    thresholds = {
+        labels[found.name]: advice.threshold(found, study.environment)
+        for found in (result.detectors if result else ())
+    }
+    document = audit_document(findings, thresholds)
+    # A user's own templates can read the study, so they get one with nothing private to print.
+    look = document.options.model_copy(
+        update={"logo": study.report.logo, "templates": study.report.templates}
+    )
+    shown = Study(
+        document.title,
+        findings.environment,
+        (),
+        study.ranges,
+        look,
+        study.source,
+        policy=findings.policy,
+    )
+    html = document_html(document, "audit.html", shown, audit_names(findings, thresholds))
+    files = {"report.html": html.encode()} if "html" in formats else {}
+    if "xlsx" in formats:
+        from sidesxl.excel.workbook.document_book import document_workbook
+
+        files["report.xlsx"] = document_workbook(document)
+    return html, files
+
+
+def _finish(is_signed: bool, document: Any, pdf: Any) -> None:
+    """WeasyPrint calls this just before it writes the file."""
+    import pydyf
+
+    if is_signed:
+        # pyHanko can tell that a signature changed nothing else only if a form was there before.
+        pdf.catalog["AcroForm"] = "<</Fields [] /SigFlags 3>>"
+
+    class Unpacked(pydyf.Dictionary):  # type: ignore[misc]
+        compressible = False
+
+    # Dictionaries are packed into one stream with the tags of every page, and pypdf parses all of
+    # it to reach one. Leaving out those that lead to the attachments makes them quick to read.
+    for number, each in enumerate(pdf.objects):
+        if isinstance(each, pydyf.Dictionary) and ("Names" in each or "EF" in each):
+            pdf.objects[number] = Unpacked(each)
+            pdf.objects[number].number = number
+
+
+def audit_pdf(html: str, evidence: Cover, attachments: dict[str, bytes]) -> bytes:
+    """Sealed, but not yet signed. Raises MachineError where Pango is missing."""
+    weasyprint, made = load_weasyprint(), datetime.combine(evidence.date, time(), UTC)
+    attached = [
+        weasyprint.Attachment(
+            file_obj=io.BytesIO(content),
+            name=name,
+            description=_DESCRIPTIONS[name],
+            created=made,
+            modified=made,
+            relationship="Data" if name == RESULT else "Source",
+        )
+        for name, content in attachments.items()
+    ]
+    return sealed(
+        render_pdf(
+            html,
+            partial(_finish, evidence.is_signed),
+            pdf_variant="pdf/a-3a",
+            attachments=attached,
+            pdf_identifier=UNSEALED,
+        )
+    )

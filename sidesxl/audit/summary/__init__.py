@@ -1,0 +1,1 @@
+"""What a whole archive shows over many periods."""

@@ -1,0 +1,58 @@
+"""An archive at a glance: every period's status and revisions, and the periods that are missing."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from sidesxl.audit.archive.stored_report import Filed, as_history, revisions_of
+from sidesxl.audit.judging.judgement import changes_between
+from sidesxl.audit.pages.history import what_changed
+from sidesxl.audit.pages.wording import HEADLINES, NO_REASON
+from sidesxl.audit.record import Revision
+from sidesxl.model.period import Period
+
+Periods = Mapping[str, Sequence[Filed]]
+
+
+def span_of(periods: Periods) -> list[str]:
+    """Every period from the first to the last, whether or not it has a report."""
+    if not periods:
+        return []
+    return [
+        period.label for period in Period.named(min(periods)).through(Period.named(max(periods)))
+    ]
+
+
+def changes_by_period(periods: Periods) -> dict[str, list[str]]:
+    """Of method, limits and assumptions, since the report on the period before."""
+    history = [as_history(periods[label]) for label in sorted(periods)]
+    pairs = pairwise(history)
+    return {now.period: found for then, now in pairs if (found := changes_between(then, now))}
+
+
+def ledger(periods: Periods) -> list[str]:
+    """A line for each period, and under it one for each revision and change."""
+    lines, changes = [], changes_by_period(periods)
+    for label in span_of(periods):
+        if not (reports := periods.get(label)):
+            lines.append(f"{label}  No report")
+            continue
+        latest, revisions = reports[-1], revisions_of(reports)
+        marks = [f"revision {latest.cover.revision}"] if latest.cover.revision > 1 else []
+        if not latest.record:
+            marks.append("by the earlier method")
+        elif latest.record.is_dated_by_hand:
+            marks.append(f"dated {latest.cover.date} by hand")
+        lines.append(", ".join([f"{label}  {HEADLINES[latest.status]}", *marks]))
+        if len(revisions) > 1:
+            lines += [f"    {_told(revision)}" for revision in revisions]
+        if label in changes:
+            lines.append(f"    Since the period before: {'; '.join(changes[label])}.")
+    return lines
+
+
+def _told(revision: Revision) -> str:
+    line = f"Revision {revision.revision}, {revision.date}: {HEADLINES[revision.status]}."
+    if revision.revision == 1:
+        return line
+    reason = f"Reason: {revision.reason}" if revision.reason else NO_REASON
+    return f"{line} {what_changed(revision)} {reason}"

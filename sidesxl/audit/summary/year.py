@@ -1,0 +1,162 @@
+"""What an archive shows over many periods: the facts behind `sidesxl summary`."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from sidesxl.audit.archive.stored_report import Filed, revisions_of
+from sidesxl.audit.judging.criteria import AuditCriterion, Check
+from sidesxl.audit.judging.judgement import worst
+from sidesxl.audit.judging.rolling import Pool
+from sidesxl.audit.judging.trends import TrendPoint, own_view, trend
+from sidesxl.audit.privacy import category_label
+from sidesxl.audit.record import RESULT, AttackTest, Grade, Measurement, Revision
+from sidesxl.audit.summary import ledger
+from sidesxl.model.environment import Environment
+from sidesxl.model.period import Period
+from sidesxl.model.policy import Exemption, Limit, Policy
+
+_LIKELY_LUCK = 0.5
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """A technique that a detector once caught, and missed every time in its latest tests."""
+
+    detector: str
+    example: AttackTest
+    last_caught: str
+    missed_in: list[str]
+
+
+@dataclass(frozen=True)
+class Year:
+    """`archived` holds every report, and `span` the periods to sum up."""
+
+    archived: ledger.Periods
+    span: list[str]
+
+    @cached_property
+    def latest(self) -> dict[str, Filed]:
+        """The report that stands, for each period of the span that has one."""
+        return {label: self.archived[label][-1] for label in self.span if label in self.archived}
+
+    @property
+    def last(self) -> Filed:
+        return self.latest[max(self.latest)]
+
+    @property
+    def missing(self) -> list[str]:
+        return [label for label in self.span if label not in self.latest]
+
+    @cached_property
+    def revisions(self) -> dict[str, list[Revision]]:
+        return {label: revisions_of(self.archived[label]) for label in self.latest}
+
+    @cached_property
+    def changes(self) -> dict[str, list[str]]:
+        """Of method, limits and assumptions, by the period in which each began."""
+        found = ledger.changes_by_period(self.archived)
+        return {label: changes for label, changes in found.items() if label in self.latest}
+
+    @cached_property
+    def detectors(self) -> list[str]:
+        """Those with the worst record come first."""
+        names = dict.fromkeys(m.name for r in self.latest.values() for m in r.measurements)
+        grades = {name: self.grades(name) for name in names}
+        return sorted(names, key=lambda n: (-grades[n][Grade.FAIL], -grades[n][Grade.INSUFFICIENT]))
+
+    def policy(self, label: str) -> Policy:
+        """As it stood in that period's latest revision."""
+        return Policy.model_validate(self.latest[label].keys["policy"])
+
+    def measurement(self, label: str, name: str) -> Measurement:
+        """An empty one if the period has no figures for the detector by today's method."""
+        found = self.archived[label][-1].measurements if label in self.archived else []
+        return next((each for each in found if each.name == name), Measurement(name))
+
+    @cached_property
+    def shortfalls(self) -> dict[str, list[AuditCriterion]]:
+        """By period, the criteria that kept it from passing."""
+        return {label: _shortfalls(report) for label, report in self.latest.items()}
+
+    def grades(self, name: str) -> Counter[Grade]:
+        """How often one detector had each status."""
+        return Counter(
+            worst({c.status for c in self.shortfalls[label] if c.detector == name})
+            for label, report in self.latest.items()
+            if any(found.name == name for found in report.measurements)
+        )
+
+    def exceptions(self) -> dict[Exemption, list[str]]:
+        """Each accepted exception, with the periods whose policy lists it."""
+        found = defaultdict(list)
+        for label in self.latest:
+            for exception in self.policy(label).exception:
+                found[exception].append(label)
+        return found
+
+    def trends(self, key: Limit) -> dict[str, list[TrendPoint]]:
+        """By detector, at the assumptions of the last report."""
+        environment = Environment.model_validate(self.last.keys["environment"])
+        return {
+            name: trend(
+                key,
+                [(Period.named(p), self.measurement(p, name)) for p in self.span],
+                self.zone,
+                environment,
+            )
+            for name in self.detectors
+        }
+
+    @property
+    def zone(self) -> str:
+        return self.last.record.zone if self.last.record else "UTC"
+
+    @cached_property
+    def lapses(self) -> list[Lapse]:
+        """Catches from before the span count too."""
+        lapses = []
+        for name in self.detectors:
+            for runs in self._runs_by_technique(name):
+                caught_in = [label for label, t in runs if t.caught and t.luck < _LIKELY_LUCK]
+                last_hit = max((label for label, test in runs if test.caught), default="")
+                missed_in = sorted({label for label, _ in runs if label > last_hit})
+                if caught_in and missed_in:
+                    lapses.append(Lapse(name, runs[-1][1], caught_in[-1], missed_in))
+        return lapses
+
+    def _runs_by_technique(self, name: str) -> list[list[tuple[str, AttackTest]]]:
+        """Each with its period. A test with no technique goes by its kind."""
+        runs = defaultdict(list)
+        for label in (label for label in sorted(self.archived) if label <= self.span[-1]):
+            for test in self.tests(label, name).runs:
+                if test.technique or test.category or test.attacks == 1:
+                    runs[test.technique or test.category or test.label].append((label, test))
+        return list(runs.values())
+
+    def tests(self, label: str, name: str) -> Pool:
+        """Those that were run in the period itself."""
+        return own_view(Period.named(label), self.measurement(label, name), self.zone).tests
+
+
+def _shortfalls(report: Filed) -> list[AuditCriterion]:
+    result = report.json(RESULT)
+    # Format 1 kept names that may not be shown.
+    names = {
+        d["name"]: m.name for d, m in zip(result["detectors"], report.measurements, strict=True)
+    }
+    found = []
+    for stored in result["policy"]["criteria"]:
+        if stored["status"] == Grade.PASS or not stored.get("is_binding", True):
+            continue
+        key, kind = stored["criterion"], stored["category"]
+        criterion = AuditCriterion(
+            names[stored["detector"]],
+            Check.EVIDENCE if key == Check.EVIDENCE else Limit(key),
+            category_label(kind) if kind and not report.record else kind,
+            stored["limit"],
+            Grade(stored["status"]),
+        )
+        found.append(criterion)
+    return found

@@ -1,0 +1,1 @@
+"""Audits that nobody watches: the schedule, the log and the mail."""

@@ -152,7 +152,7 @@ def csv_duckdb(path):
 
 def intervals_ours():
     from sidesxl import roc
-    from sidesxl.stats.partial_auc import cautious_interval
+    from sidesxl.stats.auc import cautious_interval
 
     labels, scores = _scored(0.01, 15, 1_000_000)
     return lambda: cautious_interval(roc(labels, scores), 1.0, labels.sum())

@@ -6,8 +6,13 @@ from enum import StrEnum, auto
 from math import isnan
 
 from sidesxl.stats.bursts import ASSUMED_SPREAD
-from sidesxl.stats.days_needed import days_to_separate, days_to_show
-from sidesxl.stats.samplesize import USUAL_POWER, trials_to_separate, trials_to_show
+from sidesxl.stats.samplesize import (
+    USUAL_POWER,
+    days_to_separate,
+    days_to_show,
+    trials_to_separate,
+    trials_to_show,
+)
 from sidesxl.text.figures import counted, figure, percent
 
 GOOD_SHARE = 0.5

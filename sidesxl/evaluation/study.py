@@ -6,24 +6,29 @@ from itertools import combinations
 from math import isnan, nan
 
 from sidesxl.errors import Problems
-from sidesxl.evaluation import alerts, details
-from sidesxl.evaluation.choice import choose
-from sidesxl.evaluation.claims import claims_of
-from sidesxl.evaluation.compare import comparison_of, paired_margins
-from sidesxl.evaluation.effects import effects_around
-from sidesxl.evaluation.joint import Joint, joint_outcomes
-from sidesxl.evaluation.limits import broken_limits
+from sidesxl.evaluation.comparing.best_pair import best_pair
+from sidesxl.evaluation.comparing.differences import comparison_of, paired_margins
+from sidesxl.evaluation.comparing.limits import broken_limits
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.comparing.shared_events import Joint, joint_outcomes
+from sidesxl.evaluation.comparing.standing import (
+    annual_loss,
+    loss_amounts,
+    no_detector,
+    standing_of,
+)
+from sidesxl.evaluation.comparing.verdict import decision_of, verdict_of
+from sidesxl.evaluation.comparing.what_if import what_if
+from sidesxl.evaluation.details import accuracy, logs
+from sidesxl.evaluation.details.claims import claims_of
+from sidesxl.evaluation.details.effects import effects_around
+from sidesxl.evaluation.details.kinds import categories_of, technique_results
+from sidesxl.evaluation.details.traces import digest_of, trace_of
+from sidesxl.evaluation.measuring.operating_point import point_of
+from sidesxl.evaluation.measuring.outcomes import with_incidents_merged
+from sidesxl.evaluation.measuring.profile import profile_of
+from sidesxl.evaluation.measuring.settings import choose
 from sidesxl.evaluation.notes import detector_notes, study_notes
-from sidesxl.evaluation.operating_point import point_of
-from sidesxl.evaluation.option import Option
-from sidesxl.evaluation.outcomes import with_incidents_merged
-from sidesxl.evaluation.pairs import best_pair
-from sidesxl.evaluation.profile import profile_of
-from sidesxl.evaluation.standing import annual_loss, loss_amounts, no_detector, standing_of
-from sidesxl.evaluation.techniques import technique_results
-from sidesxl.evaluation.traces import digest_of, trace_of
-from sidesxl.evaluation.verdict import decision_of, verdict_of
-from sidesxl.evaluation.whatif import what_if
 from sidesxl.model.evidence import Evidence
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.point_results import Point, TradeOff
@@ -118,7 +123,7 @@ def _candidates(study: Study, evidence: Evidence, progress: Progress) -> list[_C
             environment,
         )
         point = point_of(option.choice, environment, profile.sign, option.contract.price)
-        categories = details.categories_of(option)
+        categories = categories_of(option)
         return _Candidate(
             option, point, categories, tuple(broken_limits(option, point, categories, study.policy))
         )
@@ -148,7 +153,7 @@ def _detector_result(
         else point_of(choice, environment, profile.sign, option.contract.price)
         for choice in (option.choices.max_capability, option.choices.min_cost)
     )
-    counts = details.counts_of(option)
+    counts = accuracy.counts_of(option)
     digest = digest_of(profile, option.choices, environment.stakes)
     stopped = float(option.costing.share_read * option.performance.corrected)
     result = DetectorResult(
@@ -165,8 +170,8 @@ def _detector_result(
         if profile.is_measured
         else None,
         counts=counts,
-        metrics=details.metrics_of(profile, counts),
-        auc=details.auc_of(
+        metrics=accuracy.metrics_of(profile, counts),
+        auc=accuracy.auc_of(
             profile, joint.auc_variances.get(option.name, nan), environment.partial_auc_alpha
         ),
         max_capability=ablest,
@@ -180,7 +185,7 @@ def _detector_result(
         standing=standing,
         categories=candidate.categories,
         claims=tuple(claims_of(option)),
-        fit=details.fitted_curve(profile, environment),
+        fit=accuracy.fitted_curve(profile, environment),
         trace=trace_of(profile, option.choices, environment),
         digest=digest,
         digest_is_complete=not (
@@ -190,19 +195,19 @@ def _detector_result(
         ),
         has_one_setting=profile.has_one_setting,
         tickets=evidence.tickets.get(option.name),
-        false_alarms=alerts.noise_of(seen) if seen else None,
+        false_alarms=logs.noise_of(seen) if seen else None,
         annual_loss=None if profile.has_one_class else annual_loss(environment, stopped, amounts),
         is_by_event=profile.is_by_event,
         scorecard=evidence.scorecards.get(option.name),
         performance=option.performance,
     )
     if seen and (trail := evidence.trails.get(option.name)):
-        attacks = alerts.attacks_of(seen, trail)
-        timeline = alerts.timeline_of(seen, trail, attacks, zone_of_study(study))
+        attacks = logs.attacks_of(seen, trail)
+        timeline = logs.timeline_of(seen, trail, attacks, zone_of_study(study))
         result = replace(
             result,
             attacks=attacks,
-            noisy_rules=alerts.noisy_rules(option, seen, trail),
+            noisy_rules=logs.noisy_rules(option, seen, trail),
             timeline=timeline,
         )
     return replace(

@@ -22,10 +22,9 @@ from sidesxl.functions.cells import (
 from sidesxl.functions.definition import python_function
 from sidesxl.model.labels import LabelRule
 from sidesxl.stats import formulas, intervals
-from sidesxl.stats.auc import delong_interval, delong_variance
+from sidesxl.stats.auc import delong_interval, delong_variance, mean_detection
 from sidesxl.stats.intervals import Rate
 from sidesxl.stats.optima import Settings, Stakes
-from sidesxl.stats.partial_auc import mean_detection
 from sidesxl.stats.ranges import BASE_RATE, COUNT, FINITE, POSITIVE, POWER, RATE
 from sidesxl.stats.roc import Roc, roc
 from sidesxl.stats.samplesize import USUAL_POWER, trials_to_show

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from sidesxl.model.codes import Outcome, Remark
+from sidesxl.rules.further_testing import ENOUGH_ATTACKS
 from sidesxl.rules.ranges import TOGETHER
-from sidesxl.rules.testing import ENOUGH_ATTACKS
 from sidesxl.stats.annual import Driver
 
 HAVING_NONE = "having no detector"

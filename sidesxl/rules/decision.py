@@ -10,8 +10,8 @@ import numpy as np
 from sidesxl.model.codes import Outcome, Remark
 from sidesxl.model.performance import Paired
 from sidesxl.rules.costing import CLOSE, Costing
+from sidesxl.rules.further_testing import Sizes, further_test
 from sidesxl.rules.outcomes import OUTCOMES, OutcomeFacts
-from sidesxl.rules.testing import Sizes, further_test
 from sidesxl.rules.workings import Sides, Workings
 from sidesxl.stats.annual import Exposure
 from sidesxl.stats.formulas import DAYS_A_YEAR, Values

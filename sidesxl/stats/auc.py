@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 from scipy.special import betainc, ndtr, ndtri
 
-from sidesxl.stats.intervals import LEVEL, Interval
+from sidesxl.stats.intervals import LEVEL, SEED, UNKNOWN, Interval
 from sidesxl.stats.optima import Floats, Indices
-from sidesxl.stats.placements import RunLookup
 from sidesxl.stats.roc import THREADS, Roc, Sample
 
 _CACHE_ROWS = 1 << 16
@@ -93,3 +92,93 @@ def mcnemar_p(only_a: float, only_b: float) -> float:
     """Exact two-sided p, from the events on which just one of two detectors is right."""
     fewer, more = sorted((only_a, only_b))
     return min(1.0, float(2 * betainc(more, fewer + 1, 0.5))) if more else 1.0
+
+
+_DRAWS = 2000
+_MAX_RUNS = 128
+
+
+def mean_detection(attacks: Floats, clean: Floats, max_alpha: float) -> Floats:
+    """Partial AUC up to `max_alpha`, divided by it. Runs lie along the last axis."""
+    attacks = attacks / attacks.sum(axis=-1, keepdims=True)
+    clean = clean / clean.sum(axis=-1, keepdims=True)
+    width = np.clip(max_alpha - (np.cumsum(clean, axis=-1) - clean), 0, clean)
+    covered = width / np.maximum(clean, 1e-300)
+    height = np.cumsum(attacks, axis=-1) - attacks * (1 - covered / 2)
+    return (width * height).sum(axis=-1) / max_alpha
+
+
+def cautious_interval(roc: Roc, max_alpha: float, independent_attacks: float) -> Interval:
+    """Interval for `mean_detection` that holds in small samples, where DeLong's is too narrow.
+
+    A Bayesian bootstrap over runs, with one more attack and clean event placed where they hurt
+    most for the lower limit and help most for the upper. For a single rate this is Clopper-Pearson.
+    """
+    if not (roc.attacks and roc.clean):
+        return UNKNOWN
+    exact = mean_detection(*roc.runs(), max_alpha)
+    attacks, clean = _merged_runs(roc, max_alpha)
+    shift = exact - mean_detection(attacks, clean, max_alpha)
+    generator = np.random.default_rng(SEED)
+
+    def draw(counts: Floats) -> tuple[Floats, Floats]:
+        """Resampled runs with the extra event on top of the ranking, and at its bottom."""
+        drawn = generator.standard_gamma(counts, (_DRAWS, len(counts)))
+        extra, none = generator.standard_exponential(_DRAWS), np.zeros(_DRAWS)
+        return np.c_[extra, drawn, none], np.c_[none, drawn, extra]
+
+    top_attack, bottom_attack = draw(attacks * independent_attacks / roc.attacks)
+    top_clean, bottom_clean = draw(clean)
+    low = np.quantile(mean_detection(bottom_attack, top_clean, max_alpha), (1 - LEVEL) / 2)
+    high = np.quantile(mean_detection(top_attack, bottom_clean, max_alpha), (1 + LEVEL) / 2)
+    return float(np.clip(low + shift, 0, exact)), float(np.clip(high + shift, exact, 1))
+
+
+def _merged_runs(roc: Roc, max_alpha: float) -> tuple[Floats, Floats]:
+    """Neighbouring runs joined into steps of about equal length along the curve's relevant part."""
+    attacks, clean = roc.runs()
+    reach = min(roc.clean, 2 * max_alpha * roc.clean + 20)
+    clean_before = np.cumsum(clean) - clean
+    along = (np.cumsum(attacks) - attacks) / roc.attacks + clean_before / reach
+    step = np.where(clean_before < reach, np.floor(along * _MAX_RUNS / 2), -1)
+    starts = np.flatnonzero(np.diff(step, prepend=np.inf))
+    return np.add.reduceat(attacks, starts), np.add.reduceat(clean, starts)
+
+
+_BUCKETS_A_LEVEL = 16
+_MOST_BUCKETS = 1 << 22
+
+
+class RunLookup:
+    """Binary search would miss the cache at every step, so most scores use a table of buckets.
+
+    A bucket that holds a level is NaN, and only its scores are searched for.
+    """
+
+    def __init__(self, rising_levels: Floats, by_run: Floats) -> None:
+        """`by_run` has a value below the first level, at it, between it and the next, and so on."""
+        self._levels = np.ascontiguousarray(rising_levels)
+        self._by_run = np.ascontiguousarray(by_run)
+        real = rising_levels[np.isfinite(rising_levels)]
+        low, high = real[[len(real) // 1000, -1 - len(real) // 1000]] if len(real) else (0.0, 0.0)
+        self._buckets = min(max(_BUCKETS_A_LEVEL * len(real), 1024), _MOST_BUCKETS)
+        # Half as much again on the low side, where most clean events lie.
+        span = min(max(high / 2 - low / 2, 1e-100), 1e100)
+        self._origin, self._scale = low - span, self._buckets / (3.1 * span)
+        held = self._bucket_of(self._levels)
+        self._table = np.repeat(self._by_run[::2], np.diff(held, prepend=0, append=self._buckets))
+        self._table[held] = np.nan
+
+    @np.errstate(over="ignore")
+    def _bucket_of(self, scores: Floats) -> Indices:
+        """Never falls as the score rises, which is all that exactness needs."""
+        position = scores - self._origin
+        position *= self._scale
+        return position.clip(0, self._buckets - 1, out=position).astype(np.intp)
+
+    def __call__(self, scores: Floats) -> Floats:
+        values = self._table.take(self._bucket_of(scores), mode="clip")
+        unsure = np.flatnonzero(np.isnan(values))
+        below = np.searchsorted(self._levels, near := scores[unsure])
+        values[unsure] = self._by_run[2 * below + (self._levels.take(below, mode="clip") == near)]
+        return values

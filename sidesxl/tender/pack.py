@@ -4,7 +4,7 @@ from math import ceil, isnan
 
 from sidesxl.evaluation.plans import GOOD_SHARE, Counted, Goal, planned
 from sidesxl.model.tender import Measure, Tender
-from sidesxl.rules.testing import ENOUGH_ATTACKS, ENOUGH_DAYS, MOST_ATTACKS, MOST_DAYS
+from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS, MOST_ATTACKS, MOST_DAYS
 from sidesxl.stats.samplesize import USUAL_POWER
 from sidesxl.tender.published import Pack, PlannedTest, PublishedRules
 from sidesxl.text.figures import counted, figure, percent

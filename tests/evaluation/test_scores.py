@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score, roc_curve
 import sidesxl
 from sidesxl.readers import spool
 from sidesxl.readers.table import stream
+from sidesxl.stats.auc import RunLookup
 from sidesxl.stats.optima import Stakes
-from sidesxl.stats.placements import RunLookup
 
 from studies import DATA, PAPER, counts, needs_data, scores, synthetic_events, write_table
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import gamma, norm, t
 
 from sidesxl.stats.bursts import DailyCounts, Totals, bursty_rate
-from sidesxl.stats.days_needed import days_to_show
+from sidesxl.stats.samplesize import days_to_show
 
 
 def daily(counts, exposure=None):

@@ -6,9 +6,9 @@ from math import isnan, nan
 
 from sidesxl.audit.judging.rolling import View
 from sidesxl.audit.record import Grade
-from sidesxl.evaluation.choice import of_observed
-from sidesxl.evaluation.observed import Observed
-from sidesxl.evaluation.operating_point import point_of
+from sidesxl.evaluation.measuring.attacks_and_days import Observed
+from sidesxl.evaluation.measuring.operating_point import point_of
+from sidesxl.evaluation.measuring.settings import of_observed
 from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit
 from sidesxl.rules.costing import breaks

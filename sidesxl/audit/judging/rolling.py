@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from sidesxl.audit.record import AlarmCount, AttackTest, Measurement
-from sidesxl.evaluation.observed import FalseAlarmCount
+from sidesxl.evaluation.measuring.attacks_and_days import FalseAlarmCount
 from sidesxl.model.period import Period
 from sidesxl.stats.bursts import DailyCounts
 from sidesxl.stats.intervals import LEVEL, UNKNOWN, Interval, Rate, rate_low

@@ -8,7 +8,7 @@ from math import isfinite
 
 from sidesxl.audit.privacy import category_label, code
 from sidesxl.audit.record import AttackTest, Tally
-from sidesxl.evaluation.outcomes import Outcomes
+from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.model.evidence import Attack
 from sidesxl.model.result import DetectorResult
 from sidesxl.model.strict_json import as_json

@@ -13,9 +13,9 @@ from sidesxl.audit.measuring.uptime import count_of, in_zone, over_real_time
 from sidesxl.audit.privacy import category_label, code, detector_labels, known_part
 from sidesxl.audit.record import AlarmCount, AttackTest, Measurement, RawFile, RuleTally, Uptime
 from sidesxl.errors import InputError, NoEvidenceError
-from sidesxl.evaluation.choice import false_alarms_by_day
-from sidesxl.evaluation.observed import Observed
-from sidesxl.evaluation.profile import profile_of
+from sidesxl.evaluation.measuring.attacks_and_days import Observed
+from sidesxl.evaluation.measuring.profile import profile_of
+from sidesxl.evaluation.measuring.settings import false_alarms_by_day
 from sidesxl.evaluation.study import evaluate_evidence
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import AlertTrail, Evidence, RowAccount

@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 
 from sidesxl.audit.record import AlarmCount, Uptime
-from sidesxl.evaluation.observed import FalseAlarmCount
+from sidesxl.evaluation.measuring.attacks_and_days import FalseAlarmCount
 from sidesxl.model.evidence import Coverage
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.policy import PlannedOutage

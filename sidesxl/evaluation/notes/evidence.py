@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from math import isnan
 
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.kinds import FALSE_SHARE
 from sidesxl.model.result import DetectorResult, Note
-from sidesxl.rules.testing import ENOUGH_ATTACKS, ENOUGH_DAYS
+from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS
 from sidesxl.text.figures import counted, figure, percent, rounded
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from math import inf
 
-from sidesxl.evaluation.option import Option
-from sidesxl.evaluation.standing import FEWEST_OF_A_KIND, capacity_cost
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND, capacity_cost
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit, Policy

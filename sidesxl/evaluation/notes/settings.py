@@ -5,7 +5,7 @@ from math import isnan
 
 import numpy as np
 
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.result import DetectorResult, Note
 from sidesxl.stats.formulas import TIE

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from sidesxl.evaluation.compare import SharedAttacks
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.differences import SharedAttacks
+from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.changes import WhatIf
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.environment import Environment

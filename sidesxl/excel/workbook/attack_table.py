@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from sidesxl.evaluation.outcomes import Outcomes
+from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.model.evidence import Attack
 from sidesxl.model.kinds import Trial
 from sidesxl.model.result import Result

@@ -1,6 +1,6 @@
 """The paper's SIDES form: one operating point, its measures and its decision tree."""
 
-from sidesxl.evaluation.effects import Centre
+from sidesxl.evaluation.details.effects import Centre
 from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sidesxl.evaluation import effects
-from sidesxl.evaluation.effects import CAPABILITY_SWEEPS, cost_ratios, up_to_half
+from sidesxl.evaluation.details import effects
+from sidesxl.evaluation.details.effects import CAPABILITY_SWEEPS, cost_ratios, up_to_half
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sidesxl.evaluation.whatif import MAP_FACTORS
+from sidesxl.evaluation.comparing.what_if import MAP_FACTORS
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import PAPER_TAB

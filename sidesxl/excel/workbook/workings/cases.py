@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import log
 
-from sidesxl.evaluation.whatif import MAP_FACTORS, moved
+from sidesxl.evaluation.comparing.what_if import MAP_FACTORS, moved
 from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn

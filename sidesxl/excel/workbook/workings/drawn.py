@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sidesxl.evaluation.whatif import MAP_FACTORS
+from sidesxl.evaluation.comparing.what_if import MAP_FACTORS
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sidesxl.evaluation.standing import FEWEST_OF_A_KIND
+from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.workings.frame import OPTIONS, TOP, position

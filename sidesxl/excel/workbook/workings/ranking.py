@@ -17,8 +17,8 @@ from sidesxl.model.refusals import RANGED
 from sidesxl.readers.study import layout
 from sidesxl.rules.costing import Costing, breaks, costed
 from sidesxl.rules.decision import Decision, Options, decide
+from sidesxl.rules.further_testing import Sizes
 from sidesxl.rules.ranges import CASES, range_factors
-from sidesxl.rules.testing import Sizes
 from sidesxl.stats.annual import Parts
 from sidesxl.stats.prices import Contract
 

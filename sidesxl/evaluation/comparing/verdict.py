@@ -6,16 +6,16 @@ from math import nan
 
 import numpy as np
 
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import Outcome
 from sidesxl.model.performance import Paired
 from sidesxl.model.result import MoreTesting, Verdict
 from sidesxl.model.study import Study
 from sidesxl.rules.costing import Costing
 from sidesxl.rules.decision import Decision, Options, decide
+from sidesxl.rules.further_testing import ENOUGH_ATTACKS, Sizes
 from sidesxl.rules.outcomes import OUTCOMES
 from sidesxl.rules.ranges import CASES, range_factors
-from sidesxl.rules.testing import ENOUGH_ATTACKS, Sizes
 from sidesxl.rules.workings import ArrayWorkings
 from sidesxl.stats.annual import Driver, Exposure
 from sidesxl.stats.formulas import Values

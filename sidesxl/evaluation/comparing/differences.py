@@ -7,10 +7,10 @@ from math import hypot, nan
 
 import numpy as np
 
-from sidesxl.evaluation.joint import Joint, Pair
-from sidesxl.evaluation.observed import Observed
-from sidesxl.evaluation.option import Option
-from sidesxl.evaluation.outcomes import Outcomes
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.comparing.shared_events import Joint, Pair
+from sidesxl.evaluation.measuring.attacks_and_days import Observed
+from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.model.evidence import Flags
 from sidesxl.model.performance import UNPAIRED, Paired
 from sidesxl.model.result import Comparison

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.evidence import Events
 from sidesxl.stats.auc import delong_covariance, delong_variance
 from sidesxl.stats.optima import Floats

@@ -7,8 +7,13 @@ from math import isnan, nan
 import numpy as np
 
 from sidesxl.errors import InputError
-from sidesxl.evaluation import observed
-from sidesxl.evaluation.observed import Observed
+from sidesxl.evaluation.measuring.attacks_and_days import (
+    Observed,
+    clean_events,
+    observed_log,
+    observed_tickets,
+    observed_trial,
+)
 from sidesxl.model.evidence import Events, Evidence, PointTable
 from sidesxl.model.kinds import Counts
 from sidesxl.model.study import Detector, Study
@@ -74,14 +79,14 @@ def profile_of(detector: Detector, evidence: Evidence, study: Study) -> Profile:
     """Raises InputError on a threshold that the evidence does not offer."""
     name = detector.name
     if detector.trial:
-        return _observed(detector, [], observed.of_a_trial(name, detector.trial, evidence, study))
+        return _observed(detector, [], observed_trial(name, detector.trial, evidence, study))
     if detector.alerts:
-        return _observed(detector, *observed.of_a_log(detector, evidence.trails[name], study))
+        return _observed(detector, *observed_log(detector, evidence.trails[name], study))
     if (tickets := detector.tickets) and study.environment.has_time:
-        return _observed(detector, [], observed.of_tickets(name, tickets, evidence, study))
+        return _observed(detector, [], observed_tickets(name, tickets, evidence, study))
     if tickets:
         tally = evidence.tickets[name]
-        clean = observed.clean_events(tickets, tally.true_positive, tally.false_alarms)
+        clean = clean_events(tickets, tally.true_positive, tally.false_alarms)
         attacks = {"tp": tickets.attacks_caught, "fn": tickets.attacks_missed}
         return _counted(
             detector, Counts(**attacks, fp=tally.false_alarms, tn=round(clean) - tally.false_alarms)

@@ -5,7 +5,7 @@ from math import nan
 
 import numpy as np
 
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import Remark
 from sidesxl.model.environment import Environment
 from sidesxl.model.result import (

@@ -5,7 +5,7 @@ from math import isnan, nan
 
 import numpy as np
 
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.point_results import Point
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
 from sidesxl.model.result import BrokenLimit, Category

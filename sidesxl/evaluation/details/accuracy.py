@@ -4,24 +4,19 @@ from math import isnan
 
 import numpy as np
 
-from sidesxl.evaluation.choice import Choice, choose
-from sidesxl.evaluation.operating_point import point_of
-from sidesxl.evaluation.option import Option
-from sidesxl.evaluation.outcomes import Outcomes, numbered
-from sidesxl.evaluation.profile import Profile
-from sidesxl.evaluation.traces import curve_trace
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.details.traces import curve_trace
+from sidesxl.evaluation.measuring.operating_point import point_of
+from sidesxl.evaluation.measuring.profile import Profile
+from sidesxl.evaluation.measuring.settings import Choice, choose
 from sidesxl.model.environment import Environment
-from sidesxl.model.evidence import NO_CATEGORY, Events
 from sidesxl.model.point_results import Auc, FittedCurve, PartialAuc
-from sidesxl.model.result import Category
-from sidesxl.stats.auc import delong_interval
+from sidesxl.stats.auc import cautious_interval, delong_interval, mean_detection
 from sidesxl.stats.curves import Curve
 from sidesxl.stats.fit import fit_curves
-from sidesxl.stats.intervals import UNKNOWN, Rate
+from sidesxl.stats.intervals import UNKNOWN
 from sidesxl.stats.metrics import confusion_metrics
 from sidesxl.stats.optima import Floats
-from sidesxl.stats.partial_auc import cautious_interval, mean_detection
-from sidesxl.text.names import folded
 
 CAUTIOUS = "95%: Bayesian bootstrap with one adverse event of each class, 2,000 seeded draws"
 
@@ -82,61 +77,6 @@ def metrics_of(profile: Profile, counts: dict[str, int | None] | None) -> dict[s
         # An unscored event is already among the counts, as a silence.
         figures["nullity_rate"] = profile.unclassified / (profile.attacks + profile.clean)
     return {name: float(value) for name, value in figures.items()}
-
-
-def categories_of(option: Option) -> tuple[Category, ...]:
-    """The weakest first."""
-    seen, events = option.choice.observed, option.profile.events
-    categories: list[Category] = []
-    if seen and seen.outcomes:
-        categories = _of_outcomes(seen.outcomes)
-    elif events and not option.profile.has_one_class:
-        categories = _of_events(option, events)
-    return tuple(sorted(categories, key=lambda category: (category.detection, category.name)))
-
-
-def _of_outcomes(outcomes: Outcomes) -> list[Category]:
-    names = [attack.category for attack in outcomes.test.attacks]
-    if not any(names):
-        return []
-    kinds, categories = numbered(folded(name or "") for name in names), []
-    for kind, first in enumerate(np.unique(kinds, return_index=True)[1]):
-        if (which := (kinds == kind) & outcomes.counted).any():
-            rate = outcomes.miss_rate_among(which).flipped()
-            caught, trials = int(outcomes.caught[which].sum()), outcomes.trials(which)
-            categories.append(
-                Category(
-                    names[first] or NO_CATEGORY,
-                    int(which.sum()),
-                    caught,
-                    trials,
-                    rate.value,
-                    (rate.low, rate.high),
-                )
-            )
-    return categories
-
-
-def _of_events(option: Option, events: Events) -> list[Category]:
-    if events.categories is None:
-        return []
-    scores, weights = events.attacks_of(option.name)
-    weights = np.ones(len(scores)) if weights is None else weights
-    totals = np.bincount(events.categories, weights)
-    caught = np.bincount(events.categories, weights * (scores >= option.choice.setting.threshold))
-    trials = totals.astype(float)
-    if events.incidents is not None:
-        cells, cell_of = np.unique(
-            events.incidents * len(totals) + events.categories, return_inverse=True
-        )
-        trials = totals**2 / np.bincount(cells % len(totals), np.bincount(cell_of, weights) ** 2)
-    categories = []
-    for name, total, hits, n in zip(events.category_names, totals, caught, trials, strict=True):
-        rate = Rate.seen(float(hits / total), n)
-        categories.append(
-            Category(name, round(total), round(hits), float(n), rate.value, (rate.low, rate.high))
-        )
-    return categories
 
 
 def fitted_curve(profile: Profile, environment: Environment) -> FittedCurve | None:

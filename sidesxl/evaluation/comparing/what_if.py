@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from sidesxl.evaluation.option import Option
-from sidesxl.evaluation.verdict import costs_in
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.comparing.verdict import costs_in
 from sidesxl.model.changes import BreakEven, Parameter, Swing, WhatIf, WinnerMap
 from sidesxl.model.environment import DRIVERS, Environment
 from sidesxl.model.study import Study

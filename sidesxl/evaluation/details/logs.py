@@ -4,9 +4,9 @@ from math import inf, isnan, log, nan
 
 import numpy as np
 
-from sidesxl.evaluation.observed import Observed
-from sidesxl.evaluation.option import Option
-from sidesxl.evaluation.outcomes import AttackList, Outcomes
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.measuring.attacks_and_days import Observed
+from sidesxl.evaluation.measuring.outcomes import AttackList, Outcomes
 from sidesxl.model.evidence import AlertTrail
 from sidesxl.model.log_results import UNDATED, Attacks, AttackSeen, Noise, NoisyRule, Timeline
 from sidesxl.model.techniques import techniques_of

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
-from sidesxl.evaluation.option import Option
-from sidesxl.evaluation.profile import Profile
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.measuring.profile import Profile
 from sidesxl.model.result import Claim, ClaimedRate, ClaimFinding
 from sidesxl.stats.intervals import Rate, rate_high, rate_low
 from sidesxl.stats.optima import Settings

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sidesxl.evaluation.choice import Choices, of_observed
-from sidesxl.evaluation.profile import Profile
+from sidesxl.evaluation.measuring.profile import Profile
+from sidesxl.evaluation.measuring.settings import Choices, of_observed
 from sidesxl.model.environment import Environment
 from sidesxl.model.point_results import Trace
 from sidesxl.stats import formulas

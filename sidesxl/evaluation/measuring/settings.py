@@ -7,8 +7,8 @@ from math import inf, isnan, nan
 
 import numpy as np
 
-from sidesxl.evaluation.observed import Observed
-from sidesxl.evaluation.profile import Profile
+from sidesxl.evaluation.measuring.attacks_and_days import Observed
+from sidesxl.evaluation.measuring.profile import Profile
 from sidesxl.model.environment import Environment
 from sidesxl.model.evidence import Events
 from sidesxl.model.policy import Limit, Policy

@@ -8,7 +8,7 @@ from math import nan
 import numpy as np
 
 from sidesxl.errors import InputError
-from sidesxl.evaluation.outcomes import AttackList, Outcomes
+from sidesxl.evaluation.measuring.outcomes import AttackList, Outcomes
 from sidesxl.model.evidence import AlertTrail, Coverage, Evidence
 from sidesxl.model.kinds import Trial
 from sidesxl.model.log_keys import Tickets
@@ -93,7 +93,7 @@ class Observed:
         return bool(self.tried) and shows_nothing(self.luck, self.trials)
 
 
-def of_a_trial(name: str, trial: Trial, evidence: Evidence, study: Study) -> Observed:
+def observed_trial(name: str, trial: Trial, evidence: Evidence, study: Study) -> Observed:
     """From each attack's outcome where there is one, and else from the two counts."""
     noise = FalseAlarmCount(trial.false_alarms or 0.0, trial.days or nan)
     if trial.by_day:
@@ -117,7 +117,7 @@ def clean_events(tickets: Tickets, true_positives: int, false_alarms: int) -> fl
     return tickets.events - true_positives
 
 
-def of_tickets(name: str, tickets: Tickets, evidence: Evidence, study: Study) -> Observed:
+def observed_tickets(name: str, tickets: Tickets, evidence: Evidence, study: Study) -> Observed:
     """With `events` and `events_per_day`, the false alarms are scaled to that traffic."""
     tally, traffic = evidence.tickets[name], study.environment.events_per_day
     in_period = study.period and (study.period[1] - study.period[0]) / timedelta(1)
@@ -148,7 +148,7 @@ def of_tickets(name: str, tickets: Tickets, evidence: Evidence, study: Study) ->
     return Observed(tickets.attacks_caught, tickets.attacks_caught + tickets.attacks_missed, noise)
 
 
-def of_a_log(
+def observed_log(
     detector: Detector, trail: AlertTrail, study: Study
 ) -> tuple[list[Observed], Observed | None]:
     """The severities that could be the threshold, quietest first, and the setting in use if any."""

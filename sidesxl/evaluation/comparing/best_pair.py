@@ -8,18 +8,18 @@ from typing import Literal
 
 import numpy as np
 
-from sidesxl.evaluation.choice import Choice, hidden_misses, of_observed
-from sidesxl.evaluation.compare import SharedAttacks
-from sidesxl.evaluation.observed import Observed
-from sidesxl.evaluation.operating_point import point_of
-from sidesxl.evaluation.option import Option
+from sidesxl.evaluation.comparing.differences import SharedAttacks
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.measuring.attacks_and_days import Observed
+from sidesxl.evaluation.measuring.operating_point import point_of
+from sidesxl.evaluation.measuring.settings import Choice, hidden_misses, of_observed
 from sidesxl.model.environment import Environment
 from sidesxl.model.evidence import Events
 from sidesxl.model.result import Pairing
+from sidesxl.stats.crossfit import best_together
 from sidesxl.stats.intervals import Rate
 from sidesxl.stats.optima import Floats, Settings
 from sidesxl.stats.roc import Sample
-from sidesxl.stats.two_detectors import best_together
 
 WORTH_SHOWING = 0.02
 """The share of the cheapest single option's cost that a pair must save."""

@@ -5,7 +5,7 @@ from math import isnan, nan
 
 import numpy as np
 
-from sidesxl.evaluation.choice import Choice, capability
+from sidesxl.evaluation.measuring.settings import Choice, capability
 from sidesxl.model.environment import Environment
 from sidesxl.model.point_results import Branch, Intervals, Point
 from sidesxl.stats import formulas

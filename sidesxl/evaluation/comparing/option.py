@@ -6,8 +6,8 @@ from math import isnan
 
 import numpy as np
 
-from sidesxl.evaluation.choice import Choice, Choices
-from sidesxl.evaluation.profile import Profile
+from sidesxl.evaluation.measuring.profile import Profile
+from sidesxl.evaluation.measuring.settings import Choice, Choices
 from sidesxl.model.environment import Environment
 from sidesxl.model.performance import Performance
 from sidesxl.rules.costing import Costing, costed

@@ -1,0 +1,1 @@
+"""The detectors against each other: their costs, their differences and the verdict."""

@@ -1,0 +1,1 @@
+"""What else a detector's evidence shows, beyond the figures that the verdict uses."""

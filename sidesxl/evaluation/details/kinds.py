@@ -1,0 +1,125 @@
+"""Attack tests rolled up to ATT&CK's techniques and tactics."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.measuring.outcomes import Outcomes, numbered
+from sidesxl.model.evidence import NO_CATEGORY, Events
+from sidesxl.model.result import Category, DetectorResult
+from sidesxl.model.technique_results import TacticResult, TechniqueResult, TechniqueResults
+from sidesxl.model.techniques import (
+    ATTACK_VERSION,
+    TACTICS,
+    Described,
+    Technique,
+    techniques_of,
+    techniques_under,
+)
+from sidesxl.stats.intervals import Rate
+from sidesxl.text.names import folded
+
+Tally = Counter[tuple[tuple[Technique, ...], bool]]
+"""Tests, by the techniques that they name and whether they were caught."""
+
+
+def technique_results(detector: DetectorResult) -> TechniqueResults | None:
+    """None unless one of its tests names a technique."""
+    return rolled_up(
+        Counter((techniques_of(attack), caught) for attack, caught in _tests(detector))
+    )
+
+
+def rolled_up(tests: Tally) -> TechniqueResults | None:
+    """A test counts under each technique that it names, and once under each of their tactics."""
+    tried, caught = Counter[Technique](), Counter[Technique]()
+    for (techniques, is_caught), count in tests.items():
+        for each in techniques:
+            tried[each] += count
+            caught[each] += count if is_caught else 0
+    if not tried:
+        return None
+    tactics = [_tactic(name, tests) for name in (*TACTICS, None)]
+    return TechniqueResults(
+        ATTACK_VERSION,
+        tuple(TechniqueResult(t, tried[t], caught[t]) for t in sorted(tried, key=lambda t: t.id)),
+        tuple(tactic for tactic in tactics if tactic.name or tactic.tests),
+        tests[(), True] + tests[(), False],
+    )
+
+
+def _tests(detector: DetectorResult) -> Iterator[tuple[Described, bool]]:
+    if found := detector.attacks:
+        yield from ((attack, attack.detected) for attack in found.tests)
+    elif card := detector.scorecard:
+        rows = zip(card.attacks, card.caught.tolist(), card.counted, strict=True)
+        yield from ((attack, caught) for attack, caught, counts in rows if counts)
+
+
+def _tactic(name: str | None, tests: Tally) -> TacticResult:
+    outcomes, parents = Counter[bool](), set[str]()
+    for (techniques, is_caught), count in tests.items():
+        if own := [each for each in techniques if name in (each.tactics or (None,))]:
+            outcomes[is_caught] += count
+            parents.update(each.parent_id for each in own)
+    current = techniques_under(name) if name else set()
+    return TacticResult(
+        name, outcomes.total(), outcomes[True], len(parents & current), len(current)
+    )
+
+
+def categories_of(option: Option) -> tuple[Category, ...]:
+    """The weakest first."""
+    seen, events = option.choice.observed, option.profile.events
+    categories: list[Category] = []
+    if seen and seen.outcomes:
+        categories = _of_outcomes(seen.outcomes)
+    elif events and not option.profile.has_one_class:
+        categories = _of_events(option, events)
+    return tuple(sorted(categories, key=lambda category: (category.detection, category.name)))
+
+
+def _of_outcomes(outcomes: Outcomes) -> list[Category]:
+    names = [attack.category for attack in outcomes.test.attacks]
+    if not any(names):
+        return []
+    kinds, categories = numbered(folded(name or "") for name in names), []
+    for kind, first in enumerate(np.unique(kinds, return_index=True)[1]):
+        if (which := (kinds == kind) & outcomes.counted).any():
+            rate = outcomes.miss_rate_among(which).flipped()
+            caught, trials = int(outcomes.caught[which].sum()), outcomes.trials(which)
+            categories.append(
+                Category(
+                    names[first] or NO_CATEGORY,
+                    int(which.sum()),
+                    caught,
+                    trials,
+                    rate.value,
+                    (rate.low, rate.high),
+                )
+            )
+    return categories
+
+
+def _of_events(option: Option, events: Events) -> list[Category]:
+    if events.categories is None:
+        return []
+    scores, weights = events.attacks_of(option.name)
+    weights = np.ones(len(scores)) if weights is None else weights
+    totals = np.bincount(events.categories, weights)
+    caught = np.bincount(events.categories, weights * (scores >= option.choice.setting.threshold))
+    trials = totals.astype(float)
+    if events.incidents is not None:
+        cells, cell_of = np.unique(
+            events.incidents * len(totals) + events.categories, return_inverse=True
+        )
+        trials = totals**2 / np.bincount(cells % len(totals), np.bincount(cell_of, weights) ** 2)
+    categories = []
+    for name, total, hits, n in zip(events.category_names, totals, caught, trials, strict=True):
+        rate = Rate.seen(float(hits / total), n)
+        categories.append(
+            Category(name, round(total), round(hits), float(n), rate.value, (rate.low, rate.high))
+        )
+    return categories

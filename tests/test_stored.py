@@ -1,9 +1,11 @@
 """What users stored with a released version still opens, verifies and grows."""
 
+import hashlib
 import json
 import shutil
 import tarfile
 from datetime import datetime
+from functools import cache
 
 import pytest
 from cryptography import x509
@@ -18,18 +20,43 @@ from audits import arguments, first_page, snapshot, stored
 from studies import ROOT
 
 STORED = ROOT / "tests" / "stored"
-GIVEN = json.loads((STORED / "given.json").read_bytes())
-STUDIES = ("study.toml", "study.xlsx", "study.xlsm", "flows.toml")
+RELEASES = ("0.1.0", "0.2.0")
+TENDERS = {"tender.toml": "pack", "tender.xlsx": "pack", "linear.toml": "linear-pack"}
+"""Each tender of 0.2.0, and the folder of its published pack."""
+STUDIES = [
+    *((v, f"studies/study.{ending}") for v in RELEASES for ending in ("toml", "xlsx", "xlsm")),
+    ("0.1.0", "studies/flows.toml"),
+    *(("0.2.0", f"tenders/{name}") for name in TENDERS),
+]
 JUDGED = (0, 3, 4)
 """The exit statuses of an audit that wrote its report."""
 
 
 @pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(STORED / "0.1.0.tar.xz") as packed:
-        packed.extractall(folder, filter="data")
-    return folder
+def written_by(tmp_path_factory):
+    """Gives the folder of a release's files."""
+
+    @cache
+    def unpacked(version):
+        folder = tmp_path_factory.mktemp("released")
+        with tarfile.open(STORED / f"{version}.tar.xz") as packed:
+            packed.extractall(folder, filter="data")
+        return folder
+
+    return unpacked
+
+
+@pytest.fixture(scope="module")
+def released(written_by):
+    """The files of 0.1.0."""
+    return written_by("0.1.0")
+
+
+def given_in(study):
+    """From 0.2.0 on, a release's own file lists the keys that its studies give."""
+    if (own := study.parents[1] / "given.json").exists():
+        return json.loads(own.read_bytes())[study.name]
+    return json.loads((STORED / "given.json").read_bytes())[study.stem]
 
 
 def leaves(value, place=()):
@@ -52,31 +79,74 @@ def write_next_key(folder):
     (folder / "next.pem").write_bytes(certificate.public_bytes(serialization.Encoding.PEM))
 
 
-@pytest.mark.parametrize("name", STUDIES)
-def test_a_stored_study_opens_whole(released, name):
-    wanted = leaves(GIVEN[name.partition(".")[0]])
-    found = leaves(plain(sidesxl.load_study(released / "studies" / name)))
+@pytest.mark.parametrize(("version", "name"), STUDIES)
+def test_a_stored_study_opens_whole(written_by, version, name):
+    study = written_by(version) / name
+    wanted, found = leaves(given_in(study)), leaves(plain(sidesxl.load_study(study)))
     assert {place: found.get(place) for place in wanted} == wanted
 
 
-@pytest.mark.parametrize("name", STUDIES)
-def test_a_stored_study_gives_a_report(run, released, tmp_path, name):
-    formats = "pdf,xlsx,json" if name == "study.xlsx" else "json"
-    outcome = run("report", released / "studies" / name, "-o", "out", "--formats", formats)
+@pytest.mark.parametrize(("version", "name"), STUDIES)
+def test_a_stored_study_gives_a_report(run, written_by, tmp_path, version, name):
+    study = written_by(version) / name
+    formats = "pdf,xlsx,json" if (version, study.name) == ("0.1.0", "study.xlsx") else "json"
+    outcome = run("report", study, "-o", "out", "--formats", formats)
     assert outcome.status == 0, outcome.err
     result = json.loads((tmp_path / "out/report.json").read_bytes())
-    given = GIVEN[name.partition(".")[0]]["detectors"]
+    given = given_in(study)["detectors"]
     assert {d["name"] for d in result["detectors"]} == {d["name"] for d in given}
 
 
+@pytest.mark.parametrize("name", TENDERS)
+def test_a_stored_tender_keeps_its_fingerprint_points_and_award(run, written_by, tmp_path, name):
+    study = written_by("0.2.0") / "tenders" / name
+    wanted = json.loads(study.with_name("awards.json").read_bytes())[study.stem]
+    outcome = run("report", study, "-o", "out", "--formats", "json")
+    assert outcome.status == 0, outcome.err
+    tender = json.loads((tmp_path / "out/report.json").read_bytes())["tender"]
+    assert (tender["fingerprint"], tender["award"]) == (wanted["fingerprint"], wanted["award"])
+    keys = "present_value", "scores", "total", "rank"
+    bids = {bid["name"]: {key: bid[key] for key in keys} for bid in tender["bids"]}
+    assert leaves(bids) == pytest.approx(leaves(wanted["bids"]), abs=1e-6)
+
+
+@pytest.mark.parametrize(("name", "pack"), TENDERS.items())
+def test_a_stored_tender_publishes_the_same_rules(run, written_by, tmp_path, name, pack):
+    folder = written_by("0.2.0") / "tenders"
+    outcome = run("pack", folder / name, "-o", "out", "--formats", "html")
+    assert outcome.status == 0, outcome.err
+    published = (folder / pack / "rules.json").read_bytes()
+    assert (tmp_path / "out/rules.json").read_bytes() == published
+    assert hashlib.sha256(published).hexdigest() in outcome.out
+
+
+def test_stored_response_forms_are_still_read(written_by):
+    folder = written_by("0.2.0") / "tenders"
+    bids = {d.name: d for d in sidesxl.load_study(folder / "tender.toml").detectors}
+    fingerprint = hashlib.sha256((folder / "pack/rules.json").read_bytes()).hexdigest()
+    for name, prices, answers in [
+        ("Alder", (90_000, 265_000, 0.03), [True, True]),
+        ("Birch", (60_000, 170_000, 0.02), [True, True]),
+        ("Damson", (150_000, 310_000, 0.04), [False, True]),
+    ]:
+        bid = bids[name]
+        assert (bid.setup_cost, bid.annual_price, bid.price_escalation) == prices
+        assert (list(bid.meets.values()), bid.fingerprint) == (answers, fingerprint)
+    claimed = bids["Birch"].claimed
+    assert (claimed.detection, claimed.false_alarms_per_day) == (0.98, 20)
+
+
 @pytest.mark.parametrize("kind", ["unsigned", "signed"])
-def test_a_stored_archive_verifies_and_takes_a_further_period(run, released, tmp_path, kind):
+@pytest.mark.parametrize("version", RELEASES)
+def test_a_stored_archive_verifies_and_takes_a_further_period(
+    run, written_by, tmp_path, version, kind
+):
     def verified(*options):
         outcome = run("verify", "archive", *options)
         assert outcome.status == 0, outcome.out + outcome.err
         return outcome.out
 
-    shutil.copytree(released / kind, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(written_by(version) / kind, tmp_path, dirs_exist_ok=True)
     trust, sign = [], []
     if kind == "signed":
         write_next_key(tmp_path)
@@ -125,20 +195,40 @@ def test_a_stored_period_stands_until_a_reason_is_given(run, released, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("kind", "file", "old", "new", "complaint"),
+    ("version", "kind", "file", "old", "new", "complaint"),
     [
-        ("unsigned", "study.toml", "= 0.6", "= 0.7", "the limits differ"),
-        ("unsigned", "raw/attacks-2026-01.csv", "scan", "worm", "has changed since"),
-        ("signed", "study.toml", '["Noise"]', '["Noise", "Real"]', "other counts for Tickets"),
+        *((v, "unsigned", "study.toml", "= 0.6", "= 0.7", "the limits differ") for v in RELEASES),
+        *(
+            (v, "unsigned", "raw/attacks-2026-01.csv", "scan", "worm", "has changed since")
+            for v in RELEASES
+        ),
+        ("0.1.0", "signed", "study.toml", '"Noise"', '"Noise", "Real"', "other counts for Tickets"),
+        ("0.2.0", "signed", "study.toml", '"Noise"', '"Noise", "Real"', "other counts"),
     ],
 )
 def test_a_stored_archive_is_held_against_its_study(
-    run, released, tmp_path, kind, file, old, new, complaint
+    run, written_by, tmp_path, version, kind, file, old, new, complaint
 ):
-    shutil.copytree(released / kind, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(written_by(version) / kind, tmp_path, dirs_exist_ok=True)
     (tmp_path / file).write_text((tmp_path / file).read_text().replace(old, new))
     outcome = run("verify", "archive", "--study", "study.toml")
     assert (outcome.status, complaint in outcome.out) == (3, True)
+
+
+def test_stored_templates_that_use_the_document_render(run, written_by, tmp_path):
+    study = written_by("0.2.0") / "studies/study.toml"
+    outcome = run("report", study, "-o", "out", "--formats", "html")
+    assert outcome.status == 0, outcome.err
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    marks = [
+        "--accent: #7a1f3d",
+        "Stored masthead of Synthetic Müller &amp; Co",
+        "Our procurement rules apply to Every kind of evidence (synthetic).",
+        "[method: Method]",
+    ]
+    assert [mark for mark in marks if mark not in page] == []
+    kept_blocks = page.partition("rules apply to")[2].partition("<p>Our stored outline")[0]
+    assert kept_blocks.partition("</p>")[2].strip()
 
 
 @pytest.mark.parametrize(

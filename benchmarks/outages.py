@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 
-from sidesxl.readers.coverage import Pulse
-from sidesxl.readers.timeline import DAY, HOUR, Calendar, Spans
+from sidesxl.readers.periods.coverage import Pulse
+from sidesxl.readers.periods.timeline import DAY, HOUR, Calendar, Spans
 
 FIRST_WEEKDAY = 3
 """1 January 1970 was a Thursday."""

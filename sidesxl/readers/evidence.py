@@ -1,6 +1,7 @@
 """Reads every file that a study points to. polars loads only if there is one."""
 
 import filecmp
+import glob
 from collections import defaultdict
 from collections.abc import Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,22 +10,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sidesxl.errors import InputError, Problems
+from sidesxl.errors import InputError, NoEvidenceError, Problems
 from sidesxl.files import sha256
-from sidesxl.model.evidence import Evidence, PointTable, RowAccount
+from sidesxl.model.evidence import Attack, Evidence, PointTable, RowAccount
 from sidesxl.model.kinds import Kind, Scores, Trial
 from sidesxl.model.labels import LabelRule
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.study import Source, Study
+from sidesxl.model.techniques import tactic_of
 from sidesxl.progress import Progress
-from sidesxl.readers.paths import matching_files
-from sidesxl.readers.techniques import categorise_by_tactic
-from sidesxl.readers.trials import inline_scorecard, paired
+from sidesxl.readers.trials.scorecards import inline_scorecard, paired
 from sidesxl.text.names import folded
 
 if TYPE_CHECKING:
-    from sidesxl.readers.alerts.window_table import Tests
-    from sidesxl.readers.dated import TimeFrame
+    from sidesxl.readers.periods.dated_rows import TimeFrame
+    from sidesxl.readers.trials.attack_tests import Tests
 
 A_COPY = "not read, as the file is a copy of another"
 
@@ -45,7 +45,7 @@ def read_evidence(study: Study, progress: Progress) -> Evidence:
                 step()
     reading.problems.raise_any()
     evidence = reading.evidence
-    categorise_by_tactic(evidence)
+    _categorise_by_tactic(evidence)
     evidence.sources += [study.source, *study.responses]
     evidence.sources += [
         Source(f.name, digest.result(), f.stat().st_size, f) for f, digest in reading.hashes.items()
@@ -66,7 +66,7 @@ class _Reading:
         self.hashes: dict[Path, Future[str]] = {}
 
     def files(self, pattern: str) -> tuple[Path, ...]:
-        files = tuple(file.resolve() for file in matching_files(self.study, pattern))
+        files = tuple(file.resolve() for file in _matching_files(self.study, pattern))
         self.hashes |= {f: self.hasher.submit(sha256, f) for f in files if f not in self.hashes}
         return self._without_copies(files)
 
@@ -84,7 +84,7 @@ class _Reading:
 
     @cached_property
     def tests(self) -> "Tests":
-        from sidesxl.readers.alerts.window_table import read_tests
+        from sidesxl.readers.trials.attack_tests import read_tests
 
         truth = self.study.truth
         assert truth
@@ -92,7 +92,7 @@ class _Reading:
         return read_tests(self.files(truth.windows) if truth.windows else (), truth, self.progress)
 
     def time_frame(self) -> "TimeFrame":
-        from sidesxl.readers.dated import TimeFrame
+        from sidesxl.readers.periods.dated_rows import TimeFrame
 
         return TimeFrame(self.zone, self.study.period)
 
@@ -102,8 +102,8 @@ class _Reading:
         for name, trial in self.study.evidence_of(Kind.TRIAL).items():
             with self.problems.gathering():
                 if trial.file:
-                    from sidesxl.readers.recorded import is_of_vectr, read_vectr_trial
-                    from sidesxl.readers.trial_table import sheet_of
+                    from sidesxl.readers.trials.recorded import is_of_vectr, read_vectr_trial
+                    from sidesxl.readers.trials.table import sheet_of
 
                     if is_of_vectr(files := self.files(trial.file), trial):
                         scorecards[name], rows = read_vectr_trial(files, trial, self.progress)
@@ -114,7 +114,7 @@ class _Reading:
                 elif trial.outcomes:
                     scorecards[name] = inline_scorecard(name, trial)
         for sheets, trials in same_table.items():
-            from sidesxl.readers.trial_table import read_trial_table
+            from sidesxl.readers.trials.table import read_trial_table
 
             with self.problems.gathering():
                 cards, rows = read_trial_table(sheets, trials, self.progress)
@@ -153,7 +153,7 @@ class _Reading:
 
     def read_joined(self) -> None:
         if joining := {name: s for name, s in self.study.evidence_of(Kind.SCORES).items() if s.id}:
-            from sidesxl.readers.joined import read_joined
+            from sidesxl.readers.scores.joined import read_joined
 
             if len(labels := {self.files(s.labels) for s in joining.values() if s.labels}) > 1:
                 raise InputError(
@@ -196,7 +196,7 @@ class _Reading:
                     self._add_recorded_outcomes(name)
 
     def _add_recorded_outcomes(self, name: str) -> None:
-        from sidesxl.readers.recorded import scorecard_beside_tickets, uses_outcomes
+        from sidesxl.readers.trials.recorded import scorecard_beside_tickets, uses_outcomes
 
         if uses_outcomes(self.study, name, self.tests):
             self.evidence.scorecards[name], rows = scorecard_beside_tickets(self.study, self.tests)
@@ -207,3 +207,42 @@ def _way_of_reading(scores: Scores) -> Hashable:
     """Detectors that read one file in the same way were tested on the same events."""
     names = (folded(name or "") for name in (scores.label, scores.weight, scores.sheet))
     return *names, scores.decimal, LabelRule.of(scores.attack, scores.normal, scores.ignore)
+
+
+def _matching_files(study: Study, pattern: str) -> list[Path]:
+    """Several names or patterns may be given, with semicolons between."""
+    if (path := study.path(pattern)).is_file():
+        return [path]
+    if len(parts := [part.strip() for part in pattern.split(";") if part.strip()]) > 1:
+        return [file for part in parts for file in _matching_files(study, part)]
+    if "{period}" in pattern:
+        raise InputError(f"{pattern}: needs --period, or 'sidesxl audit'.")
+    folder = study.path("")
+    matches = glob.glob(pattern.replace("\\", "/"), root_dir=folder, recursive=True)  # noqa: PTH207
+    files = [folder / m for m in sorted(matches) if not Path(m).name.startswith("~$")]
+    if not (files := [file for file in files if file.is_file()]):
+        raise NoEvidenceError(
+            f"{pattern}: no such file. Paths are relative to {study.source.name}."
+        )
+    return files
+
+
+def _categorise_by_tactic(evidence: Evidence) -> None:
+    """Each attack that has a technique and no category gets its tactic as its category."""
+
+    def categorised(attacks: tuple[Attack, ...]) -> tuple[Attack, ...]:
+        return tuple(
+            replace(attack, category=tactic)
+            if not attack.category and (tactic := tactic_of(attack))
+            else attack
+            for attack in attacks
+        )
+
+    # Detectors that sat one test share one tuple, which is then gone through only once.
+    lists = [card.attacks for card in evidence.scorecards.values()]
+    lists += [trail.attacks for trail in evidence.trails.values()]
+    changed = {key: categorised(each) for key, each in {id(each): each for each in lists}.items()}
+    for name, card in evidence.scorecards.items():
+        evidence.scorecards[name] = replace(card, attacks=changed[id(card.attacks)])
+    for name, trail in evidence.trails.items():
+        evidence.trails[name] = replace(trail, attacks=changed[id(trail.attacks)])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import sidesxl
-from sidesxl.readers import spool
+from sidesxl.readers.scores import spool
 from sidesxl.readers.table import stream
 from sidesxl.stats.auc import RunLookup
 from sidesxl.stats.optima import Stakes

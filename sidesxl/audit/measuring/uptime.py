@@ -12,7 +12,7 @@ from sidesxl.model.evidence import Coverage
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.policy import PlannedOutage
 from sidesxl.model.study import Study
-from sidesxl.readers.timeline import DAY, Calendar, Spans, microseconds, moment_of
+from sidesxl.readers.periods.timeline import DAY, Calendar, Spans, microseconds, moment_of
 from sidesxl.text.zones import zone_of
 
 Stretch = tuple[datetime, datetime]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sidesxl.readers.timeline import HOUR, Times
+from sidesxl.readers.periods.timeline import HOUR, Times
 from sidesxl.stats.optima import Indices
 
 ATTACKS_TO_TRY = 2000

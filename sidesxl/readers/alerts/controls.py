@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sidesxl.model.evidence import Controls, Flags
-from sidesxl.readers.alerts.machines import stem
-from sidesxl.readers.alerts.matching import Matches, Target, rows_of
-from sidesxl.readers.timeline import SECOND, Calendar, Spans, Times
+from sidesxl.readers.alerts.matching import Matches, rows_of
+from sidesxl.readers.periods.timeline import SECOND, Calendar, Spans, Times
+from sidesxl.readers.trials.machines import Target, stem
 from sidesxl.stats.optima import Floats, Indices
 
 _MOST_DAYS = 28

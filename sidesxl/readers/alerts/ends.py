@@ -1,12 +1,11 @@
 """The addresses and ports at the two ends of a connection, spelt one way."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from ipaddress import IPv6Address, ip_address
 
 import polars as pl
 
 from sidesxl.readers.table.columns import PADDING
+from sidesxl.readers.trials.machines import plain_address
 
 PORTLESS = ("icmp", "ipv6-icmp", "icmpv6", "icmp6", "ip", "1", "58")
 _NOTHING = ("", "-", "unknown")
@@ -68,11 +67,3 @@ def _addresses(texts: pl.DataFrame) -> pl.DataFrame:
     address = found["address"]
     plain = {text: plain_address(text) for text in address.filter(address.str.contains(":"))}
     return found.with_columns(address.replace(plain).cast(pl.Categorical))
-
-
-def plain_address(text: str) -> str:
-    """IPv6 in its shortest form, or as the IPv4 address that it wraps."""
-    with suppress(ValueError):
-        address = ip_address(text.strip("[]"))
-        return str(address.ipv4_mapped or address if isinstance(address, IPv6Address) else address)
-    return text.lower()

@@ -18,18 +18,11 @@ from sidesxl.readers.alerts.clock import ATTACKS_TO_TRY, likely_shift
 from sidesxl.readers.alerts.ends import tidy_ends
 from sidesxl.readers.alerts.formats import Detail
 from sidesxl.readers.alerts.log import Log
-from sidesxl.readers.alerts.needs import refuse_without_machines
 from sidesxl.readers.alerts.products import ENDS, TIME_HEADINGS
+from sidesxl.readers.alerts.refusals import refuse_without_machines
 from sidesxl.readers.alerts.tallies import false_alarms_of, number_of, sightings_of
-from sidesxl.readers.coverage import Pulse, coverage_of
-from sidesxl.readers.fields import any_of, columns_for
-from sidesxl.readers.labelled import IS_ATTACK, Labeller
-from sidesxl.readers.spellings import spelt_alike
-from sidesxl.readers.table import Reader, TableReader, is_text
-from sidesxl.readers.table.delimited import read_delimited
-from sidesxl.readers.table.stream import opening_text
-from sidesxl.readers.table.times import INSTANT, TimeReader
-from sidesxl.readers.timeline import (
+from sidesxl.readers.periods.coverage import Pulse, coverage_of
+from sidesxl.readers.periods.timeline import (
     SECOND,
     Calendar,
     Spans,
@@ -38,6 +31,13 @@ from sidesxl.readers.timeline import (
     microseconds,
     moment_of,
 )
+from sidesxl.readers.scores.labels import IS_ATTACK, Labeller
+from sidesxl.readers.table import Reader, TableReader, is_text
+from sidesxl.readers.table.delimited import read_delimited
+from sidesxl.readers.table.fields import any_of, columns_for
+from sidesxl.readers.table.stream import opening_text
+from sidesxl.readers.table.times import INSTANT, TimeReader
+from sidesxl.readers.trials.names import spelt_alike
 from sidesxl.stats.optima import Indices
 from sidesxl.stats.ranges import FINITE
 

@@ -10,9 +10,9 @@ from sidesxl.errors import InputError, NoEvidenceError
 from sidesxl.model.log_keys import SIEMS, Alerts
 from sidesxl.readers.alerts.lines import line_form_of, read_lines
 from sidesxl.readers.alerts.products import ECS, PRODUCTS, WAZUH_5, Product
-from sidesxl.readers.fields import Fields, columns_for, has_all
 from sidesxl.readers.table import Reader, Wanted, is_text, possible_headings
 from sidesxl.readers.table.columns import only_columns
+from sidesxl.readers.table.fields import Fields, columns_for, has_all
 from sidesxl.readers.table.json_documents import is_json
 from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.stream import opening_text

@@ -1,5 +1,6 @@
 """One detector's alerts: time, rule, score and, where the truth needs them, addresses."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,19 +16,23 @@ from sidesxl.model.log_keys import SIEMS, Alerts
 from sidesxl.progress import Progress
 from sidesxl.readers.alerts.ends import tidy_ends, tidy_host
 from sidesxl.readers.alerts.formats import DETAILS, Detail, LogLayout, layout_of
-from sidesxl.readers.alerts.incidents import has_repeats, with_short_ids, with_states_merged
 from sidesxl.readers.alerts.products import ENDS, PRODUCTS
-from sidesxl.readers.alerts.rules import Rules
-from sidesxl.readers.dispositions import CLOSED, Closed, Dispositions
-from sidesxl.readers.fields import LIKE_A_TIME, LIKE_AN_ADDRESS, gathered, overlooked
 from sidesxl.readers.table import TableReader
-from sidesxl.readers.table.pages import refuse_missing_pages
+from sidesxl.readers.table.columns import PADDING
+from sidesxl.readers.table.fields import LIKE_A_TIME, LIKE_AN_ADDRESS, gathered, overlooked
+from sidesxl.readers.table.json_documents import refuse_missing_pages
 from sidesxl.readers.table.request import DAMAGED, NOT_AN_ALERT
 from sidesxl.readers.table.times import INSTANT, TimeReader
+from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions
 from sidesxl.stats.ranges import COUNT
 
 _SCHEMA: dict[str, Any] = {"time": INSTANT, "rule": pl.Categorical}
 _IF_GIVEN = ("raised", "closed", "id", "updated", "weight")
+_TIMES = ("time", "raised")
+_LISTS = ("source", "destination", "host", "technique")
+_LONGEST_NAME = 150
+_GAPS = re.compile(r"(?:\x1b\[[\d;]*m|[\s\x00-\x1f\x7f-\x9f])+")
+"""Spaces, control characters and a terminal's colour codes."""
 
 
 @dataclass
@@ -199,3 +204,83 @@ def _across_new_year(alerts: pl.DataFrame, year: int) -> pl.DataFrame:
     return alerts.with_columns(
         time=pl.when(day < 150).then(time.dt.offset_by("1y")).otherwise(time)
     )
+
+
+def with_short_ids(frame: pl.DataFrame) -> pl.DataFrame:
+    """Each id as a 64-bit hash, which takes a tenth of the memory."""
+    if "id" not in frame:
+        return frame
+    id = pl.col("id").str.strip_chars(PADDING)
+    return frame.with_columns(id=pl.when((id != "") & (id != "-")).then(id.hash()))
+
+
+def has_repeats(alerts: pl.DataFrame) -> bool:
+    """Whether any incident has several rows."""
+    return "id" in alerts and alerts["id"].drop_nulls().n_unique() < alerts["id"].count()
+
+
+def with_states_merged(alerts: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The rows, and which of them are an earlier state of a later one.
+
+    Each row gets its incident's first times, and every machine and technique that it names.
+    """
+    order = [pl.col(key) for key in ("updated",) if key in alerts]
+    if "closed" in alerts:
+        # With nothing else to go by, a row that is closed is the later.
+        order.append(pl.col("closed") != Closed.NOT_CLOSED.value)
+    alerts = alerts.sort(*order, "time", maintain_order=True)
+    merged = {key: pl.col(key).min() for key in _TIMES} | {key: _listed(key) for key in _LISTS}
+    alerts = alerts.with_columns(
+        pl.when(pl.col("id").is_null())
+        .then(key)
+        .otherwise(value.over("id").cast(alerts[key].dtype))
+        .alias(key)
+        for key, value in merged.items()
+        if key in alerts
+    )
+    return alerts, alerts["id"].is_not_null() & ~alerts["id"].is_last_distinct()
+
+
+def _listed(key: str) -> pl.Expr:
+    return pl.col(key).cast(pl.String).drop_nulls().unique().sort().str.join(" ").replace("", None)
+
+
+class Rules:
+    """Notes each rule's message while a log is read, and numbers the rules at the end."""
+
+    def __init__(self, has_sids: bool) -> None:
+        self._has_sids = has_sids
+        self._messages = [pl.DataFrame(schema={"rule": pl.String, "message": pl.String})]
+
+    def noted(self, frame: pl.DataFrame) -> pl.Series:
+        """Each alert's rule as it is written."""
+        texts = frame.select(
+            rule=pl.col("rule").fill_null("") if "rule" in frame else pl.repeat("", pl.len()),
+            message="message" if "message" in frame else pl.lit(None, pl.String),
+        )
+        distinct = texts[texts.hash_rows().arg_unique()] if texts.height else texts
+        # Built anew, or the few texts would keep the whole batch in memory.
+        least = distinct.group_by("rule").min().to_dict(as_series=False)
+        self._messages.append(pl.DataFrame(least, schema=texts.schema))
+        return texts["rule"].cast(pl.Categorical)
+
+    def numbered(self, written: pl.Series) -> tuple[tuple[str, ...], pl.Series]:
+        """The rules' names, sorted so that the log's order plays no part, and each alert's."""
+        spellings = pl.concat(self._messages).group_by("rule").min()
+        plain = pl.Series(map(self._plain, spellings["rule"]), dtype=pl.String)
+        rules = spellings.with_columns(rule=plain).group_by("rule").min().sort("rule")
+        names = (
+            _GAPS.sub(" ", f"{rule} {message or ''}").strip() for rule, message in rules.rows()
+        )
+        codes = spellings["rule"].cast(pl.Categorical).to_physical().to_numpy()
+        number_of = np.zeros(codes.max(initial=0) + 1, np.min_scalar_type(rules.height))
+        number_of[codes] = plain.rank("dense").to_numpy() - 1
+        numbers = pl.Series(number_of).gather(written.to_physical())
+        return tuple(name[:_LONGEST_NAME] for name in names), numbers
+
+    def _plain(self, written: str) -> str:
+        # gid:sid:rev becomes the sid, as in eve.json; a generator other than 1 stays in front.
+        sid = self._has_sids and re.fullmatch(r"(?:1:)?(\d+(?::\d+)?):\d+", written)
+        # A spreadsheet or pandas turns 2001 into 2001.0.
+        sid = sid or re.fullmatch(r"(\d+)\.0", written)
+        return sid[1] if sid else " ".join(written.split()).strip('"')

@@ -6,18 +6,16 @@ that match an attack in any stretch of time are one range for each of its channe
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import product
-from math import prod
 
 import numpy as np
 import polars as pl
 
 from sidesxl.model.evidence import Flags
-from sidesxl.readers.alerts.machines import Names, machines_in
 from sidesxl.readers.alerts.ranges import Narrow, highest, highest_cover, highest_of_others
-from sidesxl.readers.techniques import techniques_in
-from sidesxl.readers.timeline import Times
+from sidesxl.readers.periods.timeline import Times
+from sidesxl.readers.trials.machines import Names, Target, machines_in
+from sidesxl.readers.trials.names import techniques_in
 from sidesxl.stats.optima import Floats, Indices
 
 _ANY = -1
@@ -26,25 +24,6 @@ _NO_SOURCE = -2
 _ENDS = ("attacker", "victim", "port")
 _MACHINES = ("source", "destination", "host")
 _ALERTS_AT_A_TIME = 500_000
-
-
-@dataclass(frozen=True)
-class Target:
-    """What an attack names. With no attacker, victim or port, it matches every alert."""
-
-    attackers: tuple[str, ...]
-    victims: tuple[str, ...]
-    ports: tuple[int, ...]
-    techniques: tuple[str, ...]
-
-    @property
-    def is_named(self) -> bool:
-        return bool(self.attackers or self.victims or self.ports)
-
-    @property
-    def combinations(self) -> int:
-        lists = self.attackers, self.victims, self.ports, self.techniques
-        return prod(len(names) or 1 for names in lists)
 
 
 class Matches:

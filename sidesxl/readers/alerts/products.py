@@ -6,9 +6,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sidesxl.readers.dispositions import Closed
-from sidesxl.readers.fields import Fields, any_of
-from sidesxl.readers.techniques import TECHNIQUE_HEADINGS
+from sidesxl.readers.table.fields import Fields, any_of
+from sidesxl.readers.tickets.dispositions import Closed
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from sidesxl.model.evidence import FalseAlarms, Sightings
-from sidesxl.readers.alerts.machines import plain_machine, stem
-from sidesxl.readers.timeline import SECOND, Calendar, Times, duration
+from sidesxl.readers.periods.timeline import SECOND, Calendar, Times, duration
+from sidesxl.readers.trials.machines import plain_machine, stem
 from sidesxl.stats.optima import Indices
 
 

@@ -14,9 +14,9 @@ from sidesxl.progress import Progress
 from sidesxl.readers.alerts.flows import Flows
 from sidesxl.readers.alerts.formats import Detail
 from sidesxl.readers.alerts.log import read_log
-from sidesxl.readers.alerts.window_table import Tests
 from sidesxl.readers.alerts.windows import Windows
-from sidesxl.readers.recorded import uses_outcomes
+from sidesxl.readers.trials.attack_tests import Tests
+from sidesxl.readers.trials.recorded import uses_outcomes
 
 
 def read_alerts(

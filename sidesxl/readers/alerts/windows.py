@@ -19,13 +19,20 @@ from sidesxl.readers.alerts.controls import ControlWindows
 from sidesxl.readers.alerts.formats import Detail
 from sidesxl.readers.alerts.log import Log
 from sidesxl.readers.alerts.matching import Channels, Matches
-from sidesxl.readers.alerts.needs import refuse_unmatchable
 from sidesxl.readers.alerts.ranges import Narrow
+from sidesxl.readers.alerts.refusals import refuse_unmatchable
 from sidesxl.readers.alerts.tallies import as_raised, false_alarms_of, number_of, sightings_of
-from sidesxl.readers.alerts.window_table import NOT_RUN, Tests, reason_to_set_aside
-from sidesxl.readers.coverage import Pulse, coverage_of
-from sidesxl.readers.dispositions import Closed, tally_of
-from sidesxl.readers.timeline import Calendar, Spans, Times, duration, microseconds, moment_of
+from sidesxl.readers.periods.coverage import Pulse, coverage_of
+from sidesxl.readers.periods.timeline import (
+    Calendar,
+    Spans,
+    Times,
+    duration,
+    microseconds,
+    moment_of,
+)
+from sidesxl.readers.tickets.dispositions import Closed, tally_of
+from sidesxl.readers.trials.attack_tests import NOT_RUN, Tests, reason_to_set_aside
 from sidesxl.stats.optima import Floats
 
 

@@ -5,7 +5,7 @@ from sidesxl.model.outcomes import OutcomeWords
 from sidesxl.readers.study import layout
 from sidesxl.readers.study.draft import Draft
 from sidesxl.readers.study.input_cells import Row, Rows
-from sidesxl.readers.techniques import TECHNIQUE_HEADINGS
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
 from sidesxl.text.names import folded
 
 

@@ -5,8 +5,8 @@ import tomllib
 from typing import Any
 
 from sidesxl.errors import InputError
+from sidesxl.readers.encoding import encoding_of
 from sidesxl.readers.study.messages import Locate, Place
-from sidesxl.readers.text import encoding_of
 from sidesxl.text.numbers import WrittenFloat
 
 _HINTS = (

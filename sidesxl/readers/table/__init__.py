@@ -13,18 +13,16 @@ from sidesxl.errors import InputError, Problems
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.table_keys import TableFile
 from sidesxl.progress import Progress, silently
-from sidesxl.readers.table.clocks import date_columns, past_midnight, with_dates
 from sidesxl.readers.table.columns import IN_UTC, ROW, Wanted, only_columns
 from sidesxl.readers.table.delimited import read_delimited
-from sidesxl.readers.table.json_documents import is_json
+from sidesxl.readers.table.json_documents import Page, is_json
 from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.numbers import NumberReader
-from sidesxl.readers.table.pages import Page
 from sidesxl.readers.table.parquet import read_parquet
 from sidesxl.readers.table.request import DAMAGED, Request
 from sidesxl.readers.table.stream import format_suffix, opening_text
 from sidesxl.readers.table.threads import in_large_batches
-from sidesxl.readers.table.times import TimeReader
+from sidesxl.readers.table.times import TimeReader, date_columns, past_midnight, with_dates
 from sidesxl.readers.table.zeek import read_zeek
 from sidesxl.stats.ranges import Range
 

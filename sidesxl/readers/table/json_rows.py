@@ -1,26 +1,33 @@
 """JSON as a table. Every shape becomes JSON Lines, and nested keys are named with dots."""
 
 import json
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from sidesxl.errors import InputError
 from sidesxl.readers.table.columns import ROW, unwrapped
-from sidesxl.readers.table.json_cells import IS_RECORD, KeyPath, Paths, cells_of
 from sidesxl.readers.table.json_documents import Unpack, is_document, record_in, records_of
 from sidesxl.readers.table.request import NOT_AN_ALERT, Request
 from sidesxl.readers.table.stream import HALF_WRITTEN, SYSLOG, numbered_lines, opening_text
 from sidesxl.readers.table.threads import in_parallel
+
+if TYPE_CHECKING:
+    import duckdb
 
 _KEY_SEARCH_LINES = 2000
 _LINES_WITH_A_RARE_KEY = 20
 _BATCH_RECORDS = 20_000
 _SINGLE_ITEM = r'^\[(?:"([^"]*)"|([\d.]*))\]$'
 _BEFORE_THE_RECORD = r'^[^{"]+\{'
+KeyPath = tuple[str, ...]
+Paths = Mapping[str, Sequence[KeyPath]]
+"""For each column, the places where a record may have it."""
+IS_RECORD = "is_record"
 
 
 def read_json(
@@ -140,3 +147,49 @@ class _KeyFinder:
 def _leaves(record: dict[str, Any], path: KeyPath = ()) -> Iterator[KeyPath]:
     for key, value in record.items():
         yield from _leaves(value, (*path, key)) if isinstance(value, dict) else [(*path, key)]
+
+
+class _Stream:
+    """Hands rows between the two libraries as a bare Arrow stream, which needs no pyarrow."""
+
+    def __init__(self, rows: "pl.DataFrame | duckdb.DuckDBPyRelation") -> None:
+        self._rows = rows
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._rows.__arrow_c_stream__(requested_schema)
+
+
+@cache
+def _database() -> "duckdb.DuckDBPyConnection":
+    """It sees only the lines that it is handed, and works on the caller's thread."""
+    import duckdb
+
+    return duckdb.connect(
+        config={
+            "enable_external_access": False,
+            "threads": 1,
+            "arrow_output_version": "1.4",
+            "produce_arrow_string_view": True,
+        }
+    )
+
+
+def _pointer(path: KeyPath) -> str:
+    """A JSON Pointer, quoted for SQL."""
+    keys = (key.replace("~", "~0").replace("/", "~1").replace("'", "''") for key in path)
+    return "'/" + "/".join(keys) + "'"
+
+
+def cells_of(lines: pl.Series, paths: Paths) -> pl.DataFrame:
+    """Each column as text, and IS_RECORD for whether the line is one JSON object."""
+    places = [*dict.fromkeys(path for each in paths.values() for path in each)]
+    found = f"try(json_extract_string(line, [{', '.join(map(_pointer, places))}])) as found"
+    columns = [
+        f"coalesce({', '.join(f'found[{places.index(path) + 1}]' for path in each)}) as c{number}"
+        for number, each in enumerate(paths.values())
+    ]
+    with _database().cursor() as cursor:
+        rows = cursor.from_arrow(_Stream(lines.to_frame("line"))).select(found)
+        frame = pl.DataFrame(_Stream(rows.select(", ".join([*columns, "found is not null"]))))
+    frame.columns = [*paths, IS_RECORD]
+    return frame.with_columns(frame[IS_RECORD] & lines.str.starts_with("{"))

@@ -9,8 +9,8 @@ import polars as pl
 
 from sidesxl.errors import InputError
 from sidesxl.readers.table.columns import ROW, Wanted, Where, find_header
+from sidesxl.readers.table.json_documents import Page
 from sidesxl.readers.table.numbers import NumberReader
-from sidesxl.readers.table.pages import Page
 from sidesxl.readers.table.stream import Advance
 
 DAMAGED = "damaged"

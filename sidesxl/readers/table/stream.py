@@ -15,9 +15,9 @@ import numpy as np
 import polars as pl
 
 from sidesxl.errors import InputError
+from sidesxl.readers.encoding import encoding_of
 from sidesxl.readers.table.columns import ROW
 from sidesxl.readers.table.threads import one_ahead
-from sidesxl.readers.text import encoding_of
 
 BLOCK_BYTES = 8 << 20
 MAX_LINE_BYTES = 4 << 20

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from sidesxl.errors import InputError
-from sidesxl.readers.recognise import recognise
+from sidesxl.readers.proposal.recognise import recognise
 
 from logs import as_csv, as_lines, nested, notes, tally
 

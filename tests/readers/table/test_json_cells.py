@@ -6,7 +6,7 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sidesxl.readers.table.json_cells import IS_RECORD, cells_of
+from sidesxl.readers.table.json_rows import IS_RECORD, cells_of
 
 KEYS = st.text("ab0 .'\"/~\\$*[]?é;-", min_size=1, max_size=4)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sidesxl.readers.fields import Fields, any_of, has_all
 from sidesxl.readers.table import possible_headings
+from sidesxl.readers.table.fields import Fields, any_of, has_all
 from sidesxl.readers.table.json_documents import Record, Unpack
-from sidesxl.readers.techniques import TECHNIQUE_HEADINGS
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from sidesxl.model.log_keys import Alerts, Truth
 from sidesxl.progress import silently
 from sidesxl.readers.alerts.formats import Detail
 from sidesxl.readers.alerts.log import Log, read_log
-from sidesxl.readers.alerts.needs import names_machines
-from sidesxl.readers.alerts.window_table import Tests, read_tests
-from sidesxl.readers.recognise import Recognised, Use, recognise
-from sidesxl.readers.timeline import moment_of
+from sidesxl.readers.alerts.refusals import names_machines
+from sidesxl.readers.periods.timeline import moment_of
+from sidesxl.readers.proposal.recognise import Recognised, Use, recognise
+from sidesxl.readers.trials.attack_tests import Tests, read_tests
 from sidesxl.text.figures import listed
 
 Keys = dict[str, Any]

@@ -10,9 +10,9 @@ from sidesxl.errors import InputError, NoEvidenceError
 from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, Events, RowAccount
 from sidesxl.model.kinds import Scores
 from sidesxl.progress import Progress
-from sidesxl.readers.dated import TimeFrame
-from sidesxl.readers.labelled import IS_ATTACK, Labeller
+from sidesxl.readers.periods.dated_rows import TimeFrame
 from sidesxl.readers.scores import gather_events, shared_columns, times_of
+from sidesxl.readers.scores.labels import IS_ATTACK, Labeller
 from sidesxl.readers.table import ROW, TableReader, Wanted
 from sidesxl.readers.table.columns import PADDING
 

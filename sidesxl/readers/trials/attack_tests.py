@@ -17,16 +17,20 @@ from sidesxl.model.log_keys import Truth
 from sidesxl.model.outcomes import AttackOutcome, OutcomeWords, outcome_key
 from sidesxl.model.table_keys import LATEST
 from sidesxl.progress import Progress
-from sidesxl.readers.alerts.attack_tools import TOOLS, Tool, tool_of
-from sidesxl.readers.alerts.machines import network_of, plain_machine
-from sidesxl.readers.alerts.matching import Target
-from sidesxl.readers.fields import LIKE_A_TIME, LIKE_AN_ADDRESS, columns_for, gathered, overlooked
-from sidesxl.readers.spellings import spelt_alike
 from sidesxl.readers.table import ROW, TableReader
 from sidesxl.readers.table.columns import PADDING
+from sidesxl.readers.table.fields import (
+    LIKE_A_TIME,
+    LIKE_AN_ADDRESS,
+    columns_for,
+    gathered,
+    overlooked,
+)
 from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.times import TimeReader
-from sidesxl.readers.techniques import techniques_in
+from sidesxl.readers.trials.machines import Target, network_of, plain_machine
+from sidesxl.readers.trials.names import spelt_alike, techniques_in
+from sidesxl.readers.trials.tools import TOOLS, Tool, tool_of
 from sidesxl.text.names import folded
 
 MAX_WINDOWS = 100_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sidesxl.model.evidence import Coverage, Flags
-from sidesxl.readers.timeline import DAY, HOUR, Calendar, Spans, Times, moment_of
+from sidesxl.readers.periods.timeline import DAY, HOUR, Calendar, Spans, Times, moment_of
 from sidesxl.stats.optima import Floats, Indices
 
 EPISODES_OF_AN_OUTAGE = 8

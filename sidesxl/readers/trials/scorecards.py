@@ -10,7 +10,7 @@ from sidesxl.errors import InputError
 from sidesxl.model.evidence import Attack, Scorecard
 from sidesxl.model.kinds import Trial
 from sidesxl.model.outcomes import AttackOutcome, OutcomeWords, outcome_key
-from sidesxl.readers.spellings import spelt_alike
+from sidesxl.readers.trials.names import spelt_alike
 from sidesxl.text.names import folded
 
 _MOST_PROBLEMS = 20

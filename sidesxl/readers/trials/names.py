@@ -1,4 +1,4 @@
-"""Names typed in the cells of a table."""
+"""The names of attacks and of ATT&CK techniques, as files spell them."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,10 @@ from sidesxl.text.names import folded
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _LONGEST = 100
 _MOST_IDS = 30
+TECHNIQUE_HEADINGS = (
+    *("technique id", "mitre technique id", "mitre id", "mitreid", "att&ck id", "technique"),
+    *("techniques", "mitre technique", "mitre", "att&ck"),
+)
 
 
 def spelt_alike(cells: Iterable[str | None]) -> list[str | None]:
@@ -30,3 +34,10 @@ def _cut(text: str) -> str:
     start = start.rpartition(" ")[0]
     lost = [id for id in ids_in(text) if id not in ids_in(start)]
     return f"{start} … {', '.join(lost[:_MOST_IDS])}".strip()
+
+
+def techniques_in(cell: str | None) -> tuple[str, ...]:
+    """Its ids, as t1003 or t1003.001. A cell with none names one technique in words."""
+    ids = [id.lower() for id in ids_in(cell)]
+    words = folded((cell or "").replace(".", " ")).strip('[]"')
+    return tuple(ids or ([words] if words not in ("", "n/a", "none") else []))

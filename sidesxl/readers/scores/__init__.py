@@ -9,9 +9,9 @@ import polars as pl
 from sidesxl.model.evidence import Events, RowAccount
 from sidesxl.model.kinds import Scores
 from sidesxl.progress import Progress
-from sidesxl.readers.dated import DAY, TimeFrame
-from sidesxl.readers.labelled import IS_ATTACK, Labeller, category_numbers, incident_numbers
-from sidesxl.readers.spool import Spool
+from sidesxl.readers.periods.dated_rows import DAY, TimeFrame
+from sidesxl.readers.scores.labels import IS_ATTACK, Labeller, category_numbers, incident_numbers
+from sidesxl.readers.scores.spool import Spool
 from sidesxl.readers.table import TableReader, Wanted
 from sidesxl.readers.table.columns import named_columns
 from sidesxl.readers.table.times import TimeReader

@@ -12,11 +12,10 @@ from sidesxl.model.kinds import Trial
 from sidesxl.model.outcomes import AttackOutcome, OutcomeWords
 from sidesxl.model.techniques import TACTICS
 from sidesxl.progress import Progress, silently
-from sidesxl.readers.spellings import spelt_alike
 from sidesxl.readers.table import ROW, SHEET_ENDINGS, TableReader, Wanted
 from sidesxl.readers.table.columns import PADDING, FirstColumn, named_columns
-from sidesxl.readers.techniques import TECHNIQUE_HEADINGS
-from sidesxl.readers.trials import scorecard_of
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS, spelt_alike
+from sidesxl.readers.trials.scorecards import scorecard_of
 from sidesxl.text.names import folded
 
 MAX_ATTACKS = 100_000

@@ -13,13 +13,13 @@ from sidesxl.errors import InputError
 from sidesxl.model.outcomes import OutcomeWords
 from sidesxl.model.table_keys import OwnOutcomeWords, TableFile
 from sidesxl.progress import silently
-from sidesxl.readers.alerts.attack_tools import TOOLS
 from sidesxl.readers.alerts.flows import FLOW_FIELDS, is_bare_unsw
 from sidesxl.readers.alerts.lines import line_form_of
 from sidesxl.readers.alerts.products import ECS, PRODUCTS, TIME_HEADINGS, WAZUH_5
-from sidesxl.readers.fields import has_all
 from sidesxl.readers.table import TableReader, Wanted, is_text, possible_headings
+from sidesxl.readers.table.fields import has_all
 from sidesxl.readers.table.stream import opening_text
+from sidesxl.readers.trials.tools import TOOLS
 
 _DISPOSITIONS = ("disposition", "resolution", "close code", "closure code", "verdict")
 _NO_DETECTOR = r"(?i)^(id|no\.?|#|number|step|row|index|weight|n|count|time|timestamp)$|[ _]id$"

@@ -9,8 +9,8 @@ from sidesxl.model.kinds import Trial
 from sidesxl.model.log_keys import Truth
 from sidesxl.model.study import Study
 from sidesxl.progress import Progress
-from sidesxl.readers.alerts.attack_tools import tool_of
-from sidesxl.readers.alerts.window_table import Tests, read_tests, reason_to_set_aside
+from sidesxl.readers.trials.attack_tests import Tests, read_tests, reason_to_set_aside
+from sidesxl.readers.trials.tools import tool_of
 
 
 def is_of_vectr(files: Sequence[Path], trial: Trial) -> bool:

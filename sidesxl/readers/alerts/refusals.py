@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from sidesxl.errors import InputError
 from sidesxl.readers.alerts.log import Log
-from sidesxl.readers.alerts.machines import is_address, machines_in
-from sidesxl.readers.alerts.matching import Target
+from sidesxl.readers.trials.machines import Target, is_address, machines_in
 
 _BY_TIME = "To match by time and technique alone, give the truth match_machines = false."
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
-
-from sidesxl.readers.alerts.ends import plain_address
+from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from math import prod
 
 _ADDRESS = re.compile(r"[\d.]*$|.*[:/]")
 
@@ -71,3 +71,30 @@ class Names:
                     if version == address.version and int(address) >> free_bits in numbers
                 ]
         return []
+
+
+def plain_address(text: str) -> str:
+    """IPv6 in its shortest form, or as the IPv4 address that it wraps."""
+    with suppress(ValueError):
+        address = ip_address(text.strip("[]"))
+        return str(address.ipv4_mapped or address if isinstance(address, IPv6Address) else address)
+    return text.lower()
+
+
+@dataclass(frozen=True)
+class Target:
+    """What an attack names. With no attacker, victim or port, it matches every alert."""
+
+    attackers: tuple[str, ...]
+    victims: tuple[str, ...]
+    ports: tuple[int, ...]
+    techniques: tuple[str, ...]
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.attackers or self.victims or self.ports)
+
+    @property
+    def combinations(self) -> int:
+        lists = self.attackers, self.victims, self.ports, self.techniques
+        return prod(len(names) or 1 for names in lists)

@@ -10,13 +10,13 @@ from sidesxl.errors import NoEvidenceError
 from sidesxl.model.evidence import RowAccount, TicketDays, TicketTally
 from sidesxl.model.log_keys import Tickets
 from sidesxl.progress import Progress
-from sidesxl.readers.coverage import Pulse, coverage_of
-from sidesxl.readers.dated import TimeFrame
-from sidesxl.readers.dispositions import CLOSED, Closed, Dispositions, tally_of
+from sidesxl.readers.periods.coverage import Pulse, coverage_of
+from sidesxl.readers.periods.dated_rows import TimeFrame
+from sidesxl.readers.periods.timeline import Calendar, Spans, Times, duration, microseconds
 from sidesxl.readers.table import TableReader, Wanted
 from sidesxl.readers.table.columns import FirstColumn, only_columns
 from sidesxl.readers.table.times import TimeReader
-from sidesxl.readers.timeline import Calendar, Spans, Times, duration, microseconds
+from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions, tally_of
 from sidesxl.stats.optima import Floats
 from sidesxl.stats.ranges import COUNT
 

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 import polars as pl
 
 from sidesxl.model.evidence import OUTSIDE_THE_PERIOD
+from sidesxl.readers.periods.timeline import microseconds
 from sidesxl.readers.table import TableReader
-from sidesxl.readers.timeline import microseconds
 from sidesxl.text.zones import fixed_offset
 
 DAY = "day"

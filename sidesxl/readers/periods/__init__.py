@@ -1,0 +1,1 @@
+"""The time that evidence covers: its days, its outages, and the rows that lie inside it."""

@@ -134,7 +134,7 @@ class Outputs:
         if "docx" in self.formats:
             contents["docx"] = bidders_docx(document, result.study, own.name)
         if "xlsx" in self.formats:
-            from sidesxl.excel.workbook.document_book import document_workbook
+            from sidesxl.excel.workbook.pages.report_sheet import document_workbook
 
             contents["xlsx"] = document_workbook(document)
         files = self._files(contents, own.to_dict)

@@ -51,7 +51,7 @@ def companions_of(
     html = document_html(document, "audit.html", shown, audit_names(findings, thresholds))
     files = {"report.html": html.encode()} if "html" in formats else {}
     if "xlsx" in formats:
-        from sidesxl.excel.workbook.document_book import document_workbook
+        from sidesxl.excel.workbook.pages.report_sheet import document_workbook
 
         files["report.xlsx"] = document_workbook(document)
     return html, files

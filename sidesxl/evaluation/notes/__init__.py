@@ -1,11 +1,10 @@
 """What a reader must be told about a detector or a study."""
 
 from sidesxl.evaluation.comparing.option import Option
-from sidesxl.evaluation.notes.evidence import evidence_notes
+from sidesxl.evaluation.notes.evidence import evidence_notes, setting_notes
 from sidesxl.evaluation.notes.fitness import fitness_notes
 from sidesxl.evaluation.notes.logs import log_notes
-from sidesxl.evaluation.notes.settings import setting_notes
-from sidesxl.evaluation.notes.whole import study_notes
+from sidesxl.evaluation.notes.study import study_notes
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import AlertTrail
 from sidesxl.model.policy import Policy

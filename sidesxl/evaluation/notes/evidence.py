@@ -1,14 +1,20 @@
-"""Notes on how thin the evidence is, and on figures that are easily mistaken."""
+"""Warnings about thin evidence, about figures that are easily mistaken, and about tuning."""
 
 from collections.abc import Iterator
 from math import isnan
+
+import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.kinds import FALSE_SHARE
 from sidesxl.model.result import DetectorResult, Note
 from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS
-from sidesxl.text.figures import counted, figure, percent, rounded
+from sidesxl.stats.formulas import TIE
+from sidesxl.stats.optima import Settings
+from sidesxl.text.figures import counted, exact, figure, listed, percent, rounded
+
+NOTABLE_OPTIMISM = 0.05
 
 
 def evidence_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
@@ -119,4 +125,44 @@ def _on_tickets(result: DetectorResult) -> Iterator[Note]:
             NoteCode.UNDETERMINED_TICKETS,
             f"Of the {counted(tickets.false_alarms, 'false alarm')} of {name}, "
             f"{figure(tickets.undetermined)} are tickets that were closed as undetermined.",
+        )
+
+
+def setting_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
+    """On tuning, ties and tables of points that look wrong."""
+    name, standing, profile = option.name, result.standing, option.profile
+    if standing.optimism > NOTABLE_OPTIMISM * standing.expected_cost:
+        yield Note(
+            NoteCode.OPTIMISM,
+            f"The threshold of {name} was tuned on the test, which hides "
+            f"{percent(standing.optimism / standing.expected_cost, 2)} of its cost. The verdict "
+            "adds that back.",
+        )
+    stakes, best = option.environment.stakes.unlimited(), option.choices.min_cost.setting
+    least = stakes.follow_cost(best.alpha, best.gamma)
+    if isinstance(offered := profile.offered, Settings) and least < stakes.blind_cost * (1 - TIE):
+        tied = np.flatnonzero(stakes.follow_cost(offered.alpha, offered.gamma) <= least * (1 + TIE))
+        if len(tied) > 1:
+            which = listed(
+                f"false-positive rate {percent(s.alpha)}"
+                if isnan(s.threshold)
+                else f"threshold {exact(s.threshold * profile.sign + 0.0)}"
+                for s in (offered[int(index)] for index in tied[:5])
+            )
+            yield Note(
+                NoteCode.TIE,
+                f"{name} has the same least cost at {which}. The one with the highest C_ID is "
+                "recommended, and after that the one with the fewest alerts.",
+            )
+    if profile.table and (np.diff(profile.table.detection) < 0).any():
+        yield Note(
+            NoteCode.FALLING_POINTS,
+            f"Some points of {name} detect less while raising more false alarms. Check that the "
+            "table gives detection rates, not miss rates.",
+        )
+    if result.fit and result.fit.outside_measured_range:
+        yield Note(
+            NoteCode.OUTSIDE_MEASURED_RANGE,
+            f"A curve fitted to the points of {name} has an optimum outside their range. Ask for "
+            "points there before relying on it.",
         )

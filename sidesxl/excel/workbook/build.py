@@ -26,11 +26,10 @@ from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.tender import input_pages as tender_inputs
 from sidesxl.excel.workbook.tender.award_page import tender_sheet
 from sidesxl.excel.workbook.tender.scoring import tendered_of
-from sidesxl.excel.workbook.workings.drawn import drawn_of
+from sidesxl.excel.workbook.workings.drawn import drawn_of, lineup_of
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY, working_sheet
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.excel.workbook.workings.judged import Judged, judged
-from sidesxl.excel.workbook.workings.lineup import lineup_of
 from sidesxl.excel.workbook.workings.sentences import LEADER, put_into_words
 from sidesxl.model.annotations import Annotations
 from sidesxl.model.result import Result

@@ -7,9 +7,9 @@ from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import PAPER_TAB, TINT
 from sidesxl.excel.workbook.measures import Measures, action_words
 from sidesxl.excel.workbook.validation import complaint, is_wrong, validate
+from sidesxl.excel.workbook.workings.drawn import FIRST
 from sidesxl.excel.workbook.workings.frame import READY, pick
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.lineup import FIRST
 from sidesxl.model.inputs import Input
 from sidesxl.present.words import BACKWARDS
 from sidesxl.stats import formulas, ranges

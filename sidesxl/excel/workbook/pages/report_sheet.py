@@ -1,4 +1,4 @@
-"""The report without its charts. It is typed in, and marked stale once an input changes."""
+"""Report: a Document on a sheet, as plain values and without its charts."""
 
 from textwrap import wrap
 from typing import Any, assert_never
@@ -6,6 +6,7 @@ from typing import Any, assert_never
 from sidesxl.excel.formula.cell import xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ALERT, PAPER_TAB
+from sidesxl.excel.formula.write import written
 from sidesxl.excel.workbook.workings.frame import FRESH
 from sidesxl.model.result import Result
 from sidesxl.present.document import (
@@ -228,3 +229,9 @@ def _style(cell: Entry, kind: Kind) -> str:
     if kind != "figure" or isinstance(cell.value, str):
         return _STYLES[kind]
     return "money" if cell.value % 1 == 0 else "cost" if abs(cell.value) < 1 else "amount"
+
+
+def document_workbook(document: Document) -> bytes:
+    """For a debrief, whose reader must not get the buyer's inputs."""
+    sheet = document_sheet(document, document.title, document.kicker)
+    return written([sheet], document.title, document.options, sheet.name, {}, None)

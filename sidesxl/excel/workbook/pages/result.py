@@ -4,7 +4,7 @@ from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, DOUBTFUL, RULE, SOFT
-from sidesxl.excel.workbook.cost_bars import add_cost_bars
+from sidesxl.excel.workbook.native_charts import add_cost_bars
 from sidesxl.excel.workbook.texts import in_currency, three_digits
 from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY, pick

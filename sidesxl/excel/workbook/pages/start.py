@@ -4,7 +4,7 @@ from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import DOUBTFUL, INPUT_TAB, TINT
-from sidesxl.excel.workbook.cost_bars import add_cost_bars
+from sidesxl.excel.workbook.native_charts import add_cost_bars
 from sidesxl.excel.workbook.pages.forms import put_input
 from sidesxl.excel.workbook.pages.result import (
     COST_HEADING,
@@ -15,10 +15,10 @@ from sidesxl.excel.workbook.pages.result import (
 from sidesxl.excel.workbook.pages.tables import detector_rows
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.doubts import DOUBT, DOUBTED_KEY
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY
 from sidesxl.excel.workbook.workings.refusals import PROBLEM_KEY
 from sidesxl.excel.workbook.workings.sentences import ADVICE, HEADLINE, SAVING, SENTENCE
+from sidesxl.excel.workbook.workings.warnings import DOUBT, DOUBTED_KEY
 from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.readers.study import layout
 

@@ -13,9 +13,9 @@ from sidesxl.excel.workbook.native_charts import add_chart, line
 from sidesxl.excel.workbook.pages.calculator import CALCULATES, CENTRE, RATES_IN_WORDS
 from sidesxl.excel.workbook.pages.curves import PAPERS_TERMS
 from sidesxl.excel.workbook.texts import figure, three_digits
+from sidesxl.excel.workbook.workings.drawn import FIRST
 from sidesxl.excel.workbook.workings.frame import READY, pick
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.lineup import FIRST
 from sidesxl.present import charts
 from sidesxl.stats import formulas
 

@@ -7,10 +7,10 @@ from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT
 from sidesxl.excel.workbook.validation import offer
+from sidesxl.excel.workbook.workings.drawn import FIRST
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, pick
 from sidesxl.excel.workbook.workings.given import NAMES, number_of
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.lineup import FIRST
 from sidesxl.stats.annual import NO_LIMIT
 from sidesxl.stats.formulas import Values
 from sidesxl.stats.prices import Contract

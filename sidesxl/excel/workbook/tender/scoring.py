@@ -10,7 +10,7 @@ from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.study_values import StudyValues
-from sidesxl.excel.workbook.tender.figures import figures_of
+from sidesxl.excel.workbook.tender.criterion_figures import figures_of
 from sidesxl.excel.workbook.tender.lists import Criteria, Lists, Marks, offer_items
 from sidesxl.excel.workbook.tender.whole_columns import (
     WholeColumns,

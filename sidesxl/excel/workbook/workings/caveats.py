@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.workbook.texts import money, percent
-from sidesxl.excel.workbook.workings.doubts import DOUBT
 from sidesxl.excel.workbook.workings.frame import RUN_REPORT, pick
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.excel.workbook.workings.warnings import DOUBT
 from sidesxl.readers.study import layout
 
 Line = tuple[Cell, Cell | str]

@@ -12,8 +12,6 @@ from sidesxl.excel.workbook.workings import performance, ranking
 from sidesxl.excel.workbook.workings.basis import Basis, basis_of
 from sidesxl.excel.workbook.workings.cases import WhatIfCells, what_if
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
-from sidesxl.excel.workbook.workings.changes import changes_of
-from sidesxl.excel.workbook.workings.doubts import question
 from sidesxl.excel.workbook.workings.frame import FAR, RUN_REPORT, option_table, working_sheet
 from sidesxl.excel.workbook.workings.given import gathered
 from sidesxl.excel.workbook.workings.kinds import FEWEST_KINDS, Kinds, kinds_of
@@ -23,7 +21,9 @@ from sidesxl.excel.workbook.workings.pairs import Pairs, pairs_of
 from sidesxl.excel.workbook.workings.refusals import BY_CATEGORY, GivenInCells, refuse
 from sidesxl.excel.workbook.workings.scored import Scored, scored_of
 from sidesxl.excel.workbook.workings.settings import Tunable, settings_of
+from sidesxl.excel.workbook.workings.staleness import changes_of
 from sidesxl.excel.workbook.workings.stored import Stored, stored_of
+from sidesxl.excel.workbook.workings.warnings import question
 from sidesxl.model.performance import Performance
 from sidesxl.readers.study import layout
 from sidesxl.rules.decision import Decision

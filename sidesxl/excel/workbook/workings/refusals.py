@@ -13,9 +13,9 @@ from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.validation import complaint, is_wrong
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.changes import Changes
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, RUN_REPORT, position
 from sidesxl.excel.workbook.workings.given import Gathered, overflows
+from sidesxl.excel.workbook.workings.staleness import Changes
 from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.model import refusals
 from sidesxl.model.inputs import inputs

@@ -1,6 +1,6 @@
 """Figures that are allowed, but so unlikely that they are questioned as soon as they are typed."""
 
-from sidesxl.evaluation.notes.whole import UNUSUAL_BASE_RATE
+from sidesxl.evaluation.notes.study import UNUSUAL_BASE_RATE
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook import texts

@@ -18,8 +18,8 @@ _HOMES = {
     "ppv": "stats.point",
     "metrics": "stats.metrics",
     "roc": "stats.roc",
-    "load_study": "readers.study",
-    "evaluate": "evaluation.study",
+    "load_study": "pipeline",
+    "evaluate": "pipeline",
 }
 __all__ = sorted(_HOMES)
 

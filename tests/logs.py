@@ -8,11 +8,11 @@ from functools import reduce
 
 from sidesxl.model.log_keys import Alerts
 from sidesxl.model.period import Period, for_period
+from sidesxl.pipeline import load_study
 from sidesxl.progress import silently
 from sidesxl.readers.alerts.formats import Detail
 from sidesxl.readers.alerts.log import read_log
 from sidesxl.readers.evidence import read_evidence
-from sidesxl.readers.study import load_study
 
 from studies import write_study, write_table
 

@@ -93,7 +93,7 @@ def audit(
 def study_with_a_policy(path: Path) -> "Study":
     """Raises InputError if it has none, or if the policy names a detector that it lacks."""
     from sidesxl.errors import did_you_mean
-    from sidesxl.readers.study import load_study
+    from sidesxl.pipeline import load_study
 
     study = load_study(path)
     if not study.policy:

@@ -175,13 +175,13 @@ class Outputs:
 
 
 def _report_html(result: "Result") -> str:
-    from sidesxl.report.html import render_html
+    from sidesxl.pipeline import render_html
 
     return render_html(result)
 
 
 def _report_docx(result: "Result") -> bytes:
-    from sidesxl.present.outline import report_document
+    from sidesxl.pipeline import report_document
     from sidesxl.report.word import study_docx
 
     return study_docx(report_document(result), result.study)

@@ -58,15 +58,16 @@ def report(
     from sidesxl.cli.outputs import Outputs
     from sidesxl.cli.tender import for_a_bidder, print_award
     from sidesxl.model.study import PAPERS
-    from sidesxl.readers.study import load_study
+    from sidesxl.pipeline import load_study
     from sidesxl.readers.study.annotations import annotations_in
+    from sidesxl.tender.records import TenderResult
     from sidesxl.text.figures import listed
 
     wanted = chosen_formats(formats)
     if paper and paper.capitalize() not in PAPERS:
         raise InputError(f"--paper is '{paper}', but must be A4 or Letter.")
     with progress() as advance, Outputs(output, wanted) as outputs:
-        from sidesxl.evaluation.study import evaluate
+        from sidesxl.pipeline import evaluate
         from sidesxl.tender.debrief import bidder_named
 
         study = load_study(study_file)
@@ -96,7 +97,7 @@ def report(
 
     if bidder:
         print(*lines, sep="\n")
-    elif result.tender:
+    elif isinstance(result, TenderResult):
         print_award(result, result.tender)
     else:
         _print_verdict(result)

@@ -9,7 +9,7 @@ from sidesxl.tender.letter import letter_of
 from sidesxl.tender.pages import award_sentences, award_tables
 from sidesxl.tender.pages.debrief import debrief_document, debrief_sentence
 from sidesxl.tender.pages.letter import OUTCOMES, letter_document, withholds_points
-from sidesxl.tender.records import Award
+from sidesxl.tender.records import Award, TenderResult
 
 
 def print_award(result: Result, award: Award) -> None:
@@ -27,7 +27,10 @@ def for_a_bidder(
     result: Result, bidder: str, name_winner: bool, price_points: bool
 ) -> tuple[Debrief | Letter, Document, list[str]]:
     """What it may be told, as a record and as a document, and what to tell the buyer."""
-    paper, award = result.study.report.paper, result.tender
+    paper, award = (
+        result.study.report.paper,
+        result.tender if isinstance(result, TenderResult) else None,
+    )
     if not (award and any(bid.name == bidder for bid in award.bids)):
         own = debrief_of(result, bidder)
         return own, debrief_document(own, paper), [debrief_sentence(own)]

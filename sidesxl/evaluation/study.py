@@ -35,16 +35,8 @@ from sidesxl.model.point_results import Point, TradeOff
 from sidesxl.model.result import BrokenLimit, Category, DetectorResult, Result, Standing, Tested
 from sidesxl.model.study import Detector, Study
 from sidesxl.progress import Progress, silently
-from sidesxl.readers.evidence import read_evidence
 from sidesxl.stats.optima import Floats, Settings
 from sidesxl.stats.roc import THREADS
-from sidesxl.tender.award import award_of
-
-
-def evaluate(study: Study, progress: Progress = silently) -> Result:
-    """Read the study's evidence and judge its detectors. Raises InputError on bad evidence."""
-    result = evaluate_evidence(study, read_evidence(study, progress), progress)
-    return replace(result, tender=award_of(result, study.tender)) if study.tender else result
 
 
 @dataclass(frozen=True)

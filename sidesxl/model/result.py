@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import nan
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from sidesxl.model.changes import Effects, WhatIf
 from sidesxl.model.codes import NoteCode, Outcome, Reason, Remark, Status
@@ -19,7 +19,6 @@ from sidesxl.model.study import ANY_EVENT, Source, Study
 from sidesxl.model.technique_results import TechniqueResults
 from sidesxl.stats.intervals import UNKNOWN, Interval
 from sidesxl.stats.optima import Floats, Settings
-from sidesxl.tender.records import Award
 
 FORMAT = 2
 _NOT_IN_JSON = {"json": False}
@@ -279,6 +278,14 @@ class Pairing:
     thresholds: tuple[float, float] = UNKNOWN
 
 
+class Ranking(Protocol):
+    """An order that outside rules give the detectors, in place of the order of their costs."""
+
+    @property
+    def ranks(self) -> Mapping[str, int | None]:
+        """Each name's rank, best first. Those that the rules exclude come last, with None."""
+
+
 @dataclass(frozen=True)
 class Result:
     """What `evaluate` returns. `to_dict` gives it as report.json holds it."""
@@ -295,7 +302,7 @@ class Result:
     inputs: tuple[Source, ...]
     rows: tuple[RowAccount, ...]
     paired: Paired = field(metadata=_NOT_IN_JSON)
-    tender: Award | None = None
+    tender: Ranking | None = None
 
     def detector(self, name: str | None) -> DetectorResult:
         return next(detector for detector in self.detectors if detector.name == name)

@@ -20,8 +20,8 @@ def flipped(interval: Interval) -> Interval:
 
 def label(result: Result, name: str) -> str:
     """A detector's name. An excluded bid says so, lest its low cost be taken for an option."""
-    bids = result.tender.bids if result.tender else ()
-    return f"{name} (excluded)" if any(bid.name == name and bid.excluded for bid in bids) else name
+    ranks = result.tender.ranks if result.tender else {}
+    return f"{name} (excluded)" if name in ranks and not ranks[name] else name
 
 
 def names(result: Result, detectors: Iterable[DetectorResult], *more: str) -> Column:
@@ -36,7 +36,7 @@ def tags(result: Result) -> dict[str, str]:
     """
     if not result.tender:
         return {detector.name: str(detector.standing.rank) for detector in result.detectors}
-    ranks = {bid.name: bid.rank for bid in result.tender.ranked}
+    ranks = dict(result.tender.ranks)
     ranks |= {d.name: None for d in result.detectors if d.name not in ranks}
     letters = iter(ascii_uppercase)
     return {name: str(rank or next(letters)) for name, rank in ranks.items()}

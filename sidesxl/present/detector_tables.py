@@ -1,13 +1,13 @@
 """The tables about one detector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import isnan, nan
 
 from sidesxl.model.environment import Environment
 from sidesxl.model.log_results import Noise
 from sidesxl.model.point_results import Point
-from sidesxl.model.result import Claim, DetectorResult, Tested
+from sidesxl.model.result import Category, Claim, DetectorResult, Tested
 from sidesxl.model.study import Detector
 from sidesxl.present import words
 from sidesxl.present.cells import estimate, flipped, real_alerts
@@ -15,7 +15,6 @@ from sidesxl.present.document import joined
 from sidesxl.present.table import Column, Entry, Kind, Table, column
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.stats.curves import FORMS, Curve
-from sidesxl.tender.bidder_records import Debrief
 from sidesxl.text.figures import counted, exact, figure, percent, rounded
 
 MAX_CATEGORIES = 15
@@ -99,10 +98,10 @@ def test_counts(detector: DetectorResult) -> Table | None:
     )
 
 
-def categories(detector: DetectorResult | Debrief, most: int = MAX_CATEGORIES) -> Table:
+def categories(kinds: Sequence[Category], most: int = MAX_CATEGORIES) -> Table:
     """What it caught of each kind of attack."""
-    shown = detector.categories[:most]
-    left_out = len(detector.categories) - len(shown)
+    shown = kinds[:most]
+    left_out = len(kinds) - len(shown)
     return Table.of(
         "Attacks caught by kind, weakest first",
         column("Kind", "text", (category.name for category in shown)),
@@ -122,7 +121,7 @@ def _claim_kind(claim: Claim) -> Kind:
     return "percent" if claim.rate == "alpha" else "share"
 
 
-def claims(detector: DetectorResult | Debrief) -> Table:
+def claims(claimed: Sequence[Claim]) -> Table:
     """What the vendor promised, beside what the test showed."""
     labels = {
         "alpha": "False-positive rate",
@@ -132,18 +131,14 @@ def claims(detector: DetectorResult | Debrief) -> Table:
     }
     return Table.of(
         "Claimed against measured",
-        column("Measure", "text", (labels[claim.rate] for claim in detector.claims)),
-        column(
-            "Claimed", "percent", (Entry(c.claimed, kind=_claim_kind(c)) for c in detector.claims)
-        ),
+        column("Measure", "text", (labels[claim.rate] for claim in claimed)),
+        column("Claimed", "percent", (Entry(c.claimed, kind=_claim_kind(c)) for c in claimed)),
         column(
             "Measured",
             "percent",
-            (Entry(c.measured, c.interval, _claim_kind(c)) for c in detector.claims),
+            (Entry(c.measured, c.interval, _claim_kind(c)) for c in claimed),
         ),
-        column(
-            "The claim is", "text", (words.FINDINGS[claim.finding] for claim in detector.claims)
-        ),
+        column("The claim is", "text", (words.FINDINGS[claim.finding] for claim in claimed)),
     )
 
 

@@ -3,7 +3,7 @@
 from datetime import date
 
 from sidesxl.model.result import Result
-from sidesxl.present.document import Document
+from sidesxl.present.document import Document, Section
 from sidesxl.present.sections.attack_tests import attack_tests
 from sidesxl.present.sections.changes import changes
 from sidesxl.present.sections.decision import decision
@@ -15,7 +15,6 @@ from sidesxl.present.sections.method import method
 from sidesxl.present.sections.settings import settings
 from sidesxl.present.sections.summary import summary
 from sidesxl.present.sections.techniques import techniques
-from sidesxl.tender.pages.award import award_page, award_sections
 from sidesxl.text.figures import day
 
 _SECTIONS = (
@@ -32,15 +31,14 @@ _SECTIONS = (
 )
 
 
-def report_document(result: Result) -> Document:
-    """What the PDF, the HTML and the Report sheet say about a result."""
-    award = result.tender
-    own = award_sections(result, award) if award else ()
+def study_document(result: Result, opening: tuple[Section, ...] = ()) -> Document:
+    """The report on a result. Any `opening` sections take the place of the summary on page 1."""
+    first_page, *more = opening or (summary(result),)
     return Document(
         result.study.title,
         f"Intrusion detector evaluation · {day(date.today())}",
-        award_page(result, award) if award else summary(result),
-        (*own, *(section for build in _SECTIONS if (section := build(result)))),
+        first_page,
+        (*more, *(section for build in _SECTIONS if (section := build(result)))),
         result.study.report,
         has_contents=True,
     )

@@ -13,13 +13,11 @@ from pydantic import BaseModel
 from sidesxl import __version__
 from sidesxl.errors import InputError, did_you_mean
 from sidesxl.files import TEMPLATES
-from sidesxl.model.result import Result
 from sidesxl.model.study import Study
 from sidesxl.present.document import Document
-from sidesxl.present.outline import report_document
 from sidesxl.report.draw import draw
 from sidesxl.report.logo import logo_address
-from sidesxl.report.template_names import SHARED_NAMES, STAND_INS, report_names
+from sidesxl.report.template_names import SHARED_NAMES, STAND_INS
 from sidesxl.report.widths import LONG_TEXT, least_ems
 from sidesxl.text import figures as numbers
 
@@ -35,17 +33,6 @@ class _Sandbox(SandboxedEnvironment):
         ) and callable(value)
         is_code = isinstance(value, ModuleType | type)
         return not (reaches_files or is_code) and super().is_safe_attribute(obj, attr, value)
-
-
-def render_html(result: Result) -> str:
-    """The report on a study."""
-    page = document_html(report_document(result), "report.html", result.study, report_names(result))
-    if result.tender and result.tender.fingerprint not in page:
-        raise InputError(
-            "Your own templates leave out the tender's award. Remove report.html from their "
-            "folder, or have it show every section of `document`."
-        )
-    return page
 
 
 def debrief_html(document: Document, study: Study) -> str:

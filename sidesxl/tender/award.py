@@ -1,6 +1,7 @@
 """The award that a tender's rules give."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from math import inf, nan
 
 from sidesxl.errors import InputError
@@ -10,20 +11,20 @@ from sidesxl.model.tender import PRICE, Measure, Tender, entry_for
 from sidesxl.tender.bids import Bidder, Contest
 from sidesxl.tender.firmness import firmness_of, near_gates
 from sidesxl.tender.published import PublishedRules
-from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate
+from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate, TenderResult
 from sidesxl.tender.scoring import Scoring
 from sidesxl.tender.warnings import award_notes
 from sidesxl.text.figures import figure, money, percent
 
 
-def award_of(result: Result, tender: Tender) -> Award:
+def with_award(result: Result, tender: Tender) -> TenderResult:
     """Raises InputError if an admitted bid lacks a mark or a figure, which is never taken as 0."""
     contest = Contest(result, tender)
     if gaps := list(_gaps(contest)):
         raise InputError(*(f"{result.study.source.name}: {gap}" for gap in gaps))
     scoring = contest.scoring(contest.admitted)
     winner, rules = contest.winner(scoring), PublishedRules.of(tender, result.study.environment)
-    return Award(
+    award = Award(
         award=winner.name if winner else None,
         outcome=AwardOutcome(scoring.outcome),
         fingerprint=rules.fingerprint,
@@ -31,6 +32,7 @@ def award_of(result: Result, tender: Tender) -> Award:
         firmness=firmness_of(contest, scoring),
         warnings=tuple(award_notes(contest, rules)),
     )
+    return replace(TenderResult(**vars(result)), tender=award)
 
 
 def _gaps(contest: Contest) -> Iterator[str]:

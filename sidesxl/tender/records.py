@@ -1,10 +1,11 @@
 """What a tender's rules make of its bids, and how firm that is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from math import nan
 
+from sidesxl.model.result import Result
 from sidesxl.stats.intervals import UNKNOWN, Interval
 
 
@@ -153,6 +154,18 @@ class Award:
         return sorted(self.bids, key=lambda bid: bid.rank or len(self.bids) + 1)
 
     @property
+    def ranks(self) -> dict[str, int | None]:
+        """Each bidder's rank, best first. An excluded bid has None."""
+        return {bid.name: bid.rank for bid in self.ranked}
+
+    @property
     def admitted(self) -> list[Bid]:
         """Best first."""
         return [bid for bid in self.ranked if not bid.excluded]
+
+
+@dataclass(frozen=True)
+class TenderResult(Result):
+    """The result of a study with a tender."""
+
+    tender: Award = field(kw_only=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sidesxl.model.strict_json import as_json
-from sidesxl.present.outline import report_document
+from sidesxl.pipeline import report_document
 
 from studies import IDS1, counts, rates, scores, synthetic_events, trial, write_table
 

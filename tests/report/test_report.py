@@ -8,10 +8,10 @@ from PIL import Image
 from pypdf import PdfReader
 
 from sidesxl import InputError
+from sidesxl.pipeline import render_html
 from sidesxl.present import sentences
 from sidesxl.present.caveats import main_caveat
 from sidesxl.present.table import Table, column
-from sidesxl.report.html import render_html
 from sidesxl.report.pdf import render_pdf
 
 from books import parts

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import sidesxl
+from sidesxl.pipeline import report_document
 from sidesxl.present import comparison_tables, cost_tables, setting_tables
 from sidesxl.present.document import ShadedGrid, plain_text
-from sidesxl.present.outline import report_document
 from sidesxl.tender.pages import award_tables
 
 from studies import BANK, MONEY, counts, rates, scores, write_table

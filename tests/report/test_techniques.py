@@ -10,8 +10,8 @@ import pytest
 
 from sidesxl.model.evidence import Attack
 from sidesxl.model.techniques import TACTICS, tactic_of, techniques_of, techniques_under
+from sidesxl.pipeline import report_document
 from sidesxl.present.document import Matrix, Shade, plain_text
-from sidesxl.present.outline import report_document
 
 from logs import DAY, HOUR, at
 from studies import BANK, DATA, needs_data, write_study, write_table

@@ -8,8 +8,8 @@ import pytest
 
 import sidesxl
 from sidesxl.model.study import ReportOptions
+from sidesxl.pipeline import render_html
 from sidesxl.report import draw
-from sidesxl.report.html import render_html
 
 from studies import ROOT
 from tenders import write_tender

@@ -24,8 +24,8 @@ from test_walkers import DOCUMENT
 
 from sidesxl.errors import InputError
 from sidesxl.model.study import ReportOptions
+from sidesxl.pipeline import report_document
 from sidesxl.present import document as d
-from sidesxl.present.outline import report_document
 from sidesxl.report.word import document_docx
 
 from books import VALIDATOR, needs_libreoffice, needs_validator

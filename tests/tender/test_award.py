@@ -8,7 +8,7 @@ import pytest
 
 import sidesxl
 from sidesxl.errors import InputError
-from sidesxl.present.outline import report_document
+from sidesxl.pipeline import report_document
 from sidesxl.tender.pages import award_sentences
 from sidesxl.tender.records import AwardOutcome, Gate
 

@@ -39,8 +39,8 @@ def _detector(detector: DetectorResult, result: Result) -> Section:
         _along_roc(detector, environment),
         detector_tables.test_counts(detector),
         laid_out(alert_tables.rounds(detector), Layout.COMPACT),
-        laid_out(detector_tables.categories(detector), Layout.COMPACT),
-        laid_out(detector_tables.claims(detector), Layout.COMPACT),
+        laid_out(detector_tables.categories(detector.categories), Layout.COMPACT),
+        laid_out(detector_tables.claims(detector.claims), Layout.COMPACT),
         Figure((timeline,)) if timeline else None,
         None
         if is_listed_apart(detector, result)

@@ -1,8 +1,7 @@
 """A study file, in either form, into a checked Study."""
 
 import hashlib
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -18,19 +17,23 @@ from sidesxl.model.study import Detector, RulesKeys, Source, Study, StudyKeys
 from sidesxl.model.tender import BidKind
 from sidesxl.readers.study.checks import Naming, refused, rules_refused
 from sidesxl.readers.study.messages import Locate, validated
-from sidesxl.tender.filled_forms import with_responses
 from sidesxl.text.names import folded
 
 MAX_STUDY_BYTES = 50 << 20
 
 
-def load_study(path: str | os.PathLike[str]) -> Study:
-    """Read a .toml, .xlsx or .xlsm study. Raises InputError with every problem found."""
-    path, problems = Path(path), Problems()
+def read_study(
+    path: Path, completed: Callable[[StudyKeys, Path], tuple[StudyKeys, list[Source]]]
+) -> Study:
+    """The study in a file. Raises InputError with every problem found.
+
+    Before the keys are checked, `completed` adds those that other files in the folder give.
+    """
+    problems = Problems()
     content = read_input(path, MAX_STUDY_BYTES)
     given, locate = _parsed(path, content, problems)
     with problems.gathering():
-        keys, responses = with_responses(validated(given, locate), path.absolute().parent)
+        keys, responses = completed(validated(given, locate), path.absolute().parent)
         environment = _with_slots_a_day(keys)
         problems += refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()

@@ -27,11 +27,26 @@ from sidesxl.tender.pages import award_sentences, award_tables
 from sidesxl.tender.pages.rules import fingerprint_note, rule_blocks
 from sidesxl.tender.pages.words import HEADLINES, shown
 from sidesxl.tender.published import PublishedRules
-from sidesxl.tender.records import Award
+from sidesxl.tender.records import Award, TenderResult
 from sidesxl.text.figures import percent
 
 
-def award_page(result: Result, award: Award) -> Section:
+def award_pages(result: TenderResult) -> tuple[Section, ...]:
+    """Page 1 of a tender's report, and the sections that come before those of any report."""
+    award, tender = result.tender, result.study.tender
+    assert tender
+    rules = PublishedRules.of(tender, result.study.environment)
+    sections = (
+        _first_page(result, award),
+        _scores(tender, award),
+        _firmness(award),
+        _cash_and_risk(result, award),
+        Section("rules", "The rules", (fingerprint_note(award.fingerprint), *rule_blocks(rules))),
+    )
+    return tuple(section for section in sections if section.blocks)
+
+
+def _first_page(result: Result, award: Award) -> Section:
     """The award, the bids side by side, and whether the award will stand."""
     is_firm = award.award and not award.firmness.sampling_could_change_it
     answers = award_sentences.will_it_stand(result, award)
@@ -74,20 +89,6 @@ def _map_note(gate: float | None) -> str:
         "Each bid has its number from the table, and its upright line is a 95% interval.",
         f"The dashed line is the gate: a bid must catch {percent(gate)}." if gate else None,
     )
-
-
-def award_sections(result: Result, award: Award) -> tuple[Section, ...]:
-    """They come before the sections of any report."""
-    tender = result.study.tender
-    assert tender
-    rules = PublishedRules.of(tender, result.study.environment)
-    sections = (
-        _scores(tender, award),
-        _firmness(award),
-        _cash_and_risk(result, award),
-        Section("rules", "The rules", (fingerprint_note(award.fingerprint), *rule_blocks(rules))),
-    )
-    return tuple(section for section in sections if section.blocks)
 
 
 def _scores(tender: Tender, award: Award) -> Section:

@@ -9,6 +9,7 @@ from sidesxl.excel.formula.styles import ALERT, PAPER_TAB
 from sidesxl.excel.formula.write import written
 from sidesxl.excel.workbook.workings.frame import FRESH
 from sidesxl.model.result import Result
+from sidesxl.pipeline import report_document
 from sidesxl.present.document import (
     Block,
     Blocks,
@@ -31,7 +32,6 @@ from sidesxl.present.document import (
     VerdictBox,
     plain_text,
 )
-from sidesxl.present.outline import report_document
 from sidesxl.present.table import Entry, Kind, Table, column
 
 _STYLES: dict[Kind, str] = {

@@ -14,7 +14,7 @@ from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.model.tender import MAX_CRITERIA
 from sidesxl.readers.study import layout
 from sidesxl.tender.pages.words import EXCLUSIONS, HEADLINES, SENTENCES, TIE_RULE, TIED, WINS
-from sidesxl.tender.records import AwardOutcome
+from sidesxl.tender.records import AwardOutcome, TenderResult
 from sidesxl.tender.scoring import in_hundredths, near_a_gate
 
 _TOP = 12
@@ -44,7 +44,8 @@ def tender_sheet(tendered: Tendered, judged: Judged, values: StudyValues) -> She
     )
     sheet.put_across(6, _ACROSS, _cheaper_bid(tendered, judged), "tint top indent")
     sheet.put_across(7, _ACROSS, f"{TIE_RULE} {firmness}", "note top indent")
-    if (award := values.result.tender) and not values.is_blank:
+    if isinstance(values.result, TenderResult) and not values.is_blank:
+        award = values.result.tender
         fingerprint = f"Fingerprint of the rules: {award.fingerprint}"
         sheet.put(8, 1, xl.IF(FRESH, fingerprint, ""), "note indent")
 

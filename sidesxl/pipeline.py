@@ -52,10 +52,9 @@ def report_document(result: "Result") -> "Document":
 def render_html(result: "Result") -> str:
     """The report as one HTML page, made with the study's own templates if it names any."""
     from sidesxl.report.html import document_html
-    from sidesxl.report.template_names import report_names
     from sidesxl.tender.records import TenderResult
 
-    page = document_html(report_document(result), "report.html", result.study, report_names(result))
+    page = document_html(report_document(result), "report.html", result.study)
     if isinstance(result, TenderResult) and result.tender.fingerprint not in page:
         raise InputError(
             "Your own templates leave out the tender's award. Remove report.html from their "

@@ -231,31 +231,44 @@ def test_stored_templates_that_use_the_document_render(run, written_by, tmp_path
     assert kept_blocks.partition("</p>")[2].strip()
 
 
-@pytest.mark.parametrize(
-    ("folder", "marks"),
-    [
-        ("house-style", ["--accent: #7a1f3d", "Stored masthead of Synthetic Müller &amp; Co"]),
-        ("whole-copy", ["Our stored assumptions", "Typed points"]),
-    ],
-)
-def test_a_stored_template_folder_renders_a_report(run, released, tmp_path, folder, marks):
-    studies = released / "studies"
-    options = "--formats", "html", "--templates", studies / folder
-    outcome = run("report", studies / "study.toml", "-o", "out", *options)
+@pytest.mark.parametrize("folder", ["house-style", "whole-copy"])
+def test_a_stored_template_folder_restyles_a_report_or_says_what_to_do(
+    run, released, tmp_path, folder
+):
+    ours = shutil.copytree(released / "studies" / folder, tmp_path / "ours")
+    options = "-o", "out", "--formats", "html", "--templates", ours
+    marks = ["--accent: #7a1f3d", "Stored masthead of Synthetic Müller &amp; Co"]
+    if folder == "whole-copy":
+        outcome = run("report", released / "studies/study.toml", *options)
+        follow_the_upgrade_step(outcome, ours)
+        marks = ["Typed points"]
+    outcome = run("report", released / "studies/study.toml", *options)
     assert outcome.status == 0, outcome.err
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert [mark for mark in marks if mark not in page] == []
 
 
 @pytest.mark.parametrize(
-    ("folder", "mark"),
-    [("house-style", "Stored masthead"), ("whole-copy", "Our stored audit line")],
+    ("folder", "mark"), [("house-style", "Stored masthead"), ("whole-copy", "March 2026")]
 )
-def test_a_stored_template_folder_renders_an_audit(run, released, tmp_path, folder, mark):
+def test_a_stored_template_folder_restyles_an_audit_or_says_what_to_do(
+    run, released, tmp_path, folder, mark
+):
     shutil.copytree(released / "unsigned", tmp_path, dirs_exist_ok=True)
-    shutil.copytree(released / "studies" / folder, tmp_path / "ours")
+    ours = shutil.copytree(released / "studies" / folder, tmp_path / "ours")
     with (tmp_path / "study.toml").open("a") as study:
         study.write('[report]\ntemplates = "ours"\n')
+    if folder == "whole-copy":
+        follow_the_upgrade_step(run(*arguments("2026-03", "--formats", "html")), ours)
+        assert not (tmp_path / "archive/2026-03").exists()
     outcome = run(*arguments("2026-03", "--formats", "html"))
     assert outcome.status in JUDGED, outcome.err
     assert mark in (tmp_path / "archive/2026-03/report.html").read_text(encoding="utf-8")
+
+
+def follow_the_upgrade_step(refusal, folder):
+    assert refusal.status == 2
+    assert "0.1.0, keep only custom.css and masthead.html" in " ".join(refusal.err.split())
+    for path in list(folder.iterdir()):
+        if path.name not in ("custom.css", "masthead.html"):
+            path.unlink()

@@ -224,8 +224,6 @@ class Section:
     key: str
     heading: str
     blocks: "Blocks"
-    detector: str = ""
-    """The name of the detector that it is about, if it is about one."""
     keep_together: bool = False
     is_dense: bool = False
     """Its tables are set small and close."""
@@ -234,6 +232,7 @@ class Section:
     in_memo: bool = False
     """The memo that opens a Word file repeats it after the first page, if two pages can hold it.
     One with no heading stands there under the heading of the section around it."""
+    detector = ""  # Users' copies of 0.2.0's blocks.html read this.
 
     @property
     def subsections(self) -> tuple["Section", ...]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from jinja2 import BaseLoader, ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined
+from jinja2.exceptions import TemplateAssertionError, TemplateNotFound, UndefinedError
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import BaseModel
 
@@ -17,11 +18,18 @@ from sidesxl.model.study import Study
 from sidesxl.present.document import Document
 from sidesxl.report.draw import draw
 from sidesxl.report.logo import logo_address
-from sidesxl.report.template_names import SHARED_NAMES, STAND_INS
 from sidesxl.report.widths import LONG_TEXT, least_ems
-from sidesxl.text import figures as numbers
 
 REPORT_TEMPLATES = TEMPLATES / "report"
+_SECTION_KEYS = (
+    *("summary", "decision", "losses", "changes", "settings", "techniques", "detectors"),
+    *("effects", "method", "inputs", "tests", "controls"),
+)
+"""A template may be named after one of these, even if this report has no such section."""
+_UPGRADE = (
+    " If you copied these templates from version 0.1.0, keep only custom.css and masthead.html in "
+    "their folder. Make your other changes again as “Your own look” in docs/reports.md shows."
+)
 
 
 class _Sandbox(SandboxedEnvironment):
@@ -51,17 +59,14 @@ def _names(document: Document, study: Study | None) -> dict[str, Any]:
 
 
 def document_html(
-    document: Document,
-    template: str = "document.html",
-    study: Study | None = None,
-    names: dict[str, Any] | None = None,
+    document: Document, template: str = "document.html", study: Study | None = None
 ) -> str:
-    """Any Document. The study brings its logo and its own templates, which may call `names`."""
+    """Any Document as a page, with the logo and the templates of the study if one is given."""
     own = _own_templates(study, document) if study else []
     jinja = _environment(FileSystemLoader(own, encoding="utf-8-sig"))
     try:
         return jinja.get_template(template).render(
-            _names(document, study) | SHARED_NAMES | (names or {}),
+            _names(document, study),
             own_templates={path.name for folder in own for path in folder.iterdir()},
             study=study,
         )
@@ -71,20 +76,21 @@ def document_html(
         ]
         if not frames:
             raise
-        raise InputError(
-            f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {error}"
-        ) from error
+        problem = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {error}"
+        if isinstance(error, TemplateNotFound):
+            problem += " is not in the folder"
+        if isinstance(error, UndefinedError | TemplateNotFound | TemplateAssertionError):
+            problem = f"{problem.rstrip('.')}.{_UPGRADE}"
+        raise InputError(problem) from error
 
 
 def _environment(own: BaseLoader) -> _Sandbox:
     """The user's own files come before ours."""
     jinja = _Sandbox(
-        loader=ChoiceLoader([own, FileSystemLoader(REPORT_TEMPLATES), DictLoader(STAND_INS)]),
+        loader=ChoiceLoader([own, FileSystemLoader(REPORT_TEMPLATES)]),
         autoescape=True,
         undefined=StrictUndefined,
     )
-    for show in (numbers.figure, numbers.percent, numbers.fixed, numbers.one_in, numbers.exact):
-        jinja.filters[show.__name__] = show
     jinja.filters["kind"] = lambda block: type(block).__name__
     jinja.filters["least_ems"] = least_ems
     jinja.tests["long_text"] = lambda text: len(text) > LONG_TEXT
@@ -100,7 +106,7 @@ def _own_templates(study: Study, document: Document) -> list[Path]:
     known = sorted(
         {path.name for path in REPORT_TEMPLATES.iterdir()}
         | {f"{section.key}.html" for section in (document.first_page, *document.sections)}
-        | STAND_INS.keys()
+        | {f"{key}.html" for key in _SECTION_KEYS}
     )
     names = sorted(path.name for path in folder.iterdir())
     if not set(names) & set(known):

@@ -133,7 +133,7 @@ def test_templates_can_be_overridden_but_reach_no_file(judge, tmp_path):
     (tmp_path / "mine/custom.css").write_text(":root { --accent: maroon }")
     result = judge({"d": rates(0.001, 0.1)}, report={"templates": "mine"})
     method = tmp_path / "mine/method.html"
-    method.write_text("Our method for {{ result.detectors[0].name }}")
+    method.write_text("Our method for {{ study.detectors[0].name }}")
     assert {"--accent: maroon", "Our method for d"} == set(
         re.findall("--accent: maroon|Our method for d", render_html(result))
     )
@@ -141,7 +141,7 @@ def test_templates_can_be_overridden_but_reach_no_file(judge, tmp_path):
         "\n{% if %}",
         "\n{{ nothing.here }}",
         "\n{{ study.source.path.read_text() }}",
-        "\n{{ bars.np.load }}",
+        "\n{{ study.environment.model_dump() }}",
     ):
         method.write_text(text)
         with pytest.raises(InputError, match=r"method\.html, line 2"):

@@ -1,4 +1,4 @@
-"""Users' templates: those copied from the released version, and those that walk the Document."""
+"""Users' templates: those that walk the Document work, and those of 0.1.0 are told what to do."""
 
 import re
 import tarfile
@@ -14,9 +14,9 @@ from sidesxl.report import draw
 from studies import ROOT
 from tenders import write_tender
 
-RELEASED = (
-    *("report", "base", "contents", "masthead", "parts", "tree", "summary", "decision"),
-    *("changes", "settings", "detectors", "effects", "method", "inputs"),
+USE_OLD_NAMES = (
+    *("report", "contents", "tree", "summary", "decision", "changes", "settings", "detectors"),
+    *("effects", "method", "inputs"),
 )
 
 
@@ -44,18 +44,33 @@ def page_with(stored, tmp_path, monkeypatch):
     return page
 
 
-@pytest.mark.parametrize("name", RELEASED)
-def test_one_released_template_works_among_the_new_ones(stored, page_with, name):
+@pytest.mark.parametrize("name", USE_OLD_NAMES)
+def test_a_template_with_the_names_of_0_1_0_gets_the_upgrade_step(stored, page_with, name):
     text = (stored[0] / f"{name}.html").read_text(encoding="utf-8")
-    place = {"report": "{% block body %}", "parts": "<thead>"}.get(name)
+    with pytest.raises(sidesxl.InputError, match=rf"{name}\.html, line \d+: .* keep only custom"):
+        page_with(f"{name}.html", text)
+
+
+@pytest.mark.parametrize("name", ["base", "masthead", "parts"])
+def test_a_template_of_0_1_0_that_only_restyles_still_works(stored, page_with, name):
+    text = (stored[0] / f"{name}.html").read_text(encoding="utf-8")
+    place = "<thead>" if name == "parts" else None
     page = page_with(
         f"{name}.html", text.replace(place, f"{place}Our edit") if place else f"{text}Our edit"
     )
     assert "Our edit" in page
     assert page.count("<h1>") == page.count("end of page 1") == 1
     assert all(detector.name in page for detector in stored[1].detectors)
-    # The tree now stands in that section, and the released template of it had none.
-    assert "ecision tree" in page or name == "effects"
+    assert "ecision tree" in page
+
+
+def test_a_copy_of_0_2_0s_blocks_can_still_ask_for_a_sections_detector(page_with):
+    page = page_with("method.html", "{{ 'Ours' if not document.section('method').detector }}")
+    assert "Ours" in page
+
+
+def test_a_template_may_be_named_after_a_section_that_this_report_lacks(page_with):
+    assert "Ours" not in page_with("controls.html", "Ours")
 
 
 def test_the_template_in_the_docs_walks_the_document(stored, page_with):
@@ -66,7 +81,9 @@ def test_the_template_in_the_docs_walks_the_document(stored, page_with):
     assert "<table" in ours
 
 
-def test_released_templates_cannot_pass_off_the_least_cost_as_an_award(stored, run, tmp_path):
+def test_a_template_cannot_pass_off_the_least_cost_as_an_award(run, tmp_path):
+    (tmp_path / "ours").mkdir()
+    (tmp_path / "ours/report.html").write_text("{{ document.section('decision').heading }}")
     study = write_tender(tmp_path)
-    outcome = run("report", study, "-o", "out", "--formats", "html", "--templates", stored[0])
+    outcome = run("report", study, "-o", "out", "--formats", "html", "--templates", "ours")
     assert (outcome.status, "leave out the tender's award" in outcome.err) == (2, True)

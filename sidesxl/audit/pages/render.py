@@ -10,7 +10,6 @@ from sidesxl.audit.archive.seal import UNSEALED, sealed
 from sidesxl.audit.judging.judgement import Findings
 from sidesxl.audit.pages import advice
 from sidesxl.audit.pages.outline import audit_document
-from sidesxl.audit.pages.template_names import audit_names
 from sidesxl.audit.privacy import detector_labels
 from sidesxl.audit.record import EVIDENCE, RESULT, STUDY, Cover
 from sidesxl.model.result import Result
@@ -48,7 +47,7 @@ def companions_of(
         study.source,
         policy=findings.policy,
     )
-    html = document_html(document, "audit.html", shown, audit_names(findings, thresholds))
+    html = document_html(document, "audit.html", shown)
     files = {"report.html": html.encode()} if "html" in formats else {}
     if "xlsx" in formats:
         from sidesxl.excel.workbook.pages.report_sheet import document_workbook

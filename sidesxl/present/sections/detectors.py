@@ -51,7 +51,7 @@ def _detector(detector: DetectorResult, result: Result) -> Section:
     )
     # The heading and its one sentence must not be left alone at the foot of a page.
     content = (Together(opening + details[:1]), *details[1:])
-    return Section(f"detector-{rank}", detector.name, content, detector.name)
+    return Section(f"detector-{rank}", detector.name, content)
 
 
 def _along_roc(detector: DetectorResult, environment: Environment) -> Figure | None:
@@ -64,11 +64,11 @@ def _along_roc(detector: DetectorResult, environment: Environment) -> Figure | N
 
 
 def tree(detector: DetectorResult, environment: Environment) -> Section | None:
-    """The decision tree. It is a section so that a user's tree.html can take its place."""
+    """The decision tree."""
     if not (chart := result_charts.decision_tree(detector, environment)):
         return None
     note = (
         "A circle is chance, and a square is your decision. Costs are per event, and one unit is "
         "the cost of a false alarm."
     )
-    return Section("tree", "", (Figure((chart,), note),), detector.name, needs_charts=True)
+    return Section("tree", "", (Figure((chart,), note),), needs_charts=True)

@@ -111,11 +111,12 @@ def report(
 
 def _print_verdict(result: "Result") -> None:
     from sidesxl.model.study import EXAMPLE_MARK
-    from sidesxl.present import cost_tables, sentences
+    from sidesxl.present import sentences
     from sidesxl.present.caveats import caveats
+    from sidesxl.present.sections.summary import summary_table
 
     if result.study.report.classification == EXAMPLE_MARK:
         print(f"Nothing is typed in {result.study.source.name}, so this is the synthetic example.")
     print(sentences.verdict(result), *sentences.advice(result), sep="\n")
-    print_table(cost_tables.summary(result))
+    print_table(summary_table(result))
     print(*(f"Bear in mind: {caveat}" for caveat in caveats(result)), sep="\n")

@@ -9,8 +9,7 @@ import numpy as np
 from sidesxl.lab import papers, tables
 from sidesxl.lab.results import FeatureComparison, SizeComparison
 from sidesxl.lab.tables import TRIALS
-from sidesxl.present.chart_specs import GroupedBars, Line, LineChart, Scale, Series, Unit
-from sidesxl.present.charts import COLOURS
+from sidesxl.present.chart_specs import COLOURS, GroupedBars, Line, LineChart, Scale, Series, Unit
 
 _NEAR_ZERO = ("fpr", "nullity_rate")
 

@@ -11,8 +11,10 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from sidesxl.present.charts import line_style
 from sidesxl.stats.intervals import Interval
+
+COLOURS = ("#14507a", "#c8551b", "#2e8b6b", "#7a3e9d", "#a07c00", "#4b5563")
+DASHES = ("solid", "dash", "dash_dot", "round_dot")
 
 Numbers = Sequence[float] | NDArray[np.number]
 GREY = "#c3cad2"
@@ -204,3 +206,8 @@ class DecisionTree:
 
 
 ChartSpec = LineChart | StackedBars | GroupedBars | Tornado | TimelineChart | DecisionTree
+
+
+def line_style(index: int) -> tuple[str, str]:
+    """Colour and dash. Neighbours differ in both, so that greyscale tells them apart too."""
+    return COLOURS[index % len(COLOURS)], DASHES[(index + index // 12) % len(DASHES)]

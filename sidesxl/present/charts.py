@@ -1,14 +1,25 @@
 """The line charts, each specified once. A renderer resolves the columns to arrays or to ranges."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isnan
 
-COLOURS = ("#14507a", "#c8551b", "#2e8b6b", "#7a3e9d", "#a07c00", "#4b5563")
-DASHES = ("solid", "dash", "dash_dot", "round_dot")
+import numpy as np
 
+from sidesxl.model.point_results import Point, Trace
+from sidesxl.model.result import DetectorResult, Result
+from sidesxl.present import words
+from sidesxl.present.chart_specs import (
+    COLOURS,
+    Line,
+    LineChart,
+    Mark,
+    Scale,
+    Shape,
+    Unit,
+)
 
-def line_style(index: int) -> tuple[str, str]:
-    """Colour and dash. Neighbours differ in both, so that greyscale tells them apart too."""
-    return COLOURS[index % len(COLOURS)], DASHES[(index + index // 12) % len(DASHES)]
+_SHAPES = {"max_capability": Shape.DIAMOND, "min_cost": Shape.DOT, "recommended": Shape.CROSS}
 
 
 @dataclass(frozen=True)
@@ -95,3 +106,37 @@ SWEEPS = {
         "C",
     ),
 }
+
+
+def _scale(axis: Axis) -> Scale:
+    return Scale(axis.label, Unit.PERCENT if axis.percent else Unit.NUMBER, log=axis.log)
+
+
+def line_chart(chart: Chart, lines: Sequence[Line], height: float, now: float = 0) -> LineChart:
+    """A chart that the workbook has too. `now` puts a rule at the study's own value of x."""
+    x, y = _scale(chart.x), _scale(chart.y)
+    if chart.x.column == "alpha" and max(np.max(line.x) for line in lines) > 0.1:
+        x = replace(x, high=1)
+    if not y.log:
+        y = replace(y, low=0, high=1.03 if chart.y.percent else None)
+    rules = (now,) if now > 0 else ()
+    return LineChart(chart.title, chart.alt, x, y, tuple(lines), height, x_rules=rules)
+
+
+def traced(chart: Chart, name: str, trace: Trace, style: int | None, **optima: Point) -> Line:
+    """A detector's settings along the chart's two columns, with these optima marked."""
+    x, y = chart.x.column, chart.y.column
+    marks = tuple(
+        Mark(getattr(point, x), getattr(point, y), _SHAPES[key], words.OPTIMA[key])
+        for key, point in optima.items()
+    )
+    return Line(name, getattr(trace, x), getattr(trace, y), style, marks)
+
+
+def style_of(detector: DetectorResult) -> int | None:
+    rank = detector.standing.rank
+    return rank - 1 if rank <= len(COLOURS) else None
+
+
+def drawable(result: Result) -> list[DetectorResult]:
+    return [detector for detector in result.ranked if not isnan(detector.recommended.cid)]

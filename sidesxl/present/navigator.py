@@ -5,18 +5,9 @@ from typing import Any
 from sidesxl.model.result import Result
 from sidesxl.model.technique_results import TechniqueResult, TechniqueResults
 from sidesxl.present.document import Shade, joined
-from sidesxl.present.technique_matrix import SHADES, shade_of
+from sidesxl.present.sections.techniques import SHADES, mapped_detectors, shade_of
 
 _COLOURS = {Shade.BAD: "#c0392b", Shade.MIXED: "#ecbd5e", Shade.GOOD: "#a9dcc0"}
-
-
-def mapped_detectors(result: Result) -> dict[str, TechniqueResults]:
-    """By name, best first. A log whose hits may all be luck has no results to map."""
-    return {
-        detector.name: detector.techniques
-        for detector in result.ranked
-        if detector.techniques and not (detector.attacks and detector.attacks.shows_nothing)
-    }
 
 
 def navigator_layers(result: Result) -> dict[str, Any] | list[dict[str, Any]] | None:

@@ -1,6 +1,6 @@
 """The verdict and its supporting statements, in plain words."""
 
-from math import isnan, nan
+from math import isnan
 
 from sidesxl.model.changes import BreakEven
 from sidesxl.model.codes import NoteCode, Outcome
@@ -13,7 +13,6 @@ from sidesxl.text.figures import (
     counted,
     exact,
     figure,
-    fixed,
     money,
     one_in,
     percent,
@@ -186,37 +185,4 @@ def capability_note(study: Study) -> str:
     return (
         f"Capability (C_ID) measures how much the alerts tell you about each event{unit}. "
         "A coin toss scores 0, and a detector that is never wrong scores 1."
-    )
-
-
-def trade_off(detector: DetectorResult, environment: Environment) -> str:
-    """What choosing one optimum over the other costs."""
-    ablest, cheapest, gap = detector.max_capability, detector.min_cost, detector.trade_off
-    if (ablest.alpha, ablest.gamma) == (cheapest.alpha, cheapest.gamma):
-        return "One setting gives both the highest C_ID and the least cost."
-    price = f"{percent(gap.extra_cost / (cheapest.expected_cost or nan), 2)} more"
-    if environment.has_money:
-        price = f"{money(rounded(gap.extra_annual_cost), environment.currency)} more a year"
-    return (
-        f"The setting with the highest C_ID costs {price} than the cheapest setting, whose C_ID "
-        f"is lower by {fixed(gap.lost_capability)}."
-    )
-
-
-def best_pair(result: Result) -> str | None:
-    """What two detectors would do together, if that beats every single option."""
-    if not (pair := result.best_pair):
-        return None
-    point = pair.point
-    first, second = (
-        name if isnan(at) else f"{name} at threshold {exact(at)}"
-        for name, at in zip((pair.a, pair.b), pair.thresholds, strict=True)
-    )
-    noise = f"raise {false_alarm_rate(point.alpha, point.false_alarms_per_day)}"
-    return (
-        f"You could run {first} together with {second}, and respond when "
-        f"{'either alerts' if pair.rule == 'either' else 'both alert'}. "
-        f"They would catch {percent(point.detection, 2)} of attacks and {noise}. "
-        f"After both prices, that would save {cost_text(pair.saving, result)} against the "
-        "cheapest single option."
     )

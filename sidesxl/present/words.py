@@ -19,29 +19,4 @@ EVIDENCE = {
     "alerts": "an alert log",
     "tickets": "tickets and attack tests",
 }
-PARAMETERS = {
-    "attacks_per_year": "Attacks a year",
-    "analyst_hourly_cost": "An analyst's hour",
-    "base_rate": "Base rate",
-    "cost_ratio": "Cost ratio",
-    "miss_cost": "A missed attack",
-    "false_alarm_cost": "A false alarm",
-    "events_per_day": "Events a day",
-    "annual_price": "Price a year",
-}
 OPTIMA = {"max_capability": "Highest C_ID", "min_cost": "Least cost", "recommended": "Recommended"}
-FINDINGS = {
-    "supported": "Supported",
-    "contradicted": "Contradicted",
-    "not_shown": "Neither proved nor disproved",
-}
-METRICS = {
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "tpr": "TPR",
-    "fpr": "FPR",
-    "f1": "F1",
-    "f2": "F2",
-    "mcc": "MCC",
-    "nullity_rate": "Nullity rate",
-}

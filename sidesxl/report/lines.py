@@ -3,8 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from sidesxl.present.chart_specs import GREY, Line, LineChart, Mark, Shape
-from sidesxl.present.charts import COLOURS
+from sidesxl.present.chart_specs import COLOURS, GREY, Line, LineChart, Mark, Shape
 from sidesxl.report.plot import DOTTED, INK, label_axis, new_axes
 
 _MARKERS = {Shape.DIAMOND: "D", Shape.DOT: "o", Shape.CROSS: "x"}

@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from sidesxl.present import cost_tables, sentences
+from sidesxl.present import sentences
 from sidesxl.present.caveats import main_caveat
+from sidesxl.present.sections.summary import summary_table
 
 from studies import BANK, DATA, needs_data, write_table
 
@@ -116,7 +117,7 @@ def test_random_alerts_against_long_tests_show_nothing(judge_logs):
     )
     assert (result.verdict.leader, found.standing.remark) == (None, "shows_nothing")
     assert sentences.verdict(result).startswith("The test shows nothing about d")
-    assert cost_tables.summary(result).shown()[0][3][0] == "unknown"
+    assert summary_table(result).shown()[0][3][0] == "unknown"
 
 
 def test_luck_is_taken_out(judge_logs):

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 import sidesxl
-from sidesxl.present import comparison_tables, input_tables, sentences
+from sidesxl.present import sentences
 from sidesxl.present.caveats import caveats, main_caveat
-from sidesxl.present.detector_tables import settings as settings_table
+from sidesxl.present.sections.decision import by_kind
+from sidesxl.present.sections.detectors import settings_table
+from sidesxl.present.sections.summary import assumptions
 
 from studies import (
     BANK,
@@ -228,7 +230,7 @@ def test_vendors_on_one_sheet_are_compared_by_kind_and_a_blind_one_is_on_page_1(
     )
     sheet = {"file": "red.csv", "category": "Tactic", "false_alarms": [28, 31, 31]}
     result = judge({"A": {"trial": sheet}, "B": {"trial": sheet}}, BANK)
-    assert comparison_tables.by_kind(result).shown()[0] == [
+    assert by_kind(result).shown()[0] == [
         ("Exfiltration", ""),
         ("0 of 10", ""),
         ("5 of 10", ""),
@@ -297,7 +299,7 @@ def test_page_1_shows_the_attacks_that_a_base_rate_implies(judge):
         "false_alarm_cost": 17.5,
     }
     result = judge({"d": counts(450, 50, 30, 99_970)}, environment)
-    assert ("Attacks a year, implied", "15,707") in input_tables.assumptions(result.study)
+    assert ("Attacks a year, implied", "15,707") in assumptions(result.study)
     assert "imply 15,707 attacks a year" in main_caveat(result)
     assert result.to_dict()["environment"]["attacks_per_year"] == pytest.approx(15_706.68)
 

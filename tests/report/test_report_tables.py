@@ -5,8 +5,9 @@ import sys
 
 import sidesxl
 from sidesxl.pipeline import report_document
-from sidesxl.present import comparison_tables, cost_tables, setting_tables
 from sidesxl.present.document import ShadedGrid, plain_text
+from sidesxl.present.sections.decision import cost_parts, head_to_head
+from sidesxl.present.sections.settings import recommended_table
 from sidesxl.tender.pages import award_tables
 
 from studies import BANK, MONEY, counts, rates, scores, write_table
@@ -25,7 +26,7 @@ def test_a_bid_keeps_its_number_and_an_excluded_one_says_so(tmp_path):
     blocks = report_document(result).section("changes").blocks
     grid = next(block for block in blocks if isinstance(block, ShadedGrid))
     assert plain_text(grid.key[0]) == "B Echo (excluded)"
-    assert texts(cost_tables.cost_parts(result))[0][0] == "Echo (excluded)"
+    assert texts(cost_parts(result))[0][0] == "Echo (excluded)"
 
 
 def test_full_marks_do_not_read_as_more_than_a_criterion_is_worth(tmp_path):
@@ -39,13 +40,13 @@ def test_full_marks_do_not_read_as_more_than_a_criterion_is_worth(tmp_path):
 def test_no_claim_is_said_to_be_separated_by_a_test(judge):
     tested = {"A": counts(450, 50, 30, 99_970), "B": counts(300, 200, 30, 99_970)}
     result = judge(tested | {"Brochure": rates(0.01, 0.5)}, MONEY)
-    assert [row[:2] for row in texts(comparison_tables.head_to_head(result))] == [["A", "B"]]
+    assert [row[:2] for row in texts(head_to_head(result))] == [["A", "B"]]
 
 
 def test_the_settings_section_gives_the_threshold(judge, tmp_path):
     write_table(tmp_path / "events.csv", label=[0] * 90 + [1] * 10, score=[0.1] * 90 + [0.7] * 10)
     result = judge({"Scored": scores()}, BANK | {"events_per_day": 1000})
-    assert texts(setting_tables.recommended(result))[0][:4] == ["Scored", "0.7", "100%", "0"]
+    assert texts(recommended_table(result))[0][:4] == ["Scored", "0.7", "100%", "0"]
 
 
 def test_a_document_with_no_chart_needs_no_matplotlib():

@@ -16,7 +16,6 @@ from sidesxl.audit.record import AuditRecord, Measurement
 from sidesxl.model.policy import Limit
 from sidesxl.model.study import ReportOptions
 from sidesxl.model.techniques import CREDIT
-from sidesxl.present import input_tables
 from sidesxl.present.document import (
     Blocks,
     Bullets,
@@ -33,6 +32,7 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
+from sidesxl.present.sections.inputs import files_table, rows_table
 from sidesxl.present.table import Layout, laid_out
 
 KICKER = "Intrusion detection compliance report"
@@ -205,8 +205,8 @@ def _provenance(evidence: AuditRecord) -> Section:
     content = blocks(
         Paragraph(embeds),
         Paragraph(place),
-        laid_out(input_tables.files(evidence.files), Layout.HASHES),
-        input_tables.rows(evidence.rows),
+        laid_out(files_table(evidence.files), Layout.HASHES),
+        rows_table(evidence.rows),
         SmallPrint(f"Made by sidesxl {__version__}.{credit}"),
     )
     return Section("provenance", "Provenance", content)

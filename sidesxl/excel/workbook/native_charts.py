@@ -7,8 +7,9 @@ from sidesxl.excel.formula.cell import Cell
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import INK, RULE, SOFT
-from sidesxl.present.charts import Axis, Chart, line_style
-from sidesxl.present.result_charts import COST_PARTS
+from sidesxl.present.chart_specs import line_style
+from sidesxl.present.charts import Axis, Chart
+from sidesxl.present.sections.summary import COST_PARTS
 
 PARKED = -1
 """Charts draw text as zero, so an unused series is parked below the axis, out of sight."""

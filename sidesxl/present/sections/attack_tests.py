@@ -2,13 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import isnan
 
 from sidesxl.model.evidence import Attack, Scorecard
+from sidesxl.model.log_results import UNDATED, AttackSeen
 from sidesxl.model.result import DetectorResult, Result
-from sidesxl.present import alert_tables
-from sidesxl.present.document import Section, blocks
+from sidesxl.model.techniques import Described, techniques_of
+from sidesxl.present.document import Section, blocks, joined
+from sidesxl.present.sections.techniques import MOST_COLUMNS
 from sidesxl.present.table import Layout, Table, column, laid_out
-from sidesxl.present.technique_matrix import MOST_COLUMNS
+from sidesxl.text.figures import counted, duration
+
+MAX_ATTACKS = 30
 
 MOST_ROWS = 1000
 """In the whole section, which is about 25 pages."""
@@ -23,7 +28,7 @@ def attack_tests(result: Result) -> Section | None:
         return None
     most = MOST_ROWS // (len(logs) + len(groups))
     tables = (
-        *(alert_tables.attacks(log, most, f"Tests of {log.name}") for log in logs),
+        *(attacks_table(log, most, f"Tests of {log.name}") for log in logs),
         *(_recorded(attacks, cards, most) for attacks, cards in groups),
     )
     content = blocks(*(laid_out(table, Layout.COMPACT) for table in tables))
@@ -34,7 +39,7 @@ def is_listed_apart(detector: DetectorResult, result: Result) -> bool:
     """Labelled flows are no tests, and a few plain ones fit in the detector's own section."""
     if result.study.truth and result.study.truth.flows and detector.attacks:
         return False
-    are_many = detector.attacks and detector.attacks.total > alert_tables.MAX_ATTACKS
+    are_many = detector.attacks and detector.attacks.total > MAX_ATTACKS
     return bool(detector.techniques or are_many)
 
 
@@ -65,7 +70,7 @@ def _recorded(attacks: Sequence[Attack], cards: dict[str, Scorecard], most: int)
     return Table.of(
         "Recorded outcomes",
         column("Attack", "text", (attacks[row].name for row in rows)),
-        column("Technique", "text", (alert_tables.technique_ids(attacks[row]) for row in rows)),
+        column("Technique", "text", (_technique_ids(attacks[row]) for row in rows)),
         column("Round", "text", (attacks[row].round or "" for row in rows)),
         *(
             column(name, "text", (outcome(card, row) for row in rows))
@@ -73,3 +78,60 @@ def _recorded(attacks: Sequence[Attack], cards: dict[str, Scorecard], most: int)
         ),
         note=note,
     )
+
+
+def attacks_table(
+    detector: DetectorResult, most: int = MAX_ATTACKS, title: str = "Each attack"
+) -> Table | None:
+    """Each test of a log, with its first alert."""
+    if not (found := detector.attacks):
+        return None
+    is_cut = len(found.tests) > most
+    shown = sorted(found.tests, key=lambda a: a.detected)[:most] if is_cut else found.tests
+    lengths = [(attack.end - attack.start).total_seconds() for attack in shown]
+    return Table.of(
+        title,
+        column("Attack", "text", (attack.name for attack in shown)),
+        column("Technique", "text", map(_technique_ids, shown)),
+        column("Start, UTC", "text", map(_start, shown)),
+        None if detector.techniques else column("Length", "text", map(duration, lengths)),
+        column("First alert", "text", map(_outcome, shown)),
+        column("Rule that raised it", "text", (attack.first_rule or "" for attack in shown)),
+        column("Chance of a lucky hit", "whole_percent", (a.chance for a in shown))
+        if found.luck
+        else None,
+        note=joined(
+            f"These are the steps of {counted(found.total, 'incident')}." if found.steps else None,
+            f"It caught {found.detected:,} of {'them' if found.steps else f'{found.total:,}'}.",
+            None
+            if isnan(found.median_seconds)
+            else f"Among those caught, the median delay was {duration(found.median_seconds)}.",
+            "The chance of a lucky hit is how often a false alarm came at the same time on other "
+            "days."
+            if found.luck
+            else None,
+            "“In doubt” means that an alert came in time, but was credited to another attack."
+            if found.in_doubt
+            else None,
+            f"Only {most:,} are listed, missed ones first; report.json has them all."
+            if is_cut
+            else None,
+        ),
+    )
+
+
+def _outcome(attack: AttackSeen) -> str:
+    if attack.detected and isnan(attack.seconds_to_detect):
+        return "caught, as recorded"
+    if attack.detected:
+        return f"after {duration(attack.seconds_to_detect)}"
+    return "MISSED, in doubt" if attack.in_doubt else "MISSED"
+
+
+def _start(attack: AttackSeen) -> str:
+    return "not recorded" if attack.start == UNDATED else f"{attack.start:%Y-%m-%d %H:%M}"
+
+
+def _technique_ids(attack: Described) -> str:
+    """As "T1003.001, T1059"."""
+    return ", ".join(each.id for each in techniques_of(attack))

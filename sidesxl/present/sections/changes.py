@@ -3,7 +3,16 @@
 import numpy as np
 
 from sidesxl.model.result import Result
-from sidesxl.present import cells, cost_tables, result_charts, sentences, setting_tables, words
+from sidesxl.present import cells, charts, sentences, words
+from sidesxl.present.chart_specs import (
+    Line,
+    LineChart,
+    Scale,
+    Series,
+    Tornado,
+    Unit,
+)
+from sidesxl.present.charts import drawable, line_chart, style_of
 from sidesxl.present.document import (
     Bullets,
     Figure,
@@ -15,8 +24,22 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
+from sidesxl.present.sections.settings import adjustable
+from sidesxl.present.table import Table, column
 from sidesxl.present.verdict_words import HAVING_NONE
-from sidesxl.text.figures import figure, percent, rounded, short_money
+from sidesxl.text.figures import figure, money, one_in, percent, rounded, short_money
+
+_RANGE_ENDS = {"Low value": "#c9dceb", "High value": "#14507a"}
+_PARAMETERS = {
+    "attacks_per_year": "Attacks a year",
+    "analyst_hourly_cost": "An analyst's hour",
+    "base_rate": "Base rate",
+    "cost_ratio": "Cost ratio",
+    "miss_cost": "A missed attack",
+    "false_alarm_cost": "A false alarm",
+    "events_per_day": "Events a day",
+    "annual_price": "Price a year",
+}
 
 _NO_DETECTOR_SIGN = "–"
 
@@ -35,7 +58,7 @@ def changes(result: Result) -> Section:
             joined(
                 "This section takes each test's result as exact, and changes your assumptions.",
                 "Any threshold that you have not fixed is chosen afresh for each case."
-                if setting_tables.adjustable(result)
+                if adjustable(result)
                 else None,
                 f"On your figures, {cheapest} costs least. {ending}",
             )
@@ -44,10 +67,10 @@ def changes(result: Result) -> Section:
         _winner_map(result),
     )
     if result.what_if.tornado:
-        savings = result_charts.savings(result) if result.study.environment.base_rate else None
+        savings = _savings(result) if result.study.environment.base_rate else None
         content += blocks(
-            Figure((result_charts.tornado(result),)),
-            cost_tables.swings(result),
+            Figure((_tornado(result),)),
+            _ranges_tried(result),
             Figure((savings,)) if savings else None,
         )
     heading = "What would change the cheapest" if result.tender else "What would change the answer"
@@ -111,4 +134,73 @@ def _winner_map(result: Result) -> ShadedGrid:
             "The boxed cell is what you assumed.",
         ),
         note,
+    )
+
+
+def _tornado(result: Result) -> Tornado:
+    """The cheapest option's lead at each end of each input's range."""
+    what_if, environment = result.what_if, result.study.environment
+    unit = "a year" if environment.has_money else "per event, in false alarms"
+    low, high = (
+        Series(name, [swing.lead[end] for swing in what_if.tornado], colour)
+        for end, (name, colour) in enumerate(_RANGE_ENDS.items())
+    )
+    return Tornado(
+        f"What {what_if.cheapest or HAVING_NONE} saves against the next cheapest option",
+        "For each input, the saving at the low and the high end of its range.",
+        Scale(
+            f"Saving {unit}. Left of the solid line, another option is cheaper.",
+            Unit.MONEY if environment.has_money else Unit.NUMBER,
+            environment.currency,
+        ),
+        tuple(_PARAMETERS[swing.parameter] for swing in what_if.tornado),
+        (low, high),
+        what_if.lead,
+    )
+
+
+def _savings(result: Result) -> LineChart | None:
+    """Each detector's saving against the cost ratio."""
+    what_if = result.what_if
+    lines = [
+        Line(d.name, what_if.cost_ratios, what_if.savings[d.name], style_of(d))
+        for d in drawable(result)
+    ]
+    now = result.study.environment.stakes.cost_ratio
+    return line_chart(charts.SAVINGS, lines, 160, now) if lines else None
+
+
+def _ranges_tried(result: Result) -> Table:
+    """The cheapest option at each end of each input's range."""
+    environment, tornado = result.study.environment, result.what_if.tornado
+
+    def value(parameter: str, number: float) -> str:
+        if parameter == "base_rate":
+            return one_in(number)
+        return (
+            money(rounded(number), environment.currency)
+            if parameter.endswith("_cost")
+            else figure(number)
+        )
+
+    return Table.of(
+        "The ranges tried",
+        column("Input", "text", (_PARAMETERS[swing.parameter] for swing in tornado)),
+        column(
+            "Range", "text", ("yours" if swing.given else "half to double" for swing in tornado)
+        ),
+        *(
+            each
+            for end, name in enumerate(("Low", "High"))
+            for each in (
+                column(
+                    f"{name} value", "text", (value(s.parameter, s.values[end]) for s in tornado)
+                ),
+                column(
+                    f"Cheapest at the {name.lower()} value",
+                    "text",
+                    (s.cheapest[end] or words.NO_DETECTOR for s in tornado),
+                ),
+            )
+        ),
     )

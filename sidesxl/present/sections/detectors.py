@@ -1,8 +1,19 @@
 """Each detector on its own."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from math import isnan, nan
+
 from sidesxl.model.environment import Environment
+from sidesxl.model.point_results import Point
 from sidesxl.model.result import DetectorResult, Result
-from sidesxl.present import alert_tables, detector_tables, result_charts, sentences
+from sidesxl.model.study import Detector
+from sidesxl.present import charts, detector_tables, words
+from sidesxl.present.cells import estimate, flipped, real_alerts
+from sidesxl.present.chart_specs import (
+    LineChart,
+)
+from sidesxl.present.charts import line_chart, traced
 from sidesxl.present.document import (
     Bullets,
     Figure,
@@ -12,9 +23,60 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
-from sidesxl.present.sections.attack_tests import is_listed_apart
-from sidesxl.present.table import Layout, laid_out
-from sidesxl.text.figures import figure
+from sidesxl.present.sections.alert_log import rounds_table, rules_table, timeline_chart
+from sidesxl.present.sections.attack_tests import attacks_table, is_listed_apart
+from sidesxl.present.table import Column, Entry, Layout, Table, column, laid_out
+from sidesxl.stats.bursts import ASSUMED_SPREAD
+from sidesxl.stats.curves import FORMS, Curve
+from sidesxl.text.figures import (
+    exact,
+    figure,
+    fixed,
+    money,
+    percent,
+    rounded,
+)
+
+_COUNTS = {
+    "tp": "Caught (TP)",
+    "fn": "Missed (FN)",
+    "fp": "False alarms (FP)",
+    "tn": "Clean, no alert (TN)",
+}
+
+
+def _threshold(point: Point) -> Entry:
+    never = (point.alpha, point.gamma) == (0, 1) and isnan(point.threshold)
+    return Entry("never alert" if never else point.threshold, kind="exact")
+
+
+_POINT_ROWS: dict[str, Callable[[Point], Entry]] = {
+    "Threshold": _threshold,
+    "Attacks caught": lambda p: Entry(p.detection, flipped(p.intervals.gamma), "whole_percent"),
+    "False alarms a day": lambda p: estimate(
+        p.false_alarms_per_day, p.intervals.false_alarms_per_day
+    ),
+    "False-positive rate (α)": lambda p: Entry(p.alpha, p.intervals.alpha, "percent"),
+    "Capability (C_ID)": lambda p: Entry(p.cid, p.intervals.cid, "capability"),
+    "Cost-weighted capability": lambda p: Entry(p.cost_weighted_capability, kind="capability"),
+    "Alerts that are real (PPV)": real_alerts,
+    "Events with no alert that are clean (NPV)": lambda p: Entry(p.npv, kind="share"),
+    "Cost per event, in false alarms": lambda p: Entry(p.expected_cost, p.intervals.expected_cost),
+    "Cost a year, before set-up": lambda p: replace(
+        estimate(p.annual_cost, p.intervals.annual_cost), kind="money"
+    ),
+    "Best response": lambda p: Entry(words.ACTIONS[p.action] if p.action else nan),
+}
+_METRICS = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "tpr": "TPR",
+    "fpr": "FPR",
+    "f1": "F1",
+    "f2": "F2",
+    "mcc": "MCC",
+    "nullity_rate": "Nullity rate",
+}
 
 
 def detectors(result: Result) -> Section:
@@ -28,26 +90,26 @@ def _detector(detector: DetectorResult, result: Result) -> Section:
     environment, rank = study.environment, detector.standing.rank
     given = next(each for each in study.detectors if each.name == detector.name)
     opening = blocks(
-        Paragraph(detector_tables.evidence(detector, given)),
+        Paragraph(_evidence(detector, given)),
         Bullets(tuple(note.message for note in detector.warnings), is_warning=True),
     )
-    timeline, fit = result_charts.timeline(detector), result_charts.fit(detector)
+    timeline, fit = timeline_chart(detector), _fit_chart(detector)
     details = blocks(
         None
         if detector.has_one_setting
-        else laid_out(detector_tables.settings(detector, environment), Layout.COMPACT),
+        else laid_out(settings_table(detector, environment), Layout.COMPACT),
         _along_roc(detector, environment),
-        detector_tables.test_counts(detector),
-        laid_out(alert_tables.rounds(detector), Layout.COMPACT),
+        _test_counts(detector),
+        laid_out(rounds_table(detector), Layout.COMPACT),
         laid_out(detector_tables.categories(detector.categories), Layout.COMPACT),
         laid_out(detector_tables.claims(detector.claims), Layout.COMPACT),
         Figure((timeline,)) if timeline else None,
         None
         if is_listed_apart(detector, result)
-        else laid_out(alert_tables.attacks(detector), Layout.COMPACT),
-        laid_out(alert_tables.rules(detector, environment), Layout.COMPACT),
+        else laid_out(attacks_table(detector), Layout.COMPACT),
+        laid_out(rules_table(detector, environment), Layout.COMPACT),
         Figure((fit,)) if fit else None,
-        detector_tables.fit(detector),
+        _fit_table(detector),
     )
     # The heading and its one sentence must not be left alone at the foot of a page.
     content = (Together(opening + details[:1]), *details[1:])
@@ -55,20 +117,160 @@ def _detector(detector: DetectorResult, result: Result) -> Section:
 
 
 def _along_roc(detector: DetectorResult, environment: Environment) -> Figure | None:
-    if not (charts := result_charts.along_roc(detector)):
+    if not (charts := _roc_charts(detector)):
         return None
     drawn, settings = len(detector.trace.alpha), detector.trace.settings or 0
     thinned = f"The charts draw {drawn} of its {figure(settings)} settings, but all were compared."
-    trade_off = sentences.trade_off(detector, environment)
+    trade_off = _trade_off(detector, environment)
     return Figure(charts, joined(trade_off, thinned if settings > drawn else None))
 
 
-def tree(detector: DetectorResult, environment: Environment) -> Section | None:
-    """The decision tree."""
-    if not (chart := result_charts.decision_tree(detector, environment)):
-        return None
-    note = (
-        "A circle is chance, and a square is your decision. Costs are per event, and one unit is "
-        "the cost of a false alarm."
+def _evidence(detector: DetectorResult, given: Detector) -> str:
+    """Where the figures come from."""
+    source = words.EVIDENCE[detector.evidence]
+    if given.curve:
+        source += f": {_formula(given.curve.curve, exact)}"
+    has_scores = given.scores or (given.alerts and given.alerts.severity)
+    noise = detector.false_alarms
+    return joined(
+        f"Its figures come from {source}.",
+        None
+        if not detector.tested
+        else detector_tables.test_size(detector.tested, (detector.counts or {}).get("tp"), noise),
+        f"Its false alarms are assumed to vary by {percent(ASSUMED_SPREAD)} from day to day, "
+        "because no daily counts were given."
+        if noise and noise.spread == "assumed"
+        else None,
+        None if given.threshold is None else f"Its threshold is fixed at {exact(given.threshold)}.",
+        f"It alerts when a score is at or {'above' if given.higher_is_attack else 'below'} the "
+        "threshold."
+        if has_scores
+        else None,
+        "It is the detector in use." if given.incumbent else None,
     )
-    return Section("tree", "", (Figure((chart,), note),), needs_charts=True)
+
+
+def settings_table(detector: DetectorResult, environment: Environment) -> Table:
+    """A column for each setting of note, and a row for each figure that is known."""
+    points = {label: getattr(detector, key) for key, label in words.OPTIMA.items()}
+    if detector.has_one_setting:
+        points = {"Its one setting": detector.recommended}
+    elif _same(detector.min_cost, detector.recommended):
+        points = {
+            "Highest C_ID": detector.max_capability,
+            "Least cost (recommended)": detector.recommended,
+        }
+    rows = {
+        label: cells
+        for label, cell_of in _POINT_ROWS.items()
+        if not Column("", "text", cells := tuple(map(cell_of, points.values()))).is_empty
+    }
+    return Table.of(
+        "Its settings, at your attacks and costs",
+        column("", "text", rows),
+        *(
+            column(label, "figure", (row[i] for row in rows.values()))
+            for i, label in enumerate(points)
+        ),
+        note="Small figures are 95% intervals." if detector.tested else "",
+        currency=environment.currency,
+    )
+
+
+def _same(first: Point, second: Point) -> bool:
+    return (first.alpha, first.gamma, first.action) == (second.alpha, second.gamma, second.action)
+
+
+def _test_counts(detector: DetectorResult) -> Table | None:
+    """The confusion matrix and the usual measures of it, for a test that counted events."""
+    if not (detector.counts and detector.metrics):
+        return None
+    counts = [
+        column(heading, "figure", [detector.counts[key] or 0]) for key, heading in _COUNTS.items()
+    ]
+    return Table.of(
+        "In the test, at the recommended setting",
+        *counts,
+        *(column(label, "figure", [detector.metrics[key]]) for key, label in _METRICS.items()),
+        note="These are for comparing with other studies. Accuracy, precision, F1, F2 and MCC hold "
+        "only for the test's own share of attacks. The nullity rate is the share of events that "
+        "got no score.",
+    )
+
+
+def _fit_table(detector: DetectorResult) -> Table | None:
+    """The two best settings of the curve that was fitted to its points."""
+    if not (fitted := detector.fit):
+        return None
+    keys = ("max_capability", "min_cost")
+    points = [getattr(fitted, key) for key in keys]
+    errors = ", ".join(
+        f"{form} {percent(error, 2)}" for form, error in fitted.errors_by_form.items()
+    )
+    return Table.of(
+        "The best settings on the fitted curve",
+        column("", "text", (words.OPTIMA[key] for key in keys)),
+        column("False-positive rate (α)", "percent", (point.alpha for point in points)),
+        column("Attacks caught", "percent", (point.detection for point in points)),
+        column("C_ID", "capability", (point.cid for point in points)),
+        column(
+            "Cost per event, in false alarms", "figure", (point.expected_cost for point in points)
+        ),
+        column(
+            "Within the points given",
+            "text",
+            ("NO" if key in fitted.outside_measured_range else "yes" for key in keys),
+        ),
+        note=f"The fit is {_formula(fitted.curve, lambda v: figure(v, 4))}. "
+        f"Each form of curve typically misses the points by: {errors}. "
+        "The verdict uses only the points themselves.",
+    )
+
+
+def _formula(curve: Curve, show: Callable[[float], str]) -> str:
+    form = FORMS[curve.form]
+    values = ", ".join(f"{key} = {show(getattr(curve, key))}" for key in form.parameters)
+    return f"{curve.form}, detection = {form.equation} with {values}"
+
+
+def _trade_off(detector: DetectorResult, environment: Environment) -> str:
+    """What choosing one optimum over the other costs."""
+    ablest, cheapest, gap = detector.max_capability, detector.min_cost, detector.trade_off
+    if (ablest.alpha, ablest.gamma) == (cheapest.alpha, cheapest.gamma):
+        return "One setting gives both the highest C_ID and the least cost."
+    price = f"{percent(gap.extra_cost / (cheapest.expected_cost or nan), 2)} more"
+    if environment.has_money:
+        price = f"{money(rounded(gap.extra_annual_cost), environment.currency)} more a year"
+    return (
+        f"The setting with the highest C_ID costs {price} than the cheapest setting, whose C_ID "
+        f"is lower by {fixed(gap.lost_capability)}."
+    )
+
+
+def _roc_charts(detector: DetectorResult) -> tuple[LineChart, ...]:
+    """Capability and cost over a detector's settings, if it has more than one."""
+    if len(detector.trace.alpha) < 2:
+        return ()
+    optima = {"max_capability": detector.max_capability, "min_cost": detector.min_cost}
+    if detector.recommended.alpha != detector.min_cost.alpha:
+        optima["recommended"] = detector.recommended
+    return tuple(
+        replace(
+            line_chart(chart, [traced(chart, detector.name, detector.trace, 0, **optima)], 132),
+            keyed=False,
+        )
+        for chart in (charts.CAPABILITY, charts.COST)
+    )
+
+
+def _fit_chart(detector: DetectorResult) -> LineChart | None:
+    """The points given, and the curve that was fitted to them."""
+    if not (fitted := detector.fit):
+        return None
+    chart = replace(charts.ROC, title="A curve fitted to the points")
+    optima = {"max_capability": fitted.max_capability, "min_cost": fitted.min_cost}
+    lines = [
+        replace(traced(chart, "The points given", detector.trace, 0), joined=False),
+        traced(chart, f"Fitted {fitted.curve.form} curve", fitted.trace, 1, **optima),
+    ]
+    return line_chart(chart, lines, 140)

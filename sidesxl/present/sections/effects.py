@@ -1,10 +1,35 @@
 """The paper's measures and figures."""
 
-from sidesxl.model.result import Result
-from sidesxl.present import cells, result_charts, sentences, setting_tables
-from sidesxl.present.document import Figure, Paragraph, Section, Together, blocks, joined
-from sidesxl.present.sections.detectors import tree
-from sidesxl.text.figures import one_in
+from sidesxl.model.environment import Environment
+from sidesxl.model.point_results import Branch
+from sidesxl.model.result import DetectorResult, Result
+from sidesxl.present import cells, charts, sentences
+from sidesxl.present.cells import (
+    names,
+    real_alerts,
+    shows_nothing,
+)
+from sidesxl.present.chart_specs import (
+    DecisionTree,
+    Line,
+    LineChart,
+    TreeBranch,
+    TreeChoice,
+)
+from sidesxl.present.charts import line_chart
+from sidesxl.present.document import (
+    Figure,
+    Paragraph,
+    Section,
+    Together,
+    blocks,
+    joined,
+)
+from sidesxl.present.table import Entry, Table, column
+from sidesxl.text.figures import figure, one_in, percent, rounded
+
+_REPORTS = {"alarm": "Alert", "silence": "No alert"}
+_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def effects(result: Result) -> Section | None:
@@ -29,14 +54,103 @@ def effects(result: Result) -> Section | None:
             "one input. Your own case is where the solid curve meets the dotted upright line. "
             "C is the cost ratio: how many false alarms cost as much as one missed attack."
         ),
-        Figure(result_charts.effects(result)),
+        Figure(_sweeps(result)),
     )
     content = blocks(
         Paragraph(opening),
-        setting_tables.measures(result),
-        None if cells.shows_nothing(centre) else tree(centre, study.environment),
+        _measures(result),
+        None if cells.shows_nothing(centre) else _tree(centre, study.environment),
         None
         if cells.shows_nothing(centre)
         else Section("sweeps", "", (Together(sweeps),), needs_charts=True),
     )
     return Section("effects", "Capability, in the paper's terms", content)
+
+
+def _measures(result: Result) -> Table:
+    """The paper's measures of each detector at its recommended setting."""
+    ranked = [detector for detector in result.ranked if not shows_nothing(detector)]
+    points = [detector.recommended for detector in ranked]
+    return Table.of(
+        "The paper's measures, at each recommended setting",
+        names(result, ranked),
+        column("False-positive rate (α)", "percent", (point.alpha for point in points)),
+        column("False-negative rate (γ)", "percent", (point.gamma for point in points)),
+        column("Capability (C_ID)", "capability", (Entry(p.cid, p.intervals.cid) for p in points)),
+        column("Alerts that are real (PPV)", "percent", map(real_alerts, points)),
+        column("Expected cost (C_EX)", "figure", (point.expected_cost for point in points)),
+        note="α is the share of clean events that raise an alert, and γ the share of attacks that "
+        "are missed. Expected cost is per event, and one unit is the cost of a false alarm.",
+    )
+
+
+def _tree(detector: DetectorResult, environment: Environment) -> Section | None:
+    """The decision tree."""
+    if not (chart := _decision_tree(detector, environment)):
+        return None
+    note = (
+        "A circle is chance, and a square is your decision. Costs are per event, and one unit is "
+        "the cost of a false alarm."
+    )
+    return Section("tree", "", (Figure((chart,), note),), needs_charts=True)
+
+
+def _sweeps(result: Result) -> tuple[LineChart, ...]:
+    """How each input moves capability or cost."""
+    if not result.effects:
+        return ()
+    point = result.detector(result.effects.detector).recommended
+    now = {
+        "base_rate": result.study.environment.stakes.base_rate,
+        "alpha": point.alpha,
+        "gamma": point.gamma,
+    }
+    found = []
+    for key, sweep in result.effects.sweeps.items():
+        chart = charts.SWEEPS[key]
+        show = (lambda ratio: figure(rounded(ratio))) if key == "cost_ratio" else percent
+        lines = [
+            Line(f"{chart.level}{_EQUALS}{show(level)}", sweep.x, values, style)
+            for level, values, style in zip(sweep.levels, sweep.lines, (1, 0, 2), strict=True)
+        ]
+        found.append(line_chart(chart, lines, 165, now[chart.x.column]))
+    return tuple(found)
+
+
+def _decision_tree(detector: DetectorResult, environment: Environment) -> DecisionTree | None:
+    """The paper's figure 2, at the recommended setting."""
+    branches = tuple(
+        TreeBranch(
+            f"{_REPORTS[report]}: {_chance(branch.probability)}",
+            tuple(_choice(branch, respond, environment) for respond in (True, False)),
+        )
+        for report, branch in detector.recommended.tree.items()
+    )
+    if not branches:
+        return None
+    return DecisionTree(
+        f"The decision tree of {detector.name}",
+        "The cost of responding and of ignoring, after an alert and with none.",
+        branches,
+    )
+
+
+def _chance(share: float) -> str:
+    return "nearly always" if 0.999 < share < 1 else one_in(share)
+
+
+def _choice(branch: Branch, respond: bool, environment: Environment) -> TreeChoice:
+    if respond:
+        label, of_attack, of_clean = f"Respond: costs {figure(branch.cost_to_respond)}", 0.0, 1
+    else:
+        label = f"Ignore: costs {figure(branch.cost_to_ignore)}"
+        of_attack, of_clean = environment.stakes.cost_ratio, 0
+    is_best = branch.respond == respond
+    return TreeChoice(
+        f"{label} (best)" if is_best else label,
+        is_best,
+        (
+            f"Attack ({_chance(branch.attack)}): costs {figure(rounded(of_attack))}",
+            f"Otherwise: costs {of_clean}",
+        ),
+    )

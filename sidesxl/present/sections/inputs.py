@@ -1,18 +1,89 @@
 """What went into the result."""
 
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+from typing import Any
+
 from sidesxl import __version__
+from sidesxl.model.evidence import RowAccount
 from sidesxl.model.result import Result
-from sidesxl.present import input_tables
+from sidesxl.model.study import FILE_KEYS
 from sidesxl.present.document import Section, SmallPrint, blocks
-from sidesxl.present.table import Layout, laid_out
+from sidesxl.present.table import Layout, Table, column, laid_out
+from sidesxl.text.figures import exact
+
+MAX_LISTED = 30
+_TYPED_AS = {"by_day": "false_alarms"}
 
 
 def inputs(result: Result) -> Section:
     """The study's figures, its files and their rows."""
     content = blocks(
         SmallPrint(f"Made by sidesxl {__version__}. The same inputs always give the same figures."),
-        input_tables.given(result),
-        laid_out(input_tables.files(result.inputs), Layout.HASHES),
-        input_tables.rows(result.rows),
+        _given(result),
+        laid_out(files_table(result.inputs), Layout.HASHES),
+        rows_table(result.rows),
     )
     return Section("inputs", "Inputs", content)
+
+
+def files_table(sources: Sequence[Any]) -> Table:
+    """Each has a name, a size and a hash, by which a reader can tell that it is the same file."""
+    return Table.of(
+        "Files",
+        column("File", "text", (source.name for source in sources)),
+        column("Bytes", "figure", (source.bytes for source in sources)),
+        column("SHA-256", "text", (source.sha256 for source in sources)),
+    )
+
+
+def rows_table(accounts: Sequence[RowAccount]) -> Table:
+    """What became of each file's rows."""
+    reasons = (
+        ", ".join(f"{n:,} {why}" if n else why for why, n in a.set_aside.items()) or "none"
+        for a in accounts
+    )
+    return Table.of(
+        "Rows",
+        column("File", "text", (account.file for account in accounts)),
+        column("Detector", "text", (account.detector or "" for account in accounts)),
+        column("Rows read", "figure", (account.read for account in accounts)),
+        column("Rows used", "figure", (account.used for account in accounts)),
+        column("Set aside", "text", reasons),
+    )
+
+
+def _given(result: Result) -> Table:
+    """The study's own figures, under their keys."""
+    study = result.study
+    parts = {
+        "Environment (assumed)": study.environment.model_dump(exclude_unset=True),
+        "Attack tests": study.truth and study.truth.model_dump(exclude_unset=True),
+        "Ranges (assumed)": study.ranges.model_dump(exclude_unset=True),
+    }
+    keys = [(name, values) for name, values in parts.items() if values]
+    shown_elsewhere = {"name", "reasons", "fingerprint", "meets"}
+    keys += [
+        (d.name, d.model_dump(exclude_unset=True, exclude=shown_elsewhere)) for d in study.listed
+    ]
+    return Table.of(
+        "As given",
+        column("Part", "text", (name for name, _ in keys)),
+        column("What the study says", "text", (_written(values) for _, values in keys)),
+    )
+
+
+def _written(value: Any, key: str = "") -> str:
+    if isinstance(value, dict):
+        pairs = ", ".join(
+            f"{_TYPED_AS.get(name, name)} = {_written(item, name)}" for name, item in value.items()
+        )
+        return f"({pairs})" if key else pairs
+    if isinstance(value, tuple):
+        more = f" and {len(value) - MAX_LISTED} more" if len(value) > MAX_LISTED else ""
+        return f"[{', '.join(map(_written, value[:MAX_LISTED]))}{more}]"
+    if key in FILE_KEYS:
+        return "; ".join(PureWindowsPath(part.strip()).name for part in value.split(";"))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return exact(value) if isinstance(value, float) else str(value)

@@ -2,8 +2,8 @@
 
 from sidesxl.model.log_keys import Truth
 from sidesxl.model.result import Result
-from sidesxl.present import setting_tables
 from sidesxl.present.document import Emphasis, Facts, FactsLayout, Section, Span, Text, joined
+from sidesxl.present.sections.settings import adjustable
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.text.figures import duration, percent
 
@@ -61,7 +61,7 @@ def method(result: Result) -> Section:
     """The terms that this study needs."""
     study, environment = result.study, result.study.environment
     lognormal = "The cost of a missed one is lognormal, and nine in ten lie within your range."
-    is_tuned = any(detector.tested for detector in setting_tables.adjustable(result))
+    is_tuned = any(detector.tested for detector in adjustable(result))
     terms: dict[str, Text | None] = {
         "Cost a year": joined(
             _YEAR, "Each caught attack adds its own cost." if environment.caught_cost else None
@@ -72,7 +72,7 @@ def method(result: Result) -> Section:
         "Alert logs": _logs(study.truth) if study.truth else None,
         "Intervals": _intervals(result),
         "Best settings": joined(_BEST_SETTINGS, _TUNING if is_tuned else None)
-        if setting_tables.adjustable(result)
+        if adjustable(result)
         else None,
         "Bad years": joined(_LOSSES, lognormal if environment.loss_range else None)
         if environment.has_money

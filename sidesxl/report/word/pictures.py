@@ -11,8 +11,7 @@ from docx.oxml.shape import CT_Inline
 from docx.shared import Pt
 from PIL import Image
 
-from sidesxl.present.chart_specs import ChartSpec, Line, Shape
-from sidesxl.present.charts import COLOURS
+from sidesxl.present.chart_specs import COLOURS, ChartSpec, Line, Shape
 from sidesxl.report.draw import draw_png, key_of
 from sidesxl.report.logo import SVG, checked_logo
 from sidesxl.report.word.markup import Element, colour, legal, run, shading, w

@@ -2,7 +2,7 @@
 
 from sidesxl.model.result import Result
 from sidesxl.model.tender import Criterion, Measure, Tender
-from sidesxl.present import input_tables, sentences
+from sidesxl.present import sentences
 from sidesxl.present.caveats import caveats
 from sidesxl.present.document import (
     Bullets,
@@ -22,7 +22,7 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
-from sidesxl.present.sections.summary import HOW_TO_READ_INTERVALS, MOST_ROOMY_ROWS
+from sidesxl.present.sections.summary import HOW_TO_READ_INTERVALS, MOST_ROOMY_ROWS, assumptions
 from sidesxl.tender.pages import award_sentences, award_tables
 from sidesxl.tender.pages.rules import fingerprint_note, rule_blocks
 from sidesxl.tender.pages.words import HEADLINES, shown
@@ -137,9 +137,7 @@ def _cash_and_risk(result: Result, award: Award) -> Section:
     content = blocks(
         Section("money", "", amounts, in_memo=True),
         SideBySide(
-            blocks(
-                Heading("What you assumed"), Facts(tuple(input_tables.assumptions(result.study)))
-            ),
+            blocks(Heading("What you assumed"), Facts(tuple(assumptions(result.study)))),
             blocks(Bullets(tuple(caveats(result)), "Bear in mind")),
         ),
     )

@@ -6,8 +6,7 @@ from math import isinf, isnan, nan
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.tender import PRICE, Tender
 from sidesxl.present import cells, words
-from sidesxl.present.chart_specs import Line, LineChart, Mark, Scale, Unit
-from sidesxl.present.charts import COLOURS
+from sidesxl.present.chart_specs import COLOURS, Line, LineChart, Mark, Scale, Unit
 from sidesxl.present.table import Column, Layout, Table, column
 from sidesxl.tender.pages.award_sentences import least_lead, marks_needed
 from sidesxl.tender.pages.words import EXCLUSIONS, TIED, WINS, points, shown, worth

@@ -6,7 +6,7 @@ from math import isnan
 import pytest
 
 from sidesxl.errors import InputError
-from sidesxl.present.alert_tables import rounds
+from sidesxl.present.sections.alert_log import rounds_table
 
 from logs import BANK, as_csv, evidence_of, notes, tally
 from studies import DATA, needs_data
@@ -212,4 +212,4 @@ def test_vectrs_demonstration(judge, tmp_path, kind):
         (n, 153) for n in (35, 46, 62, 101, 117)
     ]
     assert "76% in the latest round" in notes(result)["rounds_differ"]
-    assert "2019 Q1" in str(rounds(found))
+    assert "2019 Q1" in str(rounds_table(found))

@@ -8,6 +8,7 @@ from sidesxl.excel.workbook.validation import offer
 from sidesxl.excel.workbook.workings.drawn import CHOICES, LINES, MEASURES, POINTS, Drawn
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.present import charts, words
+from sidesxl.present.chart_specs import line_style
 
 _SAMPLES = {
     "solid": "——●——",
@@ -27,7 +28,7 @@ def put_key(sheet: Sheet, drawn: Drawn, top: int, left: int) -> None:
     """In cells, because a chart's own legend would also list the unused lines."""
     sheet.put_row(top, left, ["Line", "Detector"], "section")
     for number in range(LINES):
-        (colour, dash), name = charts.line_style(number), drawn.lines["name"].at(number)
+        (colour, dash), name = line_style(number), drawn.lines["name"].at(number)
         sheet.put(top + 1 + number, left, xl.IF(name == "", "", _SAMPLES[dash]), f"bold {colour}")
         sheet.put(top + 1 + number, left + 1, name)
 
@@ -43,7 +44,7 @@ def curves_sheet(drawn: Drawn) -> Sheet:
     for chart, corner in zip((charts.ROC, charts.CAPABILITY, charts.COST), places, strict=True):
         series = []
         for number in range(LINES):
-            name, colour = drawn.lines["name"].at(number), charts.line_style(number)[0]
+            name, colour = drawn.lines["name"].at(number), line_style(number)[0]
             first = number * POINTS
             along = {key: drawn.along[key].rows(first, first + POINTS - 1) for key in MEASURES}
             series.append(line(chart, name, along, number))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sidesxl.audit.archive import format1
 from sidesxl.audit.archive.agreement import agrees
-from sidesxl.audit.archive.stored_report import Filed, changed_terms
+from sidesxl.audit.archive.stored_report import StoredReport, changed_terms
 from sidesxl.audit.measuring.period import measure
 from sidesxl.audit.measuring.raw_files import Fate, fates
 from sidesxl.audit.measuring.uptime import in_zone
@@ -28,7 +28,7 @@ class StudyCheck:
     notes: list[str] = field(default_factory=list)
 
 
-def compared(report: Filed, study: Study) -> StudyCheck:
+def compared(report: StoredReport, study: Study) -> StudyCheck:
     """A period that began before the study's policy was approved may have had other terms."""
     assert study.policy
     cover, found = report.cover, StudyCheck()
@@ -72,7 +72,9 @@ def _recounts(record: AuditRecord, measurements: list[Measurement], study: Study
     )
 
 
-def _recount_format_1(report: Filed, measurements: list[Measurement], found: StudyCheck) -> None:
+def _recount_format_1(
+    report: StoredReport, measurements: list[Measurement], found: StudyCheck
+) -> None:
     today, logs, counted = {m.name: m for m in measurements}, list[str](), list[str]()
     for label, stored in zip(
         report.measurements, report.json(EVIDENCE)["measurements"], strict=True

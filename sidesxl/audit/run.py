@@ -8,8 +8,13 @@ from enum import Enum, auto
 
 from sidesxl.audit.archive.folders import Archive
 from sidesxl.audit.archive.revision import changes_since
-from sidesxl.audit.archive.stored_report import Filed, as_history, read_evidence_file, revisions_of
-from sidesxl.audit.judging.judgement import Findings, findings_of
+from sidesxl.audit.archive.stored_report import (
+    StoredReport,
+    as_history,
+    read_evidence_file,
+    revisions_of,
+)
+from sidesxl.audit.judging.judgement import Judgement, judgement_of
 from sidesxl.audit.judging.rolling import first_remembered
 from sidesxl.audit.measuring.attack_tests import fingerprint
 from sidesxl.audit.measuring.period import Measured, Private, measure
@@ -68,8 +73,8 @@ class Audited:
     """`report` is the one that now stands; `findings` are those of this run."""
 
     filing: Filing
-    report: Filed
-    findings: Findings
+    report: StoredReport
+    judgement: Judgement
     private: Private
     obstacle: MachineError | None = None
 
@@ -91,24 +96,24 @@ class Auditor:
         with self.archive.opened():
             own = self.archive.reports(period.label)
             history = self._history(period, measured, progress)
-            findings = _judged(keys, self._record(study, period, keys, measured, history))
-            changes = changes_since(own[-1], findings, measured.sources) if own else {}
+            judgement = _judged(keys, self._record(study, period, keys, measured, history))
+            changes = changes_since(own[-1], judgement, measured.sources) if own else {}
             if own and (filing := self._why_it_stands(own[-1], changes, measured)):
-                return Audited(filing, own[-1], findings, measured.private)
+                return Audited(filing, own[-1], judgement, measured.private)
             this = Revision(
-                findings.evidence.revision,
+                judgement.evidence.revision,
                 self.request.issued,
-                findings.status,
+                judgement.status,
                 list(changes),
                 [line for lines in changes.values() for line in lines],
                 printable(self.request.reason or "") or None,
             )
-            evidence = replace(findings.evidence, revisions=[*revisions_of(own), this])
+            evidence = replace(judgement.evidence, revisions=[*revisions_of(own), this])
             progress("Writing the report", 0.5)
-            return self._file(study, replace(findings, evidence=evidence), measured, own)
+            return self._file(study, replace(judgement, evidence=evidence), measured, own)
 
     def _why_it_stands(
-        self, before: Filed, changes: Collection[Changed], measured: Measured
+        self, before: StoredReport, changes: Collection[Changed], measured: Measured
     ) -> Filing | None:
         """A daily run must not replace a report because of an upgrade or a rotated log."""
         if not changes:
@@ -196,35 +201,35 @@ class Auditor:
             untested -= {m.name for m in (past.measurements if past else ()) if m.tests}
 
     def _file(
-        self, study: Study, findings: Findings, measured: Measured, own: Sequence[Filed]
+        self, study: Study, judgement: Judgement, measured: Measured, own: Sequence[StoredReport]
     ) -> Audited:
         from sidesxl.audit.pages.render import audit_pdf, companions_of
 
         # A revision keeps the formats of the report that it replaces.
         kept = [name.partition(".")[2] for report in own[-1:] for name in report.cover.companions]
         html, companions = companions_of(
-            study, findings, measured.result, {*self.request.formats, *kept}
+            study, judgement, measured.result, {*self.request.formats, *kept}
         )
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in companions.items()}
-        evidence = replace(findings.evidence, companions=hashes)
+        evidence = replace(judgement.evidence, companions=hashes)
         embedded = {
-            STUDY: as_json(findings.keys),
+            STUDY: as_json(judgement.keys),
             EVIDENCE: as_json(evidence),
-            RESULT: as_json(result_file(study, findings, measured.result)),
+            RESULT: as_json(result_file(study, judgement, measured.result)),
         }
-        report = Filed.of(embedded)
+        report = StoredReport.of(embedded)
         try:
             pdf = audit_pdf(html, evidence, embedded)
         except MachineError as error:
             self._unfiled[evidence.period] = as_history([*own, report])
             self.archive.set_waiting(evidence.period, html)
-            return Audited(Filing.NO_PDF, report, findings, measured.private, error)
+            return Audited(Filing.NO_PDF, report, judgement, measured.private, error)
         files = (
             embedded | companions | {DOCUMENT: self.request.sign(pdf) if self.request.sign else pdf}
         )
         self.archive.add(evidence, files, to_send=bool(study.delivery))
         self.archive.set_waiting(evidence.period, None)
-        return Audited(Filing.WRITTEN, report, findings, measured.private)
+        return Audited(Filing.WRITTEN, report, judgement, measured.private)
 
 
 def _refuse_if_out_of_bounds(study: Study, period: Period) -> None:
@@ -265,8 +270,8 @@ def tests_of(study: Study, period: Period, progress: Progress) -> PastPeriod:
     return PastPeriod(period.label, ARCHIVE_FORMAT, [], found, {}, {})
 
 
-def _judged(keys: Keys, evidence: AuditRecord) -> Findings:
+def _judged(keys: Keys, evidence: AuditRecord) -> Judgement:
     """From what will be stored, exactly as `verify` will."""
     stored = read_evidence_file(as_json(evidence))
     assert isinstance(stored, AuditRecord)
-    return findings_of(keys, stored)
+    return judgement_of(keys, stored)

@@ -12,12 +12,12 @@ from sidesxl.audit.archive.seal import embedded_files, sealed_length
 from sidesxl.audit.archive.signature import Signature, checked_signature
 from sidesxl.audit.archive.stored_report import (
     MALFORMED,
-    Filed,
+    StoredReport,
     as_history,
     changed_terms,
     revisions_of,
 )
-from sidesxl.audit.judging.judgement import findings_of
+from sidesxl.audit.judging.judgement import judgement_of
 from sidesxl.audit.judging.rolling import first_remembered
 from sidesxl.audit.record import DOCUMENT, EVIDENCE, RESULT, STUDY, AuditRecord, Link
 from sidesxl.errors import InputError
@@ -33,7 +33,7 @@ MAX_REPORT_BYTES = 200 << 20
 class Report:
     """One whose seal is whole."""
 
-    filed: Filed
+    filed: StoredReport
     link: Link
     signature: Signature | None
 
@@ -52,9 +52,9 @@ class Verification:
     reports: list[Report] = field(default_factory=list)
 
     @property
-    def periods(self) -> dict[str, list[Filed]]:
+    def periods(self) -> dict[str, list[StoredReport]]:
         """The reports on each period, the earliest first."""
-        found: dict[str, list[Filed]] = {}
+        found: dict[str, list[StoredReport]] = {}
         for report in self.reports:
             found.setdefault(report.link.period, []).append(report.filed)
         return found
@@ -68,7 +68,7 @@ class Verification:
             )
             return None
         try:
-            filed = Filed.of(embedded_files(pdf))
+            filed = StoredReport.of(embedded_files(pdf))
             if not _follows(filed):
                 self.problems.append(
                     f"{name}: its findings do not follow from its embedded evidence."
@@ -118,7 +118,7 @@ class Verification:
 
     def _check_memories(self) -> None:
         """A report must pass on what the archive held when it was made, and leave nothing out."""
-        held: dict[str, list[Filed]] = {}
+        held: dict[str, list[StoredReport]] = {}
         for report in sorted(self.reports, key=lambda report: report.filed.cover.sequence):
             own = held.setdefault(report.link.period, [])
             if (record := report.filed.record) and not _remembers(report.filed, record, held):
@@ -187,22 +187,24 @@ class Verification:
             )
 
 
-def _follows(filed: Filed) -> bool:
+def _follows(filed: StoredReport) -> bool:
     result = filed.json(RESULT)
     if not (record := filed.record):
         return format1.follows(filed.json(STUDY), filed.json(EVIDENCE), result)
     for criterion in result["policy"]["criteria"]:
         del criterion["needed"]  # Advice, whose wording may change between versions.
-    findings = plain(findings_of(filed.keys, record))
+    judgement = plain(judgement_of(filed.keys, record))
     compared = ("status", "criteria", "trends")
     return (
-        all(agrees(findings[key], result["policy"][key]) for key in compared)
+        all(agrees(judgement[key], result["policy"][key]) for key in compared)
         and plain(record.revisions) == result["audit"]["revisions"]
         and (record.revisions[-1].status, len(record.revisions)) == (filed.status, record.revision)
     )
 
 
-def _remembers(filed: Filed, record: AuditRecord, held: dict[str, list[Filed]]) -> bool:
+def _remembers(
+    filed: StoredReport, record: AuditRecord, held: dict[str, list[StoredReport]]
+) -> bool:
     own, first = held[record.period], first_remembered(Period.named(record.period)).label
     told = [(r.status, r.changed, r.reason) for r in record.revisions[:-1]]
     if told != [(r.status, r.changed, r.reason) for r in revisions_of(own)]:

@@ -145,14 +145,14 @@ def _tell_findings(audited: "Audited", with_table: bool) -> None:
     from sidesxl.audit.pages import history, wording
     from sidesxl.audit.pages.remarks import remarks
 
-    findings = audited.findings
-    print(f"{wording.HEADLINES[findings.status]}. {wording.sentence(findings)}")
-    if earlier := history.earlier_statuses(audited.report.record or findings.evidence):
+    judgement = audited.judgement
+    print(f"{wording.HEADLINES[judgement.status]}. {wording.sentence(judgement)}")
+    if earlier := history.earlier_statuses(audited.report.record or judgement.evidence):
         print(earlier)
-    for line in (*remarks(findings), *history.earlier_periods(findings), *audited.private.notes):
+    for line in (*remarks(judgement), *history.earlier_periods(judgement), *audited.private.notes):
         print(line)
     if with_table:
-        print_table(tables.criteria(findings))
+        print_table(tables.criteria(judgement))
 
 
 def _harmless(text: str) -> str:

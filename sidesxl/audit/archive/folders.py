@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sidesxl.audit.archive.seal import embedded_files
-from sidesxl.audit.archive.stored_report import MALFORMED, Filed, read_evidence_file
+from sidesxl.audit.archive.stored_report import MALFORMED, StoredReport, read_evidence_file
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     DOCUMENT,
@@ -44,7 +44,7 @@ class Archive:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._read: dict[Path, Filed] = {}
+        self._read: dict[Path, StoredReport] = {}
 
     def revisions(self) -> dict[str, list[Path]]:
         """By period, oldest first."""
@@ -58,15 +58,17 @@ class Archive:
         except (OSError, *MALFORMED) as error:
             raise self._damaged(revision / EVIDENCE) from error
 
-    def reports(self, period: str) -> list[Filed]:
+    def reports(self, period: str) -> list[StoredReport]:
         """A period's revisions, the first first."""
         return [self.report(path) for path in _in_order((self.folder / period).glob("revision-*"))]
 
-    def report(self, revision: Path) -> Filed:
+    def report(self, revision: Path) -> StoredReport:
         """From inside its PDF, so that an edit to the files beside it reaches no later report."""
         if revision not in self._read:
             try:
-                self._read[revision] = Filed.of(embedded_files((revision / DOCUMENT).read_bytes()))
+                self._read[revision] = StoredReport.of(
+                    embedded_files((revision / DOCUMENT).read_bytes())
+                )
             except (OSError, *MALFORMED) as error:
                 raise self._damaged(revision / DOCUMENT) from error
         return self._read[revision]

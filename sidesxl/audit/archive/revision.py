@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from sidesxl.audit.archive.agreement import agrees
-from sidesxl.audit.archive.stored_report import Filed, changed_terms
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.archive.stored_report import StoredReport, changed_terms
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.judging.rolling import Pool
 from sidesxl.audit.measuring.raw_files import Fate, fates
 from sidesxl.audit.record import RESULT, Changed, Measurement
@@ -15,7 +15,7 @@ from sidesxl.text.figures import counted, figure, listed
 
 
 def changes_since(
-    before: Filed, now: Findings, sources: Sequence[Source]
+    before: StoredReport, now: Judgement, sources: Sequence[Source]
 ) -> dict[Changed, list[str]]:
     """Empty if a new revision would say nothing new. Another computer's last digits are nothing."""
     changed: dict[Changed, list[str]] = {}

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sidesxl.audit.archive import format1
-from sidesxl.audit.judging.limits import assumptions_of, differences, limits_of
+from sidesxl.audit.judging.policy_changes import assumptions_of, differences, limits_of
 from sidesxl.audit.privacy import shown_keys
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
@@ -45,7 +45,7 @@ def read_evidence_file(content: bytes) -> Cover:
 
 
 @dataclass(frozen=True)
-class Filed:
+class StoredReport:
     """The three files that a report embeds."""
 
     cover: Cover
@@ -54,7 +54,7 @@ class Filed:
     files: Mapping[str, bytes]
 
     @classmethod
-    def of(cls, files: Mapping[str, bytes]) -> "Filed":
+    def of(cls, files: Mapping[str, bytes]) -> "StoredReport":
         """Raises one of MALFORMED."""
         cover, keys = read_evidence_file(files[EVIDENCE]), json.loads(files[STUDY])
         status = Grade(json.loads(files[RESULT])["policy"]["status"])
@@ -80,7 +80,7 @@ class Filed:
         )
 
 
-def as_history(revisions: Sequence[Filed]) -> PastPeriod:
+def as_history(revisions: Sequence[StoredReport]) -> PastPeriod:
     """A period's reports, as a later period embeds them."""
     latest = revisions[-1]
     return PastPeriod(
@@ -102,7 +102,7 @@ def changed_terms(then: Keys, now: Keys) -> dict[Changed, list[str]]:
     return {kind: changes for kind, changes in found.items() if changes}
 
 
-def revisions_of(reports: Sequence[Filed]) -> list[Revision]:
+def revisions_of(reports: Sequence[StoredReport]) -> list[Revision]:
     """What each of a period's reports found and changed. For format 1 it is inferred."""
     if reports and (record := reports[-1].record):
         return record.revisions

@@ -10,7 +10,7 @@ from math import isnan, nan
 import numpy as np
 
 from sidesxl.audit.judging.estimates import OF_TESTS_ALONE, Estimate, Ruling, estimate, ruling
-from sidesxl.audit.judging.rolling import Pool, RollingRecord, View, pooled_alarms
+from sidesxl.audit.judging.rolling import Pool, RollingRecord, Span, pooled_alarms
 from sidesxl.audit.record import Grade, Measurement
 from sidesxl.model.environment import Environment
 from sidesxl.model.kinds import BY_EVENT, Kind
@@ -27,7 +27,7 @@ _OVERALL = (
     *(Limit.MIN_DETECTION, Limit.MAX_FALSE_ALARMS_PER_DAY, Limit.MIN_PPV, Limit.MIN_CID),
     *(Limit.MAX_EXPECTED_COST, Limit.MAX_ANNUAL_COST, Limit.MAX_SECONDS_TO_DETECT),
 )
-_LEANING = 0.6
+_LOOKS_LOW_LEVEL = 0.6
 """An interval of this level lies below the true rate one time in five."""
 _DAY = timedelta(1)
 
@@ -42,7 +42,7 @@ class Lack(StrEnum):
     """Why a criterion is not settled, or the evidence cannot be used."""
 
     FAULT = auto()
-    """The measurement says which."""
+    """The evidence is faulty, and `Measurement.fault` says how."""
     NO_TEST = auto()
     OLD_TEST = auto()
     SAME_TEST = auto()
@@ -61,7 +61,7 @@ class Lack(StrEnum):
 
 @dataclass(frozen=True)
 class AuditCriterion:
-    """One limit against one detector."""
+    """One limit against one detector. Its field names are stored in report.json."""
 
     detector: str
     criterion: Limit | Check
@@ -71,7 +71,7 @@ class AuditCriterion:
     value: float = nan
     interval: Interval = UNKNOWN
     periods: int = 1
-    """Over how many the value was taken."""
+    """The number of periods over which the value was taken."""
     trials: float = nan
     """The distinct tests behind it."""
     own: float = nan
@@ -86,7 +86,7 @@ class AuditCriterion:
 
 @dataclass(frozen=True)
 class Judge:
-    """`is_repeat` says that an earlier period listed the same undated tests."""
+    """Holds one detector's record against every limit of a policy, for one period."""
 
     policy: Policy
     environment: Environment
@@ -94,9 +94,10 @@ class Judge:
     found: Measurement
     record: RollingRecord
     is_repeat: bool
+    """Whether an earlier period listed the same undated tests."""
 
     def criteria(self) -> list[AuditCriterion]:
-        """With unusable evidence nothing passes and nothing fails, but for its age."""
+        """Every criterion, graded. Unusable evidence passes nothing, and can fail only on age."""
         limits = {key: getattr(self.policy, key) for key in _OVERALL}
         judged = [self._judged(key, limit) for key, limit in limits.items() if limit is not None]
         judged += self._categories()
@@ -114,12 +115,12 @@ class Judge:
         return [*criteria, *self._age(), *self._coverage(), evidence]
 
     @cached_property
-    def _views(self) -> list[View]:
-        return self.record.views()
+    def _spans(self) -> list[Span]:
+        return self.record.spans()
 
     @cached_property
-    def _own(self) -> View:
-        return replace(self._views[0], tests=self.record.since(self.record.period))
+    def _this_period(self) -> Span:
+        return replace(self._spans[0], tests=self.record.since(self.record.period))
 
     @property
     def _days(self) -> float:
@@ -127,28 +128,30 @@ class Judge:
 
     @property
     def _age_in_days(self) -> float:
-        """Of the last test at the end of the period. NaN if this period's tests have no date."""
+        """The last test's age at the end of the period. NaN if its tests have no date."""
         last = self.record.last_tested
         return nan if self.found.identity or not last else (self.period[1] - last) / _DAY
 
     def _lack_of_tests(self) -> Lack | None:
+        """Why the attack tests cannot be used for this period, or None if they can."""
         oldest = self.policy.max_evidence_age_days
         if self.is_repeat:
             return Lack.SAME_TEST
         if not self.record.tests or (oldest is None and not self.found.tests):
             return Lack.NO_TEST
-        is_old = not self._own.tests.runs if oldest is None else self._age_in_days > oldest
+        is_old = not self._this_period.tests.runs if oldest is None else self._age_in_days > oldest
         if is_old:
             return Lack.OLD_TEST
         return None
 
     def _judged(self, key: Limit, limit: float, category: str | None = None) -> AuditCriterion:
-        views = self.record.views(category) if category else self._views
-        found = ruling(key, limit, views, self.environment, self._is_stormy(key, limit))
+        """One limit, graded on all tests or on those of one kind of attack."""
+        spans = self.record.spans(category) if category else self._spans
+        found = ruling(key, limit, spans, self.environment, self._is_stormy(key, limit))
         if (
             key not in OF_TESTS_ALONE
             and found.grade is Grade.FAIL
-            and self._is_a_glimpse(key, limit)
+            and self._is_too_short_to_judge(key, limit)
         ):
             found = replace(found, grade=Grade.INSUFFICIENT)
         return AuditCriterion(
@@ -159,9 +162,9 @@ class Judge:
             found.grade,
             found.estimate.value,
             found.estimate.interval,
-            found.view.periods,
-            nan if key is Limit.MAX_FALSE_ALARMS_PER_DAY else found.view.tests.trials,
-            estimate(key, self._own.of_category(category), self.environment).value,
+            found.span.periods,
+            nan if key is Limit.MAX_FALSE_ALARMS_PER_DAY else found.span.tests.trials,
+            estimate(key, self._this_period.of_category(category), self.environment).value,
             lack=self._lack(key, found) if found.grade is Grade.INSUFFICIENT else None,
             deciding_day=None if found.grade is Grade.PASS else self._deciding_day(key, limit),
         )
@@ -169,45 +172,50 @@ class Judge:
     def _is_stormy(self, key: Limit, limit: float) -> bool:
         """Whether a few noisy days have put several earlier periods over the limit."""
 
-        def meets(view: View) -> bool:
-            return estimate(key, view, self.environment).meets(key, limit)
+        def meets(span: Span) -> bool:
+            return estimate(key, span, self.environment).meets(key, limit)
 
         if key is not Limit.MAX_FALSE_ALARMS_PER_DAY:
             return False
-        over = [view for view in self.record.earlier_alarms() if not meets(view)]
-        return sum(meets(view.without_storms()) for view in over) >= STORMY_PERIODS
+        over = [span for span in self.record.earlier_alarms() if not meets(span)]
+        return sum(meets(span.without_storms()) for span in over) >= STORMY_PERIODS
 
-    def _is_a_glimpse(self, key: Limit, limit: float) -> bool:
-        """A few hours of a long period fail it only if they alone use up the whole allowance."""
+    def _is_too_short_to_judge(self, key: Limit, limit: float) -> bool:
+        """Whether false alarms were counted for too short a time to fail the period.
+
+        A few hours are enough only if they alone use up the whole period's allowance.
+        """
         count = self.found.false_alarms
         if not count or count.days >= min(FEWEST_DAYS, self.policy.min_coverage * self._days):
             return False
         return not (key is Limit.MAX_FALSE_ALARMS_PER_DAY and count.alarms > limit * self._days)
 
     def _lack(self, key: Limit, found: Ruling) -> Lack:
-        if key not in OF_TESTS_ALONE and not found.view.false_alarms:
+        """Why a limit that neither passed nor failed is not settled."""
+        if key not in OF_TESTS_ALONE and not found.span.false_alarms:
             return Lack.NO_FALSE_ALARMS
         if key is Limit.MAX_FALSE_ALARMS_PER_DAY:
-            return Lack.UNSTEADY if found.view is self._views[0] else Lack.STORMS
-        if not found.view.tests.runs:
-            has_kinds = self._views[-1].tests.categories
+            return Lack.UNSTEADY if found.span is self._spans[0] else Lack.STORMS
+        if not found.span.tests.runs:
+            has_kinds = self._spans[-1].tests.categories
             return Lack.UNTESTED_CATEGORY if has_kinds else Lack.NO_CATEGORIES
         if isnan(found.estimate.value):
             return Lack.NO_DELAYS
-        if self._views[0].tests.shows_nothing:
+        if self._spans[0].tests.shows_nothing:
             return Lack.LUCK
         return Lack.SLIPPED if found.has_slipped else Lack.MORE_TESTS
 
     def _deciding_day(self, key: Limit, limit: float) -> date | None:
+        """The one noisy day without which the period would have met the limit, if any."""
         count = self.found.false_alarms
         if key in OF_TESTS_ALONE or not (count and count.first_day and count.days >= FEWEST_DAYS):
             return None
         worst = int(np.argmax(count.by_day))
         exposure = [0.0 if day == worst else each for day, each in enumerate(count.exposure)]
         calm = replace(
-            self._views[0], false_alarms=pooled_alarms([replace(count, exposure=exposure)])
+            self._spans[0], false_alarms=pooled_alarms([replace(count, exposure=exposure)])
         )
-        before, after = (estimate(key, view, self.environment) for view in (self._views[0], calm))
+        before, after = (estimate(key, span, self.environment) for span in (self._spans[0], calm))
         decides = after.grade(key, limit) is Grade.PASS or (
             after.meets(key, limit) and not before.meets(key, limit)
         )
@@ -215,13 +223,14 @@ class Judge:
         return count.first_day + worst * _DAY if decides and stands_out else None
 
     def _categories(self) -> Iterator[AuditCriterion]:
+        """The criteria for the kinds of attack that the policy names, and then for all others."""
         limits, key = self.policy.min_category_detection, Limit.MIN_CATEGORY_DETECTION
         named = {name: least for name, least in limits.items() if name != EVERY_CATEGORY}
         for name, least in named.items():
             yield self._judged(key, least, name)
         if EVERY_CATEGORY not in limits:
             return
-        least, tested = limits[EVERY_CATEGORY], self._views[-1].tests
+        least, tested = limits[EVERY_CATEGORY], self._spans[-1].tests
         others = [name for name in tested.categories if folded(name) not in map(folded, named)]
         if not tested.categories:
             yield AuditCriterion(
@@ -243,7 +252,10 @@ class Judge:
         yield from (self._one_of_every_kind(name, least, tested) for name in others)
 
     def _one_of_every_kind(self, name: str, least: float, tested: Pool) -> AuditCriterion:
-        """Left open, it holds the period back only if it has had a fair test and looks too low."""
+        """One kind of attack under the limit that the policy sets for every kind.
+
+        If unsettled, it holds the period back only if it has had a fair test and looks too low.
+        """
         found = self._judged(Limit.MIN_CATEGORY_DETECTION, least, name)
         if found.status is not Grade.INSUFFICIENT:
             return found
@@ -251,29 +263,34 @@ class Judge:
         could_pass = year.runs and rate_low(1.0, year.trials) >= least
         # Among dozens of kinds a few look slightly low by chance.
         looks_low = (
-            could_pass and rate_high(1 - year.miss_rate.value, year.trials, _LEANING) < least
+            could_pass
+            and rate_high(1 - year.miss_rate.value, year.trials, _LOOKS_LOW_LEVEL) < least
         )
         return found if looks_low else replace(found, is_binding=False, lack=None)
 
     def _age(self) -> Iterator[AuditCriterion]:
+        """The criterion on the last test's age, if the policy limits that."""
         if (oldest := self.policy.max_evidence_age_days) is not None:
             is_undated = self.found.identity and not (self.is_repeat or self.found.fault)
-            age = self._exact(Limit.MAX_EVIDENCE_AGE_DAYS, oldest, self._age_in_days)
+            age = self._without_interval(Limit.MAX_EVIDENCE_AGE_DAYS, oldest, self._age_in_days)
             if self.found.fault:
                 age = replace(age, status=Grade.INSUFFICIENT)
             yield replace(age, lack=Lack.NO_DATE if is_undated else None)
 
     def _coverage(self) -> Iterator[AuditCriterion]:
+        """The criterion on how much of the period the evidence covers. It never fails."""
         uptime, keys = self.found.uptime, set(_OVERALL) - set(OF_TESTS_ALONE)
         limits_alarms = any(getattr(self.policy, key) is not None for key in keys)
         if uptime and (limits_alarms or self.found.kind is not Kind.TRIAL):
             due = self._days - min(uptime.planned_days, MOST_PLANNED * self._days)
-            covered = self._exact(Limit.MIN_COVERAGE, self.policy.min_coverage, uptime.days / due)
+            covered = self._without_interval(
+                Limit.MIN_COVERAGE, self.policy.min_coverage, uptime.days / due
+            )
             if covered.status is Grade.FAIL:
                 lack = None if self.found.fault else Lack.SHORT_LOG
                 covered = replace(covered, status=Grade.INSUFFICIENT, lack=lack)
             yield covered
 
-    def _exact(self, key: Limit, limit: float, value: float) -> AuditCriterion:
+    def _without_interval(self, key: Limit, limit: float, value: float) -> AuditCriterion:
         grade = Estimate(value, (value, value)).grade(key, limit)
         return AuditCriterion(self.found.name, key, None, limit, grade, value, own=value)

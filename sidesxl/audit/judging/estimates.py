@@ -1,10 +1,11 @@
-"""The figure behind each limit, from a view of the record, and the rule that grades it."""
+"""The figure behind each limit over a span of the record, and the rule that grades it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from math import isnan, nan
 
-from sidesxl.audit.judging.rolling import View
+from sidesxl.audit.judging.rolling import Span
 from sidesxl.audit.record import Grade
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.operating_point import point_of
@@ -32,29 +33,32 @@ class Estimate:
         return Grade.FAIL if all(broken) else Grade.INSUFFICIENT if any(broken) else Grade.PASS
 
     def meets(self, key: Limit, limit: float) -> bool:
-        """Whether the figure itself is on the right side."""
+        """Whether the figure itself meets the limit, whatever its interval."""
         return not isnan(self.value) and not breaks(key, limit, self.value)
 
 
 def estimate(
-    key: Limit, view: View, environment: Environment, is_lenient: bool = False
+    key: Limit, span: Span, environment: Environment, is_lenient: bool = False
 ) -> Estimate:
-    """`is_lenient` credits half a test more, since a few tests give only a few possible rates."""
+    """The figure that a limit is about, over one span. NaN where the span cannot show it.
+
+    `is_lenient` credits half a test more, since a few tests give only a few possible rates.
+    """
     if key is Limit.MAX_SECONDS_TO_DETECT:
-        return Estimate(*view.tests.median_delay(spare=int(is_lenient)))
-    missed = view.tests.miss_rate
-    if is_lenient and view.tests.runs:
-        missed = replace(missed, value=max(missed.value - 0.5 / view.tests.trials, 0))
+        return Estimate(*span.tests.median_delay(spare=int(is_lenient)))
+    missed = span.tests.miss_rate
+    if is_lenient and span.tests.runs:
+        missed = replace(missed, value=max(missed.value - 0.5 / span.tests.trials, 0))
     if key in OF_TESTS_ALONE:
         caught = missed.flipped()
         return Estimate(caught.value, (caught.low, caught.high))
-    if not view.false_alarms:
+    if not span.false_alarms:
         return Estimate()
-    choice = of_observed(Observed(0, 1, view.false_alarms), environment)
+    choice = of_observed(Observed(0, 1, span.false_alarms), environment)
     if key is Limit.MAX_FALSE_ALARMS_PER_DAY:
         alpha, clean = choice.alpha, environment.a_day(environment.exposure.clean)
         return Estimate(alpha.value * clean, (alpha.low * clean, alpha.high * clean))
-    if not view.tests.runs:
+    if not span.tests.runs:
         return Estimate()
     point = point_of(replace(choice, gamma=missed), environment)
     within = point.intervals
@@ -68,41 +72,62 @@ def estimate(
 
 @dataclass(frozen=True)
 class Ruling:
-    """A grade, and the view that decided it."""
+    """A limit's grade, with the span of the record that decided it and that span's figure."""
 
     grade: Grade
-    view: View
+    span: Span
     estimate: Estimate
     has_slipped: bool = False
-    """The long record would pass, but the latest figures are on the wrong side."""
+    """The longest span would pass, but this shorter one misses the limit."""
+
+
+class _Basis(Enum):
+    """What a limit is judged on."""
+
+    TESTS = auto()
+    ALARMS = auto()
+    STORMY_ALARMS = auto()
+
+
+_DECISIONS = {
+    # (basis, whether this period meets the limit): (first span to try, grades that can be given)
+    (_Basis.TESTS, True): (0, {Grade.PASS, Grade.FAIL}),
+    # An old record cannot carry a bad present.
+    (_Basis.TESTS, False): (0, {Grade.FAIL}),
+    (_Basis.ALARMS, False): (0, {Grade.FAIL}),
+    (_Basis.STORMY_ALARMS, False): (0, {Grade.FAIL}),
+    # Every false alarm of the period is counted, so a period within its limit never fails.
+    (_Basis.ALARMS, True): (0, {Grade.PASS}),
+    # Where storms are a habit, one calm period is not enough.
+    (_Basis.STORMY_ALARMS, True): (1, {Grade.PASS}),
+}
 
 
 def ruling(
-    key: Limit, limit: float, views: Sequence[View], environment: Environment, is_stormy: bool
+    key: Limit, limit: float, spans: Sequence[Span], environment: Environment, is_stormy: bool
 ) -> Ruling:
-    """The shortest view that settles it decides. An old record cannot carry a bad present.
+    """Grade a limit on the shortest of `spans` that gives a grade which `_DECISIONS` allows.
 
-    Where the record `is_stormy`, one calm period is not enough to pass.
+    A span passes only if the shorter ones meet the limit too. `is_stormy` says that storms of false
+    alarms have put several earlier periods over the limit.
     """
-    latest = views[0]
-    is_of_tests = key is not Limit.MAX_FALSE_ALARMS_PER_DAY
+    latest, basis = spans[0], _Basis.TESTS
+    if key is Limit.MAX_FALSE_ALARMS_PER_DAY:
+        basis = _Basis.STORMY_ALARMS if is_stormy else _Basis.ALARMS
     meets_now = estimate(key, latest, environment, is_lenient=True).meets(key, limit)
-    may_pass = meets_now and not (is_of_tests and latest.tests.shows_nothing)
-    # Every false alarm of the period is counted, so a period within its limit never fails.
-    may_fail = is_of_tests or not meets_now
-    slipped = None if may_pass else latest
-    for view in views[1:] if is_stormy and meets_now else views:
-        found = estimate(key, view, environment)
+    if basis is _Basis.TESTS and latest.tests.shows_nothing:
+        meets_now = False  # Its catches may all be luck.
+    first, allowed = _DECISIONS[basis, meets_now]
+    tried, short_of_limit = list[Ruling](), list[Ruling]()
+    for span in spans[first:]:
+        found = estimate(key, span, environment)
         grade = found.grade(key, limit)
-        if (grade is Grade.FAIL and may_fail) or (grade is Grade.PASS and not slipped):
-            return Ruling(grade, view, found)
-        if not (slipped or view is latest or found.meets(key, limit)):
-            slipped = view
-    has_slipped = is_of_tests and grade is Grade.PASS
-    if has_slipped and slipped:
-        shown = slipped
-    elif is_of_tests:
-        shown = views[-1]
-    else:
-        shown = views[1] if is_stormy and meets_now else latest
-    return Ruling(Grade.INSUFFICIENT, shown, estimate(key, shown, environment), has_slipped)
+        if grade in allowed and not (grade is Grade.PASS and short_of_limit):
+            return Ruling(grade, span, found)
+        tried.append(Ruling(Grade.INSUFFICIENT, span, found))
+        if not (meets_now if span is latest else found.meets(key, limit)):
+            short_of_limit.append(tried[-1])
+    # Nothing settles it, so show the span that best explains why.
+    if basis is not _Basis.TESTS:
+        return tried[0]
+    return replace(short_of_limit[0], has_slipped=True) if grade is Grade.PASS else tried[-1]

@@ -1,4 +1,4 @@
-"""The audit's findings, as a pure function of the embedded study and evidence."""
+"""An audit's judgement, as a pure function of the study and evidence that its PDF embeds."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -6,26 +6,26 @@ from itertools import pairwise
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Judge
 from sidesxl.audit.judging.estimates import estimate
-from sidesxl.audit.judging.limits import assumptions_of, differences, limits_of
-from sidesxl.audit.judging.rolling import TREND_PERIODS, RollingRecord, View
-from sidesxl.audit.judging.trends import TRENDS, TrendPoint, own_view, trend
+from sidesxl.audit.judging.policy_changes import assumptions_of, differences, limits_of
+from sidesxl.audit.judging.rolling import TREND_PERIODS, RollingRecord, Span
+from sidesxl.audit.judging.trends import TRENDS, TrendPoint, own_span, trend
 from sidesxl.audit.record import ARCHIVE_FORMAT, AuditRecord, Grade, Keys, Measurement, PastPeriod
 from sidesxl.model.environment import Environment
 from sidesxl.model.period import Period
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
 
 NEW_METHOD = "The method changed: attacks and days are now counted, not minutes"
-_NOT_OF_A_VIEW = (Limit.MIN_COVERAGE, Limit.MAX_EVIDENCE_AGE_DAYS)
+_NOT_OF_A_SPAN = (Limit.MIN_COVERAGE, Limit.MAX_EVIDENCE_AGE_DAYS)
 
 
 @dataclass(frozen=True)
-class Findings:
+class Judgement:
     """What one report concludes."""
 
     status: Grade
     criteria: list[AuditCriterion]
     trends: dict[str, dict[Limit, list[TrendPoint]]]
-    """By detector."""
+    """Each detector's own figures, period by period."""
     changed_assumptions: dict[str, list[str]]
     """By period: each change of method, limit or assumption since the one before."""
     keys: Keys = field(metadata={"json": False})
@@ -55,27 +55,30 @@ class Findings:
         return {c.detector for c in self.shortfalls if c.criterion is Check.EVIDENCE}
 
     def measurement(self, name: str) -> Measurement:
-        """Of one detector, in this period."""
+        """What was measured of one detector in this period."""
         return next(found for found in self.evidence.measurements if found.name == name)
 
 
 def worst(grades: set[Grade]) -> Grade:
-    """Pass only if there is no other."""
+    """The worst of the grades, or Pass if there are none."""
     return next((grade for grade in Grade if grade in grades), Grade.PASS)
 
 
-def findings_of(keys: Keys, evidence: AuditRecord) -> Findings:
-    """`audit` and `verify` both call this, on what is stored."""
+def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
+    """Judge a period. `audit` and `verify` both call this, on what is stored."""
     environment = Environment.model_validate(keys["environment"])
     policy, zone = Policy.model_validate(keys["policy"]), evidence.zone
     criteria, trends, records = list[AuditCriterion](), {}, {}
     for found in evidence.measurements:
-        earlier = [(Period.named(past.period), _in(past, found.name)) for past in evidence.history]
+        earlier = [
+            (Period.named(past.period), _measurement_in(past, found.name))
+            for past in evidence.history
+        ]
         measured = [*earlier, (Period.named(evidence.period), found)]
         records[found.name] = record = RollingRecord.of(measured, zone)
         is_repeat = bool(found.identity) and any(m.identity == found.identity for _, m in earlier)
         judge = Judge(policy, environment, (evidence.start, evidence.end), found, record, is_repeat)
-        before = own_view(*earlier[-1], zone) if earlier else None
+        before = own_span(*earlier[-1], zone) if earlier else None
         criteria += [_with_previous(each, before, environment) for each in judge.criteria()]
         recent = measured[-TREND_PERIODS:]
         trends[found.name] = {key: trend(key, recent, zone, environment) for key in TRENDS}
@@ -85,11 +88,11 @@ def findings_of(keys: Keys, evidence: AuditRecord) -> Findings:
     )
     audited = [*(past for past in evidence.history if past.grades), now][-TREND_PERIODS:]
     changed = {b.period: lines for a, b in pairwise(audited) if (lines := changes_between(a, b))}
-    return Findings(status, criteria, trends, changed, keys, evidence, records)
+    return Judgement(status, criteria, trends, changed, keys, evidence, records)
 
 
 def changes_between(then: PastPeriod, now: PastPeriod) -> list[str]:
-    """Of method, limits and assumptions."""
+    """A line for each change of method, limit or assumption between two periods."""
     return [
         *([NEW_METHOD] if then.format != now.format else []),
         *differences(then.limits, now.limits),
@@ -97,15 +100,16 @@ def changes_between(then: PastPeriod, now: PastPeriod) -> list[str]:
     ]
 
 
-def _in(past: PastPeriod, name: str) -> Measurement:
+def _measurement_in(past: PastPeriod, name: str) -> Measurement:
     return next((found for found in past.measurements if found.name == name), Measurement(name))
 
 
 def _with_previous(
-    found: AuditCriterion, before: View | None, environment: Environment
+    found: AuditCriterion, before: Span | None, environment: Environment
 ) -> AuditCriterion:
+    """The criterion, with the figure that the period before had by itself."""
     key = found.criterion
-    if not (before and isinstance(key, Limit)) or key in _NOT_OF_A_VIEW:
+    if not (before and isinstance(key, Limit)) or key in _NOT_OF_A_SPAN:
         return found
     if found.category != EVERY_CATEGORY:
         before = before.of_category(found.category)

@@ -47,6 +47,7 @@ class Pool:
 
     @cached_property
     def trials(self) -> float:
+        """The number of independent trials that the runs amount to."""
         return sum(runs[-1].trials for runs in self.distinct)
 
     @property
@@ -58,7 +59,7 @@ class Pool:
         return sum(run.caught for run in self.runs)
 
     def _mean(self, of_a_run: Callable[[AttackTest], float]) -> float:
-        """Over the distinct tests, of the mean of each one's runs."""
+        """The mean of a figure over the distinct tests, each of which is the mean of its runs."""
         total = sum(
             runs[-1].trials * sum(map(of_a_run, runs)) / len(runs) for runs in self.distinct
         )
@@ -73,7 +74,7 @@ class Pool:
 
     @cached_property
     def miss_rate(self) -> Rate:
-        """With luck taken out."""
+        """The share of attacks that were missed, with lucky catches taken out."""
         if not self.runs:
             return Rate(nan, nan, nan)
         share = self._mean(lambda run: 1 - run.caught / run.attacks)
@@ -84,6 +85,7 @@ class Pool:
 
     @property
     def shows_nothing(self) -> bool:
+        """Whether false alarms alone would have passed for a catch in most of the tests."""
         return bool(self.runs) and shows_nothing(self.luck, self.trials)
 
     def of_category(self, name: str) -> "Pool":
@@ -110,7 +112,10 @@ class Pool:
         return sorted({folded(name): name for name in self._spellings}.values(), key=folded)
 
     def median_delay(self, spare: int = 0) -> tuple[float, Interval]:
-        """A missed attack is infinitely late. `spare` takes the earlier of two middle values."""
+        """The median time to detect, and its interval. A missed attack is infinitely late.
+
+        With `spare` at 1, the earlier of two middle values is taken.
+        """
         delays, weights = self._delays()
         is_timed, is_unknown = np.isfinite(delays), np.isnan(delays)
         if not self.runs or (is_unknown.any() and not is_timed.any()):
@@ -160,15 +165,15 @@ def pooled_alarms(counts: Sequence[AlarmCount]) -> FalseAlarmCount | None:
 
 
 @dataclass(frozen=True)
-class View:
-    """The record over a number of periods."""
+class Span:
+    """A detector's tests and false alarms over a number of periods."""
 
     periods: int
     tests: Pool
     false_alarms: FalseAlarmCount | None
 
-    def without_storms(self) -> "View":
-        """Less the noisiest fifth of its days, where false alarms were counted by day."""
+    def without_storms(self) -> "Span":
+        """The span less the noisiest fifth of its days, if false alarms were counted by day."""
         if not (self.false_alarms and (daily := self.false_alarms.by_day)):
             return self
         covered = np.flatnonzero(daily.exposure)
@@ -177,8 +182,8 @@ class View:
         by_day = DailyCounts(daily.counts[kept], daily.exposure[kept])
         return replace(self, false_alarms=replace(self.false_alarms, by_day=by_day))
 
-    def of_category(self, name: str | None) -> "View":
-        """With only the tests of one kind of attack. None keeps them all."""
+    def of_category(self, name: str | None) -> "Span":
+        """The span with only the tests of one kind of attack. None keeps them all."""
         return replace(self, tests=self.tests.of_category(name)) if name else self
 
 
@@ -189,12 +194,12 @@ class RollingRecord:
     period: Period
     zone: str
     tests: tuple[tuple[datetime, AttackTest], ...]
-    """Each with its time, or the start of the period that first listed it."""
+    """Each test with its time, or the start of the period that first listed it."""
     false_alarms: tuple[tuple[Period, AlarmCount], ...]
 
     @classmethod
     def of(cls, measured: Iterable[tuple[Period, Measurement]], zone: str) -> "RollingRecord":
-        """From the oldest period to the one being judged."""
+        """Build the record from each period's measurement, the oldest first."""
         *earlier, (period, now) = measured
         alike = [(p, m) for p, m in earlier if (m.kind, m.threshold) == (now.kind, now.threshold)]
         usable = [*((p, m) for p, m in alike if not m.fault), (period, now)]
@@ -223,17 +228,20 @@ class RollingRecord:
     def last_tested(self) -> datetime | None:
         return max((when for when, _ in self.tests), default=None)
 
-    def views(self, category: str | None = None) -> list[View]:
-        """Over each span. With no test in this period, they go back from the last that had one."""
-        spans, tested_in = SPANS[self.period.every], self.last_tested_in(category)
-        oldest = min(self.period.back(spans[-1] - 1), tested_in)
+    def spans(self, category: str | None = None) -> list[Span]:
+        """The record over each length in SPANS, the shortest first, for all tests or one kind.
+
+        With no such test in this period, the tests go back from the last period that had one.
+        """
+        lengths, tested_in = SPANS[self.period.every], self.last_tested_in(category)
+        oldest = min(self.period.back(lengths[-1] - 1), tested_in)
         return [
-            View(
-                min(span, self._length),
-                self.since(max(tested_in.back(span - 1), oldest)),
-                self._alarms_over(span),
+            Span(
+                min(length, self._length),
+                self.since(max(tested_in.back(length - 1), oldest)),
+                self._alarms_over(length),
             ).of_category(category)
-            for span in spans
+            for length in lengths
         ]
 
     def last_tested_in(self, category: str | None = None) -> Period:
@@ -248,25 +256,25 @@ class RollingRecord:
         day = latest.astimezone(zone_of(self.zone)).date()
         return min(Period.around(day, self.period.every), self.period)
 
-    def earlier_alarms(self) -> list[View]:
+    def earlier_alarms(self) -> list[Span]:
         """The false alarms of each earlier period of the longest span, by itself."""
         first = self.period.back(SPANS[self.period.every][-1] - 1)
         return [
-            View(1, Pool(), pooled_alarms([count]))
+            Span(1, Pool(), pooled_alarms([count]))
             for period, count in self.false_alarms
             if first <= period < self.period
         ]
 
-    def _alarms_over(self, span: int) -> FalseAlarmCount | None:
-        """Earlier periods never stand in for one whose own false alarms were not counted."""
+    def _alarms_over(self, length: int) -> FalseAlarmCount | None:
+        """The false alarms of the latest periods. None if this period's were not counted."""
         if all(period != self.period for period, _ in self.false_alarms):
             return None
-        first = self.period.back(span - 1)
+        first = self.period.back(length - 1)
         return pooled_alarms([count for period, count in self.false_alarms if period >= first])
 
     @cached_property
     def _length(self) -> int:
-        """In periods, from the first that holds anything."""
+        """The number of periods since the first that holds anything."""
         starts = [period.bounds(self.zone)[0] for period, _ in self.false_alarms]
         if not (times := [*starts, *(when for when, _ in self.tests)]):
             return 1

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from math import isnan
 
 from sidesxl.audit.judging.estimates import estimate
-from sidesxl.audit.judging.rolling import Pool, View, pooled_alarms
+from sidesxl.audit.judging.rolling import Pool, Span, pooled_alarms
 from sidesxl.audit.record import Measurement
 from sidesxl.model.environment import Environment
 from sidesxl.model.period import Period
@@ -18,7 +18,7 @@ TRENDS = (Limit.MIN_DETECTION, Limit.MAX_FALSE_ALARMS_PER_DAY)
 
 
 class Shift(StrEnum):
-    """A period against those before it."""
+    """How a period compares with those before it."""
 
     BETTER = auto()
     WORSE = auto()
@@ -36,44 +36,47 @@ class TrendPoint:
     """None where there is nothing to compare."""
 
 
-def own_view(period: Period, found: Measurement, zone: str) -> View:
+def own_span(period: Period, found: Measurement, zone: str) -> Span:
     """What the period itself showed: no test of an earlier one, and no faulty evidence."""
     if found.fault:
-        return View(1, Pool(), None)
+        return Span(1, Pool(), None)
     start = period.bounds(zone)[0]
     tests = Pool(tuple(test for test in found.tests if not test.at or test.at >= start))
-    return View(1, tests, pooled_alarms([found.false_alarms] if found.false_alarms else []))
+    return Span(1, tests, pooled_alarms([found.false_alarms] if found.false_alarms else []))
 
 
 def trend(
     key: Limit, measured: Sequence[tuple[Period, Measurement]], zone: str, environment: Environment
 ) -> list[TrendPoint]:
-    """Every period is restated at today's assumptions, so only the evidence moves the line."""
+    """A detector's own figure in each period, and whether it changed by more than chance.
+
+    Every period is restated at today's assumptions, so only the evidence moves the line.
+    """
     points: list[TrendPoint] = []
-    earlier: list[tuple[View, Measurement]] = []
+    earlier: list[tuple[Span, Measurement]] = []
     for period, found in measured:
-        view = own_view(period, found, zone)
-        now, change = estimate(key, view, environment), None
+        span = own_span(period, found, zone)
+        now, change = estimate(key, span, environment), None
         if not isnan(now.value):
             if recent := earlier[-BASELINE_PERIODS:]:
-                baseline = View(
+                baseline = Span(
                     len(recent),
                     Pool(tuple(run for each, _ in recent for run in each.tests.runs)),
                     pooled_alarms([m.false_alarms for _, m in recent if m.false_alarms]),
                 )
-                change = _shift(key, view, baseline, environment)
+                change = _shift(key, span, baseline, environment)
                 # More or fewer storms than usual are no change in the detector.
-                calm, calm_before = view.without_storms(), baseline.without_storms()
+                calm, calm_before = span.without_storms(), baseline.without_storms()
                 if change is not _shift(key, calm, calm_before, environment):
                     change = Shift.NOISE
-            earlier.append((view, found))
+            earlier.append((span, found))
         points.append(TrendPoint(period.label, now.value, now.interval, change))
     return points
 
 
-def _shift(key: Limit, view: View, baseline: View, environment: Environment) -> Shift:
-    """A change is real when the two intervals do not overlap."""
-    now, before = estimate(key, view, environment), estimate(key, baseline, environment)
+def _shift(key: Limit, span: Span, baseline: Span, environment: Environment) -> Shift:
+    """How a period compares with its baseline. A change is real if their intervals lie apart."""
+    now, before = estimate(key, span, environment), estimate(key, baseline, environment)
     if now.interval[0] > before.interval[1]:
         return Shift.WORSE if key.is_ceiling else Shift.BETTER
     if now.interval[1] < before.interval[0]:

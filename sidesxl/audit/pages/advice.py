@@ -5,7 +5,7 @@ from math import isnan
 import numpy as np
 
 from sidesxl.audit.judging.estimates import estimate
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.record import RuleTally
 from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit
@@ -14,9 +14,9 @@ from sidesxl.present.table import Layout, Table, column
 from sidesxl.text.figures import counted, exact, figure, listed, money, percent, rounded
 
 
-def rules(findings: Findings, name: str) -> Table:
+def rules(judgement: Judgement, name: str) -> Table:
     """The noisiest rules, each with its price and with what it is good for."""
-    found, environment = findings.measurement(name), findings.environment
+    found, environment = judgement.measurement(name), judgement.environment
     count, each = found.false_alarms, found.rules
     if not (count and count.days):
         return Table.of("Rules to tune first")
@@ -25,7 +25,7 @@ def rules(findings: Findings, name: str) -> Table:
         column("Rule", "text", (rule.name for rule in each)),
         column("False alarms a day", "figure", (figure(r.alarms / count.days, 2) for r in each)),
         column("Share", "whole_percent", (rule.alarms / count.alarms for rule in each)),
-        column("Tuning saves a year", "money", (_saving(findings, name, rule) for rule in each)),
+        column("Tuning saves a year", "money", (_saving(judgement, name, rule) for rule in each)),
         column("Tests that it caught", "text", (listed(rule.tests, 3) or "none" for rule in each)),
         column("Tests that only it caught", "figure", (rule.found_alone for rule in each)),
         column(
@@ -40,10 +40,10 @@ def rules(findings: Findings, name: str) -> Table:
     )
 
 
-def _saving(findings: Findings, name: str, rule: RuleTally) -> float:
-    environment, count = findings.environment, findings.measurement(name).false_alarms
+def _saving(judgement: Judgement, name: str, rule: RuleTally) -> float:
+    environment, count = judgement.environment, judgement.measurement(name).false_alarms
     assert count
-    now, *_, year = findings.records[name].views()
+    now, *_, year = judgement.records[name].spans()
     a_day = estimate(Limit.MAX_FALSE_ALARMS_PER_DAY, now, environment).value
     detection = np.nan_to_num(1 - year.tests.miss_rate.value)
     before, after = (
@@ -53,15 +53,15 @@ def _saving(findings: Findings, name: str, rule: RuleTally) -> float:
     return rounded(environment.in_money(before - after))
 
 
-def first_rule(findings: Findings, name: str) -> str | None:
+def first_rule(judgement: Judgement, name: str) -> str | None:
     """The noisiest rule, in one sentence."""
-    found = findings.measurement(name)
+    found = judgement.measurement(name)
     if not (found.rules and found.false_alarms and found.false_alarms.days):
         return None
     rule = found.rules[0]
-    saving, saves = _saving(findings, name, rule), ""
+    saving, saves = _saving(judgement, name, rule), ""
     if not isnan(saving):
-        amount = money(saving, findings.environment.currency)
+        amount = money(saving, judgement.environment.currency)
         saves = f", and tuning it would save about {amount} a year"
     share = percent(rule.alarms / found.false_alarms.alarms, 2)
     tests = counted(len(rule.tests), "test attack") if rule.tests else "no test attack"

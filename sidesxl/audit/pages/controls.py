@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
-from sidesxl.audit.judging.judgement import Findings, worst
+from sidesxl.audit.judging.judgement import Judgement, worst
 from sidesxl.audit.pages import wording
 from sidesxl.audit.pages.first_page_tables import tallied
 from sidesxl.audit.record import Grade
@@ -30,15 +30,15 @@ class _Shown:
     text: str
 
 
-def _tested(findings: Findings) -> _Shown:
-    records, zone = findings.records, findings.evidence.zone
-    unusable = findings.unusable
+def _tested(judgement: Judgement) -> _Shown:
+    records, zone = judgement.records, judgement.evidence.zone
+    unusable = judgement.unusable
     results, older, untested = [], [], []
     for name, record in records.items():
-        tests = record.views()[0].tests
+        tests = record.spans()[0].tests
         if name in unusable or tests.shows_nothing or not record.last_tested:
             untested.append(name)
-        elif record.since(findings.period).runs:
+        elif record.since(judgement.period).runs:
             results.append(f"{name} caught {tests.caught:,} of {tests.attacks:,}")
         else:
             older.append(f"{name} on {day(wording.local_day(record.last_tested, zone))}")
@@ -52,21 +52,23 @@ def _tested(findings: Findings) -> _Shown:
     return _Shown(Grade.INSUFFICIENT if untested else Grade.PASS, text)
 
 
-def _limits(findings: Findings) -> _Shown:
-    judged = [c for c in findings.criteria if c.is_binding and c.criterion is not Check.EVIDENCE]
+def _limits(judgement: Judgement) -> _Shown:
+    judged = [c for c in judgement.criteria if c.is_binding and c.criterion is not Check.EVIDENCE]
     checks = counted(len(judged), "check")
     text = f"Of {checks} against the policy, {tallied(judged) or 'none passed'}."
-    return _Shown(findings.status, text)
+    return _Shown(judgement.status, text)
 
 
-def _tested_and_effective(findings: Findings) -> _Shown:
-    tested, limits = _tested(findings), _limits(findings)
+def _tested_and_effective(judgement: Judgement) -> _Shown:
+    tested, limits = _tested(judgement), _limits(judgement)
     return _Shown(worst({tested.grade, limits.grade}), joined(tested.text, limits.text))
 
 
-def _measured(findings: Findings) -> _Shown:
+def _measured(judgement: Judgement) -> _Shown:
     if lacking := [
-        m.name for m in findings.evidence.measurements if m.fault or not (m.tests or m.false_alarms)
+        m.name
+        for m in judgement.evidence.measurements
+        if m.fault or not (m.tests or m.false_alarms)
     ]:
         return _Shown(Grade.INSUFFICIENT, f"Nothing could be measured for {listed(lacking)}.")
     return _Shown(
@@ -75,14 +77,14 @@ def _measured(findings: Findings) -> _Shown:
     )
 
 
-def _running(findings: Findings) -> _Shown:
+def _running(judgement: Judgement) -> _Shown:
     def covers(c: AuditCriterion) -> bool:
-        count = findings.measurement(c.detector).false_alarms
-        is_dated = bool(count and count.first_day) and not findings.measurement(c.detector).fault
+        count = judgement.measurement(c.detector).false_alarms
+        is_dated = bool(count and count.first_day) and not judgement.measurement(c.detector).fault
         return c.criterion is Limit.MIN_COVERAGE and c.status is Grade.PASS and is_dated
 
-    running = [c.detector for c in findings.criteria if covers(c)]
-    if others := [m.name for m in findings.evidence.measurements if m.name not in running]:
+    running = [c.detector for c in judgement.criteria if covers(c)]
+    if others := [m.name for m in judgement.evidence.measurements if m.name not in running]:
         return _Shown(
             Grade.INSUFFICIENT,
             f"The evidence does not show that {listed(others)} ran through the period.",
@@ -93,8 +95,8 @@ def _running(findings: Findings) -> _Shown:
     )
 
 
-def _analysed(findings: Findings) -> _Shown:
-    if names := [m.name for m in findings.evidence.measurements if m.rules and not m.fault]:
+def _analysed(judgement: Judgement) -> _Shown:
+    if names := [m.name for m in judgement.evidence.measurements if m.rules and not m.fault]:
         return _Shown(
             Grade.PASS,
             f"The false alarms of {listed(names)} were counted by rule, to show what to tune.",
@@ -102,7 +104,7 @@ def _analysed(findings: Findings) -> _Shown:
     return _Shown(Grade.INSUFFICIENT, "No false alarms were counted by rule.")
 
 
-_CONTROLS: dict[str, Callable[[Findings], _Shown]] = {
+_CONTROLS: dict[str, Callable[[Judgement], _Shown]] = {
     "NIST SP 800-53 SI-4(9)": _tested,
     "NIST SP 800-53 CA-7": _limits,
     "SOC 2 CC7.2": _tested_and_effective,
@@ -116,11 +118,11 @@ _CONTROLS: dict[str, Callable[[Findings], _Shown]] = {
 }
 
 
-def controls(findings: Findings) -> Section:
+def controls(judgement: Judgement) -> Section:
     """Controls that rest on the same finding share a row."""
     rows: dict[_Shown, list[str]] = {}
     for control, shown in _CONTROLS.items():
-        rows.setdefault(shown(findings), []).append(control)
+        rows.setdefault(shown(judgement), []).append(control)
     content = (
         Paragraph(
             "Each line follows from this period's findings. Whether a control is met is the "

@@ -1,6 +1,6 @@
 """The tables from which an auditor can sample: kinds of attack, every test, and silences."""
 
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import first_page_tables as tables
 from sidesxl.audit.pages.wording import local_minute
 from sidesxl.audit.record import AttackTest, Measurement
@@ -13,13 +13,15 @@ _MOST_GAPS = 10
 _NOTABLE_LUCK = 0.005
 
 
-def kinds(findings: Findings, name: str) -> Table:
+def kinds(judgement: Judgement, name: str) -> Table:
     """Each kind of attack on the record, the weakest first."""
-    record = findings.records[name]
-    year, own = record.views()[-1], record.since(record.period)
+    record = judgement.records[name]
+    year, own = record.spans()[-1], record.since(record.period)
     pools = {kind: year.tests.of_category(kind) for kind in year.tests.categories}
     names = sorted(pools, key=lambda kind: -round(pools[kind].miss_rate.value, 9))
-    judged = {folded(c.category): c for c in findings.criteria if c.detector == name and c.category}
+    judged = {
+        folded(c.category): c for c in judgement.criteria if c.detector == name and c.category
+    }
     rates = (pools[kind].miss_rate.flipped() for kind in names)
     now = (own.of_category(kind) for kind in names)
     return Table.of(
@@ -49,10 +51,10 @@ def kinds(findings: Findings, name: str) -> Table:
     )
 
 
-def tests(findings: Findings, name: str) -> Table:
+def tests(judgement: Judgement, name: str) -> Table:
     """Every test of the period, or those that carry over."""
-    record = findings.records[name]
-    runs = sorted(record.views()[0].tests.runs, key=lambda run: run.at or findings.evidence.start)
+    record = judgement.records[name]
+    runs = sorted(record.spans()[0].tests.runs, key=lambda run: run.at or judgement.evidence.start)
     start, repeats = record.last_tested_in().bounds(record.zone)[0], []
     seen = {test.label for when, test in record.tests if when < start}
     for run in runs:

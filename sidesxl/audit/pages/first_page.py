@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import first_page_tables as tables
 from sidesxl.audit.pages import history, wording
 from sidesxl.audit.pages.remarks import remarks
@@ -84,13 +84,13 @@ def first_and_last_day(evidence: AuditRecord) -> tuple[date, date]:
     return wording.local_day(evidence.start, zone), wording.local_day(last_second, zone)
 
 
-def first_page(findings: Findings) -> tuple[Section, Section]:
+def first_page(judgement: Judgement) -> tuple[Section, Section]:
     """As much as fits at full size, and a section with the whole of each part that was cut."""
     for room in _ROOMS:
-        shown = _parts(findings, room)
-        if lines_of(page := _page(findings, shown)) <= LINES_A_PAGE - _MASTHEAD_LINES:
+        shown = _parts(judgement, room)
+        if lines_of(page := _page(judgement, shown)) <= LINES_A_PAGE - _MASTHEAD_LINES:
             break
-    whole = _parts(findings, _Room())
+    whole = _parts(judgement, _Room())
     cut = (part for name, part in vars(whole).items() if part != getattr(shown, name))
     return (
         Section("audit-summary", "", page),
@@ -98,30 +98,30 @@ def first_page(findings: Findings) -> tuple[Section, Section]:
     )
 
 
-def _parts(findings: Findings, room: _Room) -> _Parts:
-    evidence = findings.evidence
-    outages = _first(wording.outages(findings.policy, evidence.zone), room.changes)
+def _parts(judgement: Judgement, room: _Room) -> _Parts:
+    evidence = judgement.evidence
+    outages = _first(wording.outages(judgement.policy, evidence.zone), room.changes)
     revisions = _main_revisions(evidence.revisions, room.revisions)
     return _Parts(
-        Bullets(_first(remarks(findings, room.names), room.remarks)),
+        Bullets(_first(remarks(judgement, room.names), room.remarks)),
         tables.revisions(revisions, room.changes) if evidence.revision > 1 else None,
-        Bullets((*history.earlier_periods(findings, room.changes), *outages), "Changes and gaps"),
-        tables.criteria(findings, room.criteria),
-        tables.completeness(findings) if room.shows_evidence else None,
-        tables.exceptions(findings, room.changes, room.names),
+        Bullets((*history.earlier_periods(judgement, room.changes), *outages), "Changes and gaps"),
+        tables.criteria(judgement, room.criteria),
+        tables.completeness(judgement) if room.shows_evidence else None,
+        tables.exceptions(judgement, room.changes, room.names),
     )
 
 
-def _page(findings: Findings, parts: _Parts) -> Blocks:
-    earlier = history.earlier_statuses(findings.evidence)
+def _page(judgement: Judgement, parts: _Parts) -> Blocks:
+    earlier = history.earlier_statuses(judgement.evidence)
     verdict = VerdictBox(
-        wording.HEADLINES[findings.status] + (", after revision" if earlier else ""),
-        wording.sentence(findings),
+        wording.HEADLINES[judgement.status] + (", after revision" if earlier else ""),
+        wording.sentence(judgement),
         blocks(Paragraph((Span(earlier),)) if earlier else None, parts.remarks),
-        TONES[findings.status],
+        TONES[judgement.status],
     )
     return blocks(
-        Facts(_about(findings), FactsLayout.HEADER),
+        Facts(_about(judgement), FactsLayout.HEADER),
         verdict,
         parts.revisions,
         parts.notices,
@@ -140,8 +140,8 @@ def _first(lines: list[str], most: int | None) -> tuple[str, ...]:
     return tuple(kept)
 
 
-def _about(findings: Findings) -> tuple[tuple[str, str], ...]:
-    evidence = findings.evidence
+def _about(judgement: Judgement) -> tuple[tuple[str, str], ...]:
+    evidence = judgement.evidence
     first, last = first_and_last_day(evidence)
     issued = day(evidence.date)
     if evidence.is_dated_by_hand:
@@ -149,9 +149,9 @@ def _about(findings: Findings) -> tuple[tuple[str, str], ...]:
     return (
         ("Period", f"{day(first)} to {day(last)}, {evidence.zone}"),
         ("Report", evidence.id),
-        ("Scope", findings.policy.scope or "The detectors listed below"),
+        ("Scope", judgement.policy.scope or "The detectors listed below"),
         ("Issued", issued),
-        ("Policy", wording.approval(findings.policy)),
+        ("Policy", wording.approval(judgement.policy)),
     )
 
 

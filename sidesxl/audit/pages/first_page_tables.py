@@ -6,7 +6,7 @@ from datetime import timedelta
 from math import isnan
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import wording
 from sidesxl.audit.pages.history import what_changed
 from sidesxl.audit.pages.wording import STATUSES
@@ -26,10 +26,10 @@ _OUTCOMES = {
 }
 
 
-def criteria(findings: Findings, most: int | None = None) -> Table:
+def criteria(judgement: Judgement, most: int | None = None) -> Table:
     """Each limit, this period's own figure, and the figure that it was judged on."""
-    rows, left_out = _worst(_main_criteria(findings), most)
-    currency, every = findings.environment.currency, findings.period.every
+    rows, left_out = _worst(_main_criteria(judgement), most)
+    currency, every = judgement.environment.currency, judgement.period.every
 
     def judged(c: AuditCriterion) -> str:
         return "" if isnan(c.interval[0]) else wording.shown(c, c.value, currency)
@@ -51,7 +51,7 @@ def criteria(findings: Findings, most: int | None = None) -> Table:
         column("Tests", "figure", (round(c.trials) if c.trials > 0 else "" for c in rows)),
         column("Status", "text", map(status, rows)),
         marked_rows=tuple(i for i, c in enumerate(rows) if c.status is not Grade.PASS),
-        note=_not_listed(findings, left_out),
+        note=_not_listed(judgement, left_out),
         layout=Layout.COMPACT,
         shows_title=False,
     )
@@ -62,17 +62,17 @@ def status(criterion: AuditCriterion) -> str:
     return STATUSES[criterion.status] if criterion.is_binding else _NOT_SETTLED
 
 
-def _main_criteria(findings: Findings) -> list[AuditCriterion]:
+def _main_criteria(judgement: Judgement) -> list[AuditCriterion]:
     """Of the kinds under one limit for all, only those that hold the period back."""
-    named = set(map(folded, findings.policy.min_category_detection))
+    named = set(map(folded, judgement.policy.min_category_detection))
 
     def is_listed(c: AuditCriterion) -> bool:
-        if findings.measurement(c.detector).fault:
+        if judgement.measurement(c.detector).fault:
             return c.criterion is Check.EVIDENCE
         is_minor = c.criterion is Check.EVIDENCE or (c.category and folded(c.category) not in named)
         return not is_minor or (c.is_binding and c.status is not Grade.PASS)
 
-    return list(filter(is_listed, findings.criteria))
+    return list(filter(is_listed, judgement.criteria))
 
 
 def _worst(
@@ -90,10 +90,10 @@ def _worst(
     return [rows[i] for i in sorted(kept)], [c for i, c in enumerate(rows) if i not in kept]
 
 
-def _not_listed(findings: Findings, left_out: list[AuditCriterion]) -> str:
+def _not_listed(judgement: Judgement, left_out: list[AuditCriterion]) -> str:
     others = left_out and f"Section 1 has the other criteria, of which {tallied(left_out)}."
-    kinds = [c for c in findings.criteria if c.category not in (None, EVERY_CATEGORY)]
-    if not kinds or EVERY_CATEGORY not in findings.policy.min_category_detection:
+    kinds = [c for c in judgement.criteria if c.category not in (None, EVERY_CATEGORY)]
+    if not kinds or EVERY_CATEGORY not in judgement.policy.min_category_detection:
         return others or ""
     return joined(others or "", f"Of the checks on single kinds of attack, {tallied(kinds)}.")
 
@@ -104,22 +104,22 @@ def tallied(rows: list[AuditCriterion]) -> str:
     return listed(f"{counts[name]} {said}" for name, said in _OUTCOMES.items() if counts[name])
 
 
-def completeness(findings: Findings) -> Table:
+def completeness(judgement: Judgement) -> Table:
     """What each detector's evidence holds."""
-    evidence = findings.evidence
+    evidence = judgement.evidence
     found, days = evidence.measurements, (evidence.end - evidence.start) / timedelta(1)
 
     def threshold(m: Measurement) -> str:
         return "" if m.threshold is None else exact(m.threshold)
 
     def tests(m: Measurement) -> str:
-        own = findings.records[m.name].since(findings.period)
+        own = judgement.records[m.name].since(judgement.period)
         return f"{own.caught:,} of {own.attacks:,}" if own.runs else "no test"
 
     def last_test(m: Measurement) -> str:
         if m.identity:
             return "not dated"
-        last = findings.records[m.name].last_tested
+        last = judgement.records[m.name].last_tested
         return day(wording.local_day(last, evidence.zone)) if last else ""
 
     def covered(m: Measurement) -> str:
@@ -161,13 +161,15 @@ def revisions(rows: Sequence[Revision], most_changes: int | None = None) -> Tabl
     )
 
 
-def exceptions(findings: Findings, most: int | None = None, most_names: int | None = None) -> Table:
+def exceptions(
+    judgement: Judgement, most: int | None = None, most_names: int | None = None
+) -> Table:
     """Each shortfall, with whoever has accepted it. Acceptance never changes a status."""
-    unusable = findings.unusable
+    unusable = judgement.unusable
     alike: dict[tuple[str, str], list[AuditCriterion]] = defaultdict(list)
-    for c in findings.shortfalls:
+    for c in judgement.shortfalls:
         if c.status is Grade.FAIL or c.criterion is Check.EVIDENCE or c.detector not in unusable:
-            alike[_owner_and_state(c, findings)].append(c)
+            alike[_owner_and_state(c, judgement)].append(c)
     rows = dict(list(alike.items())[:most])
     more = len(alike) - len(rows)
 
@@ -185,11 +187,11 @@ def exceptions(findings: Findings, most: int | None = None, most_names: int | No
     )
 
 
-def _owner_and_state(shortfall: AuditCriterion, findings: Findings) -> tuple[str, str]:
-    for accepted in reversed(findings.policy.exception):
+def _owner_and_state(shortfall: AuditCriterion, judgement: Judgement) -> tuple[str, str]:
+    for accepted in reversed(judgement.policy.exception):
         is_for_it = accepted.detector in (None, shortfall.detector)
         if is_for_it and accepted.criterion == shortfall.criterion:
-            has_lapsed = accepted.until.date() < findings.evidence.date
+            has_lapsed = accepted.until.date() < judgement.evidence.date
             state = "LAPSED on" if has_lapsed else "Accepted until"
             return accepted.owner, f"{state} {day(accepted.until)}: {accepted.reason}"
-    return findings.policy.owner or "Not assigned", "Open"
+    return judgement.policy.owner or "Not assigned", "Open"

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sidesxl.audit.judging.judgement import Findings
-from sidesxl.audit.judging.limits import limits_of
+from sidesxl.audit.judging.judgement import Judgement
+from sidesxl.audit.judging.policy_changes import limits_of
 from sidesxl.audit.judging.rolling import SPANS
 from sidesxl.audit.pages.wording import HEADLINES, approval, first_few
 from sidesxl.audit.record import AuditRecord, Grade, Revision
@@ -35,15 +35,15 @@ def was_raised(grades: Sequence[Grade]) -> bool:
     return Grade.FAIL in grades and grades[-1] is not Grade.FAIL
 
 
-def earlier_periods(findings: Findings, most_changes: int | None = None) -> list[str]:
+def earlier_periods(judgement: Judgement, most_changes: int | None = None) -> list[str]:
     """What has changed since the period before, and which periods were revised or are missing."""
-    period, lines = findings.period, []
-    if not (audited := [past for past in findings.evidence.history if past.grades]):
+    period, lines = judgement.period, []
+    if not (audited := [past for past in judgement.evidence.history if past.grades]):
         return []
     before = audited[-1]
-    if changes := findings.changed_assumptions.get(period.label):
-        has_new_limits = before.limits != limits_of(findings.keys)
-        approved = f" {approval(findings.policy)}." if has_new_limits else ""
+    if changes := judgement.changed_assumptions.get(period.label):
+        has_new_limits = before.limits != limits_of(judgement.keys)
+        approved = f" {approval(judgement.policy)}." if has_new_limits else ""
         lines.append(f"Since {before.period}: {first_few(changes, most_changes)}.{approved}")
     # A period that was skipped is missing from the record for as long as that reaches back.
     on_record = min(period.back(SPANS[period.every][-1] - 1), Period.named(before.period))

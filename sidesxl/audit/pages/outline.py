@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from sidesxl import __version__
 from sidesxl.audit.judging.criteria import STORMY_PERIODS
-from sidesxl.audit.judging.judgement import Findings
-from sidesxl.audit.judging.limits import assumed
+from sidesxl.audit.judging.judgement import Judgement
+from sidesxl.audit.judging.policy_changes import labelled_assumptions
 from sidesxl.audit.judging.rolling import SPANS
 from sidesxl.audit.judging.trends import BASELINE_PERIODS
 from sidesxl.audit.pages import advice, evidence_tables, wording
@@ -48,58 +48,58 @@ _OTHERS = {
 _SOURCE = "The formulas are those of Imoize, Oyedare, Otuokere and Shetty (2018)."
 
 
-def audit_document(findings: Findings, thresholds: Mapping[str, str | None]) -> Document:
+def audit_document(judgement: Judgement, thresholds: Mapping[str, str | None]) -> Document:
     """`thresholds` holds each detector's advice on its threshold, which needs the raw files."""
-    page_1, overflow = first_page(findings)
+    page_1, overflow = first_page(judgement)
     sections = (
         overflow,
-        _trends(findings),
-        _false_alarms(findings, thresholds),
-        _tests(findings),
-        controls(findings),
-        _method(findings),
-        _provenance(findings.evidence),
+        _trends(judgement),
+        _false_alarms(judgement, thresholds),
+        _tests(judgement),
+        controls(judgement),
+        _method(judgement),
+        _provenance(judgement.evidence),
     )
     return Document(
-        findings.keys["title"],
+        judgement.keys["title"],
         KICKER,
         page_1,
         tuple(section for section in sections if section.blocks),
-        ReportOptions.model_validate(findings.keys["report"]),
-        issued=findings.evidence.date,
+        ReportOptions.model_validate(judgement.keys["report"]),
+        issued=judgement.evidence.date,
     )
 
 
 def _for_each(
-    findings: Findings,
+    judgement: Judgement,
     key: str,
     content: Callable[[Measurement], Blocks],
     keep_together: bool = True,
 ) -> Blocks:
     """A subsection for each detector that has something to show."""
-    numbered = enumerate(findings.evidence.measurements, 1)
+    numbered = enumerate(judgement.evidence.measurements, 1)
     sections = (
         Section(f"{key}-{n}", m.name, content(m), keep_together=keep_together) for n, m in numbered
     )
     return tuple(section for section in sections if section.blocks)
 
 
-def _trends(findings: Findings) -> Section:
-    changed = findings.changed_assumptions
+def _trends(judgement: Judgement) -> Section:
+    changed = judgement.changed_assumptions
 
     def of_one(found: Measurement) -> Blocks:
-        trends = findings.trends[found.name]
+        trends = judgement.trends[found.name]
         if not any(point.change for points in trends.values() for point in points):
             return ()
         charts = tuple(
-            trend_chart(key, points, getattr(findings.policy, key), changed)
+            trend_chart(key, points, getattr(judgement.policy, key), changed)
             for key, points in trends.items()
-            if key is Limit.MIN_DETECTION or findings.environment.has_time
+            if key is Limit.MIN_DETECTION or judgement.environment.has_time
         )
-        shifts = joined(*wording.shifts(findings, found.name))
+        shifts = joined(*wording.shifts(judgement, found.name))
         return blocks(Paragraph(shifts) if shifts else None, Figure(charts))
 
-    each = _for_each(findings, "trend", of_one)
+    each = _for_each(judgement, "trend", of_one)
     how = Paragraph(
         "Each point is one period's own figure, at this report's assumptions. Bars are 95% "
         "intervals and the dashed line is the limit. A diamond marks a change that is more than "
@@ -112,46 +112,48 @@ def _trends(findings: Findings) -> Section:
     return Section("trends", "Trends", content)
 
 
-def _false_alarms(findings: Findings, thresholds: Mapping[str, str | None]) -> Section:
+def _false_alarms(judgement: Judgement, thresholds: Mapping[str, str | None]) -> Section:
     def of_one(found: Measurement) -> Blocks:
         chart = found.false_alarms and daily_chart(
-            found.false_alarms, findings.policy.max_false_alarms_per_day
+            found.false_alarms, judgement.policy.max_false_alarms_per_day
         )
-        words = joined(advice.first_rule(findings, found.name), thresholds.get(found.name))
+        words = joined(advice.first_rule(judgement, found.name), thresholds.get(found.name))
         return blocks(
             Paragraph(words) if words else None,
             Figure((chart,)) if chart else None,
-            Bullets(tuple(evidence_tables.gaps(found, findings.evidence.zone))),
-            advice.rules(findings, found.name),
+            Bullets(tuple(evidence_tables.gaps(found, judgement.evidence.zone))),
+            advice.rules(judgement, found.name),
         )
 
     return Section(
         "tuning",
         "False alarms and tuning",
-        _for_each(findings, "tuning", of_one, keep_together=False),
+        _for_each(judgement, "tuning", of_one, keep_together=False),
     )
 
 
-def _tests(findings: Findings) -> Section:
+def _tests(judgement: Judgement) -> Section:
     def of_one(found: Measurement) -> Blocks:
         return blocks(
-            evidence_tables.tests(findings, found.name), evidence_tables.kinds(findings, found.name)
+            evidence_tables.tests(judgement, found.name),
+            evidence_tables.kinds(judgement, found.name),
         )
 
-    each = _for_each(findings, "tests", of_one, keep_together=False)
+    each = _for_each(judgement, "tests", of_one, keep_together=False)
     how = Paragraph(
         "Names of tests, hosts and people are withheld. A test keeps its label from one period to "
         "the next. To sample one, ask the team for its record by label and time "
-        f"({findings.evidence.zone})."
+        f"({judgement.evidence.zone})."
     )
     return Section("tests", "Attack tests", (how, *each) if each else ())
 
 
-def _method(findings: Findings) -> Section:
-    every = findings.period.every
+def _method(judgement: Judgement) -> Section:
+    every = judgement.period.every
     _, recent, long = SPANS[every]
+    assumed = (f"{name}: {value}" for name, value in labelled_assumptions(judgement.keys))
     terms = {
-        "Assumed": f"{'; '.join(f'{name}: {value}' for name, value in assumed(findings.keys))}.",
+        "Assumed": f"{'; '.join(assumed)}.",
         "Attacks caught": "This is the share of test attacks that were caught, less those that a "
         "false alarm would have hit by luck. A test that is run again counts once, with the "
         "average of its runs, and so do the steps of one incident. The time to detect is the time "
@@ -174,7 +176,7 @@ def _method(findings: Findings) -> Section:
         f"{BASELINE_PERIODS} periods before, even without the noisiest fifth of the days.",
     }
     if others := [
-        text for key, text in _OTHERS.items() if getattr(findings.policy, key) is not None
+        text for key, text in _OTHERS.items() if getattr(judgement.policy, key) is not None
     ]:
         terms["Other figures"] = joined(*others, _SOURCE)
     content = (Facts(tuple(terms.items()), FactsLayout.TERMS),)

@@ -8,7 +8,7 @@ from enum import IntEnum, auto
 import numpy as np
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Lack
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.judging.trends import Shift
 from sidesxl.audit.pages import wording
 from sidesxl.audit.record import Grade, Measurement
@@ -52,12 +52,12 @@ class _Remark:
     """The criteria that it is about."""
 
 
-def remarks(findings: Findings, most_names: int | None = None) -> list[str]:
+def remarks(judgement: Judgement, most_names: int | None = None) -> list[str]:
     """The most pressing first. What holds for several detectors is said once."""
     detectors: dict[_Remark, list[str]] = defaultdict(list)
-    for found in findings.evidence.measurements:
-        own = [c for c in findings.criteria if c.detector == found.name]
-        for remark in (*_on_criteria(own, findings), *_cautions(own, found, findings)):
+    for found in judgement.evidence.measurements:
+        own = [c for c in judgement.criteria if c.detector == found.name]
+        for remark in (*_on_criteria(own, judgement), *_cautions(own, found, judgement)):
             detectors[remark].append(found.name)
     lines = []
     for remark in sorted(detectors, key=lambda remark: remark.urgency):
@@ -67,21 +67,21 @@ def remarks(findings: Findings, most_names: int | None = None) -> list[str]:
     return lines
 
 
-def _on_criteria(own: list[AuditCriterion], findings: Findings) -> Iterator[_Remark]:
+def _on_criteria(own: list[AuditCriterion], judgement: Judgement) -> Iterator[_Remark]:
     subjects: dict[tuple[_Urgency, str], list[str]] = defaultdict(list)
     for criterion in own:
-        text = needed(criterion, findings)
+        text = needed(criterion, judgement)
         if criterion.criterion is Check.EVIDENCE:
             if text:
                 yield _Remark(_Urgency.UNUSABLE_EVIDENCE, text)
             continue
         if criterion.status is Grade.FAIL:
-            said = _Urgency.FAILURE, f"{_failure(criterion, findings)} {text or ''}".strip()
+            said = _Urgency.FAILURE, f"{_failure(criterion, judgement)} {text or ''}".strip()
         elif text:
             is_routine = criterion.lack is Lack.MORE_TESTS and not misses_by_itself(criterion)
             said = _Urgency.TOO_FEW_TESTS if is_routine else _Urgency.OPEN_CRITERION, text
         elif criterion.status is Grade.PASS and misses_by_itself(criterion):
-            said = _Urgency.WARNING, _narrow_pass(criterion, findings)
+            said = _Urgency.WARNING, _narrow_pass(criterion, judgement)
         else:
             continue
         subjects[said].append(wording.in_a_sentence(criterion))
@@ -97,8 +97,8 @@ def misses_by_itself(criterion: AuditCriterion) -> bool:
     return bool(breaks(key, limit, criterion.own))
 
 
-def _failure(criterion: AuditCriterion, findings: Findings) -> str:
-    currency, every = findings.environment.currency, findings.period.every
+def _failure(criterion: AuditCriterion, judgement: Judgement) -> str:
+    currency, every = judgement.environment.currency, judgement.period.every
     judged, own = (wording.shown(criterion, v, currency) for v in (criterion.value, criterion.own))
     asked = f"and the policy asks for {wording.limit_of(criterion, currency)}."
     if criterion.periods == 1:
@@ -107,17 +107,17 @@ def _failure(criterion: AuditCriterion, findings: Findings) -> str:
     return f"The result over {counted(criterion.periods, every)} is {judged}, {asked}{alone}"
 
 
-def _narrow_pass(criterion: AuditCriterion, findings: Findings) -> str:
-    own = wording.shown(criterion, criterion.own, findings.environment.currency)
+def _narrow_pass(criterion: AuditCriterion, judgement: Judgement) -> str:
+    own = wording.shown(criterion, criterion.own, judgement.environment.currency)
     return (
-        f"This {findings.period.every} alone gave {own}, which misses the limit. It passes only on "
-        "the longer record. Run more tests soon, in case a decline has begun."
+        f"This {judgement.period.every} alone gave {own}, which misses the limit. It passes only "
+        "on the longer record. Run more tests soon, in case a decline has begun."
     )
 
 
-def needed(criterion: AuditCriterion, findings: Findings) -> str | None:
+def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
     """What would settle a criterion. It is advice, whose wording may change between versions."""
-    found, record = findings.measurement(criterion.detector), findings.records[criterion.detector]
+    found, record = judgement.measurement(criterion.detector), judgement.records[criterion.detector]
     if criterion.deciding_day and (count := found.false_alarms):
         storm, other_days = max(count.by_day), np.count_nonzero(count.exposure) - 1
         return (
@@ -132,28 +132,28 @@ def needed(criterion: AuditCriterion, findings: Findings) -> str | None:
             return wording.FAULTS[found.fault]
         case Lack.OLD_TEST if record.last_tested:
             tested = day(wording.local_day(record.last_tested, record.zone))
-            carries_over = findings.policy.max_evidence_age_days is not None
+            carries_over = judgement.policy.max_evidence_age_days is not None
             other_remedy = "" if carries_over else ", or set max_evidence_age_days"
             return f"The last attack test was on {tested}. Run another{other_remedy}."
         case Lack.SAME_TEST:
-            return _same_test(found, findings)
+            return _same_test(found, judgement)
         case Lack.SHORT_LOG if found.uptime:
             return (
                 f"The evidence covers only {counted(round(found.uptime.days, 1), 'day')}. Supply "
                 "the rest, or declare the outage if it was planned."
             )
         case Lack.SLIPPED:
-            return _slipped(criterion, findings.period.every)
+            return _slipped(criterion, judgement.period.every)
         case Lack.MORE_TESTS:
             return _more_tests(criterion)
         case lack:
             return _LACKS[lack]
 
 
-def _same_test(found: Measurement, findings: Findings) -> str:
+def _same_test(found: Measurement, judgement: Judgement) -> str:
     first = next(
         past.period
-        for past in findings.evidence.history
+        for past in judgement.evidence.history
         if found.identity in (each.identity for each in past.measurements)
     )
     return f"The test is the same as in {first}, and has no date. Run another, or give tested_on."
@@ -185,11 +185,11 @@ def _more_tests(criterion: AuditCriterion) -> str:
 
 
 def _cautions(
-    own: list[AuditCriterion], found: Measurement, findings: Findings
+    own: list[AuditCriterion], found: Measurement, judgement: Judgement
 ) -> Iterator[_Remark]:
     """What a reader of page 1 should know, whatever the status."""
-    record, evidence = findings.records[found.name], findings.evidence
-    for line in wording.shifts(findings, found.name, (Shift.WORSE,)):
+    record, evidence = judgement.records[found.name], judgement.evidence
+    for line in wording.shifts(judgement, found.name, (Shift.WORSE,)):
         yield _Remark(_Urgency.WARNING, line)
     is_usable = all(c.status is Grade.PASS for c in own if c.criterion is Check.EVIDENCE)
     if is_usable and record.last_tested and record.last_tested < evidence.start:
@@ -202,7 +202,7 @@ def _cautions(
         yield _Remark(
             _Urgency.WARNING, f"The false alarms include {alerts} that nobody has triaged."
         )
-    year = record.views()[-1].tests
+    year = record.spans()[-1].tests
     unjudged = [c.category for c in own if c.category and not c.is_binding]
     if blind := [kind for kind in unjudged if not year.of_category(kind).caught]:
         text = f"Every test of {listed(blind, 3)} was missed, but there were too few to judge by."

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from sidesxl.audit.archive.seal import UNSEALED, sealed
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import advice
 from sidesxl.audit.pages.outline import audit_document
 from sidesxl.audit.privacy import detector_labels
@@ -25,7 +25,7 @@ _DESCRIPTIONS = {
 
 
 def companions_of(
-    study: Study, findings: Findings, result: Result | None, formats: Collection[str]
+    study: Study, judgement: Judgement, result: Result | None, formats: Collection[str]
 ) -> tuple[str, dict[str, bytes]]:
     """The pages as HTML, and the further files that `formats` asks for, by name."""
     labels = detector_labels(detector.name for detector in study.detectors)
@@ -33,19 +33,19 @@ def companions_of(
         labels[found.name]: advice.threshold(found, study.environment)
         for found in (result.detectors if result else ())
     }
-    document = audit_document(findings, thresholds)
+    document = audit_document(judgement, thresholds)
     # A user's own templates can read the study, so they get one with nothing private to print.
     look = document.options.model_copy(
         update={"logo": study.report.logo, "templates": study.report.templates}
     )
     shown = Study(
         document.title,
-        findings.environment,
+        judgement.environment,
         (),
         study.ranges,
         look,
         study.source,
-        policy=findings.policy,
+        policy=judgement.policy,
     )
     html = document_html(document, "audit.html", shown)
     files = {"report.html": html.encode()} if "html" in formats else {}

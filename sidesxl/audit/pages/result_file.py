@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 from enum import StrEnum
 from typing import Any
 
-from sidesxl.audit.judging.judgement import Findings
+from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import wording
 from sidesxl.audit.pages.remarks import needed
 from sidesxl.audit.privacy import category_label, detector_labels
@@ -26,18 +26,18 @@ _FIXED_KEYS = ("counts", "metrics", "tree")
 _LEFT_OUT = ("each", "annual_loss")
 
 
-def result_file(study: Study, findings: Findings, result: Result | None) -> dict[str, Any]:
+def result_file(study: Study, judgement: Judgement, result: Result | None) -> dict[str, Any]:
     """Any text that is not known to be safe becomes null."""
-    evidence, labels = findings.evidence, detector_labels(d.name for d in study.detectors)
+    evidence, labels = judgement.evidence, detector_labels(d.name for d in study.detectors)
     found = {labels[each.name]: each for each in result.detectors} if result else {}
     about = ("id", "period", "revision", "date", "is_dated_by_hand", "previous", "revisions")
-    policy = plain(findings)
-    for stored, criterion in zip(policy["criteria"], findings.criteria, strict=True):
-        stored["needed"] = needed(criterion, findings)
+    policy = plain(judgement)
+    for stored, criterion in zip(policy["criteria"], judgement.criteria, strict=True):
+        stored["needed"] = needed(criterion, judgement)
     return {
         "format": FORMAT,
-        "title": findings.keys["title"],
-        "environment": plain(findings.environment) | findings.environment.derived(),
+        "title": judgement.keys["title"],
+        "environment": plain(judgement.environment) | judgement.environment.derived(),
         **{key: _figures(getattr(result, key, None), key, labels) for key in _OF_THE_RESULT},
         "detectors": [_detector(m, found.get(m.name), labels) for m in evidence.measurements],
         "warnings": [{"code": note.code} for note in (result.warnings if result else ())],

@@ -5,8 +5,8 @@ from datetime import date, datetime
 from math import inf, isnan
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
-from sidesxl.audit.judging.judgement import Findings
-from sidesxl.audit.judging.limits import SHARES
+from sidesxl.audit.judging.judgement import Judgement
+from sidesxl.audit.judging.policy_changes import SHARES
 from sidesxl.audit.judging.trends import Shift
 from sidesxl.audit.record import Grade
 from sidesxl.model.codes import NoteCode
@@ -125,28 +125,28 @@ def _during(period: Period) -> str:
     return f"In {period.every} {int(number[1:])} of {year}"
 
 
-def sentence(findings: Findings) -> str:
+def sentence(judgement: Judgement) -> str:
     """The verdict. Of several detectors, it also says how many passed."""
-    when, detectors = _during(findings.period), [m.name for m in findings.evidence.measurements]
-    if findings.status is Grade.PASS:
+    when, detectors = _during(judgement.period), [m.name for m in judgement.evidence.measurements]
+    if judgement.status is Grade.PASS:
         names = listed(detectors) if len(detectors) <= 3 else f"all {len(detectors)} detectors"
         return f"{when}, {names} met every limit of the policy."
-    deciding = [c for c in findings.shortfalls if c.status is findings.status]
+    deciding = [c for c in judgement.shortfalls if c.status is judgement.status]
     names = listed(dict.fromkeys(c.detector for c in deciding), 3)
-    if findings.status is Grade.FAIL:
+    if judgement.status is Grade.FAIL:
         subjects = listed(dict.fromkeys(map(in_a_sentence, deciding)), 3)
         verdict = f"{when}, {names} failed the policy on {subjects}."
     else:
         verdict = f"{when}, the evidence did not show that {names} met the policy's limits."
-    if passed := len(detectors) - len({c.detector for c in findings.shortfalls}):
+    if passed := len(detectors) - len({c.detector for c in judgement.shortfalls}):
         verdict += f" {passed} of the {len(detectors)} detectors passed."
     return verdict
 
 
-def shifts(findings: Findings, name: str, kinds: tuple[Shift, ...] = tuple(Shift)) -> list[str]:
+def shifts(judgement: Judgement, name: str, kinds: tuple[Shift, ...] = tuple(Shift)) -> list[str]:
     """This period against the ones before it."""
     lines = []
-    for key, points in findings.trends[name].items():
+    for key, points in judgement.trends[name].items():
         if (change := points[-1].change) not in kinds:
             continue
         subject = "False alarms" if key.is_ceiling else "The share of attacks caught"

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from sidesxl.audit.archive.stored_report import Filed, as_history, revisions_of
+from sidesxl.audit.archive.stored_report import StoredReport, as_history, revisions_of
 from sidesxl.audit.judging.judgement import changes_between
 from sidesxl.audit.pages.history import what_changed
 from sidesxl.audit.pages.wording import HEADLINES, NO_REASON
 from sidesxl.audit.record import Revision
 from sidesxl.model.period import Period
 
-Periods = Mapping[str, Sequence[Filed]]
+Periods = Mapping[str, Sequence[StoredReport]]
 
 
 def span_of(periods: Periods) -> list[str]:

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from sidesxl.audit.archive.stored_report import Filed, revisions_of
+from sidesxl.audit.archive.stored_report import StoredReport, revisions_of
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.judgement import worst
 from sidesxl.audit.judging.rolling import Pool
-from sidesxl.audit.judging.trends import TrendPoint, own_view, trend
+from sidesxl.audit.judging.trends import TrendPoint, own_span, trend
 from sidesxl.audit.privacy import category_label
 from sidesxl.audit.record import RESULT, AttackTest, Grade, Measurement, Revision
 from sidesxl.audit.summary import ledger
@@ -37,12 +37,12 @@ class Year:
     span: list[str]
 
     @cached_property
-    def latest(self) -> dict[str, Filed]:
+    def latest(self) -> dict[str, StoredReport]:
         """The report that stands, for each period of the span that has one."""
         return {label: self.archived[label][-1] for label in self.span if label in self.archived}
 
     @property
-    def last(self) -> Filed:
+    def last(self) -> StoredReport:
         return self.latest[max(self.latest)]
 
     @property
@@ -137,10 +137,10 @@ class Year:
 
     def tests(self, label: str, name: str) -> Pool:
         """Those that were run in the period itself."""
-        return own_view(Period.named(label), self.measurement(label, name), self.zone).tests
+        return own_span(Period.named(label), self.measurement(label, name), self.zone).tests
 
 
-def _shortfalls(report: Filed) -> list[AuditCriterion]:
+def _shortfalls(report: StoredReport) -> list[AuditCriterion]:
     result = report.json(RESULT)
     # Format 1 kept names that may not be shown.
     names = {

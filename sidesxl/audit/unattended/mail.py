@@ -8,7 +8,7 @@ from email.utils import formatdate, make_msgid
 from pathlib import Path
 
 from sidesxl.audit.archive.folders import Archive
-from sidesxl.audit.archive.stored_report import Filed
+from sidesxl.audit.archive.stored_report import StoredReport
 from sidesxl.audit.pages.wording import HEADLINES
 from sidesxl.audit.privacy import printable
 from sidesxl.audit.record import DOCUMENT
@@ -49,7 +49,7 @@ def mail_a_break(study: Study) -> None:
     )
 
 
-def _with_report(report: Filed, revision: Path, delivery: Delivery) -> EmailMessage:
+def _with_report(report: StoredReport, revision: Path, delivery: Delivery) -> EmailMessage:
     cover, status = report.cover, HEADLINES[report.status]
     earlier = report.record.revisions[:-1] if report.record else []
     history = "".join(f"Revision {r.revision} was: {HEADLINES[r.status]}.\n" for r in earlier)

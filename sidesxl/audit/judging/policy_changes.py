@@ -18,7 +18,7 @@ _SEPARATOR = ": "
 
 
 def limits_of(keys: Keys) -> dict[str, Any]:
-    """By key. A category's limit is under the key, a colon and the category."""
+    """A study's limits by key. That of one kind of attack is under `key: kind`."""
     policy = Policy.model_validate(keys["policy"])
     limits = {str(key): getattr(policy, key) for key in Limit}
     kinds = limits.pop(Limit.MIN_CATEGORY_DETECTION)
@@ -27,7 +27,7 @@ def limits_of(keys: Keys) -> dict[str, Any]:
 
 
 def assumptions_of(keys: Keys) -> dict[str, Any]:
-    """All else in the study that can move a figure, but for the evidence itself."""
+    """All that can move a figure in an archived study, other than its limits and its evidence."""
     assumed = dict(keys["environment"])
     if "truth" in keys:
         usual = Truth.model_fields["detect_within_seconds"].default
@@ -45,7 +45,7 @@ def assumptions_of(keys: Keys) -> dict[str, Any]:
 
 
 def differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
-    """Each as: Least detection from 80% to 60%"""
+    """A line for each limit or assumption that differs, as: Least detection from 80% to 60%"""
     return [
         _difference(term, then, now) for term in {**then, **now} if then.get(term) != now.get(term)
     ]
@@ -59,8 +59,8 @@ def _difference(term: str, then: Mapping[str, Any], now: Mapping[str, Any]) -> s
     return f"{_name(term)} from {old} to {new}"
 
 
-def assumed(keys: Keys) -> list[tuple[str, str]]:
-    """The study's assumptions, each with its label."""
+def labelled_assumptions(keys: Keys) -> list[tuple[str, str]]:
+    """The study's assumptions as they are printed: a label and a value for each."""
     terms = assumptions_of(keys)
     currency = terms.pop("currency", "")
     return [
@@ -71,7 +71,7 @@ def assumed(keys: Keys) -> list[tuple[str, str]]:
 
 
 def _name(term: str) -> str:
-    """In the words of the workbook's forms."""
+    """What the workbook's forms call a limit or an assumption."""
     key, _, subject = term.partition(_SEPARATOR)
     if key == Limit.MIN_CATEGORY_DETECTION:
         return f"Least detection of {'every kind' if subject == EVERY_CATEGORY else subject}"

@@ -6,6 +6,7 @@ Each text in these records has passed through `sidesxl.audit.privacy`.
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum, auto
+from math import isclose
 from typing import Any
 
 from sidesxl.model.codes import NoteCode
@@ -14,6 +15,8 @@ from sidesxl.model.kinds import Kind
 
 ARCHIVE_FORMAT = 2
 STUDY, EVIDENCE, RESULT, DOCUMENT = "study.json", "evidence.json", "report.json", "report.pdf"
+# Processors and library versions differ from about the twelfth digit. A report shows four.
+_RELATIVE, _ABSOLUTE = 1e-7, 1e-12
 
 Keys = dict[str, Any]
 """A study as it is archived: JSON data with only the keys that may be shown."""
@@ -207,3 +210,16 @@ class AuditRecord(Cover):
     history: list[PastPeriod]
     revisions: list[Revision]
     """Of this period. The last is this report."""
+
+
+def agrees(found: Any, stored: Any) -> bool:
+    """For JSON data. Counts and text must be equal; fractions may differ in the last digits."""
+    if isinstance(found, dict) and isinstance(stored, dict):
+        return found.keys() == stored.keys() and all(
+            agrees(found[key], stored[key]) for key in found
+        )
+    if isinstance(found, list) and isinstance(stored, list):
+        return len(found) == len(stored) and all(map(agrees, found, stored))
+    if {type(found), type(stored)} in ({float}, {float, int}):
+        return isclose(found, stored, rel_tol=_RELATIVE, abs_tol=_ABSOLUTE)
+    return bool(found == stored)

@@ -17,11 +17,10 @@ from sidesxl.audit.archive.stored_report import (
 from sidesxl.audit.judging.judgement import Judgement, judgement_of
 from sidesxl.audit.judging.rolling import first_remembered
 from sidesxl.audit.measuring.attack_tests import fingerprint
-from sidesxl.audit.measuring.period import Measured, Private, measure
+from sidesxl.audit.measuring.period import Measured, Private, embedded_study, measure, tests_of
 from sidesxl.audit.measuring.raw_files import files_needed
-from sidesxl.audit.measuring.uptime import planned_outages
 from sidesxl.audit.pages.result_file import result_file
-from sidesxl.audit.privacy import printable, shown_keys
+from sidesxl.audit.privacy import printable
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     DOCUMENT,
@@ -36,7 +35,7 @@ from sidesxl.audit.record import (
 )
 from sidesxl.errors import InputError, MachineError
 from sidesxl.model.period import Period, for_period, zone_of_study
-from sidesxl.model.strict_json import as_json, plain
+from sidesxl.model.strict_json import as_json
 from sidesxl.model.study import Study
 from sidesxl.progress import Progress, silently
 
@@ -194,10 +193,10 @@ class Auditor:
             past = history.get(earlier.label)
             if untested and not (past and past.format == ARCHIVE_FORMAT):
                 read = tests_of(self.study, earlier, progress)
-                if any(m.tests for m in read.measurements if m.name in untested):
-                    history[earlier.label] = past = replace(
-                        past or read, measurements=read.measurements, is_read_anew=True
-                    )
+                if any(m.name in untested for m in read):
+                    past = past or PastPeriod(earlier.label, ARCHIVE_FORMAT, [], [], {}, {})
+                    past = replace(past, measurements=read, is_read_anew=True)
+                    history[earlier.label] = past
             untested -= {m.name for m in (past.measurements if past else ()) if m.tests}
 
     def _file(
@@ -240,34 +239,6 @@ def _refuse_if_out_of_bounds(study: Study, period: Period) -> None:
             f"{study.source.name}: {period.label} lies outside the start and end under [truth], so "
             "none of its alerts would be read. Delete those two, and the study serves every period."
         )
-
-
-def embedded_study(study: Study) -> Keys:
-    """What may be shown of a study that is narrowed to its period."""
-    assert study.policy
-    policy = study.policy.model_dump(exclude_unset=True, exclude={"outage"})
-    if outages := planned_outages(study):
-        policy["outage"] = [outage.model_dump() for outage in outages]
-    given = {
-        "title": study.title,
-        "environment": study.environment.model_dump(exclude_unset=True),
-        "report": study.report.model_dump(exclude_unset=True),
-        "policy": policy,
-        "detector": [detector.model_dump(exclude_unset=True) for detector in study.detectors],
-        "truth": study.truth and study.truth.model_dump(exclude_unset=True, warnings=False),
-    }
-    return shown_keys(plain(given))
-
-
-def tests_of(study: Study, period: Period, progress: Progress) -> PastPeriod:
-    """The dated attack tests of a period, read from its raw files."""
-    measured = measure(for_period(study, period), progress)
-    found = [
-        replace(m, false_alarms=None, uptime=None, rules=[])
-        for m in measured.measurements
-        if m.tests and not (m.identity or m.fault)
-    ]
-    return PastPeriod(period.label, ARCHIVE_FORMAT, [], found, {}, {})
 
 
 def _judged(keys: Keys, evidence: AuditRecord) -> Judgement:

@@ -141,8 +141,7 @@ def _tell(audited: "Audited", archive: Path, in_full: bool, all_labels: bool) ->
 
 
 def _tell_findings(audited: "Audited", with_table: bool) -> None:
-    from sidesxl.audit.pages import first_page_tables as tables
-    from sidesxl.audit.pages import history, wording
+    from sidesxl.audit.pages import first_page_tables, history, wording
     from sidesxl.audit.pages.remarks import remarks
 
     judgement = audited.judgement
@@ -152,7 +151,7 @@ def _tell_findings(audited: "Audited", with_table: bool) -> None:
     for line in (*remarks(judgement), *history.earlier_periods(judgement), *audited.private.notes):
         print(line)
     if with_table:
-        print_table(tables.criteria(judgement))
+        print_table(first_page_tables.criteria(judgement))
 
 
 def _harmless(text: str) -> str:

@@ -29,7 +29,7 @@ def summary(
     from sidesxl.audit.summary.ledger import span_of
     from sidesxl.audit.summary.outline import headline, summary_document
     from sidesxl.audit.summary.year import Year
-    from sidesxl.audit.verify import Verification
+    from sidesxl.audit.verifying.reports import Verification
     from sidesxl.excel.workbook.pages.report_sheet import document_workbook
     from sidesxl.model.period import Period, periods_named
     from sidesxl.report.html import document_html

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 if TYPE_CHECKING:
-    from sidesxl.audit.verify import Verification
+    from sidesxl.audit.verifying.reports import Verification
 
 _UNSIGNED = (
     "An unsigned report cannot prove who made it or when: anyone who can write here could have "
@@ -37,7 +37,7 @@ def verify(
     """
     from sidesxl.audit.archive.folders import Archive
     from sidesxl.audit.summary.ledger import ledger
-    from sidesxl.audit.verify import Verification
+    from sidesxl.audit.verifying.reports import Verification
     from sidesxl.cli.audit import study_with_a_policy
     from sidesxl.text.figures import counted
 

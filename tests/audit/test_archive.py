@@ -16,11 +16,11 @@ import pytest
 from pypdf import PdfReader, PdfWriter
 
 import sidesxl
-from sidesxl.audit import against_study
 from sidesxl.audit import run as audit_run
 from sidesxl.audit.archive.folders import Archive
 from sidesxl.audit.archive.stored_report import read_evidence_file
 from sidesxl.audit.pages.render import audit_pdf
+from sidesxl.audit.verifying import against_study
 from sidesxl.errors import MachineError
 from sidesxl.model.period import Period
 

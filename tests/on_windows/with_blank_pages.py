@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from pypdf import PdfWriter
 
-from sidesxl.audit.pages import render as pages
+from sidesxl.audit.pages import render
 from sidesxl.cli import main
 
 
@@ -20,6 +20,6 @@ def blank_pdf(html, finisher, attachments, pdf_identifier, **_):
 
 
 if __name__ == "__main__":
-    pages.load_weasyprint = lambda: SimpleNamespace(Attachment=SimpleNamespace)
-    pages.render_pdf = blank_pdf
+    render.load_weasyprint = lambda: SimpleNamespace(Attachment=SimpleNamespace)
+    render.render_pdf = blank_pdf
     main()

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtr
 
-from sidesxl.audit.archive.agreement import agrees
 from sidesxl.audit.privacy import detector_labels
-from sidesxl.audit.record import Grade, Measurement
+from sidesxl.audit.record import Grade, Measurement, agrees
 from sidesxl.model.environment import Environment
 from sidesxl.model.kinds import Kind
 from sidesxl.model.policy import EVERY_CATEGORY, Limit

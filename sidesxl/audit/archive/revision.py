@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sidesxl.audit.archive.agreement import agrees
 from sidesxl.audit.archive.stored_report import StoredReport, changed_terms
 from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.judging.rolling import Pool
 from sidesxl.audit.measuring.raw_files import Fate, fates
-from sidesxl.audit.record import RESULT, Changed, Measurement
+from sidesxl.audit.record import RESULT, Changed, Measurement, agrees
 from sidesxl.model.strict_json import plain
 from sidesxl.model.study import Source
 from sidesxl.text.figures import counted, figure, listed

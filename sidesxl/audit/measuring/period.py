@@ -9,9 +9,17 @@ import numpy as np
 from sidesxl.audit.measuring import attack_tests
 from sidesxl.audit.measuring.attack_tests import fingerprint
 from sidesxl.audit.measuring.raw_files import labelled_files, labelled_rows
-from sidesxl.audit.measuring.uptime import count_of, in_zone, over_real_time
-from sidesxl.audit.privacy import category_label, code, detector_labels, known_part
-from sidesxl.audit.record import AlarmCount, AttackTest, Measurement, RawFile, RuleTally, Uptime
+from sidesxl.audit.measuring.uptime import count_of, in_zone, over_real_time, planned_outages
+from sidesxl.audit.privacy import category_label, code, detector_labels, known_part, shown_keys
+from sidesxl.audit.record import (
+    AlarmCount,
+    AttackTest,
+    Keys,
+    Measurement,
+    RawFile,
+    RuleTally,
+    Uptime,
+)
 from sidesxl.errors import InputError, NoEvidenceError
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.profile import profile_of
@@ -19,7 +27,9 @@ from sidesxl.evaluation.measuring.settings import false_alarms_by_day
 from sidesxl.evaluation.study import evaluate_evidence
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import AlertTrail, Evidence, RowAccount
+from sidesxl.model.period import Period, for_period
 from sidesxl.model.result import DetectorResult, Result
+from sidesxl.model.strict_json import plain
 from sidesxl.model.study import Detector, Source, Study
 from sidesxl.progress import Progress
 from sidesxl.readers.evidence import read_evidence
@@ -79,6 +89,33 @@ def measure(study: Study, progress: Progress) -> Measured:
     private.more_labels |= {f.name: s.name for f, s in zip(files, evidence.sources, strict=True)}
     rows = labelled_rows(evidence.rows, evidence.sources, labels)
     return Measured(measurements, files, rows, evidence.sources, result, private, is_incomplete)
+
+
+def embedded_study(study: Study) -> Keys:
+    """What may be shown of a study that is narrowed to its period."""
+    assert study.policy
+    policy = study.policy.model_dump(exclude_unset=True, exclude={"outage"})
+    if outages := planned_outages(study):
+        policy["outage"] = [outage.model_dump() for outage in outages]
+    given = {
+        "title": study.title,
+        "environment": study.environment.model_dump(exclude_unset=True),
+        "report": study.report.model_dump(exclude_unset=True),
+        "policy": policy,
+        "detector": [detector.model_dump(exclude_unset=True) for detector in study.detectors],
+        "truth": study.truth and study.truth.model_dump(exclude_unset=True, warnings=False),
+    }
+    return shown_keys(plain(given))
+
+
+def tests_of(study: Study, period: Period, progress: Progress) -> list[Measurement]:
+    """The dated attack tests of a period, read from its raw files."""
+    measured = measure(for_period(study, period), progress)
+    return [
+        replace(m, false_alarms=None, uptime=None, rules=[])
+        for m in measured.measurements
+        if m.tests and not (m.identity or m.fault)
+    ]
 
 
 def _read_what_there_is(

@@ -1,7 +1,7 @@
 """The tables from which an auditor can sample: kinds of attack, every test, and silences."""
 
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.pages import first_page_tables as tables
+from sidesxl.audit.pages import first_page_tables
 from sidesxl.audit.pages.wording import local_minute
 from sidesxl.audit.record import AttackTest, Measurement
 from sidesxl.model.techniques import technique
@@ -45,7 +45,10 @@ def kinds(judgement: Judgement, name: str) -> Table:
         column(
             "Status",
             "text",
-            (tables.status(c) if (c := judged.get(folded(kind))) else "" for kind in names),
+            (
+                first_page_tables.status(c) if (c := judged.get(folded(kind))) else ""
+                for kind in names
+            ),
         ),
         layout=Layout.COMPACT,
     )

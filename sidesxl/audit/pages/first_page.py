@@ -5,10 +5,9 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.pages import first_page_tables as tables
-from sidesxl.audit.pages import history, wording
+from sidesxl.audit.pages import first_page_tables, history, wording
+from sidesxl.audit.pages.page_fit import LINES_A_PAGE, lines_of
 from sidesxl.audit.pages.remarks import remarks
-from sidesxl.audit.pages.room import LINES_A_PAGE, lines_of
 from sidesxl.audit.record import AuditRecord, Grade, Revision
 from sidesxl.present.document import (
     Blocks,
@@ -104,11 +103,11 @@ def _parts(judgement: Judgement, room: _Room) -> _Parts:
     revisions = _main_revisions(evidence.revisions, room.revisions)
     return _Parts(
         Bullets(_first(remarks(judgement, room.names), room.remarks)),
-        tables.revisions(revisions, room.changes) if evidence.revision > 1 else None,
+        first_page_tables.revisions(revisions, room.changes) if evidence.revision > 1 else None,
         Bullets((*history.earlier_periods(judgement, room.changes), *outages), "Changes and gaps"),
-        tables.criteria(judgement, room.criteria),
-        tables.completeness(judgement) if room.shows_evidence else None,
-        tables.exceptions(judgement, room.changes, room.names),
+        first_page_tables.criteria(judgement, room.criteria),
+        first_page_tables.completeness(judgement) if room.shows_evidence else None,
+        first_page_tables.exceptions(judgement, room.changes, room.names),
     )
 
 

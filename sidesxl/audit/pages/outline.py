@@ -8,7 +8,7 @@ from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.judging.policy_changes import labelled_assumptions
 from sidesxl.audit.judging.rolling import SPANS
 from sidesxl.audit.judging.trends import BASELINE_PERIODS
-from sidesxl.audit.pages import advice, evidence_tables, wording
+from sidesxl.audit.pages import evidence_tables, tuning, wording
 from sidesxl.audit.pages.charts import daily_chart, trend_chart
 from sidesxl.audit.pages.controls import controls
 from sidesxl.audit.pages.first_page import first_page
@@ -117,12 +117,12 @@ def _false_alarms(judgement: Judgement, thresholds: Mapping[str, str | None]) ->
         chart = found.false_alarms and daily_chart(
             found.false_alarms, judgement.policy.max_false_alarms_per_day
         )
-        words = joined(advice.first_rule(judgement, found.name), thresholds.get(found.name))
+        words = joined(tuning.first_rule(judgement, found.name), thresholds.get(found.name))
         return blocks(
             Paragraph(words) if words else None,
             Figure((chart,)) if chart else None,
             Bullets(tuple(evidence_tables.gaps(found, judgement.evidence.zone))),
-            advice.rules(judgement, found.name),
+            tuning.rules(judgement, found.name),
         )
 
     return Section(

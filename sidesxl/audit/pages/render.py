@@ -8,7 +8,7 @@ from typing import Any
 
 from sidesxl.audit.archive.seal import UNSEALED, sealed
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.pages import advice
+from sidesxl.audit.pages import tuning
 from sidesxl.audit.pages.outline import audit_document
 from sidesxl.audit.privacy import detector_labels
 from sidesxl.audit.record import EVIDENCE, RESULT, STUDY, Cover
@@ -30,7 +30,7 @@ def companions_of(
     """The pages as HTML, and the further files that `formats` asks for, by name."""
     labels = detector_labels(detector.name for detector in study.detectors)
     thresholds = {
-        labels[found.name]: advice.threshold(found, study.environment)
+        labels[found.name]: tuning.threshold(found, study.environment)
         for found in (result.detectors if result else ())
     }
     document = audit_document(judgement, thresholds)

@@ -11,7 +11,7 @@ from sidesxl.audit.pages import evidence_tables, wording
 from sidesxl.audit.pages.charts import year_chart
 from sidesxl.audit.pages.first_page import TONES
 from sidesxl.audit.pages.history import was_raised
-from sidesxl.audit.pages.room import LINES_A_PAGE, lines_of
+from sidesxl.audit.pages.page_fit import LINES_A_PAGE, lines_of
 from sidesxl.audit.record import Grade
 from sidesxl.audit.summary import tables
 from sidesxl.audit.summary.year import Year

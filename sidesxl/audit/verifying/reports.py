@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sidesxl.audit.archive import format1
-from sidesxl.audit.archive.agreement import agrees
 from sidesxl.audit.archive.folders import HEAD, UNFINISHED, Archive
 from sidesxl.audit.archive.seal import embedded_files, sealed_length
 from sidesxl.audit.archive.signature import Signature, checked_signature
@@ -19,7 +18,7 @@ from sidesxl.audit.archive.stored_report import (
 )
 from sidesxl.audit.judging.judgement import judgement_of
 from sidesxl.audit.judging.rolling import first_remembered
-from sidesxl.audit.record import DOCUMENT, EVIDENCE, RESULT, STUDY, AuditRecord, Link
+from sidesxl.audit.record import DOCUMENT, EVIDENCE, RESULT, STUDY, AuditRecord, Link, agrees
 from sidesxl.errors import InputError
 from sidesxl.files import read_input, sha256
 from sidesxl.model.period import Period
@@ -87,7 +86,7 @@ class Verification:
         elif self.trusted and not (signature and signature.is_trusted):
             self.problems.append(f"{name}: is not signed with a certificate that you trust.")
         if self.study and against_the_study:
-            from sidesxl.audit.against_study import compared
+            from sidesxl.audit.verifying.against_study import compared
 
             comparison = compared(filed, self.study)
             self.problems += [f"{name}: {line}" for line in comparison.problems]

@@ -3,13 +3,11 @@
 from dataclasses import dataclass, field
 
 from sidesxl.audit.archive import format1
-from sidesxl.audit.archive.agreement import agrees
 from sidesxl.audit.archive.stored_report import StoredReport, changed_terms
-from sidesxl.audit.measuring.period import measure
+from sidesxl.audit.measuring.period import embedded_study, measure, tests_of
 from sidesxl.audit.measuring.raw_files import Fate, fates
 from sidesxl.audit.measuring.uptime import in_zone
-from sidesxl.audit.record import EVIDENCE, AuditRecord, Changed, Measurement
-from sidesxl.audit.run import embedded_study, tests_of
+from sidesxl.audit.record import EVIDENCE, AuditRecord, Changed, Measurement, agrees
 from sidesxl.errors import InputError
 from sidesxl.model.period import Period, for_period
 from sidesxl.model.strict_json import plain
@@ -67,7 +65,7 @@ def _recounts(record: AuditRecord, measurements: list[Measurement], study: Study
     carried = [past for past in record.history if past.is_read_anew]
     again = [tests_of(study, Period.named(past.period), silently) for past in carried]
     return agrees(
-        plain([measurements, [past.measurements for past in again]]),
+        plain([measurements, again]),
         plain([record.measurements, [past.measurements for past in carried]]),
     )
 

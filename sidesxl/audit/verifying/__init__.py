@@ -1,0 +1,1 @@
+"""Checks that stored reports are unaltered, and that they follow from their evidence."""

@@ -32,8 +32,8 @@ def fill(
 
     Example: sidesxl fill mine.xlsx -o filled.xlsx --set attacks_per_year=3
     """
+    from sidesxl.fill.engine import NO_ENGINE, has_engine
     from sidesxl.fill.fill import filled_workbook
-    from sidesxl.fill.library import NO_ENGINE, has_engine
 
     if not has_engine():
         raise MachineError(

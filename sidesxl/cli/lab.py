@@ -190,7 +190,7 @@ def _run(
 
 def _print_findings(found: "LabResult") -> None:
     from sidesxl.lab import tables
-    from sidesxl.lab.conclusions import assumptions, conclusions
+    from sidesxl.lab.outline import assumptions, conclusions
 
     print(*conclusions(found), sep="\n")
     print_table(tables.rates(found.comparison))

@@ -7,8 +7,8 @@ from typing import Any
 from python_calamine import CalamineWorkbook
 
 from sidesxl.files.package import opened_package, sheet_parts, with_parts
+from sidesxl.fill.engine import has_engine
 from sidesxl.fill.fill import filled_workbook, without_results
-from sidesxl.fill.library import has_engine
 from sidesxl.fill.sheet_xml import SheetXml
 from sidesxl.model.fields import YES_OR_NO
 from sidesxl.readers.proposal import Proposal

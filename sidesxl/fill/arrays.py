@@ -8,8 +8,8 @@ from typing import Any
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from sidesxl.fill.cell_numbers import CellNumbers
 from sidesxl.fill.kinds import NOT_AVAILABLE
+from sidesxl.fill.operands import cell_number, cell_number_formula
 from sidesxl.fill.sheet_xml import Key, Position, positions_from
 
 
@@ -17,7 +17,6 @@ class Arrays:
     """Holds the results of one engine's array formulas, for their cells to fetch."""
 
     def __init__(self) -> None:
-        self._numbers = CellNumbers()
         self._results: dict[int, list[list[Any]]] = {}
 
     def plug_into(self, engine: Any) -> None:
@@ -26,17 +25,17 @@ class Arrays:
 
     def spread(self, key: Key, formula: str, last: Position) -> dict[Position, str]:
         """A plain formula for each of its cells."""
-        (_, top, left), number = key, self._numbers.number(key)
+        (_, top, left), number = key, cell_number(key)
         # Naming the first cell makes the engine calculate it before the others.
         first = xl_rowcol_to_cell(top - 1, left - 1, row_abs=True, col_abs=True)
         return {
             (row, column): f"SIDESXL.PART({number},{first},ROW()-{top},{column - left})"
             for row, column in positions_from((top, left), last)
-        } | {(top, left): f"SIDESXL.WHOLE({self._numbers.formula(key)},{formula})"}
+        } | {(top, left): f"SIDESXL.WHOLE({cell_number_formula(key)},{formula})"}
 
     def natural_end(self, key: Key) -> Position:
         """Where its result would end if it were free to spill."""
-        rows = self._results.get(self._numbers.number(key), [[None]])
+        rows = self._results.get(cell_number(key), [[None]])
         return key[1] + len(rows) - 1, key[2] + len(rows[0]) - 1
 
     def _whole(self, number: float, result: Any) -> Any:

@@ -10,8 +10,7 @@ from typing import Any
 
 from sidesxl.errors import InputError
 from sidesxl.fill.book import Book
-from sidesxl.fill.digit_cells import DigitCells
-from sidesxl.fill.graph import Graph, areas_read
+from sidesxl.fill.graph import DigitCells, Graph, areas_read
 from sidesxl.fill.mends import MAX_ARRAY_CELLS
 from sidesxl.fill.operands import LAST_COLUMN, LAST_ROW, Area
 from sidesxl.fill.references import OUR_FUNCTION, ParsedFormula, References
@@ -27,6 +26,7 @@ from sidesxl.fill.sheet_xml import (
 
 _MAX_ROUNDS = 20
 _MAX_NAMED = 3
+_REMEDY = "Open the file in Excel and save it, or type the value."
 _UNCALCULATED = ErrorValue("#N/A")
 # Today is another day, and Excel may have had no add-in to call.
 _GOES_STALE = re.compile(rf"(?i)(?<![\w])(?:TODAY|NOW|{OUR_FUNCTION})\(").search
@@ -264,3 +264,23 @@ def _same(value: Any, stored: Any) -> bool:
     if type(value) is type(stored) is float:
         return math.isclose(value, stored, rel_tol=2e-15)
     return type(value) is type(stored) and value == stored
+
+
+def formula_values(book: Book, cells: Collection[Key]) -> tuple[dict[Key, Any], dict[Key, str]]:
+    """Those of these cells whose stored values do not stand, and why any has no value at all.
+
+    An error value is given as its text.
+    """
+    calculation = Calculation(book, wanted=cells)
+    values, failures = {}, {}
+    for key in cells:
+        value, stored = calculation.values.get(key), book.values(key[0]).get(key[1:])
+        if key not in calculation.failures:
+            if key in calculation.values:
+                values[key] = value.text if isinstance(value, ErrorValue) else value
+        # LibreOffice's users have no Excel to turn to. It hands on a script's 0, though.
+        elif not (book.saved_by_libreoffice and stored):
+            failures[key] = (
+                f"has no value that Excel stored, and {calculation.failures[key]}. {_REMEDY}"
+            )
+    return values, failures

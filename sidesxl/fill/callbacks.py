@@ -10,7 +10,9 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
+from sidesxl.fill.engine import ask_engine, new_engine
 from sidesxl.fill.kinds import (
+    DAY_ZERO,
     ERROR_TEXTS,
     ERRORS,
     FIRST_SURE_DAY,
@@ -29,7 +31,6 @@ from sidesxl.fill.kinds import (
     has_one_spelling,
     is_number,
 )
-from sidesxl.fill.library import ask_engine
 from sidesxl.fill.mends import MAX_TEXT
 from sidesxl.fill.trusted import OPERATORS, TRUSTED
 
@@ -271,3 +272,14 @@ def call_ours(name: str, *arguments: Any) -> Any:
         return ERRORS.get(cell, cell)
 
     return outward(our_functions()[name].call(*map(inward, arguments)))
+
+
+def load_engine(content: bytes) -> Any:
+    """It holds this workbook, and knows our worksheet functions."""
+    engine = new_engine(content)
+    for name in our_functions():
+        engine.register_function(name, partial(call_ours, name))
+    mended = Callbacks(DAY_ZERO).call
+    for name in ("BETA.INV", "GAMMA.INV", "MMULT"):
+        engine.register_function(name, partial(mended, name), allow_override_builtin=True)
+    return engine

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from sidesxl.fill.engine import ask_engine
 from sidesxl.fill.formats import rounded
 from sidesxl.fill.kinds import (
     DAY_ZERO,
@@ -30,7 +31,6 @@ from sidesxl.fill.kinds import (
     refuse_unsure_order,
     sort_key,
 )
-from sidesxl.fill.library import ask_engine
 from sidesxl.fill.matching import wildcard_pattern
 
 NOTHING_LEFT = {"type": "Error", "kind": "Calc"}

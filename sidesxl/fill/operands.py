@@ -7,10 +7,10 @@ from typing import NamedTuple
 from xlsxwriter.utility import xl_col_to_name
 
 from sidesxl.fill.kinds import has_one_spelling
-from sidesxl.fill.sheet_xml import Position
+from sidesxl.fill.sheet_xml import Key, Position
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
-_SHEET_NUMBERS = count()
+_SHEET_NUMBERS, _COLUMN_NUMBERS = count(), count()
 
 
 class Area(NamedTuple):
@@ -132,3 +132,18 @@ def _signs(moves: tuple[bool, ...]) -> tuple[str, ...]:
 @cache
 def _letters(column: int) -> str:
     return xl_col_to_name(column - 1)
+
+
+def cell_number(key: Key) -> int:
+    """A number that no other cell has, by which a formula tells Python where it is."""
+    return _column_start(key[0], key[2]) + key[1]
+
+
+def cell_number_formula(key: Key) -> str:
+    """A formula for `cell_number` that is the same down a column, so the engine parses it once."""
+    return f"ROW()+{_column_start(key[0], key[2])}"
+
+
+@cache
+def _column_start(sheet: str, column: int) -> int:
+    return next(_COLUMN_NUMBERS) * LAST_ROW

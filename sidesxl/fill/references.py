@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from sidesxl.fill.book import Book, SheetTable
 from sidesxl.fill.kinds import DoubtError
 from sidesxl.fill.operands import LAST_COLUMN, LAST_ROW, Area, Operand, constant, reference
 from sidesxl.fill.sheet_xml import Key, Position, StoredFormula, column_of
-from sidesxl.fill.table_parts import part_of_table
 
 GAP = "\0"
 """Stands for an operand."""
@@ -30,6 +29,8 @@ _OPERAND = (
 _IS_AREA = re.compile(_AREA).fullmatch
 _CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)([0-9]+))?")
 _ON_SHEET = re.compile(rf"({_SHEET})?(.*)", re.DOTALL)
+# XlsxWriter leaves the brackets off a plain name: [[#This Row],Price].
+_ITEM = re.compile(r"\[((?:'.|[^\[\]'])*)\]|([^\[\],:\s][^\[\],:]*)")
 # Excel stores a call to an add-in's function with a link to the add-in.
 _ADDIN_LINK = re.compile(rf"(?i)({_QUOTED})|(?:\[\d+\]!|_xll\.|_xludf\.)(?={OUR_FUNCTION}\()")
 
@@ -130,7 +131,7 @@ class References:
             if not bracket and (text := self._book.names.get((scope, name.lower()))):
                 return self._definition(name, text, at, depth)
         if table := self._book.tables.get(name.lower()) if name else self._table_around(at):
-            if part := part_of_table(table, inside[:-1], at[1]):
+            if part := _part_of_table(table, inside[:-1], at[1]):
                 return ParsedFormula(GAP, [part])
             raise _UnknownReachError(f"reads {token}, which the table does not have")
         raise _UnknownReachError(f"uses the name {token}, which the workbook does not define")
@@ -177,3 +178,49 @@ def _address(sheets: list[str], text: str) -> Operand | None:
     ):
         return None
     return reference(tuple(sheets), tuple(edges), tuple(moves))
+
+
+def _part_of_table(table: SheetTable, inside: str, row: int) -> Operand | None:
+    """`inside` stands between the outer brackets, and `row` is that of the cell that asks.
+
+    None if the table has no such part.
+    """
+    if not (found := _edges(table, inside.lower())):
+        return None
+    (top, left, bottom, right), is_this_row = found
+    if not is_this_row:
+        return reference((table.sheet,), (top, left, bottom, right))
+    if not top <= row <= bottom:
+        return None
+    return reference((table.sheet,), (row, left, row, right), (True, False, True, False))
+
+
+@lru_cache(maxsize=10_000)
+def _edges(table: SheetTable, inside: str) -> tuple[tuple[int, int, int, int], bool] | None:
+    """Its top, left, bottom and right, and whether only the asking cell's row of that is meant."""
+    top, bottom = table.first[0] + table.header_rows, table.last[0] - table.totals_rows
+    bands = {
+        "#all": (table.first[0], table.last[0]),
+        "#headers": (table.first[0], top - 1),
+        "#data": (top, bottom),
+        "#totals": (bottom + 1, table.last[0]),
+        "#this row": (top, bottom),
+    }
+    items = _items(inside)
+    rows = [bands[item] for item in items if item in bands] or [bands["#data"]]
+    names = [re.sub("'(.)", r"\1", item) for item in items if item and item not in bands]
+    if any(first > last for first, last in rows) or not {*names} <= {*table.columns}:
+        return None
+    columns = [table.first[1] + table.columns.index(name) for name in names]
+    columns = columns or [table.first[1], table.last[1]]
+    edges = (min(rows)[0], min(columns), max(last for _, last in rows), max(columns))
+    return edges, "#this row" in items
+
+
+def _items(inside: str) -> list[str]:
+    """The columns and the bands of rows that are named."""
+    if inside.startswith("@"):
+        return ["#this row", *_items(inside[1:])]
+    if not inside.lstrip().startswith("["):
+        return [inside]
+    return [bracketed or bare.strip() for bracketed, bare in _ITEM.findall(inside)]

@@ -11,11 +11,17 @@ from sidesxl.errors import InputError
 from sidesxl.fill.arrays import Arrays
 from sidesxl.fill.book import Book
 from sidesxl.fill.callbacks import Callbacks
-from sidesxl.fill.cell_numbers import CellNumbers
-from sidesxl.fill.digit_cells import DigitCells
+from sidesxl.fill.engine import new_engine
+from sidesxl.fill.graph import DigitCells
 from sidesxl.fill.kinds import ERROR_TEXTS, ERRORS, DoubtError
-from sidesxl.fill.library import new_engine
-from sidesxl.fill.operands import LAST_ROW, Area, Operand, engine_sheet
+from sidesxl.fill.operands import (
+    LAST_ROW,
+    Area,
+    Operand,
+    cell_number,
+    cell_number_formula,
+    engine_sheet,
+)
 from sidesxl.fill.references import ParsedFormula
 from sidesxl.fill.sheet_xml import ErrorValue, Key, Position, StoredFormula, positions_from
 from sidesxl.fill.translation import translated
@@ -48,7 +54,6 @@ class Run:
         self.book, self.formulas, self.extents = book, formulas, extents
         self._readings = readings
         self._arrays, self._held = Arrays(), dict[str, int]()
-        self._numbers = CellNumbers()
         self._sheets = {key[0] for key in readings} | {
             area.sheet
             for reading in readings.values()
@@ -98,7 +103,7 @@ class Run:
                 continue
             operands = reading.operands
             site, longer = Site(self, key, operands, 1), Site(self, key, operands, 2)
-            number = self._numbers.formula(key)
+            number = cell_number_formula(key)
             try:
                 texts[key] = template.format(*operands, cell=number, site=site, longer=longer)
             except DoubtError as reason:
@@ -134,7 +139,7 @@ class Run:
         except Exception as error:
             message = f"{self.book.file}: cannot be calculated without Excel ({error})."
             raise InputError(message) from error
-        numbered = {self._numbers.number(key): key for key in texts}
+        numbered = {cell_number(key): key for key in texts}
         self.doubts |= {numbered[number]: why for number, why in callbacks.doubts.items()}
         self._collect(engine, texts)
 

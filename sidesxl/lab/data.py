@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from sidesxl.errors import InputError, did_you_mean
-from sidesxl.lab.features import NORMAL, FeatureTable, read_features
+from sidesxl.lab.feature_table import NORMAL, FeatureTable, read_features
 from sidesxl.lab.giveaways import giveaways
 from sidesxl.model.evidence import RowAccount
 from sidesxl.progress import Progress

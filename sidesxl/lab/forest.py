@@ -8,7 +8,7 @@ import polars as pl
 from sklearn.ensemble import RandomForestClassifier
 
 from sidesxl.lab.data import Array, Rows
-from sidesxl.lab.features import ATTACK, NORMAL
+from sidesxl.lab.feature_table import ATTACK, NORMAL
 from sidesxl.lab.results import ForestVotes, Judgement, KindResult, Limits
 from sidesxl.stats import formulas
 from sidesxl.stats.intervals import Rate, cid_interval, cost_interval, independent_trials

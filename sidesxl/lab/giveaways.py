@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from sidesxl.lab import kdd
-from sidesxl.lab.features import LABELS
+from sidesxl.lab.feature_table import LABELS
 from sidesxl.text.names import folded
 
 _BY_NAME = {

@@ -7,9 +7,8 @@ from time import perf_counter
 
 import numpy as np
 
-from sidesxl.lab.cfs import cfs
 from sidesxl.lab.data import Array, Encoder, Rows
-from sidesxl.lab.rankings import Feature
+from sidesxl.lab.rankings import Feature, cfs
 
 RANKINGS = ("information_gain", "gain_ratio", "gini")
 _INDICATORS_A_COLUMN = 100

@@ -11,9 +11,8 @@ import xlsxwriter
 from sidesxl import InputError
 from sidesxl.files.package import with_parts
 from sidesxl.fill.book import Book
-from sidesxl.fill.calculation import Calculation
+from sidesxl.fill.calculation import Calculation, formula_values
 from sidesxl.fill.fill import filled_workbook
-from sidesxl.fill.formula_cells import formula_values
 from sidesxl.fill.sheet_xml import ErrorValue, position_of
 
 import exact

@@ -10,9 +10,9 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
 
-from sidesxl.lab.conclusions import conclusions
 from sidesxl.lab.data import Reading, load_data
 from sidesxl.lab.experiments import enough
+from sidesxl.lab.outline import conclusions
 from sidesxl.lab.qpso import swarm_search, vertex
 from sidesxl.lab.results import (
     DataAccount,

@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 from sidesxl.errors import MachineError
+from sidesxl.excel.addin.project import build_addin
+from sidesxl.excel.addin.vba import ADDIN_NAME
 from sidesxl.files import sha256, write_files
 
-ADDIN_NAME = "sidesxl.xlam"
 WINDOWS_ONLY = (
     "The Python functions need Excel for Windows. Elsewhere use the .xlsx workbook, which has the "
     "same sheets in plain formulas."
@@ -27,8 +28,6 @@ def installed_path() -> Path:
 
 def install_addin() -> Path:
     """Writes the add-in into XLSTART, and gives its path. Another's file there is kept."""
-    from sidesxl.excel.addin.project import build_addin
-
     path = installed_path()
     _change(path, build_addin())
     return path

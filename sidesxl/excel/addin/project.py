@@ -26,7 +26,7 @@ def xlwings_folder() -> Path:
 def build_addin() -> bytes:
     """The content of an .xlam that always starts the Python that is running now."""
     with TemporaryDirectory() as scratch:
-        target = Path(scratch, "sidesxl.xlam")
+        target = Path(scratch, vba.ADDIN_NAME)
         with ExcelFile(xlwings_folder() / "quickstart_addin.xlam") as book:
             book.vba_project().delete_module(_SAMPLE_MODULE)
             book.set_module("xlwings", vba.pinned(book.get_module("xlwings"), sys.executable))

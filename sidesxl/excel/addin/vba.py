@@ -3,12 +3,12 @@
 import re
 
 from sidesxl.errors import MachineError
-from sidesxl.excel.addin.install import ADDIN_NAME
 from sidesxl.excel.addin.server import SERVER_ARGUMENTS, UDF_MODULE
 from sidesxl.files import TEMPLATES
 from sidesxl.functions.catalogue import FUNCTIONS
 from sidesxl.functions.cells import ERROR_NUMBERS
 
+ADDIN_NAME = "sidesxl.xlam"
 _STATUS_FUNCTION = "IDS_STATUS"
 
 

@@ -8,9 +8,9 @@ from xlsxwriter import Workbook
 
 from sidesxl.excel.formula.sheet import FILLED, Formula, Frozen, Sheet
 from sidesxl.fill.arrays import Arrays
-from sidesxl.fill.engine import load_engine
+from sidesxl.fill.callbacks import load_engine
+from sidesxl.fill.engine import has_engine
 from sidesxl.fill.kinds import ERROR_TEXTS
-from sidesxl.fill.library import has_engine
 
 Values = dict[str, dict[tuple[int, int], Any]]
 """By sheet, then by row and column. An error is its text, such as #N/A."""

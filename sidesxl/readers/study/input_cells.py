@@ -114,7 +114,7 @@ def _calculator(content: bytes, file: str, problems: Problems) -> Callable[[Inpu
 
     @cache
     def calculated(sheet: str, rows: range, column: int) -> tuple[dict[Key, Any], dict[Key, str]]:
-        from sidesxl.fill.formula_cells import formula_values
+        from sidesxl.fill.calculation import formula_values
 
         places = (each.first for each in open_book().formulas(sheet))
         cells = [(sheet, *place) for place in places if place[0] in rows and place[1] == column]

@@ -81,7 +81,7 @@ def _calculate_formulas(
         if not any(map(_FORMULA.search, parts)):
             return
     from sidesxl.fill.book import Book
-    from sidesxl.fill.formula_cells import formula_values
+    from sidesxl.fill.calculation import formula_values
     from sidesxl.fill.sheet_xml import label_of, positions_from
 
     book = Book(request.path.read_bytes(), request.file)

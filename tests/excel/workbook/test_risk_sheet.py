@@ -9,7 +9,7 @@ import pytest
 from sidesxl.excel.formula.sheet import Formula, Sheet
 from sidesxl.excel.formula.write import written
 from sidesxl.excel.workbook.pages.risk import RiskInputs, risk_sheets
-from sidesxl.fill.engine import load_engine
+from sidesxl.fill.callbacks import load_engine
 from sidesxl.fill.fill import filled_workbook
 from sidesxl.model.study import ReportOptions
 from sidesxl.stats.losses import YearOfLosses

@@ -91,7 +91,7 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
             comparison_of(a, b, joint, worst[[i, j], [j, i]])
             for (i, a), (j, b) in combinations(enumerate(options, 1), 2)
         ),
-        warnings=tuple(study_notes(options, detectors, changes, environment)),
+        warnings=tuple(study_notes(options, detectors, changes, study)),
         what_if=changes,
         best_pair=best_pair(options, environment),
         effects=None

@@ -66,6 +66,7 @@ class NoteCode(StrEnum):
     TESTS_OUTSIDE_PERIOD = auto()
     ALPHA_OR_SHARE = auto()
     PRICE_IGNORED = auto()
+    UNLIKELY_INPUT = auto()
     MANY_ATTACKS = auto()
     HIGH_BASE_RATE = auto()
     ONE_CLASS = auto()

@@ -6,45 +6,16 @@ from sidesxl.present.sentences import first_choice
 
 MOST_CAVEATS = 7
 
-_WOULD_EMBARRASS = {
-    NoteCode.OUTSIDE_PERIOD,
-    NoteCode.TIME_SHIFT,
-    NoteCode.EMPTY_LOG,
-    NoteCode.MOSTLY_UNRELATED,
-    NoteCode.UNUSED_COLUMN,
-    NoteCode.IDLE_KEY,
-    NoteCode.TESTS_OUTSIDE_PERIOD,
-    NoteCode.ALPHA_OR_SHARE,
-    NoteCode.PRICE_IGNORED,
-    NoteCode.MANY_ATTACKS,
-    NoteCode.HIGH_BASE_RATE,
-    NoteCode.ONE_CLASS,
-    NoteCode.BREAKS_LIMIT,
-    NoteCode.SHORT_LOG,
-    NoteCode.SHOWS_NOTHING,
-    NoteCode.CLAIM_CONTRADICTED,
-    NoteCode.ROUNDS_DIFFER,
-    NoteCode.WEAK_CATEGORY,
-    NoteCode.WORSE_THAN_CHANCE,
-    NoteCode.PRICE_MISSING,
-    NoteCode.UNGROUPED,
-}
+_BY_SERIOUSNESS = list(NoteCode)
+
+
+def _down_to(last: NoteCode) -> set[NoteCode]:
+    return set(_BY_SERIOUSNESS[: _BY_SERIOUSNESS.index(last) + 1])
+
+
+_OF_ANY_DETECTOR = _down_to(NoteCode.UNGROUPED) - {NoteCode.OVER_CAPACITY}
 """These go on page 1, whichever detector they are about."""
-_ABOUT_THE_LEADER = {
-    NoteCode.OVER_CAPACITY,
-    NoteCode.LIMIT_NOT_SHOWN,
-    NoteCode.HITS_BY_CHANCE,
-    NoteCode.BLANK_OUTCOMES,
-    NoteCode.OPEN_TICKETS,
-    NoteCode.DAMAGED_LINES,
-    NoteCode.TESTS_NOT_RUN,
-    NoteCode.FEW_ATTACKS,
-    NoteCode.FEW_DAYS,
-    NoteCode.CAPACITY_NOT_SHOWN,
-    NoteCode.NO_FALSE_ALARM_SEEN,
-    NoteCode.NO_SAMPLE_SIZE,
-    NoteCode.SEPARATE_TESTS,
-}
+_OF_THE_LEADER = _down_to(NoteCode.SEPARATE_TESTS) - {NoteCode.SHARED_ALERTS}
 """These go on page 1 if they are about the study or its first choice."""
 _SPOILS_A_SCORE = {
     NoteCode.OUTSIDE_PERIOD,
@@ -67,11 +38,7 @@ _ALWAYS = (
 def caveats(result: Result) -> list[str]:
     """What page 1 must say, the most serious first. There is always one."""
     first = first_choice(result)
-    notes: list[Note] = [
-        n
-        for n in (*result.warnings, *first.warnings)
-        if n.code in _WOULD_EMBARRASS | _ABOUT_THE_LEADER
-    ]
+    notes = [n for n in (*result.warnings, *first.warnings) if n.code in _OF_THE_LEADER]
     others = [other for other in result.ranked if other is not first]
     # Of the rivals that more analysts would help, only the strongest could change the answer.
     # Without money the key is NaN, and min keeps the first in rank.
@@ -81,14 +48,13 @@ def caveats(result: Result) -> list[str]:
         default=None,
     )
     for other in others:
-        wanted = _WOULD_EMBARRASS | ({NoteCode.OVER_CAPACITY} if other is short_of_staff else set())
+        wanted = _OF_ANY_DETECTOR | ({NoteCode.OVER_CAPACITY} if other is short_of_staff else set())
         notes += [note for note in other.warnings if note.code in wanted]
     return _most_serious(notes)
 
 
 def _most_serious(notes: list[Note]) -> list[str]:
-    order = list(NoteCode)
-    notes.sort(key=lambda note: order.index(note.code))
+    notes.sort(key=lambda note: _BY_SERIOUSNESS.index(note.code))
     # A note about the truth is the same for every detector.
     lines = list(dict.fromkeys(note.message for note in notes))
     if len(lines) > MOST_CAVEATS:
@@ -102,7 +68,7 @@ def _most_serious(notes: list[Note]) -> list[str]:
 
 def tender_caveats(result: Result, winner: DetectorResult | None) -> list[str]:
     """What an award's page 1 must say of the tests. There is always one."""
-    about_it = (_WOULD_EMBARRASS | _ABOUT_THE_LEADER) - {NoteCode.PRICE_MISSING}
+    about_it = _OF_THE_LEADER - {NoteCode.PRICE_MISSING}
     notes = [note for note in result.warnings if note.code in _SPOILS_A_SCORE]
     for detector in result.detectors:
         wanted = about_it if detector is winner else _SPOILS_A_SCORE
@@ -111,5 +77,5 @@ def tender_caveats(result: Result, winner: DetectorResult | None) -> list[str]:
 
 
 def main_caveat(result: Result) -> str:
-    """The most serious one."""
+    """The most serious warning of page 1."""
     return caveats(result)[0]

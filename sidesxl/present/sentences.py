@@ -8,7 +8,14 @@ from sidesxl.model.environment import Environment
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.study import ANY_EVENT, Study
 from sidesxl.present.cells import label
-from sidesxl.present.verdict_words import ASSUMPTIONS, HAVING_NONE, REGRETS, WORDINGS
+from sidesxl.present.verdict_words import (
+    ASSUMPTIONS,
+    BREAK_EVENS,
+    HAVING_NONE,
+    REGRETS,
+    SIDES,
+    WORDINGS,
+)
 from sidesxl.text.figures import (
     counted,
     exact,
@@ -141,7 +148,7 @@ def changes_if(result: Result, everything: bool = False) -> list[str]:
             is_near = 1 / NEAR < end.value / now < NEAR
         if everything or is_near:
             taker = label(result, _taker(end, environment))
-            lines.append(f"{taker} is cheapest if {_condition(end, environment)}.")
+            lines.append(_break_even(end, taker, environment))
     return lines
 
 
@@ -150,31 +157,29 @@ def _taker(end: BreakEven, environment: Environment) -> str:
     return end.cheapest or ("Checking every event" if overwhelmed else "Having no detector")
 
 
-def _condition(end: BreakEven, environment: Environment) -> str:
+def _break_even(end: BreakEven, option: str, environment: Environment) -> str:
+    def worded(key: str, **blanks: str) -> str:
+        return BREAK_EVENS[key].format(option=option, **SIDES[end.side], **blanks)
+
     def amount(value: float) -> str:
         return money(rounded(value), environment.currency)
 
-    is_below, value = end.side == "below", rounded(end.value)
-    than = "less than" if is_below else "more than"
     match end.parameter:
         case "base_rate":
-            return f"{than} {one_in(end.value)} events is an attack"
+            return worded("base_rate", odds=one_in(end.value))
+        case "attacks_per_year" if end.value < RARE_ATTACKS:
+            return worded("rare_attacks", years=figure(rounded(1 / end.value)))
         case "attacks_per_year":
-            often = f"{figure(value)} attacks a year"
-            if end.value < RARE_ATTACKS:
-                often = f"one attack in {figure(rounded(1 / end.value))} years"
-            return f"you face {'fewer than' if is_below else than} {often}"
+            return worded("attacks", attacks=counted(rounded(end.value), "attack"))
         case "annual_price":
             whose = "its price" if end.priced == end.cheapest else f"the price of {end.priced}"
-            return f"{whose} is {than} {amount(end.value)} a year"
+            return worded("price", price=whose, amount=amount(end.value))
         case "miss_cost":
-            return f"a missed attack costs {than} {amount(end.value)}"
+            return worded("miss", amount=amount(end.value))
     if environment.has_money:
-        return (
-            f"a missed attack costs {than} "
-            f"{amount(end.value * environment.exposure.false_alarm + environment.caught_cost)}"
-        )
-    return f"a missed attack costs {than} {figure(value)} false alarms"
+        cost = end.value * environment.exposure.false_alarm + environment.caught_cost
+        return worded("miss", amount=amount(cost))
+    return worded("miss", amount=f"{figure(rounded(end.value))} false alarms")
 
 
 def capability_note(study: Study) -> str:

@@ -112,6 +112,17 @@ ASSUMPTIONS: dict[str, str] = {
     TOGETHER: "several of your assumptions together",
 }
 
+BREAK_EVENS = {
+    "base_rate": "{option} is cheapest if {less} than {odds} events is an attack.",
+    "attacks": "{option} is cheapest if you face {fewer} than {attacks} a year.",
+    "rare_attacks": "{option} is cheapest if you face {fewer} than one attack in {years} years.",
+    "miss": "{option} is cheapest if a missed attack costs {less} than {amount}.",
+    "price": "{option} is cheapest if {price} is {less} than {amount} a year.",
+}
+"""What would change the answer, by the figure that would have to move."""
+SIDES = {"below": {"less": "less", "fewer": "fewer"}, "above": {"less": "more", "fewer": "more"}}
+"""What fills those two blanks, by the side of the break-even on which the option is cheapest."""
+
 REMARKS = {
     Remark.NOT_MEASURABLE: "Not measurable",
     Remark.BREAKS_A_LIMIT: "Breaks your limit",

@@ -9,15 +9,14 @@ from sidesxl.model.codes import NoteCode
 from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit, Policy
 from sidesxl.model.result import BrokenLimit, Category, Claim, DetectorResult, Note
+from sidesxl.model.warnings import CLAIMS, FINDINGS
 from sidesxl.stats.formulas import TIE
 from sidesxl.text.figures import counted, duration, figure, listed, money, percent, rounded
 
-_CLAIMED = {
-    "detection": "to catch {} of attacks",
-    "detection_at_claimed_alpha": "to catch {} of attacks at the false-positive rate that it gives",
-    "alpha": "to flag {} of clean events",
-    "false_alarms_per_day": "to raise {} false alarms a day",
-}
+
+def finding(code: NoteCode, **blanks: str) -> Note:
+    """A warning in the words that the workbook uses too."""
+    return Note(code, FINDINGS[code].format(**blanks))
 
 
 def amount(cost: float, environment: Environment) -> str:
@@ -32,7 +31,7 @@ def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None)
     name, profile = option.name, option.profile
     if broken := result.standing.broken_limits:
         reasons = listed((_breach(each, option.environment) for each in broken), 3)
-        yield Note(NoteCode.BREAKS_LIMIT, f"{name} cannot win, because {reasons}.")
+        yield finding(NoteCode.BREAKS_LIMIT, name=name, reasons=reasons)
     if profile.has_one_class:
         missing, rate = (
             ("attacks", "detection") if profile.attacks == 0 else ("normal traffic", "false alarms")
@@ -49,11 +48,11 @@ def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None)
             if profile.events
             else "whether its rates are swapped"
         )
-        finding = ": it flags clean events more readily than attacks"
+        how = ": it flags clean events more readily than attacks"
         if result.standing.pays:
-            finding = " over all its scores, although its recommended threshold does better"
+            how = " over all its scores, although its recommended threshold does better"
         yield Note(
-            NoteCode.WORSE_THAN_CHANCE, f"{name} does worse than chance{finding}. Check {check}."
+            NoteCode.WORSE_THAN_CHANCE, f"{name} does worse than chance{how}. Check {check}."
         )
     elif not result.standing.pays:
         yield _why_it_does_not_pay(option, result)
@@ -67,10 +66,7 @@ def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None)
             f"{f'only {c.detected:,}' if c.detected else 'none'} of {c.attacks:,} in {c.name}"
             for c in weak
         )
-        yield Note(
-            NoteCode.WEAK_CATEGORY,
-            f"{name} catches {percent(overall, 2)} of all attacks, but {kinds}.",
-        )
+        yield finding(NoteCode.WEAK_CATEGORY, name=name, overall=percent(overall, 2), kinds=kinds)
     least = policy.min_detection if policy else None
     _, most_missed = result.recommended.intervals.gamma
     if least and not broken and 1 - most_missed < least:
@@ -116,11 +112,8 @@ def _breach(broken: BrokenLimit, environment: Environment) -> str:
 
 def _contradiction(name: str, claim: Claim) -> Note:
     show = figure if claim.rate == "false_alarms_per_day" else percent
-    said = _CLAIMED[claim.rate].format(show(claim.claimed))
-    return Note(
-        NoteCode.CLAIM_CONTRADICTED,
-        f"{name} claims {said}, but the test measured {show(claim.measured)}.",
-    )
+    said, seen = CLAIMS[claim.rate].format(rate=show(claim.claimed)), show(claim.measured)
+    return finding(NoteCode.CLAIM_CONTRADICTED, name=name, claim=said, measured=seen)
 
 
 def _why_it_does_not_pay(option: Option, result: DetectorResult) -> Note:
@@ -167,11 +160,13 @@ def _capacity(option: Option, result: DetectorResult) -> Iterator[Note]:
         else f"{staffing} would cost more than it saves."
     )
     if read < 1:
-        yield Note(
+        yield finding(
             NoteCode.OVER_CAPACITY,
-            f"{option.name} raises {counted(rounded(result.recommended.alerts_per_day), 'alert')} "
-            f"a day and your analysts can read {figure(exposure.capacity)}, so "
-            f"{percent(1 - read, 2) if read > 0.01 else 'nearly all'} go unread. {effect}",
+            name=option.name,
+            alerts=counted(rounded(result.recommended.alerts_per_day), "alert"),
+            capacity=figure(exposure.capacity),
+            unread=percent(1 - read, 2) if read > 0.01 else "nearly all",
+            remedy=effect,
         )
     elif needed > exposure.capacity and saving > TIE * option.cost:
         yield Note(

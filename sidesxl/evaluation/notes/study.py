@@ -1,30 +1,30 @@
 """Notes on the study as a whole."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from sidesxl.evaluation.comparing.differences import SharedAttacks
 from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.notes.fitness import finding
+from sidesxl.model import warnings
 from sidesxl.model.changes import WhatIf
 from sidesxl.model.codes import NoteCode
-from sidesxl.model.environment import Environment
 from sidesxl.model.result import DetectorResult, Note
-from sidesxl.stats.formulas import DAYS_A_YEAR, TIE
+from sidesxl.model.study import Study
+from sidesxl.readers.study.checks import given_in
+from sidesxl.stats.formulas import TIE
 from sidesxl.text.figures import figure, fixed, listed, money, percent, rounded
-
-UNUSUAL_BASE_RATE = 0.1
 
 
 def study_notes(
     options: Sequence[Option],
     results: Sequence[DetectorResult],
     what_if: WhatIf,
-    environment: Environment,
+    study: Study,
 ) -> Iterator[Note]:
     """On prices, unlikely assumptions and whether the comparison is fair."""
-    exposure = environment.exposure
     if any(option.yearly_charge for option in options):
-        if not environment.has_money:
+        if not study.environment.has_money:
             yield Note(
                 NoteCode.PRICE_IGNORED,
                 "Prices play no part in these figures. To weigh them, give your attacks a year "
@@ -33,26 +33,8 @@ def study_notes(
         elif free := [
             option.name for option in options if option.profile.detector.annual_price is None
         ]:
-            yield Note(
-                NoteCode.PRICE_MISSING,
-                f"No price is given for {listed(free)}, so none is counted. Give 0 if that is "
-                "right.",
-            )
-    if environment.base_rate and environment.has_money and exposure.attacks > DAYS_A_YEAR:
-        yield Note(
-            NoteCode.MANY_ATTACKS,
-            f"Your base rate and traffic imply {figure(exposure.attacks)} attacks a year, which "
-            f"would cost {money(rounded(exposure.attacks * exposure.miss), environment.currency)} "
-            "if none were caught. "
-            "If you face fewer, give attacks_per_year in place of the base rate.",
-        )
-    if (environment.base_rate or 0) >= UNUSUAL_BASE_RATE:
-        yield Note(
-            NoteCode.HIGH_BASE_RATE,
-            f"The study assumes that {percent(environment.stakes.base_rate)} of events are "
-            "attacks. That is usual in a test and rare in production; check that it is the "
-            "production figure.",
-        )
+            yield finding(NoteCode.PRICE_MISSING, name=listed(free))
+    yield from _doubts(study)
     if any(_is_swamped_by_repeats(option) for option in options):
         yield Note(
             NoteCode.UNGROUPED,
@@ -68,6 +50,23 @@ def study_notes(
             "equally hard. If they met the same attacks, give the outcome of each attack. A "
             "smaller difference between them can then be shown.",
         )
+
+
+def _doubts(study: Study) -> Iterator[Note]:
+    """A question about each figure that is allowed but unlikely."""
+    environment, exposure = study.environment, study.environment.exposure
+    blanks = {
+        "attacks": figure(exposure.attacks),
+        "losses": money(rounded(exposure.attacks * exposure.miss), environment.currency),
+        "attacks_input": "attacks_per_year",
+        "base_rate": percent(environment.stakes.base_rate),
+    }
+    for doubt in warnings.OF_THE_ENVIRONMENT:
+        if doubt.holds(given_in(study)):
+            yield Note(doubt.code, doubt.message.format(**blanks))
+    for (index, detector), doubt in product(enumerate(study.detectors), warnings.OF_A_DETECTOR):
+        if doubt.holds(given_in(study, index)):
+            yield Note(doubt.code, doubt.message.format(name=detector.name))
 
 
 def _is_swamped_by_repeats(option: Option) -> bool:

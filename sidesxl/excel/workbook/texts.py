@@ -1,10 +1,18 @@
 """Formulas that turn figures into words. TEXT's codes change with the language of Windows."""
 
+import re
 from collections.abc import Iterable
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 
 CURRENCY = Cell("currency_prefix")
+
+
+def filled(template: str, **blanks: Cell | str) -> Cell | str:
+    """As `str.format`, with formulas in the blanks. A template with no blank stays text."""
+    parts = re.split(r"\{(\w+)\}", template)
+    pieces = (blanks[part] if at % 2 else part for at, part in enumerate(parts) if part)
+    return joined(*pieces) if len(parts) > 1 else template
 
 
 def folded(name: Cell) -> Cell:
@@ -17,9 +25,13 @@ def is_one_of(cell: Cell, words: Iterable[str]) -> Cell:
     return xl.ISNUMBER(xl.FIND(joined("|", xl.LOWER(xl.TRIM(cell)), "|"), listed))
 
 
+def _rounded(value: Cell, digits: int) -> Cell:
+    return xl.IF(value > 0, xl.ROUND(value, digits - 1 - xl.INT(xl.LOG10(value))), 0)
+
+
 def three_digits(value: Cell) -> Cell:
-    """An estimate deserves no more."""
-    return xl.IF(value > 0, xl.ROUND(value, 2 - xl.INT(xl.LOG10(value))), 0)
+    """A number rounded to three significant digits, which is all that an estimate deserves."""
+    return _rounded(value, 3)
 
 
 def figure(value: Cell) -> Cell:
@@ -47,5 +59,6 @@ def money(amount: Cell) -> Cell:
     )
 
 
-def percent(share: Cell) -> Cell:
-    return joined(xl.ROUND(100 * share, 0), "%")
+def percent(share: Cell, digits: int = 3) -> Cell:
+    """A share as a percentage, to so many significant digits."""
+    return joined(_rounded(100 * share, digits), "%")

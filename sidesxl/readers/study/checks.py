@@ -10,7 +10,7 @@ import numpy as np
 from sidesxl.model import refusals
 from sidesxl.model.inputs import inputs
 from sidesxl.model.refusals import Refusal
-from sidesxl.model.study import StudyKeys
+from sidesxl.model.study import Study, StudyKeys
 from sidesxl.model.tender import BidKind, Measure
 from sidesxl.readers.study.messages import Locate, Place
 from sidesxl.readers.study.tender_checks import tender_refused
@@ -54,6 +54,12 @@ class _Typed:
     def counts_the_truths_events(self) -> np.bool_:
         truth = self.keys.truth
         return np.bool_(truth and folded(self.keys.environment.unit or "") == truth.unit)
+
+
+def given_in(study: Study, index: int = 0) -> refusals.Given:
+    """A loaded study's figures by dotted key, with its detector of this index at hand."""
+    keys = StudyKeys.model_construct(environment=study.environment, detector=study.detectors)
+    return _Typed(keys, study.environment.assumed, index)
 
 
 def refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Naming) -> list[str]:

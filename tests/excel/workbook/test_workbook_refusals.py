@@ -8,8 +8,9 @@ import sidesxl
 from sidesxl.excel.workbook.build import workbook_sheets
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.refusals import worded
-from sidesxl.model import refusals
+from sidesxl.model import refusals, warnings
 from sidesxl.model.annotations import Annotations
+from sidesxl.present.caveats import caveats
 
 from books import (
     Shown,
@@ -263,10 +264,10 @@ def test_libreoffice_withholds_the_verdict_and_shows_no_error():
     ("message", "detector", "environment"),
     [
         ("", TRIAL, BANK),
-        ("More than one serious attack a day", TRIAL, {"attacks_per_year": 5000}),
+        ("More than one serious attack a day", TRIAL, BANK | {"attacks_per_year": 5000}),
         ("Less than one attack in a century", TRIAL, BANK | {"attacks_per_year": 1e-4}),
-        ("implies 15,700 attacks a year", RATES, MONEY),
-        ("So high a base rate", RATES, PAPER | {"base_rate": 0.4}),
+        ("attacks a year, which would cost", RATES, MONEY),
+        ("assumes that 40% of events are attacks", RATES, PAPER | {"base_rate": 0.4}),
         ("Does a missed attack cost so little", TRIAL, BANK | {"miss_cost": 2.6}),
         ("the cost of one hour", TRIAL, BANK | {"analyst_hourly_cost": 70_000}),
         ("Give the time in minutes", TRIAL, BANK | {"minutes_per_alert": 0.25}),
@@ -278,7 +279,35 @@ def test_libreoffice_withholds_the_verdict_and_shows_no_error():
         ("A: did it catch none", {"trial": COUNTED | {"caught": 0}}, BANK),
     ],
 )
-def test_an_absurd_figure_is_questioned_at_once(message, detector, environment):
+def test_an_absurd_figure_is_questioned_at_once_and_on_page_1(
+    message, detector, environment, judge
+):
     doubt = named_value("first_doubt", typed({"A": detector}, environment))
     assert message in doubt
     assert bool(doubt) == bool(message)
+    result = judge({"A": detector}, environment)
+    codes = {each.code for each in (*warnings.OF_THE_ENVIRONMENT, *warnings.OF_A_DETECTOR)}
+    asked = [note.message for note in result.warnings if note.code in codes]
+    assert bool(asked) == bool(message)
+    if message:
+        assert message in asked[0]
+        assert asked[0] in caveats(result)
+
+
+def test_a_figure_is_questioned_before_the_rest_is_typed():
+    doubt = named_value("first_doubt", typed({"A": TRIAL}, {"attacks_per_year": 5000}))
+    assert doubt.startswith("More than one serious attack a day")
+
+
+def test_a_loss_typed_in_millions_is_questioned_once_and_in_the_workbooks_words(judge):
+    study = {"A": TRIAL | {"annual_price": 25e4}}, BANK | {"miss_cost": 2.6}
+    (note,) = judge(*study).warnings
+    assert note.code == "unlikely_input"
+    assert note.message == named_value("first_doubt", typed(*study))
+
+
+def test_a_missing_price_is_questioned_in_the_same_words(judge):
+    study = {"A": TRIAL | {"annual_price": 25e4}, "B": TRIAL}, BANK
+    doubt = named_value("first_doubt", typed(*study))
+    assert doubt.startswith("No price is given for B")
+    assert doubt in caveats(judge(*study))

@@ -308,8 +308,10 @@ def test_the_inputs_that_bear_on_no_rank_change_something_too(judge):
     assert {"Our choice", "Our bank", "Internal"} <= set(shown.cells["Result"].values())
     assert shown.cells["Result"][13, 1].endswith("an event is one session.")
     assert "against the detector in use" in shown["verdict_saving"]
-    for caveat in ("detection that Old claims", "false alarms that Loud claims", "kind 'Impact'"):
-        assert caveat in shown["bear_in_mind"]
+    for name in ("Old", "Loud"):
+        (note,) = (n for n in result.detector(name).warnings if n.code == "claim_contradicted")
+        assert note.message in shown["bear_in_mind"]
+    assert "of all attacks, but none in Impact." in shown["bear_in_mind"]
     trace = shown.cells["Trace"]
     paid = [
         trace[position(trace, label)[0], 3] for label in ("Over the contract", "Its present value")

@@ -18,21 +18,15 @@ _FARTHEST = log(1e6)
 _DOUBLINGS, _STEPS = 8, 22
 """A search doubles its distance until the cheapest changes, then halves the gap."""
 SEARCHES = [(axis, side) for axis in ("miss", "attacks") for side in (-1, 1)]
-
-
-@dataclass(frozen=True)
-class BreakEvenCells:
-    """Past these figures `taker` is the cheapest. It is empty text if there is no such point."""
-
-    situation: Exposure
-    taker: Cell
+BreakEvens = dict[tuple[str, int], tuple[Exposure, Cell]]
+"""By the figure that is moved, and whether down (-1) or up (1): the nearest situation in which
+another option is the cheapest, and that option's number, or empty text if there is none."""
 
 
 @dataclass(frozen=True)
 class WhatIfCells:
     cheapest: Cell
-    break_evens: dict[tuple[str, int], BreakEvenCells]
-    """By what is moved, and whether down (-1) or up (1)."""
+    break_evens: BreakEvens
     map: Grid
     """A row for each cell of the Map, with the columns attacks, miss and cheapest."""
 
@@ -94,7 +88,7 @@ def _searches(among: _Runners, left: int, cheapest: Cell, assumed: Assumed) -> G
     return steps
 
 
-def _break_evens(steps: Grid, exposure: Exposure) -> dict[tuple[str, int], BreakEvenCells]:
+def _break_evens(steps: Grid, exposure: Exposure) -> BreakEvens:
     """From each search, the nearest step at which another option was the cheapest."""
     distance, changed = steps["distance"], steps["changed"]
     figures, found = Figures(steps.sheet, TOP, left=steps.next_column + 1).where(READY), {}
@@ -109,7 +103,7 @@ def _break_evens(steps: Grid, exposure: Exposure) -> dict[tuple[str, int], Break
             for key in ("attacks", "miss", "cheapest")
         }
         situation = replace(exposure, attacks=there["attacks"], miss=there["miss"])
-        found[search] = BreakEvenCells(situation, there["cheapest"])
+        found[search] = situation, there["cheapest"]
     return found
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
-from sidesxl.excel.workbook.texts import money, percent
+from sidesxl.excel.workbook.texts import counted, figure, filled, money, percent
+from sidesxl.excel.workbook.workings.doubts import DOUBT
 from sidesxl.excel.workbook.workings.frame import RUN_REPORT, pick
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.warnings import DOUBT
+from sidesxl.model.codes import NoteCode
+from sidesxl.model.warnings import CLAIMS, FINDINGS
 from sidesxl.readers.study import layout
 
 Line = tuple[Cell, Cell | str]
@@ -22,15 +24,19 @@ def caveats(judged: Judged, is_retuned: Cell) -> Iterator[Line]:
         warning = judged.work.column(
             "Warning about its file", joined(judged.stored.of("warning", ""), "")
         )
-        at, _ = _first(judged, "Has a warning about its file", warning != "")
+        at = _first(judged, "Has a warning about its file", warning != "")
         yield at > 0, pick(warning, at)
-    at, name = _first(judged, "Breaks a limit of the policy", judged.broken != "")
-    limit = pick(judged.broken, at)
-    yield at > 0, joined(name, " breaks the limit '", limit, "', so it cannot win.")
+    broken, blind_to = judged.broken, judged.kinds.blind_to
+    at = _first(judged, "Breaks a limit of the policy", broken != "")
+    reasons = joined("it breaks your limit '", pick(broken, at), "'")
+    yield _finding(judged, at, NoteCode.BREAKS_LIMIT, reasons=reasons)
     yield from _claims(judged)
-    at, name = _first(judged, "Is blind to a kind", judged.kinds.blind_to != "")
-    kind = pick(judged.kinds.blind_to, at)
-    yield at > 0, joined(name, " caught none of the attacks of the kind '", kind, "'.")
+    at = _first(judged, "Is blind to a kind", blind_to != "")
+    overall, kinds = (
+        percent(pick(judged.seen.detection, at), 2),
+        joined("none in ", pick(blind_to, at)),
+    )
+    yield _finding(judged, at, NoteCode.WEAK_CATEGORY, overall=overall, kinds=kinds)
     yield _capacity(judged)
     yield (
         xl.COUNT(judged.detectors["detector.trial.tried"].all) > 1,
@@ -39,60 +45,66 @@ def caveats(judged: Judged, is_retuned: Cell) -> Iterator[Line]:
     )
 
 
-def _first(judged: Judged, heading: str, condition: Cell) -> tuple[Cell, Cell]:
-    """The number and the name of the first detector that meets it. The number is 0 if none does."""
-    work, detectors = judged.work, judged.detectors
-    column = work.column(heading, detectors["is_present"] & condition)
-    option = work.figure(f"{heading}: no.", work.first(column))
-    return option, pick(detectors["label"], option)
+def _first(judged: Judged, heading: str, condition: Cell) -> Cell:
+    """The number of the first detector that meets a condition, or 0 if none does."""
+    column = judged.work.column(heading, judged.detectors["is_present"] & condition)
+    return judged.work.figure(f"{heading}: no.", judged.work.first(column))
+
+
+def _finding(judged: Judged, option: Cell, code: NoteCode, **blanks: Cell | str) -> Line:
+    """A warning about one detector, in the words that the report uses too."""
+    name = pick(judged.detectors["label"], option)
+    return option > 0, filled(FINDINGS[code], name=name, **blanks)
 
 
 def _claims(judged: Judged) -> Iterator[Line]:
-    """A vendor's claim is for its own setting, so only a detector with just one is held to it."""
-    given, seen, assumed = judged.given, judged.seen, judged.basis.assumed
-    is_comparable = judged.options["is_measurable"] & (judged.options["count"] == 0)
-
-    def claim(name: str) -> tuple[Cell, Cell]:
-        return given.has(f"detector.claimed.{name}"), given.number(f"detector.claimed.{name}")
-
-    has_gamma, gamma = claim("gamma")
-    claimed = xl.IF(has_gamma, 1 - gamma, claim("detection")[1])
-    at, name = _first(
-        judged, "Catches fewer than it claims", is_comparable & (claimed > seen.detection_high)
+    """The claims that a test contradicts. Only a detector with one setting is held to them."""
+    given, seen, options = judged.given, judged.seen, judged.options
+    detection, gamma, a_day, alpha = (
+        given.number(f"detector.claimed.{key}")
+        for key in ("detection", "gamma", "false_alarms_per_day", "alpha")
     )
-    caught = percent(pick(seen.detection, at))
-    yield (
-        at > 0,
-        joined(
-            "The test contradicts the detection that ", name, " claims. It caught ", caught, "."
-        ),
+    detection = xl.IF(given.has("detector.claimed.gamma"), 1 - gamma, detection)
+    is_comparable, fewest = (
+        options["is_measurable"] & (options["count"] == 0),
+        seen.false_alarms_low,
     )
-
-    (has_a_day, a_day), (has_alpha, alpha) = claim("false_alarms_per_day"), claim("alpha")
-    is_louder = has_a_day & assumed.has_time & (a_day < seen.false_alarms_low)
-    is_louder |= has_alpha & (alpha * assumed.exposure.clean < seen.false_alarms_low)
-    at, name = _first(judged, "Is louder than it claims", is_comparable & is_louder)
-    yield (
-        at > 0,
-        joined("The test contradicts the false alarms that ", name, " claims. It raised more."),
+    is_louder = (
+        given.has("detector.claimed.false_alarms_per_day")
+        & given.assumed.has_time
+        & (a_day < fewest)
     )
+    flags_more = given.has("detector.claimed.alpha") & (
+        alpha * given.assumed.exposure.clean < fewest
+    )
+    for rate, claimed, is_wrong, measured in (
+        ("detection", detection, detection > seen.detection_high, seen.detection),
+        ("false_alarms_per_day", a_day, is_louder, seen.false_alarms),
+        ("alpha", alpha, flags_more, options["alpha"]),
+    ):
+        at = _first(judged, f"The test contradicts its {rate}", is_comparable & is_wrong)
+        show = figure if rate == "false_alarms_per_day" else percent
+        claimed = judged.work.column(f"Claimed {rate}", claimed)
+        claim = filled(CLAIMS[rate], rate=show(pick(claimed, at)))
+        yield _finding(
+            judged, at, NoteCode.CLAIM_CONTRADICTED, claim=claim, measured=show(pick(measured, at))
+        )
 
 
 def _capacity(judged: Judged) -> Line:
     seen, assumed, share_read = judged.seen, judged.basis.assumed, judged.prices.costing.share_read
-    at, name = _first(judged, "Raises more alerts than can be read", share_read < 0.995)
-    parts = assumed.exposure.parts(pick(seen.corrected, at), pick(seen.false_alarms, at), 1)
-    all_read = judged.work.figure(
-        "Its cost if all were read", pick(judged.prices.charge, at) + parts.total
+    at = _first(judged, "Raises more alerts than can be read", share_read < 1)
+    rates, read = (pick(seen.corrected, at), pick(seen.false_alarms, at)), pick(share_read, at)
+    alerts = judged.work.figure("Its alerts a day", assumed.exposure.alerts(*rates))
+    all_read = pick(judged.prices.charge, at) + assumed.exposure.parts(*rates, 1).total
+    all_read = judged.work.figure("Its cost if all were read", all_read)
+    staffed = joined("With the staff to read them all, it would cost ", money(all_read), " a year.")
+    return _finding(
+        judged,
+        at,
+        NoteCode.OVER_CAPACITY,
+        alerts=counted(alerts, "alert"),
+        capacity=figure(assumed.exposure.capacity),
+        unread=xl.IF(read > 0.01, percent(1 - read, 2), "nearly all"),
+        remedy=xl.IF(assumed.has_money, staffed, ""),
     )
-    staffed = joined(
-        " With the staff to read them all, it would cost ", money(all_read), " a year."
-    )
-    read = joined(
-        "Your analysts can read only ",
-        percent(pick(share_read, at)),
-        " of the alerts of ",
-        name,
-        ".",
-    )
-    return at > 0, joined(read, xl.IF(assumed.has_money, staffed, ""))

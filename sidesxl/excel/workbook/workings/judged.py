@@ -12,6 +12,7 @@ from sidesxl.excel.workbook.workings import performance, ranking
 from sidesxl.excel.workbook.workings.basis import Basis, basis_of
 from sidesxl.excel.workbook.workings.cases import WhatIfCells, what_if
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
+from sidesxl.excel.workbook.workings.doubts import question_inputs
 from sidesxl.excel.workbook.workings.frame import FAR, RUN_REPORT, option_table, working_sheet
 from sidesxl.excel.workbook.workings.given import gathered
 from sidesxl.excel.workbook.workings.kinds import FEWEST_KINDS, Kinds, kinds_of
@@ -23,7 +24,6 @@ from sidesxl.excel.workbook.workings.scored import Scored, scored_of
 from sidesxl.excel.workbook.workings.settings import Tunable, settings_of
 from sidesxl.excel.workbook.workings.staleness import changes_of
 from sidesxl.excel.workbook.workings.stored import Stored, stored_of
-from sidesxl.excel.workbook.workings.warnings import question
 from sidesxl.model.performance import Performance
 from sidesxl.readers.study import layout
 from sidesxl.rules.decision import Decision
@@ -73,7 +73,7 @@ def judged(typed: Mapping[str, Grid], values: StudyValues, measures: Measures) -
     too_many = kinds.are_too_many & (basis.typed[BY_CATEGORY] != "")
     further = [*scored.problems, xl.IF(too_many, _TOO_MANY_KINDS, "")]
     given = refuse(basis, found, stored, changes, further, values, typed, measures)
-    question(basis, detectors, given)
+    question_inputs(given)
 
     options = option_table(working_sheet("Optima"))
     tunable = settings_of(options, found, basis, stored, measures)

@@ -40,7 +40,7 @@ class GivenInCells:
     """`refusals.Given`, for the option at hand."""
 
     def __init__(self, basis: Basis, table: Grid, stored: Stored, values: StudyValues) -> None:
-        self._basis, self._table, self._stored = basis, table, stored
+        self.basis, self.detectors, self.stored = basis, table, stored
         self._truth = values.study.truth
         self._groups: dict[str, Cell] = {}
         self._filled = {key: cell != "" for key, cell in basis.typed.items()}
@@ -55,11 +55,11 @@ class GivenInCells:
 
     @property
     def assumed(self) -> Assumed:
-        return self._basis.assumed
+        return self.basis.assumed
 
     @cached_property
     def at_once(self) -> "_AtOnce":
-        return _AtOnce(self, self._table)
+        return _AtOnce(self, self.detectors)
 
     def has(self, key: str) -> Cell:
         if key == "truth":
@@ -69,7 +69,7 @@ class GivenInCells:
         if key not in self._groups:
             under = [cell for each, cell in self._filled.items() if each.startswith(f"{key}.")]
             of_a_detector = key.startswith("detector.")
-            if of_a_detector and (in_a_file := self._stored.has(key)) is not False:
+            if of_a_detector and (in_a_file := self.stored.has(key)) is not False:
                 under.append(in_a_file)
             self._groups[key] = self._any(f"Has {key}", under, of_a_detector)
         return self._groups[key]
@@ -77,30 +77,30 @@ class GivenInCells:
     def _any(self, heading: str, conditions: list[Cell], of_a_detector: bool) -> Cell:
         if not conditions:
             return as_cell(False)
-        add = self._table.add if of_a_detector else self._basis.figures.add
+        add = self.detectors.add if of_a_detector else self.basis.figures.add
         return add(heading, reduce(or_, conditions))
 
     def number(self, key: str) -> Cell:
         counted = {"detector.incumbent": "is_incumbent", f"{layout.BY_DAY}.count": "day_count"}
         if key in counted:
-            return self._table[counted[key]]
-        return xl.N(self._table[key]) if key.startswith("detector.") else self._basis.numbers[key]
+            return self.detectors[counted[key]]
+        return xl.N(self.detectors[key]) if key.startswith("detector.") else self.basis.numbers[key]
 
     def _earlier(self, condition: Cell) -> Cell:
-        row = self._table["row"]
+        row = self.detectors["row"]
         return xl.SUMPRODUCT((row.all < row) * condition)
 
     def namesakes(self) -> Cell:
-        key = self._table["key"]
+        key = self.detectors["key"]
         return self._earlier(key.all == key)
 
     def earlier_incumbents(self) -> Cell:
-        return self._earlier(self._table["is_incumbent"].all)
+        return self._earlier(self.detectors["is_incumbent"].all)
 
     def counts_the_truths_events(self) -> Cell:
-        unit = folded(self._basis.typed["environment.unit"])
+        unit = folded(self.basis.typed["environment.unit"])
         return (
-            self._basis.figures.add("The unit is the truth's", unit == self._truth.unit)
+            self.basis.figures.add("The unit is the truth's", unit == self._truth.unit)
             if self._truth
             else as_cell(False)
         )

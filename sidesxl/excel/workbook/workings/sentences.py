@@ -5,12 +5,20 @@ from dataclasses import astuple, fields
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
-from sidesxl.excel.workbook.texts import counted, figure, money
+from sidesxl.excel.workbook.texts import counted, figure, filled, money
 from sidesxl.excel.workbook.workings.caveats import Line, caveats
 from sidesxl.excel.workbook.workings.frame import HAS_TENDER, PROBLEM, READY, TOP, pick, position
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.present.sentences import NEAR, RARE_ATTACKS
-from sidesxl.present.verdict_words import ASSUMPTIONS, HAVING_NONE, REGRETS, WORDINGS, Wording
+from sidesxl.present.verdict_words import (
+    ASSUMPTIONS,
+    BREAK_EVENS,
+    HAVING_NONE,
+    REGRETS,
+    SIDES,
+    WORDINGS,
+    Wording,
+)
 from sidesxl.readers.study import layout
 from sidesxl.rules.outcomes import OUTCOMES
 from sidesxl.stats.annual import NO_LIMIT
@@ -56,7 +64,7 @@ def put_into_words(judged: Judged) -> None:
     by_event = (decision.test.days == 0) & (own["advice_by_event"] != "")
     blanks = {blank: figures.add(f"In place of {blank}", text) for blank, text in _blanks(judged)}
 
-    def filled(template: Cell) -> Cell:
+    def substituted(template: Cell) -> Cell:
         for blank, text in blanks.items():
             template = xl.SUBSTITUTE(template, f"{{{blank}}}", text)
         return template
@@ -68,8 +76,8 @@ def put_into_words(judged: Judged) -> None:
         is_retuned, joined(f"{PROVISIONAL}: ", xl.LOWER(own["headline"])), own["headline"]
     )
     always.add("Headline", xl.IF(READY, headline, NOT_READY), HEADLINE.text)
-    always.add("Verdict", xl.IF(READY, filled(own["sentence"]), PROBLEM), SENTENCE.text)
-    advice = filled(xl.IF(by_event, own["advice_by_event"], own["advice"]))
+    always.add("Verdict", xl.IF(READY, substituted(own["sentence"]), PROBLEM), SENTENCE.text)
+    advice = substituted(xl.IF(by_event, own["advice_by_event"], own["advice"]))
     by_cost = (
         f"This compares costs only, and includes any excluded bid. The award is on {layout.TENDER}."
     )
@@ -80,7 +88,7 @@ def put_into_words(judged: Judged) -> None:
     _listed(judged, "Bear in mind", list(caveats(judged, is_retuned)), _NO_CAVEAT, CAVEATS)
 
 
-def _name(judged: Judged, option: Cell, none: str = HAVING_NONE) -> Cell:
+def _name(judged: Judged, option: Cell, none: Cell | str = HAVING_NONE) -> Cell:
     return xl.IF(option == 0, none, pick(judged.detectors["label"], option))
 
 
@@ -159,52 +167,42 @@ def _rests_on(judged: Judged) -> Cell:
 
 
 def _changes(judged: Judged) -> Iterator[Line]:
+    """The break-evens that lie near the study's own figures, and the cheapest's own price."""
     assumed, what_if, table = judged.basis.assumed, judged.what_if, judged.work.table
-    now = assumed.exposure
-    for (axis, side), found in what_if.break_evens.items():
-        there, than = found.situation, "less than " if side < 0 else "more than "
-        if axis == "miss":
-            factor = there.miss / now.miss
-            in_alarms = joined(figure(there.miss / there.false_alarm), " false alarms")
-            change = joined(
-                "a missed attack costs ",
-                than,
-                xl.IF(assumed.has_money, money(there.miss), in_alarms),
-            )
-        else:
-            factor = there.attacks / now.attacks
-            yearly = joined(
-                "you face ",
-                than.replace("less", "fewer"),
-                xl.IF(
-                    there.attacks < RARE_ATTACKS,
-                    joined("one attack in ", figure(1 / there.attacks), " years"),
-                    joined(counted(there.attacks, "attack"), " a year"),
-                ),
-            )
-            by_event = joined(
-                than, "1 in ", figure(1 / there.stakes.base_rate), " events is an attack"
-            )
-            change = xl.IF(assumed.has_time, yearly, by_event)
+    for (axis, side), (there, option) in what_if.break_evens.items():
         none = xl.IF(there.checks_all, "Checking every event", "Having no detector")
-        taker = xl.IF(found.taker == 0, none, pick(judged.detectors["label"], found.taker))
-        is_near = xl.IF(found.taker == "", False, (factor > 1 / NEAR) & (factor < NEAR))
-        yield is_near, joined(taker, " is cheapest if ", change, ".")
+        blanks: dict[str, Cell | str] = {
+            **SIDES["below" if side < 0 else "above"],
+            "option": _name(judged, option, none),
+            "amount": xl.IF(
+                assumed.has_money,
+                money(there.miss),
+                joined(figure(there.miss / there.false_alarm), " false alarms"),
+            ),
+            "attacks": counted(there.attacks, "attack"),
+            "years": figure(1 / there.attacks),
+            "odds": joined("1 in ", figure(1 / there.stakes.base_rate)),
+        }
+        miss, often, rarely, by_event = (
+            filled(BREAK_EVENS[key], **blanks)
+            for key in ("miss", "attacks", "rare_attacks", "base_rate")
+        )
+        attacks = xl.IF(
+            assumed.has_time, xl.IF(there.attacks < RARE_ATTACKS, rarely, often), by_event
+        )
+        factor = getattr(there, axis) / getattr(assumed.exposure, axis)
+        is_near = xl.IF(option == "", False, (factor > 1 / NEAR) & (factor < NEAR))
+        yield is_near, miss if axis == "miss" else attacks
     best = what_if.cheapest
     is_next = (table["running"].all == pick(table["others"], best)) * (table["row"].all != best)
-    taker = judged.work.figures.add("Next cheapest: no.", position(is_next) - 1, array=True)
-    price = money(pick(table["break_even"], best))
-    yield (
-        assumed.has_money & (best > 0),
-        joined(
-            _name(judged, taker, "Having no detector"),
-            " is cheapest if the price of ",
-            _name(judged, best),
-            " is more than ",
-            price,
-            " a year.",
-        ),
-    )
+    option = judged.work.figures.add("Next cheapest: no.", position(is_next) - 1, array=True)
+    blanks = {
+        **SIDES["above"],
+        "option": _name(judged, option, "Having no detector"),
+        "price": joined("the price of ", _name(judged, best)),
+        "amount": money(pick(table["break_even"], best)),
+    }
+    yield assumed.has_money & (best > 0), filled(BREAK_EVENS["price"], **blanks)
 
 
 def _listed(

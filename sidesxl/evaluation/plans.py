@@ -29,7 +29,10 @@ class Counted(StrEnum):
 
 @dataclass(frozen=True)
 class Goal:
-    """The figures are detection rates, false alarms a day, or false-positive rates."""
+    """What a test is to show: a limit, or a difference from a rival.
+
+    The figures are detection rates, false alarms a day or false-positive rates, as `events` says.
+    """
 
     events: Counted
     limit: float | None
@@ -44,7 +47,7 @@ class Step:
 
     events: Counted
     size: float
-    """NaN if no practical test would do."""
+    """Attacks, days or clean events. NaN if no practical test would do."""
     errors_allowed: float | None
     sentence: str
 

@@ -12,14 +12,14 @@ Parameter = Literal["cost_ratio", "base_rate", "annual_price", "attacks_per_year
 
 @dataclass(frozen=True)
 class BreakEven:
-    """Past `value`, `cheapest` takes over. None stands for having no detector."""
+    """The `value` of an input past which `cheapest` takes over. None is having no detector."""
 
     parameter: Parameter
     side: Literal["below", "above"]
     value: float
     cheapest: str | None
     priced: str | None = None
-    """Whose price is meant."""
+    """For a price, the detector whose price is meant."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class WinnerMap:
     base_rates: Floats
     cost_ratios: Floats
     cheapest: list[list[str | None]]
-    """A row a cost ratio."""
+    """The cheapest option, in a row for each cost ratio and a column for each base rate."""
     attacks_per_year: Floats
-    """The base rates in plain terms. The next is the cost ratios in money."""
+    """The base rates as attacks a year. `miss_costs` is the cost ratios in money."""
     miss_costs: Floats
 
 
@@ -51,7 +51,7 @@ class WhatIf:
     """What would have to differ for another option to be the cheapest."""
 
     cheapest: str | None
-    """On the estimates alone, whether or not the evidence separates it."""
+    """The cheapest option on the estimates, whether or not the evidence separates it."""
     lead: float
     break_evens: tuple[BreakEven, ...]
     map: WinnerMap
@@ -68,7 +68,7 @@ class Sweep:
     x: Floats
     levels: Floats
     lines: Floats
-    """A row a level."""
+    """The values along `x`, in a row for each level."""
 
 
 @dataclass(frozen=True)

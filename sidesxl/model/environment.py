@@ -104,7 +104,7 @@ class Environment(StudySection):
 
     @property
     def has_money(self) -> bool:
-        """Whether options are compared in money a year. If not, in the paper's expected cost."""
+        """Whether options are compared in money a year, rather than in an event's expected cost."""
         return bool(self.assumed.has_money)
 
     @property
@@ -113,11 +113,11 @@ class Environment(StudySection):
         return bool(self.assumed.has_time)
 
     def a_day(self, count: float) -> float:
-        """A count of the exposure's, or NaN where the study has no days."""
+        """A count that comes from the exposure, or NaN where the study has no days."""
         return float(count) if self.has_time else nan
 
     def in_money(self, cost: float) -> float:
-        """A cost of the exposure's, or NaN where that is not money."""
+        """A cost that comes from the exposure, or NaN where that is not money."""
         return float(cost) if self.has_money else nan
 
     def value_of(self, key: str) -> float:
@@ -171,4 +171,4 @@ DRIVERS = {
     "analyst_hourly_cost": Driver.FALSE_ALARM,
     "events_per_day": Driver.TRAFFIC,
 }
-"""What each range moves."""
+"""The assumption that each key of `[ranges]` moves."""

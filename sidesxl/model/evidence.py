@@ -17,6 +17,7 @@ OUTSIDE_THE_PERIOD = "outside the period"
 """A reason for setting rows aside. Archives store it, so its wording is fixed."""
 NO_CATEGORY = "(none)"
 Flags = NDArray[np.bool_]
+"""An array of truth values."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,10 @@ class RowAccount:
     used: int
     set_aside: Mapping[str, int] = field(hash=False)
     detector: str | None = None
-    """For whom it was read, where each detector reads it in its own way."""
+    """The detector for which it was read, where each reads the file in its own way."""
 
     def less(self, rows: int, reason: str) -> "RowAccount":
+        """The account with so many more rows set aside for this reason."""
         reasons = Counter(self.set_aside) + Counter({reason: rows})
         return replace(self, used=self.used - rows, set_aside=dict(reasons))
 
@@ -45,7 +47,7 @@ class Events:
     detectors: tuple[str, ...]
     attacks: Sample
     clean: Iterable[Sample]
-    """Batches, which can be gone through any number of times."""
+    """Batches of the clean events, which can be gone through any number of times."""
     unscored: Floats
     incidents: Indices | None = None
     """For each attack, its incident, numbered from 0."""
@@ -55,13 +57,16 @@ class Events:
     """With a time column: batches in step with `clean`, of one row: each one's day since 1970."""
 
     def attacks_of(self, detector: str) -> Sample:
+        """One detector's scores of the attacks, and their weights."""
         return self.attacks[0][self.detectors.index(detector)], self.attacks[1]
 
     def is_yes_or_no(self, detector: str, sign: float) -> bool:
+        """Whether the detector's scores are only 0 and 1, so that it has no threshold to choose."""
         samples = chain([self.attacks_of(detector)], self.clean_of(detector))
         return all(np.isin(scores, (0, sign, -np.inf)).all() for scores, _ in samples)
 
     def clean_of(self, detector: str) -> Iterator[Sample]:
+        """One detector's scores of the clean events, and their weights, a batch at a time."""
         row = self.detectors.index(detector)
         return ((scores[row].copy(), weights) for scores, weights in self.clean)
 
@@ -76,7 +81,7 @@ class PointTable:
 
     @classmethod
     def of(cls, alpha: ArrayLike, detection: ArrayLike, threshold: ArrayLike) -> "PointTable":
-        """Sorted from the fewest alarms to the most. `threshold` may be empty."""
+        """The points, sorted from the fewest alarms to the most. `threshold` may be empty."""
         columns = np.array(
             [alpha, detection, threshold if np.size(threshold) else np.full(np.size(alpha), np.nan)]
         )
@@ -111,7 +116,7 @@ class Scorecard:
     counted: Flags
     """False for an attack that was set aside as not run."""
     blank: int = 0
-    """How many of its misses are empty cells."""
+    """How many of the misses are empty cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,14 +150,14 @@ class FalseAlarms:
     rule: Indices
     score: Floats
     alarms: Floats
-    """As analysts get them: after any grouping, under the group's highest score."""
+    """The alarms as analysts get them: after any grouping, under the group's highest score."""
     alerts: Floats
-    """Before grouping."""
+    """The alerts before any grouping."""
 
 
 @dataclass(frozen=True, eq=False)
 class Controls:
-    """Each attack's window moved to the same hour of other days, where no attack was."""
+    """The windows that measure luck: each attack's, moved to the same hour of attack-free days."""
 
     attack: Indices
     score: Floats
@@ -174,8 +179,9 @@ class Oversights:
 
     damaged_lines: int = 0
     log_headings: tuple[str, ...] = ()
-    """Unused, although they look like an address or a time. Likewise the next."""
+    """The log's unused columns that look like an address or a time."""
     truth_headings: tuple[str, ...] = ()
+    """The truth's unused columns that look like an address or a time."""
     idle_keys: tuple[tuple[str, str | None], ...] = ()
     """Keys with no effect, each with the key that may have been meant."""
     tests_outside: int = 0
@@ -227,7 +233,7 @@ class TicketTally:
 
     @property
     def false_alarms(self) -> int:
-        """Whatever was not shown to be an attack counts against the detector, closed or not."""
+        """The tickets that were not shown to be an attack, closed or not."""
         return self.false_positive + self.benign_positive + self.undetermined + self.not_closed
 
 

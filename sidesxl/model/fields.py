@@ -86,12 +86,12 @@ def _moment(value: Any) -> datetime:
 
 
 def as_list(value: Any) -> Any:
-    """Lets a single value stand for a list of one."""
+    """A list as it is, and a single value as a list of one."""
     return value if isinstance(value, list | tuple) else [value]
 
 
 def one_of(*choices: str) -> Accepts:
-    """Accepts these words in any letter case, and suggests the nearest for any other."""
+    """A conversion that accepts these words in any letter case, and suggests the nearest."""
 
     def convert(value: Any) -> str:
         for choice in choices:
@@ -120,7 +120,7 @@ FileName = Annotated[str, _text(1000)]
 FileNames = Annotated[
     FileName, BeforeValidator(lambda v: "; ".join(map(str, v)) if isinstance(v, list) else v)
 ]
-"""Several are held as a cell holds them, with semicolons between."""
+"""One file name or several, held as a cell holds them, with semicolons between."""
 Words = Annotated[tuple[Name, ...], BeforeValidator(as_list)]
 
 

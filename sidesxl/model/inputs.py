@@ -14,7 +14,7 @@ from sidesxl.stats.ranges import Range
 
 @dataclass(frozen=True)
 class Input:
-    """One key, with its label and hint."""
+    """One key of a study, with its label and hint."""
 
     key: str
     """The dotted path in the study, such as environment.miss_cost or detector.trial.caught."""
@@ -24,7 +24,7 @@ class Input:
     """What the value may be, or each value of a list. None for free text."""
     is_list: bool = False
     is_required: bool = False
-    """Once any key beside it is given."""
+    """Whether it must be given once any key beside it is."""
 
     @property
     def path(self) -> tuple[str, ...]:

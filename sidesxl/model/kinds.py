@@ -53,9 +53,9 @@ class Kind(StrEnum):
 
 
 CLAIMS = (Kind.RATES, Kind.CURVE, Kind.POINTS)
-"""Figures with no test behind them."""
+"""The kinds that are figures with no test behind them."""
 BY_EVENT = (*CLAIMS, Kind.COUNTS, Kind.SCORES)
-"""Their false alarms are a share of the clean events, not a number a day."""
+"""The kinds whose false alarms are a share of the clean events, not a number a day."""
 
 
 class Rates(StudySection):

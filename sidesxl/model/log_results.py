@@ -77,10 +77,10 @@ class Noise:
 
     alarms: int
     alerts: int
-    """The same before any grouping."""
+    """The alerts that made up the alarms, before repeats were grouped."""
     days: float
     spread: Literal["measured", "assumed"]
-    """Between days. It is assumed where there are too few daily counts."""
+    """Whether the variation between days was measured, or assumed for want of daily counts."""
     by_day: Floats | None = None
     first_day: date | None = None
     covered: Floats | None = None
@@ -98,7 +98,7 @@ class NoisyRule:
     detections_lost: int
     attacks_lost: int
     saving: float
-    """Of switching it off, in the unit of comparisons."""
+    """What switching it off would save, in the unit of comparisons."""
     real_incidents: int = 0
     """Its alerts outside the tests that analysts closed as real attacks."""
 

@@ -10,7 +10,7 @@ UNPAIRED = -1.0
 
 @dataclass(frozen=True)
 class Performance:
-    """A detector at one setting. For a claim, each limit is the figure itself."""
+    """A detector's two rates with their 95% limits. A claim's limits are the figure itself."""
 
     detection: Values
     detection_high: Values
@@ -18,7 +18,7 @@ class Performance:
     """Detection, less what was hidden by choosing the threshold on the test."""
     corrected_low: Values
     false_alarms: Values
-    """A day."""
+    """False alarms a day."""
     false_alarms_low: Values
     false_alarms_high: Values
 

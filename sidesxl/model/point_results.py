@@ -53,7 +53,7 @@ class Point:
     intervals: Intervals
     tree: Mapping[str, Branch]
     is_beyond_the_test: bool = False
-    """Its test had too few clean events to show so few false alarms."""
+    """Whether its test had too few clean events to show so few false alarms."""
 
     @property
     def detection(self) -> float:
@@ -77,7 +77,7 @@ class PartialAuc:
     value: float
     mean_detection: float
     interval: Interval
-    """Of the mean detection."""
+    """The 95% interval of `mean_detection`."""
     method: str | None
 
 
@@ -102,7 +102,7 @@ class Trace:
     cid: Floats
     expected_cost: Floats
     settings: int | None
-    """How many there were before thinning; None for a formula."""
+    """How many settings there were before thinning; None for a formula."""
 
 
 @dataclass(frozen=True)

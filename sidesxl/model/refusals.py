@@ -21,7 +21,8 @@ class Given(Protocol):
     """A study as typed, by dotted key. For a key under `detector`, the detector at hand."""
 
     @property
-    def assumed(self) -> Assumed: ...
+    def assumed(self) -> Assumed:
+        """What follows from the environment."""
 
     def has(self, key: str) -> Values:
         """Whether the key, or any key under it, was given. It must allow ~, & and |."""
@@ -32,7 +33,8 @@ class Given(Protocol):
     def namesakes(self) -> Values:
         """How many earlier detectors have this one's name, letter case and separators aside."""
 
-    def earlier_incumbents(self) -> Values: ...
+    def earlier_incumbents(self) -> Values:
+        """How many earlier detectors are marked as in use today."""
 
     def counts_the_truths_events(self) -> Values:
         """Whether `unit` names the truth's slots or flows."""
@@ -40,7 +42,7 @@ class Given(Protocol):
 
 @dataclass(frozen=True)
 class Refusal:
-    """The key at fault, the rest of the sentence, and when it holds."""
+    """One reason to refuse a study: the key at fault, the message, and when it holds."""
 
     key: str
     message: str
@@ -168,7 +170,7 @@ OF_THE_ENVIRONMENT = (
         ),
     ),
 )
-"""While one of these holds, nothing follows from the environment."""
+"""The refusals to try first. While one holds, nothing follows from the environment."""
 
 OF_WHAT_FOLLOWS = (
     Refusal(
@@ -199,6 +201,7 @@ OF_WHAT_FOLLOWS = (
     ),
     *(refusal for key, value in RANGED.items() for refusal in _range_rules(key, value)),
 )
+"""The refusals of figures that are derived from the environment."""
 
 
 def _kind_count(given: Given) -> Values:
@@ -387,3 +390,4 @@ OF_A_DETECTOR = (
         lambda g: (g.number("detector.incumbent") > 0) & (g.earlier_incumbents() > 0),
     ),
 )
+"""The refusals to try on each detector."""

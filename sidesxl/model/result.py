@@ -46,7 +46,7 @@ class Money:
     caught: float
     total: float
     contract_value: float = nan
-    """What the vendor is paid over the contract. The next is the same, discounted."""
+    """What the vendor is paid over the contract. `present_value` is the same, discounted."""
     present_value: float = nan
 
 
@@ -59,7 +59,7 @@ class AnnualLoss:
     one_in_100: float
     amounts: Floats
     chances: Floats
-    """That a year costs more than each amount."""
+    """The chance that a year costs more than each of `amounts`."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,11 @@ class WeakestKind:
 
 @dataclass(frozen=True)
 class Standing:
-    """The figures that the verdict uses: the recommended point, corrected for having been tuned
-    on the test, with only the alerts that analysts have time to read."""
+    """A detector's place in the verdict, and the cost that gave it.
+
+    The cost is that of the recommended point, corrected for having been tuned on the test, with
+    only the alerts that analysts have time to read.
+    """
 
     rank: int
     eligible: bool
@@ -95,7 +98,7 @@ class Standing:
     optimism: float
     """How much the test understates the cost, because it also chose the threshold."""
     extra_misses: float
-    """The same, as a further share of attacks missed."""
+    """`optimism`, as a further share of attacks missed."""
     money: Money
     annual_interval: Interval
     saving_share: float
@@ -117,7 +120,7 @@ class Tested:
 
     attacks: int
     clean: int | None
-    """None where false alarms are counted by the day."""
+    """Clean events. None where false alarms are counted by the day."""
     independent_attacks: float
     days: float = nan
 
@@ -182,7 +185,7 @@ class DetectorResult:
     scorecard: Scorecard | None = field(default=None, metadata=_NOT_IN_JSON)
     performance: Performance | None = field(default=None, metadata=_NOT_IN_JSON)
     rounds: tuple[Round, ...] = field(init=False)
-    """The earliest first. They follow from `attacks` or `scorecard`."""
+    """The purple team's rounds, the earliest first. They follow from `attacks` or `scorecard`."""
 
     def __post_init__(self) -> None:
         outcomes = [(a.round, a.detected) for a in self.attacks.each] if self.attacks else []
@@ -209,7 +212,7 @@ class NoDetector:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Differences are a - b: in money a year where the study has it, else in expected cost."""
+    """Two detectors compared. Differences are a - b, in money a year or else in expected cost."""
 
     a: str
     b: str
@@ -218,10 +221,10 @@ class Comparison:
     interval: Interval
     method: str | None
     cheaper: str | None
-    """Named only where the evidence separates the two."""
+    """The cheaper one, named only where the evidence separates the two."""
     same_days: bool = False
     only_a: float = nan
-    """On the same attacks, how many only `a` caught. Likewise the next."""
+    """How many of the shared attacks only `a` caught. `only_b` is the same for `b`."""
     only_b: float = nan
     delong_z: float = nan
     delong_p: float = nan
@@ -248,7 +251,7 @@ class Verdict:
     winner: str | None
     contenders: tuple[str, ...]
     leader: str | None
-    """The one to choose now. None for having no detector, or where nothing can be advised."""
+    """The option to choose now. None for having no detector, or where nothing can be advised."""
     outcome: Outcome
     reason: Reason | None
     worst_regret: float
@@ -273,7 +276,7 @@ class Pairing:
     point: Point
     cost: float
     saving: float
-    """Against the cheapest single option, in the unit of comparisons."""
+    """What the pair saves on the cheapest single option, in the unit of comparisons."""
     within_capacity: bool
     thresholds: tuple[float, float] = UNKNOWN
 
@@ -305,10 +308,12 @@ class Result:
     tender: Ranking | None = None
 
     def detector(self, name: str | None) -> DetectorResult:
+        """The detector with this name."""
         return next(detector for detector in self.detectors if detector.name == name)
 
     @property
     def ranked(self) -> list[DetectorResult]:
+        """The detectors in the order of their rank."""
         return sorted(self.detectors, key=lambda detector: detector.standing.rank)
 
     def to_dict(self) -> dict[str, Any]:

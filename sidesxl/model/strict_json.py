@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 
 def plain(value: Any) -> Any:
-    """Strict JSON data. Local paths are left out."""
+    """A record as lists, dictionaries and values that JSON can hold, without local paths."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, date):
@@ -32,5 +32,5 @@ def plain(value: Any) -> Any:
 
 
 def as_json(value: Any) -> bytes:
-    """Indented, and in ASCII."""
+    """A record as indented JSON in ASCII."""
     return json.dumps(plain(value), indent=1, allow_nan=False).encode() + b"\n"

@@ -94,6 +94,7 @@ class Detector(StudySection):
 
     @property
     def kind(self) -> Kind:
+        """The kind of evidence that it has."""
         return next(kind for kind in Kind if getattr(self, kind))
 
 
@@ -170,6 +171,7 @@ class Study:
         return *self.detectors, *self.untested
 
     def evidence_of(self, kind: Kind) -> dict[str, Any]:
+        """The keys of this kind of evidence, by the name of each detector that has it."""
         return {d.name: getattr(d, kind) for d in self.detectors if d.kind == kind}
 
     @property
@@ -185,7 +187,7 @@ class Study:
         return environment.unit or ANY_EVENT
 
     def path(self, name: str) -> Path:
-        """Paths are relative to the study, and may be written with either kind of slash."""
+        """Where a file that the study names is. Either kind of slash may be written."""
         return self.source.path.parent / name.replace("\\", "/")
 
     def contract(self, detector: Detector) -> Contract:

@@ -1,4 +1,4 @@
-"""MITRE ATT&CK: which techniques an attack names, what they are called, and their tactics."""
+"""MITRE ATT&CK (https://attack.mitre.org): the techniques that attacks name, and their tactics."""
 
 import csv
 import re
@@ -20,7 +20,7 @@ TACTICS = (
     *("Privilege Escalation", "Defense Evasion", "Credential Access", "Discovery"),
     *("Lateral Movement", "Collection", "Command and Control", "Exfiltration", "Impact"),
 )
-"""In the order of ATT&CK's matrix."""
+"""The tactics, in the order of ATT&CK's matrix."""
 
 _CATALOGUE = Path(__file__).with_name("attack_data") / "techniques.csv"
 _ID = re.compile(r"(?i)(?<![a-z\d])(t\d{4})(?:[._/](\d{3}))?(?!\d)")
@@ -68,19 +68,19 @@ def ids_in(text: str | None) -> tuple[str, ...]:
 
 
 def technique(id: str) -> Technique:
-    """Any id, as `ids_in` gives it, has an answer."""
+    """The technique with an id as `ids_in` gives it. An unknown id gets one with no name."""
     known = _catalogue()
     parent = known.get(id.partition(".")[0])
     return known.get(id) or Technique(id, "", parent.tactics if parent else (), "unknown")
 
 
 def techniques_of(attack: Described) -> tuple[Technique, ...]:
-    """By the ids in its technique, else in its category or name, else by a technique's name."""
+    """The techniques that an attack names: by ids in any of its texts, or else by name."""
     return _techniques(attack.technique, attack.category, attack.name)
 
 
 def tactic_of(attack: Described) -> str | None:
-    """The one tactic that it counts under: the earliest of its first technique that has any."""
+    """The one tactic that an attack counts under: the earliest of its first technique's."""
     return next((each.tactics[0] for each in techniques_of(attack) if each.tactics), None)
 
 
@@ -118,7 +118,10 @@ def _catalogue() -> dict[str, Technique]:
 
 @cache
 def _by_name() -> dict[str, Technique]:
-    """Under "LSASS Memory" and "OS Credential Dumping: LSASS Memory", unless two share the name."""
+    """Current techniques under "LSASS Memory" and "OS Credential Dumping: LSASS Memory".
+
+    A name that two techniques share is left out.
+    """
     current = [each for each in _catalogue().values() if each.status == "current"]
     pairs = [(letters_of(each.name), each) for each in current] + [
         (letters_of(technique(each.parent_id).name + each.name), each)

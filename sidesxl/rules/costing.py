@@ -16,31 +16,35 @@ CLOSE = 1e-9
 
 @dataclass(frozen=True)
 class Costing:
-    """The cost of a year, price included, and how far each rate's limits could move it."""
+    """A detector's cost a year, price included, and how far each rate's limits could move it."""
 
     cost: Values
     as_tested: Values
-    """Before the correction for tuning."""
+    """The cost before the charge for having chosen the threshold on the test."""
     attack_up: Values
     attack_down: Values
     noise_up: Values
     noise_down: Values
     share_read: Values
     is_within_capacity: Values
-    """Even at the upper limit of its false alarms."""
+    """Whether analysts can read every alert, even at the upper limit of its false alarms."""
 
     @property
     def low(self) -> Values:
-        """Two independent margins add in quadrature (MOVER, Zou and Donner 2008)."""
+        """The lower 95% limit of the cost. Independent margins add in quadrature (MOVER)."""
         return self.as_tested - np.hypot(self.attack_down, self.noise_down)
 
     @property
     def high(self) -> Values:
+        """The upper 95% limit of the cost."""
         return self.cost + np.hypot(self.attack_up, self.noise_up)
 
 
 def costed(exposure: Exposure, charge: Values, seen: Performance, step: Step = inline) -> Costing:
-    """`charge` is the price and set-up of a year, or 0 where they cannot count."""
+    """Cost a detector at its two rates, and at each of their limits.
+
+    `charge` is the price and set-up of a year, or 0 where they cannot count.
+    """
 
     def cost_at(case: str, detection: Values, false_alarms: Values) -> Values:
         read = step(f"Share read, {case}", exposure.share_read(detection, false_alarms))

@@ -21,9 +21,10 @@ _FAR = 1e100
 
 @dataclass(frozen=True)
 class Options:
-    """Columns that hold numbers or truth values in every row, an empty row too.
+    """What the verdict knows of each option: a column for each fact, with a row an option.
 
-    Having no detector is present, measurable and tested, with no margins and no test size.
+    Every row holds a number or a truth value, an empty row of the workbook too. Having no detector
+    is present, measurable and tested, with no margins and no test size.
     """
 
     row: Values
@@ -41,7 +42,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Decision:
-    """An option is named by its row."""
+    """The verdict and the figures behind it. An option is named by its row."""
 
     outcome: Values
     leader: Values
@@ -53,19 +54,24 @@ class Decision:
     """The driver whose range changes the cheapest option, or TOGETHER; else empty."""
     worst_regret: Values
     test: Sizes
+    """The size of the test that would separate the leader from its rival."""
     rank: Values
-    """This and the next four are columns."""
+    """A column, with each option's place. `remark`, `runs`, `contends` and `regret` are too."""
     remark: Values
     runs: Values
-    """Whether it takes part in the comparison."""
+    """Whether the option takes part in the comparison."""
     contends: Values
+    """Whether the option could still be the best."""
     regret: Values
     worst_difference: Values
     """A matrix: the upper limit of the first's cost less the second's."""
 
 
 def _attack_margin(exposure: Exposure, costs: Costing, paired: Paired, pair: Sides) -> Values:
-    """Pairing helps only on the share of alerts that is read for both."""
+    """How much chance in the attacks could add to the first option's cost, against the second's.
+
+    Pairing narrows it only on the share of alerts that is read for both.
+    """
     up, down = pair.first(costs.attack_up), pair.second(costs.attack_down)
     first, second = pair.first(costs.share_read), pair.second(costs.share_read)
     both = np.minimum(first, second)
@@ -75,7 +81,10 @@ def _attack_margin(exposure: Exposure, costs: Costing, paired: Paired, pair: Sid
 
 
 def _noise_margin(exposure: Exposure, costs: Costing, paired: Paired, pair: Sides) -> Values:
-    """Beyond capacity a false alarm costs each detector differently, so they are not paired."""
+    """How much chance in the false alarms could add to the first's cost, against the second's.
+
+    Beyond capacity a false alarm costs each detector differently, so they are not paired.
+    """
     is_paired = (
         (pair.of(paired.false_alarms) >= 0)
         & pair.first(costs.is_within_capacity)
@@ -88,6 +97,8 @@ def _noise_margin(exposure: Exposure, costs: Costing, paired: Paired, pair: Side
 
 
 class _Decider:
+    """The steps of `decide`, with the columns and matrices that they share."""
+
     def __init__(
         self, work: Workings, options: Options, exposure: Exposure, paired: Paired
     ) -> None:
@@ -126,7 +137,9 @@ class _Decider:
         )
 
     def least_among(self, heading: str, values: Values, among: Values) -> Values:
-        """The row of the least value. Among equals the first, so a detector must beat none."""
+        """The row of the least value. Of equals the first wins, so a detector must beat having
+        none.
+        """
         work = self.work
         kept = work.column(f"{heading}: candidates", np.where(among, values, _FAR))
         least = work.figure(f"{heading}: least", work.least(kept))
@@ -147,7 +160,10 @@ class _Decider:
         return self.work.column("Worst regret", self.work.largest_of_each_row(against))
 
     def unbeaten(self, leader: Values) -> Values:
-        """A detector must be shown to be cheaper, but having none need only be no dearer."""
+        """Which options the leader is not shown to beat.
+
+        A detector must be shown to be cheaper, but having none need only be no dearer.
+        """
         work = self.work
         gap = work.column(
             "The most that the leader may cost above it", work.row_of(self.worst, leader)
@@ -164,7 +180,7 @@ class _Decider:
         """The assumption that changes the cheapest, what takes over, and the leader's regret."""
         work, cheapest = self.work, self.least_among("Cheapest", self.cost, self.runs)
         assumption: Values = ""
-        taker: Values = 0
+        successor: Values = 0
         regret: Values = 0.0
         # Going backwards lets a single assumption be named before several together.
         for number, (name, costs) in reversed(list(enumerate(cases, 1))):
@@ -180,11 +196,13 @@ class _Decider:
             assumption = work.figure(
                 f"Case {number}: assumption so far", np.where(changes, name, assumption)
             )
-            taker = work.figure(f"Case {number}: taker so far", np.where(changes, best, taker))
+            successor = work.figure(
+                f"Case {number}: successor so far", np.where(changes, best, successor)
+            )
             lost = np.where(changes, work.pick(running, leader) - least, 0)
             regret = work.figure(f"Case {number}: regret so far", np.maximum(regret, lost))
-        taker = np.where(taker == leader, cheapest, taker)
-        return work.figure("Assumption that changes it", assumption), taker, regret
+        successor = np.where(successor == leader, cheapest, successor)
+        return work.figure("Assumption that changes it", assumption), successor, regret
 
     def ranks(self) -> Values:
         """Tested detectors by cost, then claims by cost, then those that cannot be measured."""
@@ -198,7 +216,10 @@ class _Decider:
             ),
         )
 
-    def remarks(self, outcome: Values, leader: Values, contends: Values, hopeful: Values) -> Values:
+    def remarks(
+        self, outcome: Values, leader: Values, contends: Values, is_unproven: Values
+    ) -> Values:
+        """For each option, the first Remark that applies to it."""
         options, work = self.options, self.work
 
         def is_one_of(heading: str, outcomes: list[Outcome]) -> Values:
@@ -218,7 +239,7 @@ class _Decider:
             Remark.CHOOSE_NOW: has_leader & (options.row == leader),
             Remark.SHOWS_NOTHING: options.shows_nothing & contends,
             Remark.CONTENDER: has_leader & contends,
-            Remark.UNTESTED: hopeful,
+            Remark.UNTESTED: is_unproven,
             Remark.DOES_NOT_PAY: self.is_detector & (self.cost >= self.blind - self.tolerance),
             Remark.NONE: True,
         }
@@ -233,7 +254,10 @@ def decide(
     paired: Paired,
     cases: Sequence[tuple[str, Values]] = (),
 ) -> Decision:
-    """`cases` gives each of `ranges.CASES` by name, with a column of the costs in it."""
+    """Rank the options, choose the leader, and give the verdict.
+
+    `cases` gives each of `ranges.CASES` by name, with a column of the options' costs in it.
+    """
     steps = _Decider(work, options, exposure, paired)
     cost, regrets = steps.cost, steps.regrets()
     # A test that shows nothing leaves a detector in doubt, but is no ground for choosing it.
@@ -241,7 +265,7 @@ def decide(
     unbeaten = steps.unbeaten(leader)
     has_rival = work.figure("The leader has a rival", work.count(unbeaten) > 0)
     rival = steps.least_among("Rival", cost, unbeaten)
-    assumption, taker, range_regret = steps.across_ranges(leader, cases)
+    assumption, successor, range_regret = steps.across_ranges(leader, cases)
     regret = work.figure("Worst regret of the leader", np.maximum(work.pick(regrets, leader), 0))
     test, is_impractical, attacks_are_few = further_test(
         work,
@@ -253,9 +277,11 @@ def decide(
     )
 
     undercuts = cost < work.pick(cost, leader) - steps.tolerance
-    hopeful = work.column("Is untested and may be cheaper", steps.may_win & ~steps.runs & undercuts)
-    untested = steps.least_among("Cheapest of the untested", cost, hopeful)
-    has_hope = work.figure("An untested one may be cheaper", work.count(hopeful) > 0)
+    is_unproven = work.column(
+        "Is untested and may be cheaper", steps.may_win & ~steps.runs & undercuts
+    )
+    untested = steps.least_among("Cheapest of the untested", cost, is_unproven)
+    has_unproven = work.figure("An untested one may be cheaper", work.count(is_unproven) > 0)
     facts = OutcomeFacts(
         none_qualifies=work.count(
             work.column(
@@ -268,8 +294,8 @@ def decide(
         leader_is_tested=work.pick(options.is_tested, leader),
         has_rival=has_rival,
         ranges_change_it=assumption != "",
-        claim_is_cheaper=has_hope & work.pick(options.is_measurable, untested),
-        incomplete_may_be_cheaper=has_hope & ~work.pick(options.is_measurable, untested),
+        claim_is_cheaper=has_unproven & work.pick(options.is_measurable, untested),
+        incomplete_may_be_cheaper=has_unproven & ~work.pick(options.is_measurable, untested),
         luck_masks_it=work.pick(options.shows_nothing, rival),
         attacks_are_few=attacks_are_few,
         testing_is_impractical=is_impractical,
@@ -278,18 +304,18 @@ def decide(
         "Outcome", {key: rule.applies(facts) for key, rule in OUTCOMES.items()}
     )
     by_range = outcome == str(Outcome.ASSUMPTIONS)
-    named_rival = work.figure("Rival that is named: no.", np.where(by_range, taker, rival))
+    named_rival = work.figure("Rival that is named: no.", np.where(by_range, successor, rival))
     contends = work.column("Contends", unbeaten | (by_range & (options.row == named_rival)))
     return Decision(
         outcome=outcome,
         leader=leader,
         rival=named_rival,
-        doubted=work.figure("Doubted: no.", np.where(has_hope, untested, rival)),
+        doubted=work.figure("Doubted: no.", np.where(has_unproven, untested, rival)),
         assumption=assumption,
         worst_regret=work.figure("Worst regret, ranges included", np.maximum(regret, range_regret)),
         test=test,
         rank=steps.ranks(),
-        remark=steps.remarks(outcome, leader, contends, hopeful),
+        remark=steps.remarks(outcome, leader, contends, is_unproven),
         runs=steps.runs,
         contends=contends,
         regret=regrets,

@@ -9,14 +9,14 @@ from sidesxl.stats.formulas import Values
 from sidesxl.stats.samplesize import margin_to_detect
 
 ENOUGH_ATTACKS = 30
-"""With fewer, two equal estimates are no sign of a tie."""
+"""With fewer attacks than this, two equal estimates are no sign of a tie."""
 ENOUGH_DAYS = 7
-"""Weekdays and weekends differ."""
+"""The shortest count of false alarms to advise, because weekdays and weekends differ."""
 MOST_ATTACKS, MOST_DAYS = 500, 180
 """The largest practical test, unless the one at hand was large already."""
 MOST_GROWTH, MOST_GROWTH_OF_EVENTS = 5, 1000
 NEGLIGIBLE_REGRET = 0.02
-"""As a share of the leader's cost. No test is worth running for less."""
+"""No test is worth running to save less than this share of the leader's cost."""
 _NONE = 1e100
 
 
@@ -25,7 +25,7 @@ class Sizes:
     """The size of a test. Each is 0 where it does not apply."""
 
     attacks: Values
-    """Independent ones."""
+    """Independent attacks."""
     days: Values
     clean: Values
     """Clean events, where false alarms are not counted by the day."""
@@ -39,10 +39,11 @@ def further_test(
     margins: tuple[Values, Values],
     regret: Values,
 ) -> tuple[Sizes, Values, Values]:
-    """The test that would do if the rates hold; whether it is impractical; whether attacks are few.
+    """Size the test that would separate the leader from its rival, if their rates hold.
 
-    A margin shrinks with the root of the test's size. The attacks and the false alarms each get
-    half of the variance allowed, and pass on what they do not need.
+    Returns the size, whether it is impractical, and whether too few attacks were tested. A margin
+    shrinks with the root of the test's size. The attacks and the false alarms each get half of the
+    variance allowed, and pass on what they do not need.
     """
     leader, rival = pair
 

@@ -26,11 +26,14 @@ class OutcomeFacts:
 
     @property
     def lead_holds(self) -> Values:
+        """Whether the leader survives both sampling error and the user's ranges."""
         return ~self.has_rival & ~self.ranges_change_it
 
 
 @dataclass(frozen=True)
 class Rule:
+    """One row of the table: when it applies, and what the verdict then says."""
+
     applies: Callable[[OutcomeFacts], Values]
     status: Status
     reason: Reason | None = None
@@ -74,4 +77,4 @@ OUTCOMES = {
     ),
     Outcome.CLEAR: Rule(lambda f: True, Status.CLEAR, names_a_winner=True),
 }
-"""The first that applies is the verdict. Where none pays, the winner is having no detector."""
+"""The first row that applies is the verdict. Where none pays, having no detector wins."""

@@ -12,17 +12,20 @@ from sidesxl.stats.annual import Driver
 from sidesxl.stats.formulas import Values
 
 TOGETHER = "together"
-"""In place of a driver, where only several ranges at once change the answer."""
+"""The name of a case that moves every range at once."""
 
 
 @dataclass(frozen=True)
 class Case:
+    """One situation to try, in which some assumptions stand at an end of their range."""
+
     name: str
     """The driver that it moves, or TOGETHER."""
     ends: Mapping[Driver, int]
     """0 for the low end of a driver's range, and 1 for the high."""
 
     def factors(self, ranges: Mapping[Driver, tuple[Values, Values]]) -> dict[Driver, Values]:
+        """The multiple of the study's value at which this case puts each driver that it moves."""
         return {driver: ranges[driver][end] for driver, end in self.ends.items()}
 
 

@@ -15,21 +15,27 @@ from sidesxl.stats.formulas import Values
 class Sides(Protocol):
     """One ordered pair of options, while a matrix is being filled."""
 
-    def first(self, column: Values) -> Values: ...
+    def first(self, column: Values) -> Values:
+        """The column's value for the first option of the pair."""
 
-    def second(self, column: Values) -> Values: ...
+    def second(self, column: Values) -> Values:
+        """The column's value for the second option of the pair."""
 
-    def of(self, matrix: Values) -> Values: ...
+    def of(self, matrix: Values) -> Values:
+        """The matrix's entry for this pair."""
 
 
 class Columns(Protocol):
-    """Each argument called a column is one that these workings gave out."""
+    """Workings of columns and figures. An argument called `column` must have come from them."""
 
-    def column(self, heading: str, values: Values) -> Values: ...
+    def column(self, heading: str, values: Values) -> Values:
+        """Give `values` a column of the workings, with a row for each option."""
 
-    def figure(self, heading: str, value: Values) -> Values: ...
+    def figure(self, heading: str, value: Values) -> Values:
+        """Give a single value a cell of the workings."""
 
-    def least(self, column: Values) -> Values: ...
+    def least(self, column: Values) -> Values:
+        """The least value in a column."""
 
     def count(self, column: Values) -> Values:
         """How many rows are true."""
@@ -45,21 +51,25 @@ class Columns(Protocol):
 
 
 class Workings(Columns, Protocol):
-    """With matrices too, to set each option against each other."""
+    """Workings that also have matrices, to set each option against each other."""
 
-    def matrix(self, heading: str, entry: Callable[[Sides], Values]) -> Values: ...
+    def matrix(self, heading: str, entry: Callable[[Sides], Values]) -> Values:
+        """Give a matrix of the workings what `entry` returns for each ordered pair."""
 
-    def row_of_least(self, column: Values) -> Values: ...
+    def row_of_least(self, column: Values) -> Values:
+        """The number of the first row that holds the column's least value."""
 
-    def pick(self, column: Values, row: Values) -> Values: ...
+    def pick(self, column: Values, row: Values) -> Values:
+        """The column's value in one row."""
 
-    def largest_of_each_row(self, matrix: Values) -> Values: ...
+    def largest_of_each_row(self, matrix: Values) -> Values:
+        """For each option, the largest entry that has it first."""
 
     def row_of(self, matrix: Values, row: Values) -> Values:
         """For each option, the entry that has `row` first and that option second."""
 
     def column_of_cases(self, heading: str, cases: Mapping[str, Values]) -> Values:
-        """The same, for each option."""
+        """A column that holds, for each option, the first key whose condition holds."""
 
 
 class _ArraySides:
@@ -74,7 +84,7 @@ class _ArraySides:
 
 
 class ArrayWorkings:
-    """Workings in numpy, which keep no headings."""
+    """The `Workings` that Python uses: numpy arrays, with no headings kept."""
 
     def __init__(self, options: int) -> None:
         self._options = options

@@ -1,7 +1,7 @@
 """The cost of a year, from two rates: the share of attacks caught, and false alarms a day.
 
-This is the paper's expected cost times the events in a year, in which their number cancels.
-Everything is branch-free, so it runs on numbers, on arrays and on workbook cells.
+This is the expected cost of Imoize et al. 2018 (eq. 16, https://doi.org/10.4236/cn.2018.104017)
+times the events in a year, in which their number cancels. Everything here is branch-free.
 """
 
 from collections.abc import Callable, Mapping
@@ -61,14 +61,14 @@ class Exposure:
     """
 
     attacks: Values
-    """A year."""
+    """Attacks a year. `miss`, `caught` and `false_alarm` are what one of each costs."""
     miss: Values
     caught: Values
     false_alarm: Values
     capacity: Values = NO_LIMIT
-    """Alerts a day."""
+    """The alerts that analysts can read in a day."""
     events: Values = SECONDS_A_DAY
-    """A day. Only evidence that counts events needs it."""
+    """Events a day. Only evidence that counts events needs it."""
     has_base_rate: Values = False
     """Whether attacks are a share of the events, so that checking every event catches them all."""
 
@@ -82,10 +82,11 @@ class Exposure:
         return false_alarms + detection * self.attacks / DAYS_A_YEAR
 
     def share_read(self, detection: Values, false_alarms: Values) -> Values:
-        """Beyond their capacity, analysts read only this share of the alerts."""
+        """The share of the alerts that analysts read, which is below 1 beyond their capacity."""
         return self.capacity / np.maximum(self.alerts(detection, false_alarms), self.capacity)
 
     def parts(self, detection: Values, false_alarms: Values, share_read: Values) -> Parts:
+        """What false alarms, missed attacks and caught attacks each cost a year."""
         acted_on = share_read * detection
         return Parts(
             DAYS_A_YEAR * share_read * false_alarms * self.false_alarm,
@@ -104,6 +105,7 @@ class Exposure:
 
     @property
     def can_check_all(self) -> Values:
+        """Whether analysts could catch every attack with no detector, by checking every event."""
         return self.has_base_rate & (self.capacity >= self.events)
 
     @property
@@ -139,10 +141,14 @@ class Exposure:
         return (cost - self.attacks * self.caught) / (self.false_alarm * DAYS_A_YEAR * self.events)
 
     def unlimited(self) -> "Exposure":
+        """The same situation with analysts enough for every alert."""
         return replace(self, capacity=NO_LIMIT)
 
     def scaled(self, factors: Mapping[Driver, Values]) -> "Exposure":
-        """With some assumptions multiplied. Under a base rate, more traffic brings more attacks."""
+        """The same situation with some assumptions multiplied by their factors.
+
+        Under a base rate, more traffic brings more attacks.
+        """
         attacks, miss, false_alarm, traffic = (factors.get(driver, 1.0) for driver in Driver)
         return replace(
             self,
@@ -161,7 +167,7 @@ class Assumed:
     exposure: Exposure
     stakes: Stakes
     miss_cost: Values
-    """In money, or 0 if the study gives only a cost ratio. So is the next."""
+    """In money, like `false_alarm_cost`. Both are 0 if the study gives only a cost ratio."""
     false_alarm_cost: Values
     gross_cost_ratio: Values
     """A miss in false alarms, before taking off what a caught attack costs."""
@@ -170,7 +176,7 @@ class Assumed:
 
     @classmethod
     def of(cls, number: Callable[[str], Values], step: Step = inline) -> "Assumed":
-        """`number` gives an environment key's value, or 0 where it was left out."""
+        """Derive it from `number`, which gives an environment key's value, or 0 if left out."""
 
         def either(first: Values, second: Values) -> Values:
             return np.where(first > 0, first, second)

@@ -1,4 +1,4 @@
-"""DeLong's variance of the AUC, and tests between detectors on the same events."""
+"""The area under all or part of an ROC: its intervals, and tests between two detectors."""
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +30,10 @@ def _mean_variance(squares: Floats, events: float, units: float) -> Floats:
 
 
 def delong_variance(roc: Roc) -> float:
-    """For independent events (DeLong, DeLong and Clarke-Pearson 1988)."""
+    """The variance of the AUC, for independent events.
+
+    DeLong, DeLong and Clarke-Pearson 1988, https://doi.org/10.2307/2531595.
+    """
     from_attacks = roc.attacks_at @ _attack_placements(roc) ** 2
     from_clean = roc.runs()[1] @ _clean_placements(roc) ** 2
     return float(
@@ -42,9 +45,9 @@ def delong_variance(roc: Roc) -> float:
 def delong_covariance(
     rocs: Sequence[Roc], attacks: Sample, clean: Iterable[Sample], incidents: Indices | None = None
 ) -> Floats:
-    """Covariance of the AUCs of detectors on the same events; samples hold a row a detector.
+    """The covariance of the AUCs of detectors on the same events. Samples hold a row a detector.
 
-    Attacks of one incident count as one unit (Obuchowski 1997).
+    Attacks of one incident count as one unit (Obuchowski 1997, https://doi.org/10.2307/2533958).
     """
     scores, weights = attacks
     placed = np.empty_like(scores)
@@ -74,7 +77,7 @@ def delong_covariance(
 
 
 def delong_interval(auc: float, variance: float) -> Interval:
-    """The normal interval, kept between 0 and 1."""
+    """The normal 95% interval of an AUC, kept between 0 and 1."""
     margin = ndtri((1 + LEVEL) / 2) * np.sqrt(variance)
     low, high = np.clip([auc - margin, auc + margin], 0, 1)
     return float(low), float(high)
@@ -89,7 +92,10 @@ def delong_test(difference: float, variance: float) -> tuple[float, float]:
 
 
 def mcnemar_p(only_a: float, only_b: float) -> float:
-    """Exact two-sided p, from the events on which just one of two detectors is right."""
+    """The exact two-sided p, from the events on which just one of two detectors is right.
+
+    McNemar 1947, https://doi.org/10.1007/BF02295996.
+    """
     fewer, more = sorted((only_a, only_b))
     return min(1.0, float(2 * betainc(more, fewer + 1, 0.5))) if more else 1.0
 
@@ -99,7 +105,10 @@ _MAX_RUNS = 128
 
 
 def mean_detection(attacks: Floats, clean: Floats, max_alpha: float) -> Floats:
-    """Partial AUC up to `max_alpha`, divided by it. Runs lie along the last axis."""
+    """The partial AUC up to `max_alpha`, divided by it. `Roc.runs` lie along the last axis.
+
+    McClish 1989, https://doi.org/10.1177/0272989X8900900307.
+    """
     attacks = attacks / attacks.sum(axis=-1, keepdims=True)
     clean = clean / clean.sum(axis=-1, keepdims=True)
     width = np.clip(max_alpha - (np.cumsum(clean, axis=-1) - clean), 0, clean)
@@ -109,10 +118,11 @@ def mean_detection(attacks: Floats, clean: Floats, max_alpha: float) -> Floats:
 
 
 def cautious_interval(roc: Roc, max_alpha: float, independent_attacks: float) -> Interval:
-    """Interval for `mean_detection` that holds in small samples, where DeLong's is too narrow.
+    """An interval for `mean_detection` that holds in small tests, where DeLong's is too narrow.
 
-    A Bayesian bootstrap over runs, with one more attack and clean event placed where they hurt
-    most for the lower limit and help most for the upper. For a single rate this is Clopper-Pearson.
+    It is a Bayesian bootstrap over runs (Rubin 1981, https://doi.org/10.1214/aos/1176345338), with
+    one more attack and clean event placed where they hurt most for the lower limit and help most
+    for the upper. For a single rate this is Clopper-Pearson.
     """
     if not (roc.attacks and roc.clean):
         return UNKNOWN
@@ -150,9 +160,10 @@ _MOST_BUCKETS = 1 << 22
 
 
 class RunLookup:
-    """Binary search would miss the cache at every step, so most scores use a table of buckets.
+    """Looks up a value for each of very many scores, by where it falls among an ROC's levels.
 
-    A bucket that holds a level is NaN, and only its scores are searched for.
+    Binary search would miss the cache at every step, so most scores use a table of buckets. A
+    bucket that holds a level is NaN, and only its scores are searched for.
     """
 
     def __init__(self, rising_levels: Floats, by_run: Floats) -> None:
@@ -171,7 +182,7 @@ class RunLookup:
 
     @np.errstate(over="ignore")
     def _bucket_of(self, scores: Floats) -> Indices:
-        """Never falls as the score rises, which is all that exactness needs."""
+        """Each score's bucket. It never falls as the score rises, which keeps lookups exact."""
         position = scores - self._origin
         position *= self._scale
         return position.clip(0, self._buckets - 1, out=position).astype(np.intp)

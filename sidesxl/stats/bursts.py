@@ -27,25 +27,26 @@ _TINY = 1e-100
 
 @dataclass(frozen=True)
 class Totals:
-    """Counts over several days, summed."""
+    """False alarms over several days, as the sums from which their limits follow."""
 
     count: Values
     exposure: Values
-    """What the rate is of: days, or clean events."""
+    """What they were counted over: days, or clean events."""
     days: Values
     squares: Values = 0.0
     """The sum of each day's squared distance from the count that the rate gives it."""
     daily_counts: Values = 0
-    """How many there were. 0 for a bare total."""
+    """How many daily counts there were, or 0 if only their total is known."""
     likeness: Values = 0.0
     """The correlation of each day's count with the next day's."""
 
     @property
     def rate(self) -> Values:
+        """False alarms a day, or a clean event."""
         return self.count / np.maximum(self.exposure, _TINY)
 
     def plus_a_day(self, count: Values) -> "Totals":
-        """With one more whole day, where every day is whole and the rate is a day's."""
+        """The totals with one more day of this count. Every day must be a whole one."""
         k = self.daily_counts
         squares = self.squares + (count - self.rate) ** 2 * k / (k + 1)
         return Totals(
@@ -53,7 +54,10 @@ class Totals:
         )
 
     def variance(self, counted: Values) -> Values:
-        """Of the count, widened for Student's t. It is never less than Poisson's, `counted`."""
+        """The variance of the count, widened for Student's t.
+
+        It is never less than the Poisson variance of `counted` alarms.
+        """
         k = np.maximum(self.daily_counts, FEWEST_DAYS)
         likeness = np.clip(self.likeness, 0, _MOST_LIKENESS)
         # A rate that drifts makes neighbouring days alike, and so worth fewer trials.
@@ -67,7 +71,10 @@ class Totals:
 
 
 def _effective_count(totals: Totals) -> Values:
-    """The Poisson count that is as uncertain (Korn and Graubard 1998)."""
+    """count² / variance: the Poisson count that would be as uncertain.
+
+    Korn and Graubard 1998, Survey Methodology 24(2), 193-201.
+    """
     count = totals.count**2 / np.maximum(totals.variance(totals.count), _TINY)
     return np.clip(count, 0.01, _LARGEST_COUNT)
 
@@ -82,7 +89,10 @@ def _upper(totals: Totals, effective: Values) -> Values:
 def rate_limits(
     totals: Totals, with_worst_day: Totals, step: Step = inline
 ) -> tuple[Values, Values]:
-    """The lower and upper limit. The next storm may be missing, so the worst day counts twice."""
+    """The lower and upper 95% limit of the rate of false alarms.
+
+    A short test may have missed the next storm, so the upper limit counts the worst day twice.
+    """
     effective = step("Effective count", _effective_count(totals))
     again = step("Effective count, worst day twice", _effective_count(with_worst_day))
     low = step("Lower limit", totals.rate * gammaincinv(effective, 1 - _UPPER) / effective)
@@ -92,7 +102,7 @@ def rate_limits(
 
 
 def likeness_of_a_difference(first: Values, second: Values) -> Values:
-    """A difference is taken to drift as much as the detector that drifts more."""
+    """The day-to-day correlation of a difference: that of the detector that drifts more."""
     return np.maximum(first, second)
 
 
@@ -118,7 +128,7 @@ class DailyCounts:
     exposure: Floats
 
     def totals(self) -> tuple[Totals, Totals]:
-        """As seen, and with the worst day added once more."""
+        """The totals as they were seen, and with the worst day added once more."""
         seen = self.exposure > 0
         counts, exposure = self.counts[seen], self.exposure[seen]
         if not seen.any():
@@ -136,6 +146,7 @@ class DailyCounts:
         return float(difference_margin(seen, stormy, self.counts.sum() + other.counts.sum()))
 
     def shares_days_with(self, other: "DailyCounts") -> bool:
+        """Whether both cover the same days, and enough of them to be compared day by day."""
         return (
             self.exposure.shape == other.exposure.shape
             and int(np.count_nonzero(self.exposure)) >= FEWEST_DAYS
@@ -151,7 +162,7 @@ def _summed(counts: Floats, exposure: Floats, likeness: float) -> Totals:
 
 
 def bursty_rate(totals: Totals, with_worst_day: Totals | None = None) -> Rate:
-    """The rate and its limits. They are NaN if nothing was exposed."""
+    """The rate of false alarms and its limits, which are NaN if nothing was exposed."""
     if not totals.exposure > 0:
         return Rate(np.nan, np.nan, np.nan)
     is_daily = with_worst_day is not None and totals.daily_counts >= FEWEST_DAYS

@@ -1,4 +1,7 @@
-"""How a threshold fares on events that had no part in choosing it."""
+"""How a threshold, or a pair of them, fares on events that had no part in choosing it.
+
+This is cross-validation (Stone 1974, https://doi.org/10.1111/j.2517-6161.1974.tb00994.x).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +19,7 @@ REPEATS = 20
 _MAX_CANDIDATES = 300
 
 Loss = Callable[[Values, Values], Values]
+"""What choosing minimises, as a function of alpha and gamma."""
 
 
 def held_out(
@@ -82,6 +86,8 @@ RULES: tuple[Literal["either", "both"], ...] = ("either", "both")
 
 @dataclass(frozen=True)
 class JointSetting:
+    """The thresholds of two detectors, and whether an alarm takes either of them or both."""
+
     rule: Literal["either", "both"]
     levels: tuple[int, int]
     """Positions among each detector's thresholds, from the lowest."""
@@ -99,7 +105,10 @@ def _alarms(cells: Floats) -> Floats:
 
 
 def best_together(attacks: Floats, clean: Floats, loss: Loss) -> JointSetting:
-    """Each table counts events by how many of either detector's thresholds they reach."""
+    """The two thresholds, and the rule, at which a pair of detectors has the least loss.
+
+    Each table counts events by how many of the first's and the second's thresholds they reach.
+    """
     generator = np.random.default_rng(SEED)
 
     def rates(cells: Floats) -> tuple[Floats, Floats, Floats]:

@@ -68,7 +68,7 @@ SATURATING = ("weibull", "exponential")
 
 SMALLEST_ALPHA = 1e-24
 HALVINGS = 44
-"""Enough to narrow any bracket of the search to 1 part in 1e11."""
+"""The bisections that narrow any bracket of the search to 1 part in 1e11."""
 
 _GRID = np.r_[np.geomspace(SMALLEST_ALPHA, 0.1, 461)[:-1], np.linspace(0.1, 1, 91)]
 
@@ -86,7 +86,7 @@ def cost_falls(base_rate: Values, cost_ratio: Values, gamma: Values, slope: Valu
 
 @dataclass(frozen=True)
 class Curve:
-    """Detection as a function of alpha, capped at 1."""
+    """An ROC as a formula: detection as a function of alpha, capped at 1."""
 
     form: str
     a: float
@@ -95,10 +95,12 @@ class Curve:
 
     @np.errstate(all="ignore")
     def gamma(self, alpha: Values) -> Values:
+        """The miss rate at this false-positive rate."""
         return 1 - np.clip(FORMS[self.form].detection(alpha, self.a, self.b, self.c), 0, 1)
 
     @np.errstate(all="ignore")
     def slope(self, alpha: Values) -> Values:
+        """The derivative of detection in alpha."""
         return FORMS[self.form].slope(alpha, self.a, self.b, self.c)
 
     def fault(self) -> tuple[str, str] | None:
@@ -117,6 +119,7 @@ class Curve:
         return None
 
     def area(self, max_alpha: float = 1.0) -> float:
+        """The area under the curve, from an alpha of 0 to `max_alpha`."""
         alpha = np.union1d(np.geomspace(1e-12, 1, 12001), np.linspace(0, 1, 4001)) * max_alpha
         return float(np.trapezoid(1 - self.gamma(alpha), alpha))
 
@@ -133,6 +136,7 @@ class Curve:
         return Settings.on_offer(alpha, self.gamma(alpha))
 
     def least_cost(self, situations: Stakes) -> Floats:
+        """For each situation, the cost of following the cheapest setting within capacity."""
         stakes = situations.columns()
         alpha = self._cheapest(stakes)
         cost = stakes.follow_cost(alpha, self.gamma(alpha))

@@ -15,13 +15,16 @@ _EXACT = 1e-7
 
 @dataclass(frozen=True)
 class Fit:
+    """A fitted curve, and how far the points lie from it."""
+
     curve: Curve
     rms_error: float
-    """In detection, per degree of freedom, so that an extra parameter has to earn its place."""
+    """The error in detection for each degree of freedom, so an extra parameter must earn its place.
+    """
 
 
 def fit_curves(alpha: Floats, detection: Floats) -> list[Fit]:
-    """Each form that has fewer parameters than there are points, best first."""
+    """Fit each form that has fewer parameters than there are points. The best fit comes first."""
     inner = np.flatnonzero((alpha > 0) & (alpha < 1) & (detection > 0))
     inner = inner[:: len(inner) // _MAX_POINTS + 1]
     alpha, detection = alpha[inner], detection[inner]
@@ -60,7 +63,7 @@ def _fit(form: str, alpha: Floats, detection: Floats) -> Fit:
 
 
 def _first_guess(form: str, alpha: Floats, detection: Floats) -> list[float]:
-    """From the straight line that each form becomes on suitable axes."""
+    """Starting parameters, from the straight line that each form becomes on suitable axes."""
 
     def line(x: Floats, y: Floats) -> Floats:
         return np.linalg.lstsq(np.c_[np.ones_like(x), x], y)[0].astype(float)

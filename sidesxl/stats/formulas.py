@@ -1,7 +1,8 @@
 """The formulas for one operating point, each written once.
 
-Nothing here branches or checks its arguments, so the same code runs on numbers, on arrays and on
-workbook cells, where it yields Excel text. Equation numbers are those of Imoize et al. 2018.
+They are branch-free and do not check their arguments. B is the base rate, α the false-positive
+rate, γ the false-negative rate and C the cost ratio. Equation numbers are those of Imoize et al.
+2018, https://doi.org/10.4236/cn.2018.104017.
 """
 
 from collections.abc import Callable
@@ -10,7 +11,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Values: TypeAlias = Any
-"""A number, an array or a workbook cell."""
+"""A number, a truth value, an array of them, or a workbook cell.
+
+It is Any because numpy's stubs accept no cell, and a union would need a cast at most uses.
+"""
 
 Step: TypeAlias = Callable[[str, Values], Values]
 """Sees each named intermediate result. A workbook uses it to give each one a cell."""
@@ -73,13 +77,16 @@ def _surprise(r: Values) -> Values:
 
 
 def entropy(base_rate: Values) -> Values:
-    """H(X) in nats (eq. 3), in a form that needs no log1p of a tiny number, which Excel lacks."""
+    """H(X) = -B ln B - (1 - B) ln(1 - B), in nats (eq. 3).
+
+    This form needs no log1p of a tiny number, which Excel lacks.
+    """
     return base_rate * (1 - np.log(base_rate)) - _surprise(-base_rate)
 
 
 @np.errstate(all="ignore")  # Both sides of np.where are computed; only the valid one is kept.
 def cid(base_rate: Values, alpha: Values, gamma: Values, step: Step = inline) -> Values:
-    """I(X;Y) / H(X) as a sum of four terms that are never negative, so nothing cancels."""
+    """C_ID = I(X;Y) / H(X) (eq. 2), as four terms that are never negative, so nothing cancels."""
     alarm = step("P(alarm)", np.maximum(alarm_rate(base_rate, alpha, gamma), _TINY))
     silence = step("P(silence)", np.maximum(silence_rate(base_rate, alpha, gamma), _TINY))
     skill = step("1 - α - γ", informedness(alpha, gamma))
@@ -94,7 +101,7 @@ def cid(base_rate: Values, alpha: Values, gamma: Values, step: Step = inline) ->
 
 
 def effective_base_rate(base_rate: Values, cost_ratio: Values) -> Values:
-    """The share of the money at stake that attacks carry."""
+    """CB / (CB + 1 - B): the share of the money at stake that attacks carry."""
     return cost_ratio * base_rate / (cost_ratio * base_rate + (1 - base_rate))
 
 
@@ -111,7 +118,7 @@ def branch_costs(
 
 
 def expected_cost(base_rate: Values, alpha: Values, gamma: Values, cost_ratio: Values) -> Values:
-    """Eq. 16."""
+    """C_EX = min(CγB, (1 - α)(1 - B)) + min(C(1 - γ)B, α(1 - B)), for one event (eq. 16)."""
     ignore_alarm, respond_alarm, ignore_silence, respond_silence = branch_costs(
         base_rate, alpha, gamma, cost_ratio
     )
@@ -119,7 +126,10 @@ def expected_cost(base_rate: Values, alpha: Values, gamma: Values, cost_ratio: V
 
 
 def action_index(base_rate: Values, alpha: Values, gamma: Values, cost_ratio: Values) -> Values:
-    """Position in ACTIONS. A report that never occurs takes the other report's response."""
+    """The best response, as a position in ACTIONS.
+
+    If the detector never alarms, or is never silent, one response serves for both.
+    """
     ignore_alarm, respond_alarm, ignore_silence, respond_silence = branch_costs(
         base_rate, alpha, gamma, cost_ratio
     )

@@ -1,4 +1,9 @@
-"""95% intervals for a rate, and for the cost and capability that two rates give."""
+"""95% intervals for a rate, and for the cost and capability that two rates give.
+
+A rate's limits are Clopper and Pearson's (1934, https://doi.org/10.1093/biomet/26.4.404). Limits
+are combined by MOVER, the method of variance estimates recovery (Zou and Donner 2008,
+https://doi.org/10.1002/sim.3095): the margins of independent parts add in quadrature.
+"""
 
 from dataclasses import dataclass
 
@@ -11,25 +16,28 @@ from sidesxl.stats.optima import Stakes
 
 LEVEL = 0.95
 SEED = 2018
-"""Of every resampling, so that the same inputs give the same figures."""
+"""The seed of every resampling, so that the same inputs give the same figures."""
 Interval = tuple[float, float]
 UNKNOWN: Interval = (np.nan, np.nan)
 
 
 def rate_high(rate: Values, trials: Values, level: Values = LEVEL) -> Values:
-    """Upper exact (Clopper-Pearson) limit. With nothing seen the interval has only this side."""
+    """The upper limit of x / n: the 97.5% point of Beta(x + 1, n - x), or the 95% one if x is 0."""
     quantile = np.where(rate > 0, (1 + level) / 2, level)
     return np.where(rate < 1, betaincinv(rate * trials + 1, (1 - rate) * trials, quantile), 1.0)
 
 
 def rate_low(rate: Values, trials: Values, level: Values = LEVEL) -> Values:
-    """The lower limit that goes with `rate_high`."""
+    """The lower limit of x / n: the 2.5% point of Beta(x, n - x + 1), or the 5% one if x is n."""
     quantile = np.where(rate < 1, (1 - level) / 2, 1 - level)
     return np.where(rate > 0, betaincinv(rate * trials, (1 - rate) * trials + 1, quantile), 0.0)
 
 
 def independent_trials(sizes: Values) -> float:
-    """Kish's count for groups whose members may well all succeed or fail together."""
+    """(Σ size)² / Σ size²: the trials that groups amount to if each succeeds or fails as one.
+
+    This is the effective sample size of Kish, Survey Sampling (1965).
+    """
     return float(np.sum(sizes) ** 2 / np.dot(sizes, sizes))
 
 
@@ -43,23 +51,25 @@ class Rate:
 
     @classmethod
     def seen(cls, rate: float, trials: float) -> "Rate":
+        """A rate that was measured on so many independent trials, with its exact limits."""
         if not (trials > 0 and rate >= 0):
             return cls(rate, *UNKNOWN)
         return cls(rate, float(rate_low(rate, trials)), float(rate_high(rate, trials)))
 
     def flipped(self) -> "Rate":
+        """One less the rate, such as detection from a miss rate."""
         return Rate(1 - self.value, 1 - self.high, 1 - self.low)
 
 
 def cost_margin(
     base_rate: Values, cost_ratio: Values, alpha_margin: Values, gamma_margin: Values
 ) -> Values:
-    """Two independent margins combined in quadrature (MOVER, Zou and Donner 2008)."""
+    """The margin of an event's cost, from the margins of its two rates (MOVER)."""
     return np.hypot((1 - base_rate) * alpha_margin, cost_ratio * base_rate * gamma_margin)
 
 
 def follow_cost_interval(stakes: Stakes, alpha: Rate, gamma: Rate) -> Interval:
-    """For the cost of responding to every alarm."""
+    """The interval of an event's cost if analysts respond to every alarm."""
     cost = stakes.follow_cost(alpha.value, gamma.value)
     base_rate, cost_ratio = stakes.base_rate, stakes.cost_ratio
     down = cost_margin(base_rate, cost_ratio, alpha.value - alpha.low, gamma.value - gamma.low)
@@ -68,7 +78,7 @@ def follow_cost_interval(stakes: Stakes, alpha: Rate, gamma: Rate) -> Interval:
 
 
 def cost_interval(stakes: Stakes, alpha: Rate, gamma: Rate) -> Interval:
-    """For the cost of the best response, which is never above that of having no detector."""
+    """The interval of an event's cost under the best response, capped at having no detector."""
     if alpha.value + gamma.value > 1:
         alpha, gamma = alpha.flipped(), gamma.flipped()
     low, high = np.minimum(follow_cost_interval(stakes, alpha, gamma), stakes.blind_cost)
@@ -79,7 +89,10 @@ _TURN = np.linspace(0, 2 * np.pi, 129)
 
 
 def ellipse(alpha: Rate, gamma: Rate) -> tuple[Values, Values]:
-    """Points through both rates' limits. A linear measure's range over them is MOVER's."""
+    """Alphas and gammas on an ellipse through both rates' limits.
+
+    The range of a linear measure over these points is its MOVER interval.
+    """
 
     def around(rate: Rate, reach: Values) -> Values:
         span = np.where(reach > 0, rate.high - rate.value, rate.value - rate.low)
@@ -89,7 +102,7 @@ def ellipse(alpha: Rate, gamma: Rate) -> tuple[Values, Values]:
 
 
 def cid_interval(base_rate: float, alpha: Rate, gamma: Rate) -> Interval:
-    """It starts at 0 if the detector may be no better than a coin toss."""
+    """The interval of C_ID. It starts at 0 if the detector may be no better than a coin toss."""
     alphas, gammas = ellipse(alpha, gamma)
     capability, skill = formulas.cid(base_rate, alphas, gammas), 1 - alphas - gammas
     spans_chance = skill.min() <= 0 <= skill.max()

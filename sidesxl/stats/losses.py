@@ -1,4 +1,8 @@
-"""What attacks may cost in one year. They arrive as a Poisson process; the sum comes by FFT."""
+"""What attacks may cost in one year.
+
+They arrive as a Poisson process, so the transform of a year's losses is exp(λ (φ - 1)), where λ is
+attacks a year and φ the transform of one loss. A fast Fourier transform inverts it.
+"""
 
 from dataclasses import dataclass
 
@@ -26,7 +30,7 @@ class YearOfLosses:
     """The distribution of what a year's attacks cost in all."""
 
     missed: float
-    """Attacks a year. So is the next."""
+    """Missed attacks a year, on average. `caught` is the caught ones."""
     caught: float
     miss_range: tuple[float, float]
     """The 5th and 95th percentiles of a missed attack's cost; equal for a fixed cost."""
@@ -34,6 +38,7 @@ class YearOfLosses:
 
     @property
     def mean(self) -> float:
+        """What the attacks of an average year cost."""
         return float(self.missed * mean_loss(*self.miss_range) + self.caught * self.caught_cost)
 
     def quantile(self, chance: float) -> float:
@@ -77,7 +82,10 @@ class YearOfLosses:
         return amounts[: len(chances)], np.clip(1 - chances.cumsum(), 0, 1)
 
     def _variance_added_below(self, step: float) -> float:
-        """In steps squared. A loss of a share x of one step adds x - x²."""
+        """The variance, in steps squared, that the grid adds to losses smaller than one step.
+
+        A loss of a share x of one step adds x - x².
+        """
         low, high = self.miss_range
         median, sigma = np.sqrt(low * high) / step, max(loss_sigma(low, high), 1e-9)
         first, second = (

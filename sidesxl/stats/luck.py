@@ -14,7 +14,10 @@ def shows_nothing(luck: Rate, trials: float) -> bool:
 
 
 def true_miss_rate(missed: Rate, luck: Rate, trials: float) -> Rate:
-    """1 - d, where d = (hit - luck) / (1 - luck) and is never below 0. The limits are MOVER's."""
+    """The miss rate 1 - d, where d = (hit - luck) / (1 - luck) and is never below 0.
+
+    This is Abbott's correction (1925, https://doi.org/10.1093/jee/18.2.265a), with MOVER's limits.
+    """
 
     def without_luck(miss_rate: float, luck_rate: float) -> float:
         return miss_rate / max(1 - luck_rate, 1e-9)

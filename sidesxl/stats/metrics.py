@@ -12,7 +12,7 @@ METRICS = ("accuracy", "precision", "tpr", "fpr", "f1", "f2", "mcc", "nullity_ra
 def confusion_metrics(
     tp: Values, fn: Values, fp: Values, tn: Values, unclassified: Values
 ) -> dict[str, Values]:
-    """Unchecked and branch-free, like the functions in `formulas`."""
+    """The figures of `metrics`, branch-free and with no check of the counts."""
     judged = tp + fn + fp + tn
     return {
         "accuracy": share(tp + tn, judged),

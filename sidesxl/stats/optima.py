@@ -19,7 +19,10 @@ _SAMPLED_FROM = 20_000
 
 @dataclass(frozen=True)
 class Stakes:
-    """What a choice depends on. The fields may be arrays, to price many situations at once."""
+    """The paper's terms on which the choice of a setting depends.
+
+    The fields may be arrays, to price many situations at once.
+    """
 
     base_rate: Values
     cost_ratio: Values
@@ -29,16 +32,20 @@ class Stakes:
 
     @property
     def can_check_all(self) -> Values:
+        """Whether analysts could check every event, and so catch every attack with no detector."""
         return self.has_base_rate & (self.max_alarm_rate >= 1)
 
     @property
     def blind_cost(self) -> Values:
+        """The cost of an event with no detector."""
         return formulas.blind_cost(self.base_rate, self.cost_ratio, self.can_check_all)
 
     def unlimited(self) -> "Stakes":
+        """The same stakes with analysts enough for every alarm."""
         return replace(self, max_alarm_rate=1.0)
 
     def follow_cost(self, alpha: Values, gamma: Values) -> Values:
+        """The cost of an event if analysts respond to every alarm and to nothing else."""
         return formulas.follow_cost(self.base_rate, alpha, gamma, self.cost_ratio)
 
     def read_cost(self, alpha: Values, gamma: Values) -> Values:
@@ -52,10 +59,11 @@ class Stakes:
         return np.minimum(self.read_cost(alpha, gamma), self.blind_cost)
 
     def fits(self, alpha: Values, gamma: Values) -> Values:
+        """Whether analysts can read every alarm of this setting."""
         return formulas.alarm_rate(self.base_rate, alpha, gamma) <= self.max_alarm_rate * (1 + TIE)
 
     def columns(self) -> "Stakes":
-        """One situation a row, to broadcast against a row of settings."""
+        """The stakes as columns with a situation in each row, to broadcast against settings."""
         fields = np.broadcast_arrays(self.base_rate, self.cost_ratio, self.max_alarm_rate)
         base_rate, cost_ratio, limit = (np.reshape(field, (-1, 1)) for field in fields)
         return Stakes(base_rate, cost_ratio, limit, self.has_base_rate)
@@ -108,16 +116,22 @@ class Settings:
         return Setting(*(float(a[index]) for a in (self.alpha, self.gamma, self.threshold)))
 
     def take(self, which: Values) -> "Settings":
+        """The settings at these positions."""
         return Settings(self.alpha[which], self.gamma[which], self.threshold[which])
 
     def settings(self, stakes: Stakes) -> "Settings":
+        """The settings to choose from, which are these. A `Curve` has to work its own out."""
         return self
 
     def within(self, stakes: Stakes) -> "Settings":
+        """The settings whose alarms analysts can all read."""
         return self.take(slice(self._count_within(stakes)))
 
     def contenders(self, stakes: Stakes) -> Indices:
-        """Those that can be the cheapest: the corners within capacity, and the best beyond it."""
+        """The positions of the settings that can be cheapest.
+
+        They are the hull's corners within capacity, and the best setting beyond it.
+        """
         count = self._count_within(stakes)
         if count == len(self):
             return self.hull
@@ -142,7 +156,10 @@ class Settings:
 
     @cached_property
     def hull(self) -> Indices:
-        """The corners of the ROC's convex hull. Both optima are among them for any B and C."""
+        """The positions of the corners of the ROC's convex hull, which hold both optima.
+
+        Provost and Fawcett 2001, https://doi.org/10.1023/A:1007601015854.
+        """
         corners = [0, len(self) - 1]
         spans = [(0, len(self) - 1, self._possible_corners())]
         while spans:
@@ -157,7 +174,7 @@ class Settings:
         return np.unique(corners)
 
     def _possible_corners(self) -> Indices:
-        """Of many settings, only those that reach the hull of a sample."""
+        """The positions that may be corners. Of many, only those that reach a sample's hull."""
         if len(self) < _SAMPLED_FROM:
             return np.arange(1, len(self) - 1)
         sample = self.take(np.r_[0 : len(self) - 1 : isqrt(len(self)) // 8, -1])
@@ -166,13 +183,13 @@ class Settings:
         return 1 + np.flatnonzero(reaches[1:-1])
 
     def max_capability(self, stakes: Stakes) -> Setting:
-        """The highest C_ID; among equals the least cost, then the fewest alarms."""
+        """The setting with the highest C_ID; among equals the cheapest, then the quietest."""
         corners = self.take(self.hull)
         capability, cost = corners._scored(stakes)
         return corners[first_best(-capability, cost)]
 
     def min_cost(self, stakes: Stakes) -> Setting:
-        """The least cost; among equals the highest C_ID, then the fewest alarms."""
+        """The cheapest setting; among equals that with the highest C_ID, then the quietest."""
         corners = self.take(self.contenders(stakes))
         capability, cost = corners._scored(stakes)
         return corners[first_best(cost, -capability)]

@@ -2,6 +2,7 @@
 
 `base_rate` is the share of events that are attacks, `alpha` the false-positive rate and `gamma` the
 false-negative rate. `cost_ratio` is the cost of a miss divided by the cost of a false alarm.
+"Imoize et al. 2018" is https://doi.org/10.4236/cn.2018.104017.
 """
 
 import numpy as np

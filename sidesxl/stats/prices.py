@@ -1,4 +1,4 @@
-"""What a contract pays its vendor. Branch-free, like `formulas`."""
+"""What a contract pays its vendor. Everything here is branch-free."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ def _sum_of_powers(growth: Values, years: Values) -> Values:
 
 @dataclass(frozen=True)
 class Contract:
-    """Set-up is paid at the start, and each year's price at the start of that year."""
+    """A vendor's prices. Set-up is paid at the start, and each year's price as that year starts."""
 
     price: Values
     setup: Values
@@ -26,10 +26,12 @@ class Contract:
 
     @property
     def mean_price(self) -> Values:
+        """The price of a year, averaged over the contract as it rises."""
         return self.price * (_sum_of_powers(1 + self.escalation, self.years) / self.years)
 
     @property
     def yearly_setup(self) -> Values:
+        """The set-up cost, spread evenly over the contract."""
         return self.setup / self.years
 
     def payment(self, year: int) -> Values:
@@ -37,6 +39,9 @@ class Contract:
         return self.price * (1 + self.escalation) ** year + (self.setup if year == 0 else 0)
 
     def present_value(self, discount: Values = 0.0) -> Values:
-        """With no discount, this is the contract's value."""
+        """setup + Σ price × ((1 + escalation) / (1 + discount))^year, from year 0.
+
+        With no discount, this is the contract's value.
+        """
         growth = (1 + self.escalation) / (1 + discount)
         return self.setup + self.price * _sum_of_powers(growth, self.years)

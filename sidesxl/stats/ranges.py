@@ -28,11 +28,13 @@ class Range:
         return self.wanted if self.wanted.startswith("a ") else f"a number {self.wanted}"
 
     def holds(self, value: Values) -> Values:
+        """Whether the value is allowed. It is branch-free."""
         above = value > self.low if self.open_low else value >= self.low
         below = value < self.high if self.open_high else value <= self.high
         return above & below & (np.floor(value) == value) if self.whole else above & below
 
     def complaint(self, value: float) -> str:
+        """What is wrong with a value that is not allowed, as a sentence that lacks its subject."""
         if value > self.high >= _LARGEST:
             return f"is {value:.12g}, but must have at most 15 digits."
         hint = f" Did you mean {value:.12g}%?" if self.high == 1 and 1 < value <= 100 else ""

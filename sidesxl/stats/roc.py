@@ -20,7 +20,8 @@ from sidesxl.stats.optima import Floats, Indices, Settings
 _BATCH_ROWS = 1 << 18
 _ROWS_A_LEVEL = 6
 THREADS = 2
-"""numpy sorts and looks up without the GIL. More threads would cost more memory than time."""
+"""The threads that sort and count. numpy releases the GIL; more would cost more memory than time.
+"""
 
 Sample = tuple[Floats, Floats | None]
 """Scores, and how many events each stands for. An empty score is -inf: it never alarms."""
@@ -39,10 +40,12 @@ class Roc:
 
     @property
     def attacks(self) -> float:
+        """How many attacks there were."""
         return float(self.attacks_from[-1]) if len(self.levels) else 0.0
 
     @cached_property
     def attacks_at(self) -> Floats:
+        """The attacks that score exactly each level."""
         return np.diff(self.attacks_from, prepend=0)
 
     @cached_property
@@ -79,7 +82,7 @@ class Roc:
 
 
 def count_roc(attacks: Sample, clean: Iterable[Sample]) -> Roc:
-    """Goes through the clean events once, a batch at a time."""
+    """Count the ROC of these attacks, going through the clean events once, a batch at a time."""
     ranked = _Ranked.of(*attacks)
     levels, attacks_from = ranked.levels()
     batches = (_Ranked.of(*sample) for sample in _at_least(_ROWS_A_LEVEL * len(levels), clean))
@@ -97,6 +100,8 @@ class _Counts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Ranked:
+    """Scores in rising order."""
+
     scores: Floats
     running: Floats | None = None
     """The weight before each position; None where each score is one event."""

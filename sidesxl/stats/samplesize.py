@@ -1,4 +1,7 @@
-"""How large a test must be. Sizes follow from the same intervals that judge the result."""
+"""How many attacks, clean events or days a test needs.
+
+Sizes follow from the same intervals that judge the result. Those in days come from seeded trials.
+"""
 
 from collections.abc import Callable
 
@@ -81,7 +84,7 @@ def _limits(rate: float, days: int, stream: int) -> tuple[Values, Values, Values
 
 
 def _whole_weeks(succeeds: Callable[[int], Values], power: float) -> float:
-    """Weekdays and weekends differ, so a test lasts whole weeks. NaN if a year is too short."""
+    """The fewest days, in whole weeks, that succeed with this power. NaN if a year is too short."""
     if np.mean(succeeds(LONGEST)) < power:
         return np.nan
     return next(days for days in range(WEEK, LONGEST + 1, WEEK) if np.mean(succeeds(days)) >= power)

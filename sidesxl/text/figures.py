@@ -8,7 +8,7 @@ MISSING = "n/a"
 
 
 def figure(value: float, digits: int = 3) -> str:
-    """At least `digits` significant digits, and whole numbers in full."""
+    """A number with at least `digits` significant digits, and a whole number in full."""
     if isnan(value):
         return MISSING
     if value == 0:
@@ -20,7 +20,7 @@ def figure(value: float, digits: int = 3) -> str:
 
 
 def percent(rate: float, digits: int = 3) -> str:
-    """Never rounds an imperfect rate up to 100%."""
+    """A rate as a percentage. An imperfect rate is never rounded up to 100%."""
     if isnan(rate):
         return MISSING
     if 0.99 < rate < 1:
@@ -30,12 +30,12 @@ def percent(rate: float, digits: int = 3) -> str:
 
 
 def fixed(value: float, places: int = 3) -> str:
-    """With so many decimal places."""
+    """A number with so many decimal places."""
     return MISSING if isnan(value) else f"{value:.{places}f}"
 
 
 def money(amount: float, currency: str = "", cents: bool = True) -> str:
-    """As €1,668,750 or USD 17.50."""
+    """An amount of money, as €1,668,750 or USD 17.50."""
     if isnan(amount):
         return MISSING
     space = "\N{NO-BREAK SPACE}" if currency[-1:].isalpha() else ""
@@ -46,30 +46,30 @@ def money(amount: float, currency: str = "", cents: bool = True) -> str:
 
 
 def short_money(amount: float, currency: str = "") -> str:
-    """For an axis or a heading: €2.6m."""
+    """An amount of money for an axis or a heading, as €2.6m."""
     sizes = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k"))
     size, suffix = next((pair for pair in sizes if abs(rounded(amount)) >= pair[0]), (1, ""))
     return money(amount / size, currency, cents=size == 1) + suffix
 
 
 def exact(value: float) -> str:
-    """For a threshold or a parameter, which must be typed in as it stands."""
+    """A number with every digit, for a threshold that must be typed in as it stands."""
     return MISSING if isnan(value) else repr(float(value)).removesuffix(".0")
 
 
 def rounded(estimate: float, digits: int = 3) -> float:
-    """An estimate does not deserve more than three digits in a sentence."""
+    """An estimate rounded to the few significant digits that it deserves in a sentence."""
     return float(f"{estimate:.{digits}g}")
 
 
 def span(interval: tuple[float, float], show: Callable[[float], str] = figure) -> str:
-    """As 70% to 94%. Empty where there is no interval."""
+    """An interval, as 70% to 94%. It is empty where there is no interval."""
     low, high = interval
     return "" if isnan(low) or isnan(high) or low == high else f"{show(low)} to {show(high)}"
 
 
 def one_in(rate: float, digits: int = 3) -> str:
-    """As 1 in 2,500 for a small rate, and as a percentage for a large one."""
+    """A rate, as 1 in 2,500 if it is small, and as a percentage if it is large."""
     return (
         f"1 in {figure(round(rounded(1 / rate, digits)))}"
         if 0 < rate <= 0.1
@@ -78,7 +78,7 @@ def one_in(rate: float, digits: int = 3) -> str:
 
 
 def duration(seconds: float) -> str:
-    """As 45 s, 12 min, 3.5 h or 2 days."""
+    """A length of time, as 45 s, 12 min, 3.5 h or 2 days."""
     size, unit = next(
         (s, u)
         for s, u in ((86_400, "days"), (3600, "h"), (60, "min"), (1, "s"))
@@ -88,17 +88,17 @@ def duration(seconds: float) -> str:
 
 
 def day(moment: date) -> str:
-    """As 5 March 2026."""
+    """A date, as 5 March 2026."""
     return f"{moment.day} {moment:%B %Y}"
 
 
 def counted(number: float, noun: str) -> str:
-    """As 1 attack or 40 attacks."""
+    """A number with its noun, as 1 attack or 40 attacks."""
     return f"{figure(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Iterable[str], most: int = 4) -> str:
-    """As A, B and C. A long list ends in a count of the others."""
+    """Names in a sentence, as A, B and C. A long list ends in a count of the others."""
     items = list(names)
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} others"]

@@ -13,5 +13,5 @@ def folded(text: str) -> str:
 
 
 def letters_of(text: str) -> str:
-    """Only its letters and digits, in one case and without accents."""
+    """The letters and digits of a text, in one case and without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))

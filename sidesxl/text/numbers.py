@@ -22,7 +22,10 @@ class AmbiguousNumberError(ValueError):
 
 
 def parse_number(text: str, decimal: DecimalMark | None = None) -> float:
-    """`decimal` settles only what the text leaves open. Raises ValueError with the reason."""
+    """Read a number as people type it, or raise ValueError with the reason.
+
+    `decimal` is the decimal mark to assume where the text could have either.
+    """
     match, percent = _split(text)
     marks = _possible_marks(match) if match else []
     if not (match and marks):

@@ -17,7 +17,7 @@ _STATE_IT = 'State it, as timezone = "Europe/Berlin" or "UTC".'
 
 
 def fixed_offset(text: str) -> timedelta | None:
-    """Of UTC or +02:00. None for a zone with a name."""
+    """The offset of a zone such as UTC or +02:00. None for a zone with a place's name."""
     if text.upper() in ("Z", "UTC", "GMT"):
         return timedelta()
     if not (found := _OFFSET.fullmatch(text)):
@@ -26,7 +26,10 @@ def fixed_offset(text: str) -> timedelta | None:
 
 
 def offset_meant(written: str, stated: str | None) -> timedelta | None:
-    """By what follows a time in a file; None where the stated zone decides. Raises ValueError."""
+    """The offset that the zone `written` after a time means, or None if the `stated` zone applies.
+
+    Raises ValueError if neither settles it.
+    """
     name = written.strip().upper()
     if (offset := fixed_offset(name)) is not None:
         return offset
@@ -48,7 +51,10 @@ def offset_meant(written: str, stated: str | None) -> timedelta | None:
 
 
 def zone_name(text: object) -> str:
-    """Raises ValueError. Abbreviations such as EST are refused: they leave summer time open."""
+    """The proper name of a zone as a user typed it, or ValueError.
+
+    Abbreviations such as EST are refused, because they leave summer time open.
+    """
     if fixed_offset(name := str(text).strip()) is not None:
         return name
     name = name.replace(" ", "_")
@@ -64,6 +70,6 @@ def zone_name(text: object) -> str:
 
 
 def zone_of(name: str) -> tzinfo:
-    """For a name that `zone_name` has accepted."""
+    """The time zone with a name that `zone_name` has accepted."""
     offset = fixed_offset(name)
     return ZoneInfo(name) if offset is None else timezone(offset) if offset else UTC

@@ -32,7 +32,12 @@ def listed_tests(outcomes: Outcomes, tested_on: datetime | None, batch: str) -> 
     of_its_round = {a.round: dated[0][0] for a in outcomes.test.attacks if dated}
     of_its_round |= {name: start for start, name in reversed(dated) if name}
     delays = [None] * len(labels) if outcomes.delays is None else outcomes.delays.tolist()
-    columns = (outcomes.caught.tolist(), outcomes.hoped.tolist(), outcomes.luck.tolist(), delays)
+    columns = (
+        outcomes.caught.tolist(),
+        outcomes.maybe_caught.tolist(),
+        outcomes.luck.tolist(),
+        delays,
+    )
     return [
         AttackTest(
             label,
@@ -42,11 +47,11 @@ def listed_tests(outcomes: Outcomes, tested_on: datetime | None, batch: str) -> 
             category=category_label(attack.category) if attack.category else tactic_of(attack),
             technique=_technique(attack),
             seconds=delay if delay is not None and isfinite(delay) else None,
-            in_doubt=hoped and not caught,
+            in_doubt=maybe_caught and not caught,
             luck=luck,
             controls=outcomes.controls,
         )
-        for attack, label, caught, hoped, luck, delay in zip(
+        for attack, label, caught, maybe_caught, luck, delay in zip(
             outcomes.test.attacks, labels, *columns, strict=True
         )
     ]

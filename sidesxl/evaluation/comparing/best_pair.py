@@ -45,7 +45,7 @@ class _Together:
 
 
 def best_pair(options: Sequence[Option], environment: Environment) -> Pairing | None:
-    """None unless a pair clearly beats every single option. It pays both prices."""
+    """The cheapest two detectors to run together, if at both prices they beat any single one."""
     members = sorted((o for o in options if not o.profile.has_one_class), key=lambda o: o.cost)[
         :MOST_MEMBERS
     ]
@@ -67,7 +67,7 @@ def best_pair(options: Sequence[Option], environment: Environment) -> Pairing | 
 
 
 def _on_attacks(members: Sequence[Option], environment: Environment) -> Iterator[_Together]:
-    """An attack is caught if either catches it, and analysts get both detectors' false alarms."""
+    """Each pair that met the same attacks: either may catch one, and their false alarms add."""
     for a, b in combinations(members, 2):
         if (shared := SharedAttacks.of(a, b)) and a.choice.observed:
             first, second = shared.first, shared.second
@@ -76,7 +76,7 @@ def _on_attacks(members: Sequence[Option], environment: Environment) -> Iterator
                 first,
                 counted=shared.both_tried,
                 caught=(first.caught | second.caught) & shared.both_tried,
-                hoped=first.hoped | second.hoped,
+                maybe_caught=first.maybe_caught | second.maybe_caught,
                 luck=luck,
                 controls=max(first.controls, second.controls),
             )

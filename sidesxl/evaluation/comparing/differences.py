@@ -22,7 +22,7 @@ from sidesxl.stats.optima import Floats
 PAIRED = "95%, paired: MOVER on the attacks, events or days that the two shared"
 SEPARATE = "95%, unpaired: MOVER on each one's own interval; a claim is taken at face value"
 _MOST_LUCK = 0.5
-"""With more, the outcome of an attack says too little to be paired."""
+"""With more luck than this, the outcome of an attack says too little to be paired."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class SharedAttacks:
         return None
 
     def only(self, caught: Flags, other: Flags) -> int:
+        """How many of the shared attacks are among `caught` and not among `other`."""
         return int(np.count_nonzero(caught & ~other & self.both_tried))
 
 
@@ -71,8 +72,12 @@ def _detection_margin(first: Option, second: Option, pair: Pair | None) -> float
     if not (shared and a and b) or max(a.luck.value, b.luck.value) >= _MOST_LUCK:
         return UNPAIRED
     # The second gets the benefit of any doubt.
-    caught, hoped, tried = shared.first.caught, shared.second.hoped, shared.both_tried.sum()
-    shares = shared.only(caught, hoped) / tried, shared.only(hoped, caught) / tried
+    caught, maybe_caught, tried = (
+        shared.first.caught,
+        shared.second.maybe_caught,
+        shared.both_tried.sum(),
+    )
+    shares = shared.only(caught, maybe_caught) / tried, shared.only(maybe_caught, caught) / tried
     in_hits = catch_margin(
         *shares, shared.first.trials(shared.both_tried), b.caught / b.tried - a.caught / a.tried
     )
@@ -80,7 +85,10 @@ def _detection_margin(first: Option, second: Option, pair: Pair | None) -> float
 
 
 def _without_luck(in_hits: float, first: Observed, second: Observed) -> float:
-    """Taking luck out stretches each one's hits by its own factor, and adds luck's own error."""
+    """A margin in hits as a margin in detection.
+
+    Taking luck out stretches each detector's hits by its own factor, and adds luck's own error.
+    """
     assert first.outcomes and second.outcomes
     misses = [seen.misses_among(seen.counted) for seen in (first.outcomes, second.outcomes)]
     stretch = [1 / (1 - seen.luck.value) for seen in (first, second)]
@@ -119,7 +127,7 @@ def _false_alarm_margin(first: Option, second: Option, pair: Pair | None) -> flo
 
 
 def comparison_of(a: Option, b: Option, joint: Joint, worst: Floats) -> Comparison:
-    """`worst` holds the upper limits of a - b and of b - a."""
+    """Compare two options. `worst` holds the upper limits of a - b and of b - a in cost."""
     pair, shared = joint.pairs.get((a.name, b.name)), SharedAttacks.of(a, b)
     same_days = _same_days(a, b, pair)
     is_known = not (a.profile.has_one_class or b.profile.has_one_class)

@@ -14,7 +14,7 @@ from sidesxl.text.names import folded
 
 
 def median_delay(option: Option) -> float:
-    """A missed attack is infinitely late. NaN unless a log shows the delays."""
+    """The median seconds to a first alert, where a miss is infinitely late. NaN with no log."""
     outcomes = option.choice.observed and option.choice.observed.outcomes
     if not outcomes or outcomes.delays is None:
         return nan
@@ -26,7 +26,7 @@ def median_delay(option: Option) -> float:
 def broken_limits(
     option: Option, point: Point, categories: Sequence[Category], policy: Policy | None
 ) -> Iterator[BrokenLimit]:
-    """A figure that the evidence does not give breaks nothing."""
+    """The limits that an option breaks. A figure that the evidence does not give breaks none."""
     if not policy:
         return
     figures = {

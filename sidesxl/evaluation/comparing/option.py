@@ -18,7 +18,10 @@ from sidesxl.stats.prices import Contract
 
 
 def performance_of(choice: Choice, profile: Profile, exposure: Exposure) -> Performance:
-    """A claim stands at face value. A test that lacks a class gives its best case."""
+    """A choice's two rates and their limits, as the rules take them.
+
+    A claim stands at face value. A test that lacks attacks or normal traffic gives its best case.
+    """
     alpha, gamma, missed = choice.alpha, choice.gamma, choice.gamma.value + choice.extra_misses
     if profile.has_one_class:
         detection = 1 - np.nan_to_num(gamma.low)
@@ -35,7 +38,7 @@ def performance_of(choice: Choice, profile: Profile, exposure: Exposure) -> Perf
 
 @dataclass(frozen=True, eq=False)
 class Option:
-    """What the verdict compares. Its costs are worked out on first use."""
+    """A detector at its recommended setting and with its price, as the verdict compares it."""
 
     profile: Profile
     choices: Choices
@@ -52,6 +55,7 @@ class Option:
 
     @cached_property
     def yearly_charge(self) -> float:
+        """Its average price and its share of the set-up, for one year."""
         return float(self.contract.mean_price + self.contract.yearly_setup)
 
     @property
@@ -80,7 +84,7 @@ class Option:
 
     @cached_property
     def unlimited(self) -> Performance:
-        """At the setting that it would have if every alert could be read."""
+        """Its rates at the setting that it would have if every alert could be read."""
         if self.choices.allowed is None:
             return self.performance
         cheapest = replace(self.choices.min_cost, extra_misses=self.choice.extra_misses)

@@ -37,12 +37,12 @@ class Joint:
     """What the events show of each detector's AUC, and of each pair."""
 
     pairs: dict[tuple[str, str], Pair]
-    """Under both orders of the two names."""
+    """Each pair, under both orders of its two names."""
     auc_variances: dict[str, float]
 
 
 def joint_outcomes(options: Sequence[Option], groups: Iterable[Events]) -> Joint:
-    """Goes through each group's events once for all its detectors."""
+    """Count what the detectors of each file did together, in one pass over its events."""
     by_name = {option.name: option for option in options}
     joint = Joint({}, {})
     for option in options:

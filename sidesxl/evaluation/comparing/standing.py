@@ -42,7 +42,7 @@ def _year(environment: Environment, stopped: float) -> YearOfLosses:
 
 
 def loss_amounts(environment: Environment) -> Floats:
-    """Where every option's chance of a worse year is given: up to a rare year with no detector."""
+    """The amounts at which charts give the chance of a worse year, up to a rare one's loss."""
     if not environment.has_money:
         return np.empty(0)
     worst = _year(environment, 0.0)
@@ -51,7 +51,7 @@ def loss_amounts(environment: Environment) -> Floats:
 
 
 def annual_loss(environment: Environment, stopped: float, amounts: Floats) -> AnnualLoss | None:
-    """`stopped` is the share of attacks that are caught and acted on."""
+    """What attacks may cost in a year, if the share `stopped` is caught and acted on."""
     if not environment.has_money:
         return None
     year = _year(environment, stopped)
@@ -60,7 +60,7 @@ def annual_loss(environment: Environment, stopped: float, amounts: Floats) -> An
 
 
 def no_detector(environment: Environment, decision: Decision, amounts: Floats) -> NoDetector:
-    """It acts like a detector that never alarms, or one that always does."""
+    """The option of having none, which acts like a detector that never or always alarms."""
     exposure, checks_all = environment.exposure, bool(environment.exposure.checks_all)
     parts = exposure.parts(float(checks_all), exposure.clean * checks_all, 1)
     return NoDetector(
@@ -81,7 +81,7 @@ def standing_of(
     broken: tuple[BrokenLimit, ...],
     categories: Sequence[Category],
 ) -> Standing:
-    """`row` is the option's place in the decision. A test of one class alone gives no cost."""
+    """An option's standing, from its `row` of the decision. An incomplete test gives no cost."""
     environment, profile = option.environment, option.profile
     costing, seen = option.costing, option.performance
     exposure, blind = environment.exposure, float(environment.exposure.blind_cost)

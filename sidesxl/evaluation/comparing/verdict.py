@@ -23,7 +23,7 @@ from sidesxl.stats.optima import Floats
 
 
 def costs_in(options: Sequence[Option], situations: Exposure) -> Floats:
-    """A row for each situation. Column 0 is having no detector; the options follow."""
+    """Each option's cost, with a row for each situation. Column 0 is having no detector."""
     columns = np.broadcast_arrays(
         situations.blind_cost, *(option.cost_in(situations) for option in options)
     )
@@ -48,7 +48,7 @@ def _cases(options: Sequence[Option], study: Study) -> list[tuple[str, Floats]]:
 def decision_of(
     options: Sequence[Option], breaking: Sequence[bool], paired: Paired, study: Study
 ) -> Decision:
-    """`breaking` says which of the options break a limit of the policy."""
+    """Run the rules on the options. `breaking` says which break a limit of the policy."""
     exposure = study.environment.exposure
 
     def column(of_none: Values, of_an_option: Callable[[Option], Values]) -> Values:

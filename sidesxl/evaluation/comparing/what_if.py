@@ -21,22 +21,23 @@ _SECTIONS, _ROUNDS = 256, 5
 
 
 def _cheapest(costs: Floats) -> Indices:
-    """Among equals the first, so that a detector must beat having none."""
+    """The cheapest column of each row. Of equals the first, so a detector must beat having none."""
     return (costs <= costs.min(axis=1, keepdims=True) * (1 + TIE)).argmax(axis=1)
 
 
 def _lead(costs: Floats, column: int) -> float:
+    """How much less one column costs than the cheapest of the others."""
     return float(np.delete(costs, column).min(initial=np.inf) - costs[column])
 
 
 def moved(exposure: Exposure, attacks: Values = 1.0, net_cost: Values = 1.0) -> Exposure:
-    """With the attacks, and what a miss costs above a caught attack, multiplied."""
+    """The exposure with the attacks, and what a miss costs above a caught attack, multiplied."""
     miss = exposure.caught + (exposure.miss - exposure.caught) * net_cost
     return replace(exposure, attacks=exposure.attacks * attacks, miss=miss)
 
 
 def what_if(study: Study, running: Sequence[Option], everyone: Sequence[Option]) -> WhatIf:
-    """Only the options that run in the verdict can take over."""
+    """The break-evens, the map and the tornado. Only the `running` options can take over."""
     environment, names = study.environment, [None, *(option.name for option in running)]
     exposure, stakes = environment.exposure, environment.stakes
     now = np.array([exposure.blind_cost, *(option.cost for option in running)])
@@ -99,7 +100,7 @@ def _axes(environment: Environment) -> tuple[_Axis, _Axis]:
 
 
 def _break_evens(options: Sequence[Option], axis: _Axis, best: int) -> Iterator[BreakEven]:
-    """The nearest change each way, within a factor of a million."""
+    """The nearest value each way, within a factor of a million, at which the cheapest changes."""
     sides: dict[Literal["below", "above"], Floats] = {"below": 1 / _SCAN, "above": _SCAN}
     for side, factors in sides.items():
         running, columns = options, np.arange(len(options) + 1)
@@ -112,9 +113,11 @@ def _break_evens(options: Sequence[Option], axis: _Axis, best: int) -> Iterator[
             columns = np.unique([0, best, winners[after]])
             running = [options[column - 1] for column in columns[1:]]
         if len(factors) != len(_SCAN):
-            taker = columns[columns != best][-1]
+            successor = columns[columns != best][-1]
             value = float(axis.value(axis.at(factors[-1])))
-            yield BreakEven(axis.parameter, side, value, options[taker - 1].name if taker else None)
+            yield BreakEven(
+                axis.parameter, side, value, options[successor - 1].name if successor else None
+            )
 
 
 def _price_break_evens(options: Sequence[Option], annual: Floats, best: int) -> Iterator[BreakEven]:
@@ -125,15 +128,15 @@ def _price_break_evens(options: Sequence[Option], annual: Floats, best: int) -> 
         )
         if column == best:
             others = np.where(np.arange(len(annual)) == best, np.inf, annual)
-            taker = int(_cheapest(others[None])[0])
-            name = options[taker - 1].name if taker else None
+            successor = int(_cheapest(others[None])[0])
+            name = options[successor - 1].name if successor else None
             yield BreakEven("annual_price", "above", price, name, option.name)
         elif price > TIE * annual[column]:
             yield BreakEven("annual_price", "below", price, option.name, option.name)
 
 
 def _tornado(options: Sequence[Option], study: Study, best: int) -> tuple[Swing, ...]:
-    """Inputs with no given range swing from half to double."""
+    """The lead at each end of each input's range, or at half and double if it has none."""
     environment = study.environment
     usual = ["base_rate" if environment.base_rate else "attacks_per_year"]
     usual += ["miss_cost", "false_alarm_cost"] if environment.has_money else ["cost_ratio"]

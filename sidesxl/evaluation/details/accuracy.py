@@ -1,4 +1,4 @@
-"""What else a detector's evidence shows: areas, counts, categories and a fitted curve."""
+"""A detector's confusion matrix, the area under its ROC, and the curve that fits its points."""
 
 from math import isnan
 
@@ -22,7 +22,7 @@ CAUTIOUS = "95%: Bayesian bootstrap with one adverse event of each class, 2,000 
 
 
 def auc_of(profile: Profile, variance: float, max_alpha: float) -> Auc:
-    """Empty unless the evidence counts clean events. `max_alpha` ends the partial area."""
+    """The AUC, and the partial one up to `max_alpha`. Empty unless the evidence is by event."""
     if profile.has_one_class or profile.is_observed:
         return Auc()
     if roc := profile.roc:
@@ -53,7 +53,7 @@ def _corners(profile: Profile) -> tuple[Floats, Floats]:
 
 
 def counts_of(option: Option) -> dict[str, int | None] | None:
-    """Counted by the day, there are no true negatives."""
+    """The confusion matrix at the recommended setting. Days give no true negatives."""
     profile, setting = option.profile, option.choice.setting
     if seen := option.choice.observed:
         false_alarms = round(seen.noise.alarms)
@@ -80,7 +80,7 @@ def metrics_of(profile: Profile, counts: dict[str, int | None] | None) -> dict[s
 
 
 def fitted_curve(profile: Profile, environment: Environment) -> FittedCurve | None:
-    """For insight only: the verdict keeps to the points themselves."""
+    """The formula that best fits a table of points. The verdict keeps to the points themselves."""
     table = profile.table
     if not (table and (fits := fit_curves(table.alpha, table.detection))):
         return None

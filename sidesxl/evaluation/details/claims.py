@@ -50,7 +50,7 @@ def claims_of(option: Option) -> Iterator[Claim]:
 
 
 def _gamma_at(alpha: float, offered: Settings, profile: Profile) -> Rate:
-    """The limits allow for every threshold whose true false-positive rate could be `alpha`."""
+    """The miss rate at a false-positive rate, allowing for any threshold that could have it."""
 
     def last_within(limit: Callable[[float, float], float]) -> Rate:
         count = bisect_right(offered.alpha, alpha, key=lambda seen: limit(seen, profile.clean))

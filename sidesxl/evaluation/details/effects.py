@@ -1,4 +1,4 @@
-"""The paper's figures 7 to 10 around one operating point.
+"""Figures 7 to 10 of Imoize et al. 2018 (https://doi.org/10.4236/cn.2018.104017), around a point.
 
 The sweeps are branch-free, so the workbook draws the same ones in formulas.
 """
@@ -29,6 +29,8 @@ class Centre:
 
 @dataclass(frozen=True)
 class CapabilitySweep:
+    """One chart of C_ID: an input along its axis, and a line for each of three levels."""
+
     x: Callable[[Centre, Values], Values]
     """The swept input at a position from 0 to 1."""
     levels: Callable[[Centre], tuple[Values, Values, Values]]
@@ -47,7 +49,7 @@ def _alphas(centre: Centre) -> tuple[Values, Values, Values]:
 
 
 def cost_ratios(centre: Centre) -> tuple[Values, Values, Values]:
-    """A tenth of the study's own, that one, and ten times it."""
+    """The cost ratios of the chart's lines: a tenth of the study's, its own, and ten times it."""
     return centre.cost_ratio / 10, centre.cost_ratio, centre.cost_ratio * 10
 
 

@@ -1,4 +1,4 @@
-"""Attack tests rolled up to ATT&CK's techniques and tactics."""
+"""Detection by kind of attack: the user's categories, and ATT&CK's techniques and tactics."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,14 +26,14 @@ Tally = Counter[tuple[tuple[Technique, ...], bool]]
 
 
 def technique_results(detector: DetectorResult) -> TechniqueResults | None:
-    """None unless one of its tests names a technique."""
+    """A detector's tests by technique and tactic. None unless a test names a technique."""
     return rolled_up(
         Counter((techniques_of(attack), caught) for attack, caught in _tests(detector))
     )
 
 
 def rolled_up(tests: Tally) -> TechniqueResults | None:
-    """A test counts under each technique that it names, and once under each of their tactics."""
+    """Count each test under every technique that it names, and once under each of their tactics."""
     tried, caught = Counter[Technique](), Counter[Technique]()
     for (techniques, is_caught), count in tests.items():
         for each in techniques:
@@ -71,7 +71,7 @@ def _tactic(name: str | None, tests: Tally) -> TacticResult:
 
 
 def categories_of(option: Option) -> tuple[Category, ...]:
-    """The weakest first."""
+    """Detection on each kind of attack, the weakest first."""
     seen, events = option.choice.observed, option.profile.events
     categories: list[Category] = []
     if seen and seen.outcomes:

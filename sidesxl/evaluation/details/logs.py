@@ -34,7 +34,7 @@ def noise_of(seen: Observed) -> Noise:
 
 
 def _first_rules(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> dict[int, str]:
-    """By the position of each attack that has an alert."""
+    """The rule of each attack's first alert, by the attack's position."""
     seen = trail.sightings
     counts = seen.score >= threshold
     attack, rule = seen.attack[counts], seen.rule[counts]
@@ -50,7 +50,7 @@ def _each_attack(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> tup
     columns = (
         outcomes.delays.tolist(),
         outcomes.luck.tolist(),
-        (outcomes.hoped & ~outcomes.caught).tolist(),
+        (outcomes.maybe_caught & ~outcomes.caught).tolist(),
     )
     rows = enumerate(zip(outcomes.test.attacks, *columns, strict=True))
     return tuple(
@@ -72,7 +72,7 @@ def _each_attack(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> tup
 
 
 def _steps(trail: AlertTrail, threshold: float) -> tuple[AttackSeen, ...]:
-    """A technique is caught only by an alert on its own step, not by one on the rest."""
+    """Each step of the incidents apart, since only an alert on its own step catches a technique."""
     if not any(map(techniques_of, trail.attacks)):
         return ()
     apart = Outcomes.logged(trail, AttackList.of(trail.attacks, merges_incidents=False), threshold)
@@ -107,7 +107,7 @@ def attacks_of(seen: Observed, trail: AlertTrail) -> Attacks:
 
 
 def noisy_rules(option: Option, seen: Observed, trail: AlertTrail) -> tuple[NoisyRule, ...]:
-    """Switching a rule off saves its false alarms, and loses the attacks that only it saw."""
+    """The loudest rules, each with the false alarms saved and attacks lost if it were off."""
     if trail.rules in ((), ("",)) or not seen.outcomes:
         return ()
     count, false, sightings = len(trail.rules), trail.false_alarms, trail.sightings

@@ -16,7 +16,7 @@ MAX_DIGEST_CORNERS = 500
 
 
 def trace_of(profile: Profile, choices: Choices, environment: Environment) -> Trace:
-    """A few hundred of its settings at most, with the chosen ones among them."""
+    """A few hundred of a detector's settings at most, with the chosen ones among them."""
     marked, stakes = [choice.setting for choice in choices.each], environment.stakes
     if profile.is_observed:
         levels = Settings.of(
@@ -55,7 +55,7 @@ def _trace(alpha: Floats, gamma: Floats, stakes: Stakes, settings: int | None) -
 
 
 def digest_of(profile: Profile, choices: Choices, stakes: Stakes) -> Settings | None:
-    """The hull, the chosen settings and a few more, with thresholds as the user sets them."""
+    """The settings that a workbook stores: the hull, the chosen ones and a few more."""
     offered = profile.offered
     if offered is None and profile.fixed and not profile.has_one_class:
         return Settings.of(Setting(profile.fixed.alpha, profile.fixed.gamma))

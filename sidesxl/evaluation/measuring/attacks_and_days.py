@@ -19,7 +19,7 @@ from sidesxl.stats.luck import NO_LUCK, shows_nothing
 from sidesxl.text.figures import figure
 
 MOST_LEVELS = 40
-"""Of severity, that are tried as thresholds."""
+"""The most severities that are tried as thresholds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,7 @@ class FalseAlarmCount:
     by_day: DailyCounts | None = None
     coverage: Coverage | None = None
     ungrouped: float = nan
+    """The alerts before repeats were grouped into one alarm."""
 
     @property
     def is_by_event(self) -> bool:
@@ -40,7 +41,7 @@ class FalseAlarmCount:
 
     @cached_property
     def rate(self) -> Rate:
-        """A day, or a clean event."""
+        """False alarms a day, or a clean event, with their limits."""
         if self.by_day:
             return bursty_rate(*self.by_day.totals())
         return bursty_rate(
@@ -48,6 +49,7 @@ class FalseAlarmCount:
         )
 
     def shares_days_with(self, other: "FalseAlarmCount") -> bool:
+        """Whether both were counted on the same days, and can be compared day by day."""
         starts = [count.coverage and count.coverage.first_day for count in (self, other)]
         return bool(
             self.by_day
@@ -60,7 +62,7 @@ class FalseAlarmCount:
 
 @dataclass(frozen=True, eq=False)
 class Observed:
-    """A detector at one setting."""
+    """What a detector did at one setting: the attacks that it caught, and its false alarms."""
 
     caught: float
     tried: float
@@ -76,10 +78,12 @@ class Observed:
 
     @cached_property
     def trials(self) -> float:
+        """The independent trials that its attacks amount to."""
         return self.outcomes.trials(self.outcomes.counted) if self.outcomes else self.tried
 
     @cached_property
     def miss_rate(self) -> Rate:
+        """The share of attacks missed, with luck taken out."""
         if self.outcomes:
             return self.outcomes.miss_rate_among(self.outcomes.counted)
         return Rate.seen((self.tried - self.caught) / (self.tried or nan), self.tried)
@@ -90,11 +94,12 @@ class Observed:
 
     @property
     def shows_nothing(self) -> bool:
+        """Whether luck is so high that the test proves nothing."""
         return bool(self.tried) and shows_nothing(self.luck, self.trials)
 
 
 def observed_trial(name: str, trial: Trial, evidence: Evidence, study: Study) -> Observed:
-    """From each attack's outcome where there is one, and else from the two counts."""
+    """What a trial showed, from each attack's outcome if it has them, or else its counts."""
     noise = FalseAlarmCount(trial.false_alarms or 0.0, trial.days or nan)
     if trial.by_day:
         counts = np.array(trial.by_day)
@@ -107,7 +112,7 @@ def observed_trial(name: str, trial: Trial, evidence: Evidence, study: Study) ->
 
 
 def clean_events(tickets: Tickets, true_positives: int, false_alarms: int) -> float:
-    """Raises InputError if there are more tickets than events."""
+    """The events that were no attack. Raises InputError if tickets outnumber the events."""
     assert tickets.events
     if tickets.events < true_positives + false_alarms:
         raise InputError(
@@ -118,7 +123,10 @@ def clean_events(tickets: Tickets, true_positives: int, false_alarms: int) -> fl
 
 
 def observed_tickets(name: str, tickets: Tickets, evidence: Evidence, study: Study) -> Observed:
-    """With `events` and `events_per_day`, the false alarms are scaled to that traffic."""
+    """What tickets and their attack test showed.
+
+    With `events` and `events_per_day`, the false alarms are scaled to that traffic.
+    """
     tally, traffic = evidence.tickets[name], study.environment.events_per_day
     in_period = study.period and (study.period[1] - study.period[0]) / timedelta(1)
     noise = FalseAlarmCount(tally.false_alarms, tickets.days or in_period or nan)
@@ -151,7 +159,7 @@ def observed_tickets(name: str, tickets: Tickets, evidence: Evidence, study: Stu
 def observed_log(
     detector: Detector, trail: AlertTrail, study: Study
 ) -> tuple[list[Observed], Observed | None]:
-    """The severities that could be the threshold, quietest first, and the setting in use if any."""
+    """What a log showed at each severity, quietest first, and at the setting in use if any."""
     assert detector.alerts
     environment = study.environment
     test = AttackList.of(trail.attacks, bool(environment.attacks_per_year))

@@ -30,7 +30,7 @@ CROSS_FITTED = "; widened to cover the cross-fitted figures"
 
 
 def point_of(choice: Choice, environment: Environment, sign: float = 1, price: float = 0) -> Point:
-    """`sign` turns the threshold back to the user's own direction."""
+    """Restate a choice as a Point. `sign` turns the threshold back to the user's own direction."""
     stakes, exposure = environment.stakes, environment.exposure
 
     def annual(cost: float) -> float:
@@ -81,7 +81,7 @@ def _union(intervals: list[Interval]) -> Interval:
 
 
 def _intervals(choice: Choice, environment: Environment, price: float) -> Intervals:
-    """Each covers both the test's and the held-out figure."""
+    """The intervals of a Point. Each covers both the test's figure and the cross-fitted one."""
     if isnan(choice.alpha.high) and isnan(choice.gamma.high):
         return Intervals()
     stakes, exposure = environment.stakes, environment.exposure

@@ -27,7 +27,10 @@ class AttackList:
     judged_as: Indices
     """For each attack as it was read, its position here."""
     clusters: Indices
-    """Steps of one incident, and repeats of one test, may well all be caught or missed together."""
+    """For each attack, its group: the steps of one incident, or the repeats of one test.
+
+    A group may well be caught or missed as one.
+    """
 
     @classmethod
     def of(cls, given: tuple[Attack, ...], merges_incidents: bool) -> "AttackList":
@@ -45,17 +48,19 @@ class AttackList:
         )
 
     def any_of(self, flags: Flags) -> Flags:
+        """For each attack as it is judged, whether any of its rows has the flag."""
         return np.bincount(self.judged_as, flags, len(self.attacks)) > 0
 
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """One detector at one setting, against each attack."""
+    """What became of each attack, for one detector at one setting."""
 
     test: AttackList
     counted: Flags
+    """False for an attack that was set aside as not run."""
     caught: Flags
-    hoped: Flags
+    maybe_caught: Flags
     """Caught, or missed while an alert in its reach went to another attack."""
     luck: Floats
     controls: float = 0
@@ -66,12 +71,14 @@ class Outcomes:
 
     @classmethod
     def recorded(cls, card: Scorecard, merges_incidents: bool) -> "Outcomes":
+        """The outcomes that testers wrote down."""
         test = AttackList.of(card.attacks, merges_incidents)
         caught = test.any_of(card.caught & card.counted)
         return cls(test, test.any_of(card.counted), caught, caught, np.zeros(len(caught)))
 
     @classmethod
     def logged(cls, trail: AlertTrail, test: AttackList, threshold: float) -> "Outcomes":
+        """The outcomes that a log shows, from its alerts at or above the threshold."""
         seen, controls, size = trail.sightings, trail.controls, len(test.attacks)
         counts = seen.score >= threshold
         starts = np.array(
@@ -99,12 +106,12 @@ class Outcomes:
         # An incident is hit by luck if any of its steps is.
         unlucky = np.ones(size)
         np.multiply.at(unlucky, test.judged_as, 1 - luck)
-        hoped = caught | test.any_of(trail.in_doubt >= threshold)
+        maybe_caught = caught | test.any_of(trail.in_doubt >= threshold)
         return cls(
             test,
             np.ones(size, bool),
             caught,
-            hoped,
+            maybe_caught,
             1 - unlucky,
             float(windows.mean()) if size else 0,
             delays,
@@ -119,20 +126,21 @@ class Outcomes:
         )
 
     def luck_among(self, which: Flags) -> Rate:
+        """The chance that a false alarm would have passed for a catch of these attacks."""
         if not (self.controls and which.any()):
             return NO_LUCK
         return Rate.seen(float(self.luck[which].mean()), self.controls * self.trials(which))
 
     def misses_among(self, which: Flags) -> Rate:
-        """As counted, luck included."""
+        """The share of these attacks that was missed, before luck is taken out."""
         if not which.any():
             return Rate(nan, nan, nan)
         trials = self.trials(which)
         missed = Rate.seen(float(np.mean(~self.caught[which])), trials)
-        return replace(missed, low=float(rate_low(np.mean(~self.hoped[which]), trials)))
+        return replace(missed, low=float(rate_low(np.mean(~self.maybe_caught[which]), trials)))
 
     def miss_rate_among(self, which: Flags) -> Rate:
-        """With luck taken out."""
+        """The share of these attacks that was missed, with luck taken out."""
         missed = self.misses_among(which)
         if not (self.controls and which.any()):
             return missed
@@ -147,7 +155,7 @@ class Outcomes:
 
 
 def with_incidents_merged(events: Events) -> Events:
-    """Each incident becomes one attack, which has the highest score of its events."""
+    """The events with each incident as one attack, which has its highest score."""
     if events.incidents is None:
         return events
     scores = np.full((len(events.detectors), events.incidents.max() + 1), -np.inf)

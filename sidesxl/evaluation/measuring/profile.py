@@ -27,7 +27,11 @@ from sidesxl.text.figures import exact, listed
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Events fill `offered` and `fixed`. Attacks and days fill `levels` and `in_use`."""
+    """One detector's evidence, whatever its kind.
+
+    Evidence by event fills `offered` and `fixed`. Evidence in attacks and days fills `levels`, one
+    for each severity, and `in_use`.
+    """
 
     detector: Detector
     offered: Settings | Curve | None = None
@@ -55,14 +59,17 @@ class Profile:
 
     @property
     def is_measured(self) -> bool:
+        """Whether a test lies behind it, rather than a claim."""
         return not isnan(self.attacks)
 
     @property
     def has_one_class(self) -> bool:
+        """Whether its test lacked attacks or normal traffic, so that it gives no cost."""
         return self.attacks == 0 or self.clean == 0 or self.days == 0
 
     @property
     def is_observed(self) -> bool:
+        """Whether it was counted in attacks and days, rather than by event."""
         return bool(self.levels or self.in_use)
 
     @property
@@ -72,11 +79,12 @@ class Profile:
 
     @property
     def has_one_setting(self) -> bool:
+        """Whether there is no threshold to choose."""
         return self.offered is None and len(self.levels) < 2
 
 
 def profile_of(detector: Detector, evidence: Evidence, study: Study) -> Profile:
-    """Raises InputError on a threshold that the evidence does not offer."""
+    """Bring a detector's evidence to a Profile. Raises InputError on a threshold that it lacks."""
     name = detector.name
     if detector.trial:
         return _observed(detector, [], observed_trial(name, detector.trial, evidence, study))
@@ -174,7 +182,7 @@ def _scored(detector: Detector, events: Events) -> Profile:
 
 
 def _independent_attacks(events: Events, attacks: float) -> float:
-    """All of an incident may well be caught or missed together."""
+    """The trials that the attacks amount to, if each incident is caught or missed as one."""
     if events.incidents is None:
         return attacks
     return independent_trials(np.bincount(events.incidents, events.attacks[1]).astype(float))

@@ -42,7 +42,7 @@ class Choice:
 
     @property
     def is_worse_than_chance(self) -> bool:
-        """Only events can show it: a log has no clean events, but for those of its unit."""
+        """Whether it alarms more on clean events than on attacks. Only events can show that."""
         return not self.observed and bool(
             formulas.informedness(self.alpha.value, self.gamma.value) < 0
         )
@@ -93,7 +93,7 @@ class _Bounds:
 
 
 def choose(profile: Profile, environment: Environment, policy: Policy | None = None) -> Choices:
-    """Both optima, and the cheapest setting that meets the policy or else the one in use."""
+    """Choose both optima, and the setting in use or else the cheapest that meets the policy."""
     bounds = _Bounds.of(policy, environment.exposure.clean)
     if profile.is_observed:
         return _among_levels(profile, environment, bounds)
@@ -147,7 +147,7 @@ def _as_tested(profile: Profile, setting: Setting) -> Choice:
 
 
 def false_alarms_by_day(events: Events, name: str, threshold: float) -> DailyCounts:
-    """Against each day's clean events. Days with none are left out."""
+    """Each day's false alarms against its clean events, leaving out days with none."""
     assert events.clean_days is not None
     alarms, exposure = np.zeros(0), np.zeros(0)
 
@@ -165,7 +165,10 @@ def false_alarms_by_day(events: Events, name: str, threshold: float) -> DailyCou
 def _cross_fitted(
     choice: Choice, profile: Profile, offered: Settings, loss: Loss, stakes: Stakes | None
 ) -> Choice:
-    """`stakes` is None where the setting saves nothing, so that nothing is hidden either."""
+    """The choice with what it did on unseen events, and the misses that choosing hid.
+
+    `stakes` is None where the setting saves nothing, so that nothing is hidden either.
+    """
     assert profile.events
     unseen = held_out(
         offered,
@@ -222,6 +225,7 @@ def of_observed(seen: Observed, environment: Environment) -> Choice:
 
 
 def _among_levels(profile: Profile, environment: Environment, bounds: _Bounds) -> Choices:
+    """The choices for evidence in attacks and days, whose settings are severities."""
     in_use = profile.in_use and of_observed(profile.in_use, environment)
     if profile.has_one_class or not profile.levels:
         only = in_use or of_observed(profile.levels[-1], environment)
@@ -251,7 +255,10 @@ def _hidden_by_choosing(
     cost: Callable[[Values, Values], Values],
     environment: Environment,
 ) -> float:
-    """Cross-fits the choice of a severity. Counts are folded as they were seen, luck included."""
+    """The further share of attacks missed that choosing a severity on the test hid.
+
+    Counts are cross-fitted as they were seen, luck included.
+    """
     seen = [level.observed for level in levels if level.observed]
     loudest, alarms = levels[-1].alpha.value or 1.0, max(seen[-1].noise.alarms, 1.0)
     missed = np.array([1 - each.caught / each.tried for each in seen])

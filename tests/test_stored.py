@@ -178,6 +178,13 @@ def test_the_change_of_method_is_marked_and_old_figures_are_not_pooled(run, rele
     assert "counted in minutes" in run("verify", "archive", "--study", "study.toml").out
 
 
+def test_a_period_of_0_2_0_that_is_audited_again_gets_no_revision(run, written_by, tmp_path):
+    shutil.copytree(written_by("0.2.0") / "unsigned", tmp_path, dirs_exist_ok=True)
+    before = snapshot(tmp_path / "archive")
+    assert run(*arguments("2026-01..2026-02")).out.count("Nothing has changed") == 2
+    assert snapshot(tmp_path / "archive") == before
+
+
 def test_a_stored_period_stands_until_a_reason_is_given(run, released, tmp_path):
     shutil.copytree(released / "unsigned", tmp_path, dirs_exist_ok=True)
     before = snapshot(tmp_path / "archive")

@@ -17,6 +17,7 @@ from typing import Any
 from sidesxl.audit.record import Keys
 from sidesxl.model.evidence import NO_CATEGORY, Attack
 from sidesxl.model.inputs import inputs
+from sidesxl.model.kinds import Kind
 from sidesxl.model.policy import EVERY_CATEGORY
 from sidesxl.model.techniques import techniques_of
 from sidesxl.text.names import folded
@@ -55,10 +56,8 @@ _CHECKED_KEYS = frozenset(
 _DETECTOR_KEYS = ("detector.name", "policy.exception.detector", "policy.outage.detector")
 _LISTS_OF_ENTRIES = ("policy.exception", "policy.outage")
 _SECTIONS = ("title", "environment", "report", "policy", "truth", "detector")
-_OF_A_DETECTOR = (
-    *("name", "threshold", "tested_on"),
-    *("trial", "rates", "counts", "curve", "points", "scores", "alerts", "tickets"),
-)
+_OF_A_DETECTOR = ("name", "threshold", "tested_on", *Kind)
+_CLAIMS = (Kind.RATES.value, Kind.CURVE.value, Kind.POINTS.value)
 _PUNCTUATION = ".,:;!?()[]\"'"
 _TECHNIQUE = re.compile(r"T\d{4}(\.\d{3})?", re.IGNORECASE)
 _MAIL_PATH_OR_ADDRESS = re.compile(r"\S@|\\|(^|[^\w/<])/+\w|/.*\.[A-Za-z]|\d+([.-][\d*x]+){3}")
@@ -150,7 +149,14 @@ def shown_keys(given: dict[str, Any]) -> Keys:
             return labels.get(value) or printable(value)
         return printable(value) if key in PRINTED_KEYS else None
 
-    return {name: shown(given[name], name) for name in _SECTIONS if given.get(name) is not None}
+    sections = (name for name in _SECTIONS if given.get(name) is not None)
+    return without_claims({name: shown(given[name], name) for name in sections})
+
+
+def without_claims(keys: Keys) -> Keys:
+    """An archived study less the figures that no test backs, which an audit never judges."""
+    detectors = [d | {kind: {} for kind in _CLAIMS if kind in d} for d in keys["detector"]]
+    return keys | {"detector": detectors}
 
 
 def _is_a_choice(key: str) -> bool:

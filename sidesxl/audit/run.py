@@ -207,14 +207,14 @@ class Auditor:
         # A revision keeps the formats of the report that it replaces.
         kept = [name.partition(".")[2] for report in own[-1:] for name in report.cover.companions]
         html, companions = companions_of(
-            study, judgement, measured.result, {*self.request.formats, *kept}
+            study, judgement, measured.results, {*self.request.formats, *kept}
         )
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in companions.items()}
         evidence = replace(judgement.evidence, companions=hashes)
         embedded = {
             STUDY: as_json(judgement.keys),
             EVIDENCE: as_json(evidence),
-            RESULT: as_json(result_file(study, judgement, measured.result)),
+            RESULT: as_json(result_file(judgement, measured.results)),
         }
         report = StoredReport.of(embedded)
         try:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from sidesxl.audit.archive import format1
 from sidesxl.audit.judging.policy_changes import assumptions_of, differences, limits_of
-from sidesxl.audit.privacy import shown_keys
+from sidesxl.audit.privacy import shown_keys, without_claims
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     EVIDENCE,
@@ -58,10 +58,9 @@ class StoredReport:
         """Raises one of MALFORMED."""
         cover, keys = read_evidence_file(files[EVIDENCE]), json.loads(files[STUDY])
         status = Grade(json.loads(files[RESULT])["policy"]["status"])
-        # Format 1 kept more of the study than may be shown.
-        return cls(
-            cover, keys if isinstance(cover, AuditRecord) else shown_keys(keys), status, files
-        )
+        # Earlier versions kept more of the study, and that must not look like a change to it.
+        shown = without_claims(keys) if isinstance(cover, AuditRecord) else shown_keys(keys)
+        return cls(cover, shown, status, files)
 
     def json(self, name: str) -> Any:
         """One of its files, as it is stored."""

@@ -28,13 +28,15 @@ from sidesxl.evaluation.study import evaluate_evidence
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import AlertTrail, Evidence, RowAccount
 from sidesxl.model.period import Period, for_period
-from sidesxl.model.result import DetectorResult, Result
+from sidesxl.model.result import DetectorResult
 from sidesxl.model.strict_json import plain
 from sidesxl.model.study import Detector, Source, Study
 from sidesxl.progress import Progress
 from sidesxl.readers.evidence import read_evidence
 
 FAULTS = (NoteCode.OUTSIDE_PERIOD, NoteCode.TIME_SHIFT, NoteCode.EMPTY_LOG, NoteCode.NO_SAMPLE_SIZE)
+_NO_PRICES = {"annual_price": None, "setup_cost": None, "price_escalation": 0.0}
+"""No limit counts a price, and a cost that included one would give it away."""
 _MOST_RULES = 10
 _DAY = timedelta(1)
 
@@ -58,8 +60,8 @@ class Measured:
     files: list[RawFile]
     rows: list[RowAccount]
     sources: list[Source]
-    result: Result | None
-    """For the detectors that have evidence."""
+    results: dict[str, DetectorResult]
+    """By label, for the detectors that have evidence."""
     private: Private
     is_incomplete: bool
     """Whether a file that the study names is missing or empty."""
@@ -70,12 +72,15 @@ def measure(study: Study, progress: Progress) -> Measured:
     private, labels = Private(), detector_labels(d.name for d in study.detectors)
     present, evidence = _read_what_there_is(study, progress, private)
     is_incomplete = present is not study
-    present = replace(present, detectors=tuple(_as_in_use(d, evidence) for d in present.detectors))
-    result = evaluate_evidence(present, evidence, progress) if present.detectors else None
+    in_use = (_as_in_use(d, evidence).model_copy(update=_NO_PRICES) for d in present.detectors)
+    present = replace(present, detectors=tuple(in_use), tender=None)
+    evaluated = (
+        evaluate_evidence(present, evidence, progress).detectors if present.detectors else ()
+    )
+    results = {labels[each.name]: each for each in evaluated}
     found = {
-        d.name: _PeriodReading(d, result.detector(d.name), evidence, present, private).measurement()
+        d.name: _PeriodReading(d, results[labels[d.name]], evidence, present, private).measurement()
         for d in present.detectors
-        if result
     }
     measurements = [
         replace(
@@ -88,7 +93,7 @@ def measure(study: Study, progress: Progress) -> Measured:
     private.labels |= {label: name for name, label in labels.items() if label != name}
     private.more_labels |= {f.name: s.name for f, s in zip(files, evidence.sources, strict=True)}
     rows = labelled_rows(evidence.rows, evidence.sources, labels)
-    return Measured(measurements, files, rows, evidence.sources, result, private, is_incomplete)
+    return Measured(measurements, files, rows, evidence.sources, results, private, is_incomplete)
 
 
 def embedded_study(study: Study) -> Keys:

@@ -14,6 +14,7 @@ from sidesxl.audit.pages.controls import controls
 from sidesxl.audit.pages.first_page import first_page
 from sidesxl.audit.record import AuditRecord, Measurement
 from sidesxl.model.policy import Limit
+from sidesxl.model.result import DetectorResult
 from sidesxl.model.study import ReportOptions
 from sidesxl.model.techniques import CREDIT
 from sidesxl.present.document import (
@@ -48,13 +49,13 @@ _OTHERS = {
 _SOURCE = "The formulas are those of Imoize, Oyedare, Otuokere and Shetty (2018)."
 
 
-def audit_document(judgement: Judgement, thresholds: Mapping[str, str | None]) -> Document:
-    """`thresholds` holds each detector's advice on its threshold, which needs the raw files."""
+def audit_document(judgement: Judgement, results: Mapping[str, DetectorResult]) -> Document:
+    """The whole report. `results`, by each detector's label, give only the advice on thresholds."""
     page_1, overflow = first_page(judgement)
     sections = (
         overflow,
         _trends(judgement),
-        _false_alarms(judgement, thresholds),
+        _false_alarms(judgement, results),
         _tests(judgement),
         controls(judgement),
         _method(judgement),
@@ -112,12 +113,13 @@ def _trends(judgement: Judgement) -> Section:
     return Section("trends", "Trends", content)
 
 
-def _false_alarms(judgement: Judgement, thresholds: Mapping[str, str | None]) -> Section:
+def _false_alarms(judgement: Judgement, results: Mapping[str, DetectorResult]) -> Section:
     def of_one(found: Measurement) -> Blocks:
         chart = found.false_alarms and daily_chart(
             found.false_alarms, judgement.policy.max_false_alarms_per_day
         )
-        words = joined(tuning.first_rule(judgement, found.name), thresholds.get(found.name))
+        threshold = tuning.threshold(results.get(found.name), judgement.environment)
+        words = joined(tuning.first_rule(judgement, found.name), threshold)
         return blocks(
             Paragraph(words) if words else None,
             Figure((chart,)) if chart else None,

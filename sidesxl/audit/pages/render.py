@@ -1,18 +1,16 @@
 """The audit as a tagged PDF/A-3 that carries its own evidence and its own hash."""
 
 import io
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, time
 from functools import partial
 from typing import Any
 
 from sidesxl.audit.archive.seal import UNSEALED, sealed
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.pages import tuning
 from sidesxl.audit.pages.outline import audit_document
-from sidesxl.audit.privacy import detector_labels
 from sidesxl.audit.record import EVIDENCE, RESULT, STUDY, Cover
-from sidesxl.model.result import Result
+from sidesxl.model.result import DetectorResult
 from sidesxl.model.study import Study
 from sidesxl.report.html import document_html
 from sidesxl.report.pdf import load_weasyprint, render_pdf
@@ -25,15 +23,13 @@ _DESCRIPTIONS = {
 
 
 def companions_of(
-    study: Study, judgement: Judgement, result: Result | None, formats: Collection[str]
+    study: Study,
+    judgement: Judgement,
+    results: Mapping[str, DetectorResult],
+    formats: Collection[str],
 ) -> tuple[str, dict[str, bytes]]:
     """The pages as HTML, and the further files that `formats` asks for, by name."""
-    labels = detector_labels(detector.name for detector in study.detectors)
-    thresholds = {
-        labels[found.name]: tuning.threshold(found, study.environment)
-        for found in (result.detectors if result else ())
-    }
-    document = audit_document(judgement, thresholds)
+    document = audit_document(judgement, results)
     # A user's own templates can read the study, so they get one with nothing private to print.
     look = document.options.model_copy(
         update={"logo": study.report.logo, "templates": study.report.templates}

@@ -1,4 +1,8 @@
-"""An audit's report.json: the figures of the Result that may be shown, and the findings."""
+"""An audit's report.json: the judgement, and what was measured at each detector's setting in use.
+
+It names what it takes from a Result, and takes nothing else. The rest of a Result compares products
+to buy, and would give away prices and vendors' claims that no page shows and no limit needs.
+"""
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -8,39 +12,28 @@ from typing import Any
 from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import wording
 from sidesxl.audit.pages.remarks import needed
-from sidesxl.audit.privacy import category_label, detector_labels
+from sidesxl.audit.privacy import category_label
 from sidesxl.audit.record import Measurement
-from sidesxl.model.result import FORMAT, DetectorResult, Result
+from sidesxl.model.result import FORMAT, DetectorResult
 from sidesxl.model.strict_json import plain
-from sidesxl.model.study import Study
 
-_OF_THE_RESULT = ("verdict", "no_detector", "comparisons", "what_if", "best_pair")
-_OF_A_DETECTOR = (
-    *("evidence", "basis", "tested", "counts", "metrics", "auc", "max_capability", "min_cost"),
-    *("recommended", "trade_off", "standing", "claims", "attacks", "timeline", "tickets"),
-    "false_alarms",
-)
-_FIXED_WORDS = ("action", "basis", "finding", "method", "parameter", "rate", "side", "spread")
-"""Fields whose text sidesxl itself chooses."""
-_FIXED_KEYS = ("counts", "metrics", "tree")
-_LEFT_OUT = ("each", "annual_loss")
+_MEASURED = ("tested", "counts", "metrics", "recommended", "attacks", "tickets", "false_alarms")
+_SINGLE_ATTACKS = ("each", "steps")
+_WORDED_BY_SIDESXL = ("action", "method", "spread", "counts", "metrics", "tree")
+"""The fields whose texts, or whose keys, never come from the user."""
 
 
-def result_file(study: Study, judgement: Judgement, result: Result | None) -> dict[str, Any]:
-    """Any text that is not known to be safe becomes null."""
-    evidence, labels = judgement.evidence, detector_labels(d.name for d in study.detectors)
-    found = {labels[each.name]: each for each in result.detectors} if result else {}
+def result_file(judgement: Judgement, results: Mapping[str, DetectorResult]) -> dict[str, Any]:
+    """The content of report.json. `results` goes by each detector's label."""
+    evidence, policy = judgement.evidence, plain(judgement)
     about = ("id", "period", "revision", "date", "is_dated_by_hand", "previous", "revisions")
-    policy = plain(judgement)
     for stored, criterion in zip(policy["criteria"], judgement.criteria, strict=True):
         stored["needed"] = needed(criterion, judgement)
     return {
         "format": FORMAT,
         "title": judgement.keys["title"],
         "environment": plain(judgement.environment) | judgement.environment.derived(),
-        **{key: _figures(getattr(result, key, None), key, labels) for key in _OF_THE_RESULT},
-        "detectors": [_detector(m, found.get(m.name), labels) for m in evidence.measurements],
-        "warnings": [{"code": note.code} for note in (result.warnings if result else ())],
+        "detectors": [_detector(m, results.get(m.name)) for m in evidence.measurements],
         "inputs": evidence.files,
         "rows": evidence.rows,
         "audit": {key: getattr(evidence, key) for key in about},
@@ -48,17 +41,19 @@ def result_file(study: Study, judgement: Judgement, result: Result | None) -> di
     }
 
 
-def _detector(
-    kept: Measurement, found: DetectorResult | None, labels: Mapping[str, str]
-) -> dict[str, Any]:
-    codes = [note.code for note in found.warnings] if found else [kept.fault]
+def _detector(kept: Measurement, found: DetectorResult | None) -> dict[str, Any]:
+    fault = {"code": kept.fault, "message": wording.FAULTS.get(kept.fault)}
+    # With no counts there was no test, and every figure is the vendor's claim.
+    tested = found if found and found.counts else None
     return {
         "name": kept.name,
-        **{key: _figures(getattr(found, key, None), key, labels) for key in _OF_A_DETECTOR},
-        "warnings": [{"code": code, "message": wording.FAULTS.get(code)} for code in codes if code],
+        "evidence": kept.kind,
+        "basis": found and found.basis,
+        **{key: _figures(getattr(tested, key, None), key) for key in _MEASURED},
+        "warnings": [fault] if kept.fault else [],
         "categories": [
-            _figures(each, "", labels) | {"name": category_label(each.name)}
-            for each in (found.categories if found else ())
+            _figures(each, "") | {"name": category_label(each.name)}
+            for each in (tested.categories if tested else ())
         ],
         "noisy_rules": [
             {
@@ -72,15 +67,12 @@ def _detector(
     }
 
 
-def _figures(value: Any, key: str, labels: Mapping[str, str]) -> Any:
-    if isinstance(value, str):
-        return value if isinstance(value, StrEnum) or key in _FIXED_WORDS else labels.get(value)
+def _figures(value: Any, key: str) -> Any:
+    """The value of the field `key`, with null for any text that could be the user's."""
     if is_dataclass(value):
         names = [f.name for f in fields(value) if f.metadata.get("json", True)]
-        return {n: _figures(getattr(value, n), n, labels) for n in names if n not in _LEFT_OUT}
-    if isinstance(value, Mapping):
-        shown = {name: name if key in _FIXED_KEYS else labels.get(name) for name in value}
-        return {new: _figures(value[old], key, labels) for old, new in shown.items() if new}
+        return {n: _figures(getattr(value, n), n) for n in names if n not in _SINGLE_ATTACKS}
     if isinstance(value, list | tuple):
-        return [_figures(item, key, labels) for item in value]
-    return value
+        return [_figures(item, key) for item in value]
+    is_text = isinstance(value, str | Mapping) and not isinstance(value, StrEnum)
+    return None if is_text and key not in _WORDED_BY_SIDESXL else value

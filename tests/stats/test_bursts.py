@@ -1,6 +1,8 @@
+from dataclasses import astuple, replace
+
 import numpy as np
 import pytest
-from scipy.stats import gamma, norm, t
+from scipy.stats import gamma, norm, sem, t
 
 from sidesxl.stats.bursts import DailyCounts, Totals, bursty_rate
 from sidesxl.stats.samplesize import days_to_show
@@ -64,3 +66,62 @@ def test_a_planned_number_of_days_shows_the_limit_as_often_as_promised():
     days, random = int(days_to_show(10, 7, 0.8)), np.random.default_rng(4)
     trials = random.poisson(random.gamma(4, 7 / 4, (400, days)))
     assert np.mean([limits(counts)[1] <= 10 for counts in trials]) >= 0.77
+
+
+def test_totals_by_hand():
+    # At 4 a day the days expect 4, 4, 2 and 4, and so lie -3, -1, 1 and 3 away.
+    seen, stormy = daily([1, 3, 9, 3, 7], [1, 1, 0, 0.5, 1]).totals()
+    assert astuple(seen) == pytest.approx((14, 3.5, 4, 20, 4, (3 - 1 + 3) / 20))
+    assert (stormy.count, stormy.exposure, stormy.likeness) == (21, 4.5, seen.likeness)
+
+
+def test_one_more_day_gives_the_totals_of_all_the_days():
+    more = Totals(12, 3, 3, 14, 3, 0.2).plus_a_day(8)
+    assert astuple(more) == pytest.approx((20, 4, 4, 4 * np.var([2, 3, 7, 8]), 4, 0.2))
+
+
+@pytest.mark.parametrize(
+    ("days", "likeness", "worth"),
+    [(30, -0.4, 30), (30, 0.2, 20), (20, 0.9, 7), (4, 0.5, 3), (3, 0, 3)],
+)
+def test_days_that_are_alike_count_as_fewer(days, likeness, worth):
+    widening = (t.ppf(0.975, worth - 1) / norm.ppf(0.975)) ** 2
+    totals = Totals(100, days, days, 900, days, likeness)
+    assert totals.variance(100) == pytest.approx(900 * days / (worth - 1) * widening)
+    assert replace(totals, squares=0).variance(100) == pytest.approx(100 * widening)
+
+
+def test_two_days_vary_by_half_or_as_seen_whichever_is_more():
+    assert daily([49, 51]).totals()[0].variance(100) == 100 + 50**2 / 2
+    assert daily([10, 90]).totals()[0].variance(100) == 2 * np.var([10, 90], ddof=1)
+    assert limits([49, 51]) == astuple(bursty_rate(Totals(100, 2, 2)))[1:]
+
+
+def test_the_margin_of_a_difference_is_students():
+    loud, quiet = np.array([90, 10, 70, 20, 60]), np.array([30, 5, 20, 20, 25])
+
+    def upper(days):
+        return t.interval(0.95, len(days) - 1, np.mean(days), sem(days))[1]
+
+    wanted = max(upper(loud - quiet), upper([*(loud - quiet), 60])) - 30
+    assert daily(loud).margin_over(daily(quiet)) == pytest.approx(wanted)
+    assert daily([0] * 5).margin_over(daily([0] * 5)) == pytest.approx(t.ppf(0.975, 4) / 5)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_shared"),
+    [
+        ([1, 1, 0.5], [1, 1, 0.5], True),
+        ([1, 1, 1, 1], [1, 1, 1, 1], True),
+        ([1, 1, 0], [1, 1, 0], False),
+        ([1, 1, 1], [1, 1, 0.5], False),
+        ([1, 1, 1], [1, 1, 1, 1], False),
+        ([1, 1, 1, 1], [1, 1, 1], False),
+    ],
+)
+def test_pairing_takes_the_same_three_days_or_more(first, second, are_shared):
+    assert daily(first, first).shares_days_with(daily(second, second)) is are_shared
+
+
+def test_no_time_gives_no_rate():
+    assert np.isnan(astuple(bursty_rate(*daily([5], [0]).totals()))).all()

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from scipy.integrate import quad
 from scipy.stats import norm
 
 import sidesxl
 from sidesxl.stats.curves import Curve
 from sidesxl.stats.fit import fit_curves
+from sidesxl.stats.optima import Stakes
 
 from studies import B0, EXAMPLES, IDS1, PAPER
 
@@ -103,3 +105,42 @@ def test_an_optimum_beyond_the_points_is_marked_and_not_used(judge):
     assert found.fit.curve.form == "binormal"
     assert "min_cost" in found.fit.outside_measured_range
     assert found.recommended.alpha == 3e-5
+
+
+@pytest.mark.parametrize("parameters", SHAPES)
+def test_the_slope_is_the_derivative_and_the_area_the_integral(parameters):
+    curve, shape, alpha = Curve(*parameters), SHAPES[parameters], np.array([1e-4, 1e-3])
+    rise = shape(alpha * 1.0001) - shape(alpha * 0.9999)
+    assert curve.slope(alpha) == pytest.approx(rise / (alpha * 0.0002), rel=1e-6)
+    assert curve.area(0.01) == pytest.approx(quad(shape, 0, 0.01)[0], rel=1e-5)
+    assert curve.fault() is None
+
+
+@pytest.mark.parametrize(
+    ("parameters", "at_fault"),
+    [
+        (("exponential", 1, 5), None),
+        (("exponential", 1.01, 5), "a"),
+        (("weibull", 0.9, 5, 0), "c"),
+        (("binormal", -1, 0.5), None),
+        (("binormal", 1, -0.5), "b"),
+        (("power", 1, 0.5, 2), "c"),
+        (("polynomial", 2, -1.5, 0), "form"),
+        (("polynomial", 0, 0, 0), "form"),
+    ],
+)
+def test_the_parameter_that_makes_a_curve_no_roc_is_named(parameters, at_fault):
+    assert (Curve(*parameters).fault() or [None])[0] == at_fault
+
+
+def test_the_least_cost_on_a_square_root_curve_has_a_closed_form():
+    # With C B = 0.4 and 1 - B = 0.8, the cost 0.4 (1 - d) + 0.8 d² is least at d = 0.25.
+    # Room for alarms on 2.8% of events, 0.2 d + 0.8 d², stops d at 0.1.
+    found = Curve("power", 1, 0.5).least_cost(Stakes(0.2, 2, np.array([1, 0.028])))
+    assert found == pytest.approx([0.35, 0.368])
+
+
+def test_a_sampled_curve_holds_its_optimum_and_the_settings_that_just_meet_the_limits():
+    offered = Curve("power", 1, 0.5).sampled(Stakes(0.2, 2), 0.777, 0.1234)
+    for alpha in (0.25**2, 0.777**2, 0.1234):
+        assert abs(offered.alpha - alpha).min() < 1e-10

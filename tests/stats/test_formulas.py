@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 import sidesxl
+from sidesxl.stats import formulas
 
 import exact
 from studies import B0, EXAMPLES
@@ -148,3 +149,24 @@ def test_the_training_size_papers_table():
     last = result.detectors[-1].recommended
     assert (last.cid, last.expected_cost) == pytest.approx((0.27234861, 0.050698541), rel=1e-7)
     assert [d.standing.pays for d in result.detectors] == [False] * 8 + [True] * 2
+
+
+def test_the_cost_ratio_at_which_two_settings_cost_the_same():
+    # 0.8 × 0.3 more false alarms are worth 0.2 × 0.4 fewer misses at a ratio of 3.
+    assert formulas.break_even_cost_ratio(0.2, 0.1, 0.5, 0.4, 0.1) == pytest.approx(3)
+
+
+def test_capability_is_level_along_its_slope():
+    slope = formulas.capability_slope(0.2, 0.1, 0.3)
+    before, after = (exact.cid(0.2, 0.1 + step, 0.3 - slope * step) for step in (-1e-5, 1e-5))
+    assert after == pytest.approx(before, abs=1e-11)
+
+
+def test_being_worse_than_chance_counts_as_chance():
+    assert list(formulas.no_worse_than_chance(0.25, np.array([0.5, 0.9]))) == [0.5, 0.75]
+
+
+@pytest.mark.parametrize(("alpha", "gamma"), [(0, 1), (1, 0)])
+def test_a_detector_that_never_varies_leaves_the_choice_to_the_stakes(alpha, gamma):
+    found = sidesxl.action(0.2, alpha, gamma, [3.9, 4, 4.1])
+    assert list(found) == ["ignore_all", "ignore_all", "respond_to_all"]

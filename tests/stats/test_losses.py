@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from scipy.special import ndtri
-from scipy.stats import norm, poisson
+from scipy.stats import lognorm, norm, poisson
 
 import sidesxl
-from sidesxl.stats.losses import YearOfLosses
+from sidesxl.stats.losses import YearOfLosses, costs_are_in_order, lognormal_moment_below
 
 CHANCES = (0.05, 0.01)
 
@@ -93,3 +93,20 @@ def test_the_banks_costs():
 def test_bad_input_is_named(name, arguments, words):
     with pytest.raises(sidesxl.InputError, match=words):
         getattr(sidesxl, name)(*arguments)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_the_moments_of_the_smaller_losses_are_their_integrals(power):
+    wanted = lognorm(0.7, scale=3).expect(lambda cost: cost**power, ub=5)
+    assert lognormal_moment_below(power, 5, np.log(3), 0.7) == pytest.approx(wanted)
+
+
+def test_caught_attacks_alone_cost_poissons_quantile():
+    found = sidesxl.annual_loss(3, 1, 1000, caught_cost=[0, 100])
+    assert found == pytest.approx([0, 100 * poisson.ppf(0.95, 3)], rel=0.01)
+
+
+def test_the_ends_of_the_costs_that_are_in_order():
+    assert costs_are_in_order(4.0, 4.0, 4.0) and costs_are_in_order(4.0, 4e6, 0)
+    assert not any(costs_are_in_order(4.0, *more) for more in [(3.9, 0), (4.1e6, 0), (4, 4.1)])
+    assert sidesxl.annual_cost(2, 0.5, 0, 100, 1, caught_cost=100) == 200

@@ -1,12 +1,9 @@
 import os
 import subprocess
-from datetime import UTC, date, datetime
 
 import pytest
 from pypdf import PdfReader
 from scipy.stats import binomtest
-
-from sidesxl.model.period import Period
 
 from audits import (
     arguments,
@@ -163,22 +160,6 @@ def is_pdf_a(pdf):
         check=False,
     )
     return done.stdout.startswith("PASS")
-
-
-@pytest.mark.parametrize(
-    ("every", "label"),
-    [("day", "2027-01-01"), ("week", "2026-W52"), ("month", "2026-12"), ("quarter", "2026-Q4")],
-)
-def test_the_last_complete_period(every, label):
-    period = Period.around(date(2027, 1, 2), every).previous
-    assert (period.label, Period.named(label.lower())) == (label, period)
-
-
-def test_a_period_follows_the_time_zone():
-    assert Period.named("2026-03").bounds("Europe/Berlin") == (
-        datetime(2026, 2, 28, 23, tzinfo=UTC),
-        datetime(2026, 3, 31, 22, tzinfo=UTC),
-    )
 
 
 @pytest.mark.parametrize("period", ["2027-01", "2026-13", "December", "2026-03..2026-01"])

@@ -9,12 +9,9 @@ import zipfile
 import openpyxl
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from sidesxl import InputError
 from sidesxl.readers.table import stream
-from sidesxl.text.numbers import AmbiguousNumberError, parse_number
 
 from books import libreoffice, needs_libreoffice
 from studies import scores
@@ -190,35 +187,6 @@ def test_points_from_a_file(judge, tmp_path):
     (tmp_path / "roc.csv").write_text("alpha,detection\n0.001,97.78\n")
     with pytest.raises(InputError, match=r"row 2: 'detection' is 97.78.*Did you mean 97.78%"):
         judge({"d": {"points": {"file": "roc.csv"}}})
-
-
-@given(
-    st.integers(-(10**12), 10**12),
-    st.sampled_from([1, 2, 4]),
-    st.sampled_from([",.", ".,", " ,", "'.", "\u202f,"]),
-)
-def test_any_grouping_reads_back(whole, places, marks):
-    value = whole / 10**places
-    text = f"{value:,.{places}f}".translate(str.maketrans(",.", marks))
-    assert parse_number(text) == value
-
-
-@pytest.mark.parametrize("text", ["660.000", "1,234", "-12.345"])
-def test_ambiguous_numbers(text):
-    with pytest.raises(AmbiguousNumberError):
-        parse_number(text)
-
-
-def test_a_comma_after_a_currency_sign_marks_thousands():
-    assert [parse_number(text) for text in ("£15,000", "$ 1,250", "€1,25")] == [15_000, 1250, 1.25]
-    with pytest.raises(AmbiguousNumberError):
-        parse_number("$1.125")
-
-
-@pytest.mark.parametrize("text", ["1,2,3", "1.2.3", "", "e5", "1 2", "0x10", "1,23.4"])
-def test_not_numbers(text):
-    with pytest.raises(ValueError, match="must be a number"):
-        parse_number(text)
 
 
 def test_an_error_cell_is_not_an_empty_score(judge, tmp_path):

@@ -14,12 +14,12 @@ UNKNOWN_FIGURE = "unknown"
 
 
 def flipped(interval: Interval) -> Interval:
-    """Of the share caught, from that of the share missed."""
+    """The interval of the share caught, given that of the share missed."""
     return 1 - interval[1], 1 - interval[0]
 
 
 def label(result: Result, name: str) -> str:
-    """A detector's name. An excluded bid says so, lest its low cost be taken for an option."""
+    """A detector's name, marked if its bid is excluded, so that its low cost misleads nobody."""
     ranks = result.tender.ranks if result.tender else {}
     return f"{name} (excluded)" if name in ranks and not ranks[name] else name
 
@@ -43,7 +43,7 @@ def tags(result: Result) -> dict[str, str]:
 
 
 def estimate(value: float, interval: Interval) -> Entry:
-    """To the three digits that an estimate deserves."""
+    """A figure and its interval, rounded to the three digits that an estimate deserves."""
     return Entry(rounded(value), (rounded(interval[0]), rounded(interval[1])))
 
 
@@ -55,7 +55,7 @@ def cost_heading(result: Result) -> tuple[str, Kind]:
 
 
 def total_cost(detector: DetectorResult, result: Result) -> Entry:
-    """In money a year if the study allows, else as a share of the cost with no detector."""
+    """A detector's cost: in money a year if the study has money, else as a share of having none."""
     standing, blind = detector.standing, result.no_detector.expected_cost
     if result.study.environment.has_money:
         return estimate(standing.money.total, standing.annual_interval)
@@ -65,7 +65,7 @@ def total_cost(detector: DetectorResult, result: Result) -> Entry:
 
 
 def shows_nothing(detector: DetectorResult) -> bool:
-    """Whether its log is so noisy that luck would explain every attack that it caught."""
+    """Whether a detector's log is so noisy that luck would explain every attack that it caught."""
     return bool(detector.attacks and detector.attacks.shows_nothing)
 
 
@@ -78,13 +78,13 @@ def detection(detector: DetectorResult) -> Entry:
 
 
 def false_alarms(detector: DetectorResult) -> Entry:
-    """A day, at the recommended setting."""
+    """The false alarms a day at the recommended setting."""
     point = detector.recommended
     return estimate(point.false_alarms_per_day, point.intervals.false_alarms_per_day)
 
 
 def real_alerts(point: Point) -> Entry:
-    """With no false alarm seen, the share would read as 100%, which no test can show."""
+    """The share of alerts that are real (PPV), or its lower limit if no false alarm was seen."""
     if point.is_beyond_the_test:
         return Entry(f"at least {percent(point.intervals.ppv[0], 2)}")
     return Entry(point.ppv, kind="percent")

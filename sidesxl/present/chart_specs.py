@@ -1,4 +1,4 @@
-"""Charts as data. `sidesxl.report.draw` draws any of them, and knows nothing of what they show.
+"""Charts as data. `report.charts` draws any of them, and knows nothing of what they show.
 
 Heights are in points. A chart's width follows from its place in a `Figure`.
 """
@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 from sidesxl.stats.intervals import Interval
 
 COLOURS = ("#14507a", "#c8551b", "#2e8b6b", "#7a3e9d", "#a07c00", "#4b5563")
-DASHES = ("solid", "dash", "dash_dot", "round_dot")
-
-Numbers = Sequence[float] | NDArray[np.number]
 GREY = "#c3cad2"
-_DASH_PATTERNS = {"solid": (), "dash": (4, 2), "dash_dot": (5, 1.5, 1, 1.5), "round_dot": (1, 1.5)}
+_DASHES = {"solid": (), "dash": (4, 2), "dash_dot": (5, 1.5, 1, 1.5), "round_dot": (1, 1.5)}
+"""By XlsxWriter's name for each: lengths of ink and gap, in line widths."""
+Numbers = Sequence[float] | NDArray[np.number]
 
 
 class Unit(StrEnum):
@@ -81,21 +80,26 @@ class Line:
 
     @property
     def colour(self) -> str:
-        """As #rrggbb."""
+        """Its colour, as #rrggbb."""
         return GREY if self.style is None else line_style(self.style)[0]
 
     @property
     def dashes(self) -> tuple[float, ...]:
         """Lengths of ink and gap, in line widths. Empty for a solid line."""
-        return _DASH_PATTERNS[line_style(self.style or 0)[1]]
+        return _DASHES[line_style(self.style or 0)[1]]
 
 
 @dataclass(frozen=True)
-class LineChart:
-    """Lines against two axes, with any straight rules across them."""
-
+class _Described:
     title: str
     alt: str
+    """What the chart shows, for a reader who cannot see it."""
+
+
+@dataclass(frozen=True)
+class LineChart(_Described):
+    """Lines against two axes, with any straight rules across them."""
+
     x: Scale
     y: Scale
     lines: tuple[Line, ...]
@@ -120,63 +124,43 @@ class Series:
 
 
 @dataclass(frozen=True)
-class StackedBars:
-    """A bar for each name, in parts, with a whisker where its interval is known."""
-
-    title: str
-    alt: str
+class _Bars(_Described):
     scale: Scale
     names: tuple[str, ...]
+    series: tuple[Series, ...]
+
+
+@dataclass(frozen=True)
+class StackedBars(_Bars):
+    """A bar for each name, in parts, with a whisker where its interval is known."""
+
     short_names: tuple[str, ...]
     """Used where the bars are too many to carry their names."""
-    series: tuple[Series, ...]
     whiskers: tuple[Interval, ...] = ()
 
 
-@dataclass(frozen=True)
-class GroupedBars:
-    """For each name, a bar of each series."""
-
-    title: str
-    alt: str
-    scale: Scale
-    names: tuple[str, ...]
-    series: tuple[Series, ...]
+class GroupedBars(_Bars):
+    """For each name, a bar of each series, side by side."""
 
 
 @dataclass(frozen=True)
-class Tornado:
+class Tornado(_Bars):
     """For each name, bars from `centre` to its value in the low and in the high series."""
 
-    title: str
-    alt: str
-    scale: Scale
-    names: tuple[str, ...]
-    series: tuple[Series, Series]
     centre: float
 
 
 @dataclass(frozen=True)
-class Moments:
-    """Times that are marked above a timeline."""
+class TimelineChart(_Described):
+    """Alerts in equal steps of a period, stacked, under the times of attacks caught and missed."""
 
-    name: str
-    times: tuple[datetime, ...]
-
-
-@dataclass(frozen=True)
-class TimelineChart:
-    """Counts in equal steps of a period, stacked, with hits and misses marked above them."""
-
-    title: str
-    alt: str
     x_label: str
     y_label: str
     start: datetime
     end: datetime
     series: tuple[Series, ...]
-    hits: Moments
-    misses: Moments
+    caught: tuple[datetime, ...]
+    missed: tuple[datetime, ...]
 
 
 @dataclass(frozen=True)
@@ -189,25 +173,15 @@ class TreeChoice:
 
 
 @dataclass(frozen=True)
-class TreeBranch:
-    """What chance brings, and the two decisions that are then open."""
+class DecisionTree(_Described):
+    """Two branches of chance by their labels, each with the two decisions that are then open."""
 
-    label: str
-    choices: tuple[TreeChoice, ...]
-
-
-@dataclass(frozen=True)
-class DecisionTree:
-    """Two branches of chance, each with two decisions."""
-
-    title: str
-    alt: str
-    branches: tuple[TreeBranch, ...]
+    branches: dict[str, tuple[TreeChoice, ...]]
 
 
 ChartSpec = LineChart | StackedBars | GroupedBars | Tornado | TimelineChart | DecisionTree
 
 
 def line_style(index: int) -> tuple[str, str]:
-    """Colour and dash. Neighbours differ in both, so that greyscale tells them apart too."""
-    return COLOURS[index % len(COLOURS)], DASHES[(index + index // 12) % len(DASHES)]
+    """The colour and dash of the nth line. Neighbours differ in both, for a greyscale printer."""
+    return COLOURS[index % len(COLOURS)], list(_DASHES)[(index + index // 12) % len(_DASHES)]

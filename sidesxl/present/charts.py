@@ -1,4 +1,4 @@
-"""The line charts, each specified once. A renderer resolves the columns to arrays or to ranges."""
+"""The line charts that the report and the workbook share, and how the report fills them in."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,22 +9,14 @@ import numpy as np
 from sidesxl.model.point_results import Point, Trace
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.present import words
-from sidesxl.present.chart_specs import (
-    COLOURS,
-    Line,
-    LineChart,
-    Mark,
-    Scale,
-    Shape,
-    Unit,
-)
+from sidesxl.present.chart_specs import COLOURS, Line, LineChart, Mark, Scale, Shape, Unit
 
 _SHAPES = {"max_capability": Shape.DIAMOND, "min_cost": Shape.DOT, "recommended": Shape.CROSS}
 
 
 @dataclass(frozen=True)
 class Axis:
-    """`column` names the figures that are drawn along it."""
+    """One axis of a shared chart. `column` names the figures that are drawn along it."""
 
     column: str
     label: str
@@ -41,7 +33,7 @@ class Chart:
     x: Axis
     y: Axis
     level: str = ""
-    """What tells one line of a sweep from the next."""
+    """In a sweep, the symbol of the input that differs from one line to the next."""
 
 
 _ALPHA = Axis("alpha", "False-positive rate α", log=True, percent=True)
@@ -113,7 +105,7 @@ def _scale(axis: Axis) -> Scale:
 
 
 def line_chart(chart: Chart, lines: Sequence[Line], height: float, now: float = 0) -> LineChart:
-    """A chart that the workbook has too. `now` puts a rule at the study's own value of x."""
+    """A shared chart with these lines. `now` puts an upright rule at the study's own value of x."""
     x, y = _scale(chart.x), _scale(chart.y)
     if chart.x.column == "alpha" and max(np.max(line.x) for line in lines) > 0.1:
         x = replace(x, high=1)
@@ -124,7 +116,7 @@ def line_chart(chart: Chart, lines: Sequence[Line], height: float, now: float = 
 
 
 def traced(chart: Chart, name: str, trace: Trace, style: int | None, **optima: Point) -> Line:
-    """A detector's settings along the chart's two columns, with these optima marked."""
+    """A line through a detector's settings, along the chart's axes, with these optima marked."""
     x, y = chart.x.column, chart.y.column
     marks = tuple(
         Mark(getattr(point, x), getattr(point, y), _SHAPES[key], words.OPTIMA[key])
@@ -134,9 +126,11 @@ def traced(chart: Chart, name: str, trace: Trace, style: int | None, **optima: P
 
 
 def style_of(detector: DetectorResult) -> int | None:
+    """The style of a detector's line: a colour for the best few, and None (grey) for the rest."""
     rank = detector.standing.rank
     return rank - 1 if rank <= len(COLOURS) else None
 
 
 def drawable(result: Result) -> list[DetectorResult]:
+    """The detectors whose evidence gives both error rates, best first."""
     return [detector for detector in result.ranked if not isnan(detector.recommended.cid)]

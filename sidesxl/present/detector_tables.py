@@ -1,10 +1,10 @@
-"""The tables about one detector."""
+"""What both the report and a vendor's debrief say of one detector's test."""
 
 from collections.abc import Sequence
 
 from sidesxl.model.log_results import Noise
 from sidesxl.model.result import Category, Claim, Tested
-from sidesxl.present.table import Entry, Kind, Table, column
+from sidesxl.present.table import Entry, Kind, Layout, Table, column
 from sidesxl.text.figures import counted, rounded
 
 _FINDINGS = {
@@ -12,12 +12,16 @@ _FINDINGS = {
     "contradicted": "Contradicted",
     "not_shown": "Neither proved nor disproved",
 }
+_RATES: dict[str, tuple[str, Kind]] = {
+    "alpha": ("False-positive rate", "percent"),
+    "false_alarms_per_day": ("False alarms a day", "figure"),
+    "detection": ("Attacks caught", "share"),
+    "detection_at_claimed_alpha": ("Attacks caught at the claimed false-positive rate", "share"),
+}
 
-MAX_CATEGORIES = 15
 
-
-def categories(kinds: Sequence[Category], most: int = MAX_CATEGORIES) -> Table:
-    """What it caught of each kind of attack."""
+def categories(kinds: Sequence[Category], most: int = 15) -> Table:
+    """The table of what a detector caught of each kind of attack, for the `most` weakest kinds."""
     shown = kinds[:most]
     left_out = len(kinds) - len(shown)
     return Table.of(
@@ -30,38 +34,25 @@ def categories(kinds: Sequence[Category], most: int = MAX_CATEGORIES) -> Table:
         "report.json has them all."
         if left_out
         else "",
+        layout=Layout.COMPACT,
     )
 
 
-def _claim_kind(claim: Claim) -> Kind:
-    if claim.rate == "false_alarms_per_day":
-        return "figure"
-    return "percent" if claim.rate == "alpha" else "share"
-
-
 def claims(claimed: Sequence[Claim]) -> Table:
-    """What the vendor promised, beside what the test showed."""
-    labels = {
-        "alpha": "False-positive rate",
-        "false_alarms_per_day": "False alarms a day",
-        "detection": "Attacks caught",
-        "detection_at_claimed_alpha": "Attacks caught at the claimed false-positive rate",
-    }
+    """The table of what the vendor promised, beside what the test showed."""
+    measured = (Entry(c.measured, c.interval, _RATES[c.rate][1]) for c in claimed)
     return Table.of(
         "Claimed against measured",
-        column("Measure", "text", (labels[claim.rate] for claim in claimed)),
-        column("Claimed", "percent", (Entry(c.claimed, kind=_claim_kind(c)) for c in claimed)),
-        column(
-            "Measured",
-            "percent",
-            (Entry(c.measured, c.interval, _claim_kind(c)) for c in claimed),
-        ),
+        column("Measure", "text", (_RATES[claim.rate][0] for claim in claimed)),
+        column("Claimed", "percent", (Entry(c.claimed, kind=_RATES[c.rate][1]) for c in claimed)),
+        column("Measured", "percent", measured),
         column("The claim is", "text", (_FINDINGS[claim.finding] for claim in claimed)),
+        layout=Layout.COMPACT,
     )
 
 
 def test_size(tested: Tested, caught: int | None, noise: Noise | None) -> str:
-    """How large a test was, and what was counted in it."""
+    """Sentences on how large a test was, and what was counted in it."""
     if noise is None:
         text = (
             f"The test had {counted(tested.attacks, 'attack')} and "

@@ -2,6 +2,7 @@
 
 Each format walks this tree and only lays it out. A new kind of block needs a case in each walker:
 `templates/report/blocks.html`, `report/word/walk.py` and `excel/workbook/pages/report_sheet.py`.
+Users' own templates read these fields too, so renaming one breaks them.
 """
 
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ class Emphasis(StrEnum):
 
 @dataclass(frozen=True)
 class Span:
-    """Words that stand out."""
+    """Words of a sentence that are set in bold, in italics or as a hash."""
 
     text: str
     emphasis: Emphasis = Emphasis.BOLD
@@ -33,7 +34,7 @@ Text = str | tuple[str | Span, ...]
 
 
 def plain_text(text: Text) -> str:
-    """The words without their emphasis."""
+    """A text as one string, without its emphasis."""
     if isinstance(text, str):
         return text
     return "".join(part if isinstance(part, str) else part.text for part in text)
@@ -48,14 +49,14 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Running text."""
+    """A paragraph of running text."""
 
     text: Text
 
 
 @dataclass(frozen=True)
 class SmallPrint:
-    """Small print."""
+    """A note in small, grey type."""
 
     text: Text
 
@@ -82,7 +83,7 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True)
 class VerdictBox:
-    """The answer. The workbook's other sheets quote its status and its sentence."""
+    """The box that gives the verdict. The workbook's other sheets quote its status and sentence."""
 
     status: str
     sentence: str
@@ -130,7 +131,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class GridCell:
-    """Cells with the same `tint` have the same colour."""
+    """One cell of a ShadedGrid. Cells with the same `tint` have the same colour."""
 
     text: str
     tint: int | None = None
@@ -163,7 +164,7 @@ class Shade(StrEnum):
 
 @dataclass(frozen=True)
 class Tile:
-    """A few words, and any smaller ones under them."""
+    """One cell of a Matrix: a few words, and any smaller ones under them."""
 
     text: Text
     detail: str = ""
@@ -172,7 +173,7 @@ class Tile:
 
 @dataclass(frozen=True)
 class Band:
-    """Rows of tiles beside one label. A row may be short."""
+    """The rows of a Matrix that stand beside one label. A row may be short."""
 
     label: Tile
     rows: tuple[tuple[Tile, ...], ...]
@@ -266,13 +267,13 @@ def blocks(*candidates: Block | None) -> Blocks:
 
 
 def joined(*sentences: str | None) -> str:
-    """The sentences that there are, as one text."""
+    """The sentences that are not None or empty, with a space between each two."""
     return " ".join(sentence for sentence in sentences if sentence)
 
 
 @dataclass(frozen=True)
 class Document:
-    """A first page that stands alone, then numbered sections."""
+    """A whole report: a first page that stands alone, then numbered sections."""
 
     title: str
     kicker: str

@@ -1,4 +1,7 @@
-"""The results by technique as layers for ATT&CK Navigator, in its layer format 4.5."""
+"""The results by technique as layers for ATT&CK Navigator, in its layer format 4.5.
+
+https://github.com/mitre-attack/attack-navigator/blob/master/layers/spec/v4.5/layerformat.md
+"""
 
 from typing import Any
 
@@ -12,12 +15,12 @@ _COLOURS = {Shade.BAD: "#c0392b", Shade.MIXED: "#ecbd5e", Shade.GOOD: "#a9dcc0"}
 
 def navigator_layers(result: Result) -> dict[str, Any] | list[dict[str, Any]] | None:
     """One detector's layer, or a list of several, which Navigator opens as tabs."""
-    layers = [layer(*named, result.study.title) for named in mapped_detectors(result).items()]
+    layers = [_layer(*named, result.study.title) for named in mapped_detectors(result).items()]
     return layers[0] if len(layers) == 1 else layers or None
 
 
-def layer(name: str, found: TechniqueResults, title: str) -> dict[str, Any]:
-    """A technique's score is the percentage of its tests that were caught."""
+def _layer(name: str, found: TechniqueResults, title: str) -> dict[str, Any]:
+    """One detector's layer. A technique's score is the percentage of its tests that were caught."""
     # Navigator drops an id that its matrix lacks, without a word.
     hidden = "; ".join(
         f"{each.technique.id}, {_caught(each)}"

@@ -38,7 +38,7 @@ def status(result: Result) -> str:
 
 
 def cost_text(cost: float, result: Result) -> str:
-    """An amount in the unit of comparisons: money a year, or a share of the cost with none."""
+    """A cost in words: money a year, or a share of the cost with no detector."""
     environment = result.study.environment
     amount = percent(cost / result.no_detector.expected_cost, 2)
     if environment.has_money:
@@ -110,7 +110,7 @@ def _saving(leader: DetectorResult, result: Result) -> str:
 
 
 def false_alarm_rate(alpha: float, per_day: float) -> str:
-    """As "30 false alarms a day", or by the event where the study has no days."""
+    """A rate in words, as "30 false alarms a day", or by the event where the study has no days."""
     if not isnan(per_day):
         return f"{counted(rounded(per_day), 'false alarm')} a day"
     return f"a false alarm on {one_in(alpha)} clean events" if alpha else "no false alarm"
@@ -129,7 +129,7 @@ def _setting(leader: DetectorResult) -> str:
 
 
 def disagreement(result: Result) -> str | None:
-    """That the highest C_ID and the least cost point to different detectors, if they do."""
+    """The warning that the highest C_ID and the least cost point to different detectors, if any."""
     return next((n.message for n in result.warnings if n.code == NoteCode.MEASURES_DISAGREE), None)
 
 
@@ -183,7 +183,7 @@ def _break_even(end: BreakEven, option: str, environment: Environment) -> str:
 
 
 def capability_note(study: Study) -> str:
-    """C_ID with its unit."""
+    """Two sentences that say what C_ID measures, and what an event is in this study."""
     unit = "" if study.unit == ANY_EVENT else f", where an event is one {study.unit}"
     if study.unit == ANY_EVENT and (events := study.environment.events_per_day):
         unit = f", at {figure(events)} events a day"

@@ -1,4 +1,4 @@
-"""A table of raw values that knows how each column is shown."""
+"""The Table block: raw values, and how each column writes them as text."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -46,12 +46,12 @@ class Entry:
     value: str | float
     interval: Interval = UNKNOWN
     kind: Kind | None = None
-    """Where it differs from its column's."""
+    """How it is written, where that differs from the rest of its column."""
 
 
 @dataclass(frozen=True)
 class Column:
-    """Its kind says how its numbers are written."""
+    """A heading and its cells. `kind` says how its numbers are written."""
 
     heading: str
     kind: Kind
@@ -59,6 +59,7 @@ class Column:
 
     @property
     def has_intervals(self) -> bool:
+        """Whether any cell has an interval."""
         return any(not isnan(cell.interval[0]) for cell in self.cells)
 
     @property
@@ -69,6 +70,7 @@ class Column:
 
     @property
     def is_empty(self) -> bool:
+        """Whether every cell is blank or NaN."""
         return all(
             isnan(cell.value) if isinstance(cell.value, float) else cell.value == ""
             for cell in self.cells
@@ -76,19 +78,19 @@ class Column:
 
 
 def column(heading: str, kind: Kind, values: Iterable[Any]) -> Column:
-    """Each value is a text, a number or an Entry."""
+    """A column of these values, each of which is a text, a number or an Entry."""
     return Column(heading, kind, tuple(v if isinstance(v, Entry) else Entry(v) for v in values))
 
 
 def _share(value: float) -> str:
-    """To a tenth of a percent, but nearly all or nearly none never reads as all or none."""
+    """A share to a tenth of a percent. Nearly all or nearly none never reads as all or none."""
     if 0 < value < 0.0005:
         return "< 0.1%"
     return "> 99.9%" if 0.9995 <= value < 1 else figures.percent(round(value, 3))
 
 
 def _whole_percent(value: float) -> str:
-    """A test of a few dozen attacks deserves no decimals, unless it would read as all or none."""
+    """A share with no decimals, as a small test deserves, unless it would read as all or none."""
     is_near_an_end = 0 < value < 0.005 or 0.99 < value < 1
     if is_near_an_end:
         return _share(value)
@@ -108,7 +110,7 @@ _STYLES: dict[Kind, Callable[[float], str]] = {
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of equal length. One with no rows is false, so that it is left out."""
+    """Columns of equal length under a title. A table with no rows is false, and so left out."""
 
     title: str
     columns: tuple[Column, ...]
@@ -120,7 +122,7 @@ class Table:
 
     @classmethod
     def of(cls, title: str, *columns: Column | None, **rest: Any) -> "Table":
-        """A column with nothing to show is left out."""
+        """A table of those columns that have something to show. `rest` sets its other fields."""
         return cls(title, tuple(c for c in columns if c and not c.is_empty), **rest)
 
     def __len__(self) -> int:
@@ -158,6 +160,6 @@ class Table:
         return [texts(cell) for cell in each.cells]
 
 
-def laid_out(table: Table | None, layout: Layout, shows_title: bool = True) -> Table | None:
+def laid_out(table: Table | None, layout: Layout) -> Table | None:
     """The table in another layout, where there is a table."""
-    return table and replace(table, layout=layout, shows_title=shows_title)
+    return table and replace(table, layout=layout)

@@ -1,4 +1,4 @@
-"""The names that readers see for codes in the Result."""
+"""The words that readers see for the Result's codes, where several outputs use them."""
 
 NO_DETECTOR = "No detector"
 BACKWARDS = "This point is worse than chance. Its figures assume doing the opposite of its alarms."

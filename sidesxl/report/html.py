@@ -16,14 +16,14 @@ from sidesxl.errors import InputError, did_you_mean
 from sidesxl.files import TEMPLATES
 from sidesxl.model.study import Study
 from sidesxl.present.document import Document
-from sidesxl.report.draw import draw
+from sidesxl.report.charts.draw import draw
 from sidesxl.report.logo import logo_address
 from sidesxl.report.widths import LONG_TEXT, least_ems
 
 REPORT_TEMPLATES = TEMPLATES / "report"
 _SECTION_KEYS = (
     *("summary", "decision", "losses", "changes", "settings", "techniques", "detectors"),
-    *("effects", "method", "inputs", "tests", "controls"),
+    *("effects", "tree", "method", "inputs", "tests", "controls"),
 )
 """A template may be named after one of these, even if this report has no such section."""
 _UPGRADE = (
@@ -33,7 +33,7 @@ _UPGRADE = (
 
 
 class _Sandbox(SandboxedEnvironment):
-    """A study from someone else can name a template folder, so templates get no way to files."""
+    """A sandbox that gives templates no way to files, since anyone's study may name some."""
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         reaches_files = isinstance(
@@ -44,7 +44,7 @@ class _Sandbox(SandboxedEnvironment):
 
 
 def debrief_html(document: Document, study: Study) -> str:
-    """The buyer's logo and style sheets apply, but not its templates, which may say anything."""
+    """A page for vendors, with the buyer's logo and CSS but not its templates, which could leak."""
     own = [study.path(study.report.templates)] if study.report.templates else []
     sheets = {
         path.name: path.read_text("utf-8-sig") for folder in own for path in folder.glob("*.css")
@@ -85,7 +85,7 @@ def document_html(
 
 
 def _environment(own: BaseLoader) -> _Sandbox:
-    """The user's own files come before ours."""
+    """Jinja's sandbox, which looks for each template among the user's own before ours."""
     jinja = _Sandbox(
         loader=ChoiceLoader([own, FileSystemLoader(REPORT_TEMPLATES)]),
         autoescape=True,
@@ -98,15 +98,15 @@ def _environment(own: BaseLoader) -> _Sandbox:
 
 
 def _own_templates(study: Study, document: Document) -> list[Path]:
+    """The study's template folder in a list, or an empty list. A folder of no use is refused."""
     if not study.report.templates:
         return []
     folder = study.path(study.report.templates)
     if not folder.is_dir():
         raise InputError(f"{study.report.templates}: no such template folder.")
+    keys = (*_SECTION_KEYS, document.first_page.key, *(each.key for each in document.sections))
     known = sorted(
-        {path.name for path in REPORT_TEMPLATES.iterdir()}
-        | {f"{section.key}.html" for section in (document.first_page, *document.sections)}
-        | {f"{key}.html" for key in _SECTION_KEYS}
+        {path.name for path in REPORT_TEMPLATES.iterdir()} | {f"{key}.html" for key in keys}
     )
     names = sorted(path.name for path in folder.iterdir())
     if not set(names) & set(known):

@@ -18,13 +18,13 @@ _MOST_PIXELS = (1200, 1200)
 
 
 def logo_address(path: Path) -> str:
-    """As a data: address."""
+    """The logo as a data: address, which a page can show without loading a file."""
     content, kind = checked_logo(path)
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def checked_logo(path: Path) -> tuple[bytes, str]:
-    """Its content and media type, without the metadata in which editors keep names and paths."""
+    """The logo's bytes and media type, without the metadata where editors keep names and paths."""
     content = read_input(path, MAX_LOGO_BYTES)
     try:
         if path.suffix.lower() == ".svg":

@@ -36,7 +36,7 @@ def _look_for_pango() -> None:
 
 
 def load_weasyprint() -> ModuleType:
-    """Raises MachineError, with the remedy, where there is no Pango."""
+    """Imports WeasyPrint. Raises MachineError, with the remedy, where there is no Pango."""
     _look_for_pango()
     try:
         # WeasyPrint prints its own advice before it fails.
@@ -52,7 +52,7 @@ def load_weasyprint() -> ModuleType:
 
 
 def render_pdf(html: str, finisher: Any = None, **options: Any) -> bytes:
-    """Page 1 is kept to one sheet. `finisher` and `options` go to WeasyPrint."""
+    """A page as a PDF, with page 1 kept to one sheet. `finisher` and `options` go to WeasyPrint."""
     weasyprint = load_weasyprint()
     from weasyprint.text.fonts import FontConfiguration
     from weasyprint.urls import FatalURLFetchingError, URLFetcher
@@ -79,7 +79,7 @@ def render_pdf(html: str, finisher: Any = None, **options: Any) -> bytes:
 
 
 def _fitting_scale(summary: str, laid_out: Callable[[str, float], Any]) -> float:
-    """Page 1 must stand alone, so its type shrinks until it fits."""
+    """The scale of type at which page 1, which must stand alone, fits on one sheet."""
     scale = _LARGEST
     while scale > _SMALLEST:
         pages = laid_out(summary + _END_MARK, scale).pages
@@ -95,7 +95,7 @@ def _fitting_scale(summary: str, laid_out: Callable[[str, float], Any]) -> float
 
 @contextlib.contextmanager
 def _reporting_missing_fonts() -> Iterator[None]:
-    """WeasyPrint draws a box for a character that no font has, and says so only in its log."""
+    """Names any font that the PDF lacked. WeasyPrint draws boxes, and says so only in its log."""
     missing: set[str] = set()
 
     def note(record: logging.LogRecord) -> bool:
@@ -113,12 +113,12 @@ def _reporting_missing_fonts() -> Iterator[None]:
 
 
 def with_drawings_as_images(html: str) -> str:
-    """WeasyPrint would style every element of an inline SVG as HTML, at twice the time."""
+    """The page with each inline SVG as an image, which WeasyPrint sets in half the time."""
     return _DRAWING.sub(_as_image, html)
 
 
 def _as_image(drawing: re.Match[str]) -> str:
-    from sidesxl.report.outlines import with_outlined_words
+    from sidesxl.report.charts.outlines import with_outlined_words
 
     address = base64.b64encode(with_outlined_words(drawing[0]).encode()).decode()
     return f'<img alt="{drawing[1]}" src="data:image/svg+xml;base64,{address}">'

@@ -12,7 +12,7 @@ _HEADING, _INTERVAL = 0.95, 0.8
 
 
 def ems(text: str) -> float:
-    """About its width in a sans-serif font."""
+    """About how wide a text is in a sans-serif font, in multiples of its type size."""
     return sum(map(_ems_of, text))
 
 

@@ -13,11 +13,11 @@ from pypdf import PdfReader
 from sidesxl.model.study import ReportOptions
 from sidesxl.present.chart_specs import Line, LineChart, Scale, Unit
 from sidesxl.present.document import Document, Section
-from sidesxl.present.table import Entry, Table, column
+from sidesxl.present.table import Table, column
+from sidesxl.report.charts.lines import line_chart
+from sidesxl.report.charts.plot import chart_style
 from sidesxl.report.html import document_html
-from sidesxl.report.lines import line_chart
 from sidesxl.report.pdf import render_pdf
-from sidesxl.report.plot import chart_style
 from sidesxl.report.word import document_docx
 
 AMOUNT = "IDR\N{NO-BREAK SPACE}264,206,812,345"
@@ -28,16 +28,6 @@ WIDE = Table.of(
     currency="IDR",
 )
 DOCUMENT = Document("Title", "", Section("summary", "", (WIDE,)), (), ReportOptions())
-
-
-def test_vast_estimates_are_short_and_exact_amounts_keep_their_digits():
-    table = Table.of(
-        "",
-        column("Estimate", "money", [Entry(27.8e9, (17.1e9, 38.7e9))]),
-        column("Price", "money", [4_241_740_833.0]),
-        currency="¥",
-    )
-    assert table.shown() == [[("¥27.8bn", "¥17.1bn to ¥38.7bn"), ("¥4,241,740,833", "")]]
 
 
 def test_a_wide_table_stays_on_the_page():

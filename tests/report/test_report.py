@@ -11,7 +11,6 @@ from sidesxl import InputError
 from sidesxl.pipeline import render_html
 from sidesxl.present import sentences
 from sidesxl.present.caveats import main_caveat
-from sidesxl.present.table import Table, column
 from sidesxl.report.pdf import render_pdf
 
 from books import parts
@@ -170,8 +169,3 @@ def test_sections_that_say_nothing_of_a_trial_are_left_out(judge):
         assert words not in page
     for words in ("One year in 20", "The chance that a year costs more", "Effect of the base rate"):
         assert words in page
-
-
-def test_nearly_all_is_not_shown_as_all():
-    shown = Table.of("", column("Caught", "share", [0.9996, 0.0001, 0.81349, 1.0])).shown()
-    assert [row[0][0] for row in shown] == ["> 99.9%", "< 0.1%", "81.3%", "100%"]

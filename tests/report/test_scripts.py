@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pytest
 
-from sidesxl.report.fonts import families_for
+from sidesxl.report.charts.fonts import families_for
+from sidesxl.report.charts.outlines import with_outlined_words
 from sidesxl.report.missing_fonts import report_missing
-from sidesxl.report.outlines import with_outlined_words
 from sidesxl.report.pdf import render_pdf
 
 

@@ -9,7 +9,7 @@ import pytest
 import sidesxl
 from sidesxl.model.study import ReportOptions
 from sidesxl.pipeline import render_html
-from sidesxl.report import draw
+from sidesxl.report.charts import draw
 
 from studies import ROOT
 from tenders import write_tender

@@ -16,7 +16,7 @@ from sidesxl.model.study import ReportOptions
 from sidesxl.present import chart_specs as specs
 from sidesxl.present import document as d
 from sidesxl.present.table import Table, column
-from sidesxl.report.draw import draw
+from sidesxl.report.charts.draw import draw
 from sidesxl.report.html import document_html
 from sidesxl.report.word import document_docx
 
@@ -103,6 +103,12 @@ def test_the_workbook_needs_no_matplotlib():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+def test_a_document_with_no_chart_needs_no_matplotlib():
+    modules = "sidesxl.report.html, sidesxl.report.pdf, sidesxl.report.word"
+    code = f"import sys, {modules}; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
 def test_a_new_line_chart_needs_only_its_data():
     drawing = draw(LINES)
     assert {"Analysts", "Cost", "€2m"} <= set(re.findall("<text[^>]*>([^<]*)", drawing.svg))
@@ -116,7 +122,7 @@ def test_many_bars_take_their_short_names(count, last):
         "Alt",
         specs.Scale(),
         tuple(f"Option {n}" for n in range(count)),
-        tuple(f"No. {n}" for n in range(count)),
         (specs.Series("Part", [nan, *range(1, count)], "#000000"),),
+        tuple(f"No. {n}" for n in range(count)),
     )
     assert last in re.findall("<text[^>]*>([^<]*)", draw(bars).svg)

@@ -4,21 +4,16 @@ from datetime import timedelta
 
 from sidesxl.model.environment import Environment
 from sidesxl.model.result import DetectorResult
-from sidesxl.present.chart_specs import (
-    Moments,
-    Series,
-    TimelineChart,
-)
-from sidesxl.present.document import joined
-from sidesxl.present.table import Table, column
+from sidesxl.present.chart_specs import Series, TimelineChart
+from sidesxl.present.document import Figure, joined
+from sidesxl.present.table import Layout, Table, column
 from sidesxl.text.figures import day, rounded
 
-_ALARM_KINDS = {"False alarms": "#a9c9e2", "Alerts on attacks": "#14344f"}
 _MOST_MARKED_ATTACKS = 300
 
 
 def rounds_table(detector: DetectorResult) -> Table:
-    """What each round of a purple team's tests showed."""
+    """The table of what each round of a purple team's tests showed."""
     each = detector.rounds
     return Table.of(
         "Each round of tests, earliest first",
@@ -26,22 +21,19 @@ def rounds_table(detector: DetectorResult) -> Table:
         column("Attacks", "figure", (one.attacks for one in each)),
         column("Caught", "figure", (one.detected for one in each)),
         column("Share caught", "whole_percent", (one.detected / one.attacks for one in each)),
+        layout=Layout.COMPACT,
     )
 
 
 def rules_table(detector: DetectorResult, environment: Environment) -> Table:
-    """The rules with the most false alarms, and what each is worth."""
+    """The table of the rules with the most false alarms, and what switching each off would save."""
     noisy = detector.noisy_rules
     has_real = any(rule.real_incidents for rule in noisy)
     if environment.has_money:
         saving = column("Saving a year", "money", (rounded(rule.saving) for rule in noisy))
     else:
-        blind = float(environment.exposure.blind_cost)
-        saving = column(
-            "Saving, as a share of the cost with no detector",
-            "share",
-            (r.saving / blind for r in noisy),
-        )
+        shares = (rule.saving / float(environment.exposure.blind_cost) for rule in noisy)
+        saving = column("Saving, as a share of the cost with no detector", "share", shares)
     return Table.of(
         "The noisiest rules, and what switching each off would do",
         column("Rule", "text", (rule.rule for rule in noisy)),
@@ -56,24 +48,27 @@ def rules_table(detector: DetectorResult, environment: Environment) -> Table:
             "The saving leaves out what the real incidents would have cost." if has_real else None,
         ),
         currency=environment.currency,
+        layout=Layout.COMPACT,
     )
 
 
-def timeline_chart(detector: DetectorResult) -> TimelineChart | None:
-    """When a detector raised its alerts, with the attacks marked."""
+def timeline(detector: DetectorResult) -> Figure | None:
+    """A chart of when a detector raised its alerts, with the attacks marked."""
     if not (detector.timeline and detector.attacks):
         return None
     line, attacks = detector.timeline, detector.attacks.each[:_MOST_MARKED_ATTACKS]
-    return TimelineChart(
+    chart = TimelineChart(
         "Alerts by day",
         "Alerts on each day of the period, with each attack marked as caught or missed.",
         f"{day(line.start)} to {day(line.end - timedelta(seconds=1))}",
         "Alerts a day",
         line.start,
         line.end,
-        tuple(
-            map(Series, _ALARM_KINDS, (line.false_alarms, line.true_alarms), _ALARM_KINDS.values())
+        (
+            Series("False alarms", line.false_alarms, "#a9c9e2"),
+            Series("Alerts on attacks", line.true_alarms, "#14344f"),
         ),
-        Moments("Attack caught", tuple(attack.start for attack in attacks if attack.detected)),
-        Moments("Attack missed", tuple(attack.start for attack in attacks if not attack.detected)),
+        tuple(attack.start for attack in attacks if attack.detected),
+        tuple(attack.start for attack in attacks if not attack.detected),
     )
+    return Figure((chart,))

@@ -1,4 +1,4 @@
-"""Every attack test, with what became of it."""
+"""The section "Every test": each attack test, with what became of it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,12 +10,11 @@ from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.techniques import Described, techniques_of
 from sidesxl.present.document import Section, blocks, joined
 from sidesxl.present.sections.techniques import MOST_COLUMNS
-from sidesxl.present.table import Layout, Table, column, laid_out
+from sidesxl.present.table import Layout, Table, column
 from sidesxl.text.figures import counted, duration
 
-MAX_ATTACKS = 30
-
-MOST_ROWS = 1000
+_MOST_UNDER_A_DETECTOR = 30
+_MOST_ROWS = 1000
 """In the whole section, which is about 25 pages."""
 
 
@@ -26,26 +25,27 @@ def attack_tests(result: Result) -> Section | None:
     groups = list(_by_test(listed))
     if not logs and not groups:
         return None
-    most = MOST_ROWS // (len(logs) + len(groups))
+    most = _MOST_ROWS // (len(logs) + len(groups))
     tables = (
         *(attacks_table(log, most, f"Tests of {log.name}") for log in logs),
         *(_recorded(attacks, cards, most) for attacks, cards in groups),
     )
-    content = blocks(*(laid_out(table, Layout.COMPACT) for table in tables))
-    return Section("tests", "Every test", content, is_dense=True)
+    return Section("tests", "Every test", blocks(*tables), is_dense=True)
 
 
 def is_listed_apart(detector: DetectorResult, result: Result) -> bool:
-    """Labelled flows are no tests, and a few plain ones fit in the detector's own section."""
+    """Whether a detector's tests go under "Every test", and not in its own subsection."""
+    # Labelled flows are no tests, and a few plain tests fit in the detector's own subsection.
     if result.study.truth and result.study.truth.flows and detector.attacks:
         return False
-    are_many = detector.attacks and detector.attacks.total > MAX_ATTACKS
+    are_many = detector.attacks and detector.attacks.total > _MOST_UNDER_A_DETECTOR
     return bool(detector.techniques or are_many)
 
 
 def _by_test(
     detectors: Sequence[DetectorResult],
 ) -> Iterator[tuple[tuple[Attack, ...], dict[str, Scorecard]]]:
+    """Each recorded list of attacks, with the scorecards of the detectors that sat it, by name."""
     tests: dict[tuple[Attack, ...], list[tuple[str, Scorecard]]] = defaultdict(list)
     for detector in detectors:
         if card := detector.scorecard:
@@ -77,13 +77,14 @@ def _recorded(attacks: Sequence[Attack], cards: dict[str, Scorecard], most: int)
             for name, card in cards.items()
         ),
         note=note,
+        layout=Layout.COMPACT,
     )
 
 
 def attacks_table(
-    detector: DetectorResult, most: int = MAX_ATTACKS, title: str = "Each attack"
+    detector: DetectorResult, most: int = _MOST_UNDER_A_DETECTOR, title: str = "Each attack"
 ) -> Table | None:
-    """Each test of a log, with its first alert."""
+    """The table of each test of a log, with its first alert. If it is cut, misses come first."""
     if not (found := detector.attacks):
         return None
     is_cut = len(found.tests) > most
@@ -100,6 +101,7 @@ def attacks_table(
         column("Chance of a lucky hit", "whole_percent", (a.chance for a in shown))
         if found.luck
         else None,
+        layout=Layout.COMPACT,
         note=joined(
             f"These are the steps of {counted(found.total, 'incident')}." if found.steps else None,
             f"It caught {found.detected:,} of {'them' if found.steps else f'{found.total:,}'}.",
@@ -133,5 +135,4 @@ def _start(attack: AttackSeen) -> str:
 
 
 def _technique_ids(attack: Described) -> str:
-    """As "T1003.001, T1059"."""
     return ", ".join(each.id for each in techniques_of(attack))

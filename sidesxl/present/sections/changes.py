@@ -1,17 +1,10 @@
-"""What would change the answer."""
+"""The section "What would change the answer"."""
 
 import numpy as np
 
 from sidesxl.model.result import Result
 from sidesxl.present import cells, charts, sentences, words
-from sidesxl.present.chart_specs import (
-    Line,
-    LineChart,
-    Scale,
-    Series,
-    Tornado,
-    Unit,
-)
+from sidesxl.present.chart_specs import Line, Scale, Series, Tornado, Unit
 from sidesxl.present.charts import drawable, line_chart, style_of
 from sidesxl.present.document import (
     Bullets,
@@ -45,7 +38,7 @@ _NO_DETECTOR_SIGN = "–"
 
 
 def changes(result: Result) -> Section:
-    """The break-evens, the map of the cheapest option, and the tornado."""
+    """The break-evens, the map of the cheapest option, and the effect of each input's range."""
     break_evens = sentences.changes_if(result, everything=True)
     cheapest = cells.label(result, result.what_if.cheapest or HAVING_NONE)
     ending = (
@@ -67,35 +60,26 @@ def changes(result: Result) -> Section:
         _winner_map(result),
     )
     if result.what_if.tornado:
-        savings = _savings(result) if result.study.environment.base_rate else None
-        content += blocks(
-            Figure((_tornado(result),)),
-            _ranges_tried(result),
-            Figure((savings,)) if savings else None,
-        )
+        content += blocks(Figure((_tornado(result),)), _ranges_tried(result), _savings(result))
     heading = "What would change the cheapest" if result.tender else "What would change the answer"
     return Section("changes", heading, content)
 
 
 def _short(number: float) -> str:
-    """Narrow enough for a cell of the map."""
+    """A number, written narrowly enough for a cell of the map."""
     return short_money(number) if number >= 1e6 else figure(rounded(number))
 
 
 def _winner_map(result: Result) -> ShadedGrid:
+    """The cheapest option at each frequency of attacks (across) and cost of a miss (up)."""
     found, environment = result.what_if.map, result.study.environment
     named = {name for row in found.cheapest for name in row}
     tags = cells.tags(result)
     ranks = {d.name: tags[d.name] for d in result.ranked if d.name in named}
     tints = {name: tint for tint, name in enumerate(ranks)}
 
-    across, up = (
-        [bool(np.isclose(value, now, atol=0)) for value in values]
-        for values, now in (
-            (found.base_rates, environment.stakes.base_rate),
-            (found.cost_ratios, environment.stakes.cost_ratio),
-        )
-    )
+    across = np.isclose(found.base_rates, environment.stakes.base_rate, atol=0).tolist()
+    up = np.isclose(found.cost_ratios, environment.stakes.cost_ratio, atol=0).tolist()
 
     def cell(name: str | None, is_here: bool) -> GridCell:
         if name is None:
@@ -106,13 +90,7 @@ def _winner_map(result: Result) -> ShadedGrid:
     if environment.has_money:
         labels = [short_money(cost, environment.currency) for cost in found.miss_costs]
     rows = [
-        (
-            label,
-            tuple(
-                cell(name, is_row and is_column)
-                for name, is_column in zip(names, across, strict=True)
-            ),
-        )
+        (label, tuple(map(cell, names, (is_row and is_column for is_column in across))))
         for label, names, is_row in zip(labels, found.cheapest, up, strict=True)
     ]
     note = ""
@@ -159,15 +137,16 @@ def _tornado(result: Result) -> Tornado:
     )
 
 
-def _savings(result: Result) -> LineChart | None:
+def _savings(result: Result) -> Figure | None:
     """Each detector's saving against the cost ratio."""
-    what_if = result.what_if
+    what_if, environment = result.what_if, result.study.environment
     lines = [
         Line(d.name, what_if.cost_ratios, what_if.savings[d.name], style_of(d))
         for d in drawable(result)
     ]
-    now = result.study.environment.stakes.cost_ratio
-    return line_chart(charts.SAVINGS, lines, 160, now) if lines else None
+    if not (lines and environment.base_rate):
+        return None
+    return Figure((line_chart(charts.SAVINGS, lines, 160, environment.stakes.cost_ratio),))
 
 
 def _ranges_tried(result: Result) -> Table:
@@ -177,30 +156,21 @@ def _ranges_tried(result: Result) -> Table:
     def value(parameter: str, number: float) -> str:
         if parameter == "base_rate":
             return one_in(number)
-        return (
-            money(rounded(number), environment.currency)
-            if parameter.endswith("_cost")
-            else figure(number)
-        )
+        if parameter.endswith("_cost"):
+            return money(rounded(number), environment.currency)
+        return figure(number)
 
+    ends = []
+    for end, name in enumerate(("Low", "High")):
+        values = (value(swing.parameter, swing.values[end]) for swing in tornado)
+        cheapest = (swing.cheapest[end] or words.NO_DETECTOR for swing in tornado)
+        ends.append(column(f"{name} value", "text", values))
+        ends.append(column(f"Cheapest at the {name.lower()} value", "text", cheapest))
     return Table.of(
         "The ranges tried",
         column("Input", "text", (_PARAMETERS[swing.parameter] for swing in tornado)),
         column(
             "Range", "text", ("yours" if swing.given else "half to double" for swing in tornado)
         ),
-        *(
-            each
-            for end, name in enumerate(("Low", "High"))
-            for each in (
-                column(
-                    f"{name} value", "text", (value(s.parameter, s.values[end]) for s in tornado)
-                ),
-                column(
-                    f"Cheapest at the {name.lower()} value",
-                    "text",
-                    (s.cheapest[end] or words.NO_DETECTOR for s in tornado),
-                ),
-            )
-        ),
+        *ends,
     )

@@ -1,35 +1,23 @@
-"""Which option costs least."""
+"""The section "Which costs least": each cost in its parts, and the detectors head to head."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from math import isnan
 
 from sidesxl.model.result import Comparison, DetectorResult, Result
 from sidesxl.present import sentences, words
 from sidesxl.present.caveats import caveats
-from sidesxl.present.cells import (
-    cost_heading,
-    estimate,
-    label,
-    names,
-    total_cost,
-)
+from sidesxl.present.cells import cost_heading, estimate, label, names, total_cost
 from sidesxl.present.document import Blocks, Bullets, Heading, Paragraph, Section, blocks, joined
 from sidesxl.present.sentences import cost_text, false_alarm_rate
-from sidesxl.present.table import Column, Entry, Kind, Layout, Table, column, laid_out
-from sidesxl.text.figures import (
-    counted,
-    exact,
-    percent,
-    rounded,
-)
+from sidesxl.present.table import Column, Entry, Layout, Table, column
+from sidesxl.text.figures import counted, exact, percent, rounded
 
-MAX_COMPARISONS = 21
-MAX_KINDS, MAX_SIDE_BY_SIDE = 20, 6
+_MOST_PAIRS = 21
+_MOST_KINDS, _MOST_SIDE_BY_SIDE = 20, 6
 
 
 def decision(result: Result) -> Section:
-    """The costs in parts, and the detectors head to head."""
+    """The section's tables, then any warnings about the study that page 1 left out."""
     on_page_1 = [*caveats(result), sentences.disagreement(result)]
     costs = blocks(cost_parts(result), None if result.tender else _contract(result))
     content = blocks(
@@ -48,7 +36,7 @@ def decision(result: Result) -> Section:
         _cost_per_event(result),
         _workload(result),
         head_to_head(result),
-        laid_out(by_kind(result), Layout.COMPACT),
+        by_kind(result),
         _weakest_kinds(result),
         *_best_pair(result),
         Bullets(
@@ -59,18 +47,26 @@ def decision(result: Result) -> Section:
 
 
 def _best_pair(result: Result) -> Blocks:
-    if not (pair := _pair_sentence(result)):
+    """What two detectors would do together, if that beats every single option."""
+    if not (pair := result.best_pair):
         return ()
-    return (
-        Heading("Two detectors together"),
-        Paragraph(
-            f"{pair} The pair was picked on this test, so test it afresh before relying on it."
-        ),
+    point = pair.point
+    first, second = (
+        name if isnan(at) else f"{name} at threshold {exact(at)}"
+        for name, at in zip((pair.a, pair.b), pair.thresholds, strict=True)
+    )
+    return Heading("Two detectors together"), Paragraph(
+        f"You could run {first} together with {second}, and respond when "
+        f"{'either alerts' if pair.rule == 'either' else 'both alert'}. "
+        f"They would catch {percent(point.detection, 2)} of attacks and raise "
+        f"{false_alarm_rate(point.alpha, point.false_alarms_per_day)}. After both prices, that "
+        f"would save {cost_text(pair.saving, result)} against the cheapest single option. "
+        "The pair was picked on this test, so test it afresh before relying on it."
     )
 
 
 def cost_parts(result: Result) -> Table | None:
-    """Each option's cost a year in its parts. Prices are exact, and estimates are rounded."""
+    """The table of each option's cost a year in its parts. Prices are exact, estimates rounded."""
     environment, ranked = result.study.environment, result.ranked
     if not environment.has_money:
         return None
@@ -127,7 +123,7 @@ def _contract(result: Result) -> Table | None:
 
 
 def _cost_per_event(result: Result) -> Table | None:
-    """The paper's expected cost, for a study in the paper's terms."""
+    """The expected cost of one event (C_EX), for a study that gives a base rate."""
     if not result.study.environment.base_rate:
         return None
     ranked = result.ranked
@@ -162,7 +158,7 @@ def _cost_per_event(result: Result) -> Table | None:
 def _workload(result: Result) -> Table | None:
     """What each detector asks of the analysts."""
     environment, ranked = result.study.environment, result.ranked
-    has_limit = environment.value_of("max_alerts_per_day") > 0
+    has_limit = (limit := environment.value_of("max_alerts_per_day")) > 0
     if not (has_limit or (environment.minutes_per_alert and environment.has_time)):
         return None
     standings = [detector.standing for detector in ranked]
@@ -186,11 +182,8 @@ def _workload(result: Result) -> Table | None:
         )
         if is_binding
         else None,
-        note=(
-            "Your analysts can read "
-            f"{counted(environment.value_of('max_alerts_per_day'), 'alert')} a day. An attack "
-            "whose alert goes unread counts as missed."
-        )
+        note=f"Your analysts can read {counted(limit, 'alert')} a day. An attack whose alert goes "
+        "unread counts as missed."
         if has_limit
         else "",
         currency=environment.currency,
@@ -198,7 +191,7 @@ def _workload(result: Result) -> Table | None:
 
 
 def head_to_head(result: Result) -> Table:
-    """Pairs of tested detectors, the best first. A claim has no test that could separate it."""
+    """The table of pairs of tested detectors, best first. A claim has no test, and so no row."""
     environment = result.study.environment
     rank = {d.name: d.standing.rank for d in result.detectors if d.tested}
     pairs = [
@@ -207,7 +200,7 @@ def head_to_head(result: Result) -> Table:
         if (pair.method or pair.same_events) and pair.a in rank and pair.b in rank
     ]
     pairs.sort(key=lambda pair: (rank[pair.a], rank[pair.b]))
-    shown, left_out = pairs[:MAX_COMPARISONS], len(pairs[MAX_COMPARISONS:])
+    shown, left_out = pairs[:_MOST_PAIRS], len(pairs[_MOST_PAIRS:])
     heading, unit = "The first saves a year", 1.0
     if not environment.has_money:
         heading = "The first saves, as a share of the cost with no detector"
@@ -217,19 +210,16 @@ def head_to_head(result: Result) -> Table:
         low, high = pair.interval
         return estimate(-pair.cost_difference / unit, (-high / unit, -low / unit))
 
-    def where_known(title: str, kind: Kind, values: Iterable[float]) -> Column:
-        return column(title, kind, ("" if isnan(value) else value for value in values))
-
     return Table.of(
         "Head to head",
         column("First", "text", (label(result, pair.a) for pair in shown)),
         column("Second", "text", (label(result, pair.b) for pair in shown)),
         column(heading, cost_heading(result)[1], map(saving, shown)),
         column("Separated", "text", ("Yes" if pair.cheaper else "No" for pair in shown)),
-        where_known("Attacks only the first caught", "figure", (pair.only_a for pair in shown)),
-        where_known("Attacks only the second caught", "figure", (pair.only_b for pair in shown)),
-        where_known("AUC: p (DeLong)", "p", (pair.delong_p for pair in shown)),
-        where_known("Errors: p (McNemar)", "p", (pair.mcnemar_p for pair in shown)),
+        column("Attacks only the first caught", "figure", (_or_blank(p.only_a) for p in shown)),
+        column("Attacks only the second caught", "figure", (_or_blank(p.only_b) for p in shown)),
+        column("AUC: p (DeLong)", "p", (_or_blank(pair.delong_p) for pair in shown)),
+        column("Errors: p (McNemar)", "p", (_or_blank(pair.mcnemar_p) for pair in shown)),
         note=joined(
             "The tests separate two detectors when the 95% interval of the saving does not "
             "include zero.",
@@ -244,6 +234,10 @@ def head_to_head(result: Result) -> Table:
         ),
         currency=environment.currency,
     )
+
+
+def _or_blank(value: float) -> float | str:
+    return "" if isnan(value) else value
 
 
 def _better_first(pair: Comparison, rank: dict[str, int]) -> Comparison:
@@ -262,13 +256,13 @@ def _better_first(pair: Comparison, rank: dict[str, int]) -> Comparison:
 
 
 def by_kind(result: Result) -> Table | None:
-    """A row for each kind of attack, weakest first, and a column for each leading detector."""
+    """The table of attacks caught by kind, weakest first, with a column for each leader."""
     with_kinds = [detector for detector in result.ranked if len(detector.categories) > 1]
     if len(with_kinds) < 2:
         return None
-    shown = with_kinds[:MAX_SIDE_BY_SIDE]
+    shown = with_kinds[:_MOST_SIDE_BY_SIDE]
     kinds = list(dict.fromkeys(kind.name for detector in shown for kind in detector.categories))
-    rows, left_out = kinds[:MAX_KINDS], len(kinds[MAX_KINDS:])
+    rows, left_out = kinds[:_MOST_KINDS], len(kinds[_MOST_KINDS:])
 
     def caught(detector: DetectorResult) -> Column:
         own = {kind.name: f"{kind.detected:,} of {kind.attacks:,}" for kind in detector.categories}
@@ -278,6 +272,7 @@ def by_kind(result: Result) -> Table | None:
         "Attacks caught, by kind",
         column("Kind", "text", rows),
         *map(caught, shown),
+        layout=Layout.COMPACT,
         note=joined(
             f"These are the first {len(shown)} detectors. The others are under “Each detector”."
             if len(with_kinds) > len(shown)
@@ -291,23 +286,19 @@ def by_kind(result: Result) -> Table | None:
 
 
 def _weakest_kinds(result: Result) -> Table:
-    """The cost if attackers found each detector's weakest spot."""
+    """What each detector would cost if every attack were of the kind that it catches worst."""
     environment, blind = result.study.environment, result.no_detector.expected_cost
     found = [(d, d.standing.weakest_kind) for d in result.ranked if d.standing.weakest_kind]
     heading, kind = cost_heading(result)
+    costs = (
+        rounded(w.total) if environment.has_money else w.expected_cost / blind for _, w in found
+    )
     return Table.of(
         "If every attack were of the detector's weakest kind",
         names(result, [detector for detector, _ in found]),
         column("Weakest kind", "text", (weakest.category for _, weakest in found)),
         column("Caught", "whole_percent", (weakest.detection for _, weakest in found)),
-        column(
-            heading,
-            kind,
-            (
-                rounded(w.total) if environment.has_money else w.expected_cost / blind
-                for _, w in found
-            ),
-        ),
+        column(heading, kind, costs),
         column(
             "The same with the test's mix of attacks",
             kind,
@@ -316,23 +307,4 @@ def _weakest_kinds(result: Result) -> Table:
         note="Attackers choose what works, so they may favour the weakest kind. A kind counts "
         "here only if at least three of its attacks were tested.",
         currency=environment.currency,
-    )
-
-
-def _pair_sentence(result: Result) -> str | None:
-    """What two detectors would do together, if that beats every single option."""
-    if not (pair := result.best_pair):
-        return None
-    point = pair.point
-    first, second = (
-        name if isnan(at) else f"{name} at threshold {exact(at)}"
-        for name, at in zip((pair.a, pair.b), pair.thresholds, strict=True)
-    )
-    noise = f"raise {false_alarm_rate(point.alpha, point.false_alarms_per_day)}"
-    return (
-        f"You could run {first} together with {second}, and respond when "
-        f"{'either alerts' if pair.rule == 'either' else 'both alert'}. "
-        f"They would catch {percent(point.detection, 2)} of attacks and {noise}. "
-        f"After both prices, that would save {cost_text(pair.saving, result)} against the "
-        "cheapest single option."
     )

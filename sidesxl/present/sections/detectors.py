@@ -1,4 +1,4 @@
-"""Each detector on its own."""
+"""The section "Each detector": what its test showed, and what to bear in mind."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,11 +10,9 @@ from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.study import Detector
 from sidesxl.present import charts, detector_tables, words
 from sidesxl.present.cells import estimate, flipped, real_alerts
-from sidesxl.present.chart_specs import (
-    LineChart,
-)
 from sidesxl.present.charts import line_chart, traced
 from sidesxl.present.document import (
+    Blocks,
     Bullets,
     Figure,
     Paragraph,
@@ -23,19 +21,12 @@ from sidesxl.present.document import (
     blocks,
     joined,
 )
-from sidesxl.present.sections.alert_log import rounds_table, rules_table, timeline_chart
+from sidesxl.present.sections.alert_log import rounds_table, rules_table, timeline
 from sidesxl.present.sections.attack_tests import attacks_table, is_listed_apart
-from sidesxl.present.table import Column, Entry, Layout, Table, column, laid_out
+from sidesxl.present.table import Column, Entry, Layout, Table, column
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.stats.curves import FORMS, Curve
-from sidesxl.text.figures import (
-    exact,
-    figure,
-    fixed,
-    money,
-    percent,
-    rounded,
-)
+from sidesxl.text.figures import exact, figure, fixed, money, percent, rounded
 
 _COUNTS = {
     "tp": "Caught (TP)",
@@ -93,23 +84,17 @@ def _detector(detector: DetectorResult, result: Result) -> Section:
         Paragraph(_evidence(detector, given)),
         Bullets(tuple(note.message for note in detector.warnings), is_warning=True),
     )
-    timeline, fit = timeline_chart(detector), _fit_chart(detector)
     details = blocks(
-        None
-        if detector.has_one_setting
-        else laid_out(settings_table(detector, environment), Layout.COMPACT),
+        None if detector.has_one_setting else settings_table(detector, environment),
         _along_roc(detector, environment),
         _test_counts(detector),
-        laid_out(rounds_table(detector), Layout.COMPACT),
-        laid_out(detector_tables.categories(detector.categories), Layout.COMPACT),
-        laid_out(detector_tables.claims(detector.claims), Layout.COMPACT),
-        Figure((timeline,)) if timeline else None,
-        None
-        if is_listed_apart(detector, result)
-        else laid_out(attacks_table(detector), Layout.COMPACT),
-        laid_out(rules_table(detector, environment), Layout.COMPACT),
-        Figure((fit,)) if fit else None,
-        _fit_table(detector),
+        rounds_table(detector),
+        detector_tables.categories(detector.categories),
+        detector_tables.claims(detector.claims),
+        timeline(detector),
+        None if is_listed_apart(detector, result) else attacks_table(detector),
+        rules_table(detector, environment),
+        *_fitted_curve(detector),
     )
     # The heading and its one sentence must not be left alone at the foot of a page.
     content = (Together(opening + details[:1]), *details[1:])
@@ -117,16 +102,24 @@ def _detector(detector: DetectorResult, result: Result) -> Section:
 
 
 def _along_roc(detector: DetectorResult, environment: Environment) -> Figure | None:
-    if not (charts := _roc_charts(detector)):
-        return None
+    """Charts of capability and cost over a detector's settings, if it has more than one."""
     drawn, settings = len(detector.trace.alpha), detector.trace.settings or 0
+    if drawn < 2:
+        return None
+    optima = {"max_capability": detector.max_capability, "min_cost": detector.min_cost}
+    if detector.recommended.alpha != detector.min_cost.alpha:
+        optima["recommended"] = detector.recommended
+    pair = (
+        line_chart(chart, [traced(chart, detector.name, detector.trace, 0, **optima)], 132)
+        for chart in (charts.CAPABILITY, charts.COST)
+    )
     thinned = f"The charts draw {drawn} of its {figure(settings)} settings, but all were compared."
-    trade_off = _trade_off(detector, environment)
-    return Figure(charts, joined(trade_off, thinned if settings > drawn else None))
+    note = joined(_trade_off(detector, environment), thinned if settings > drawn else None)
+    return Figure(tuple(replace(chart, keyed=False) for chart in pair), note)
 
 
 def _evidence(detector: DetectorResult, given: Detector) -> str:
-    """Where the figures come from."""
+    """Sentences on where a detector's figures come from."""
     source = words.EVIDENCE[detector.evidence]
     if given.curve:
         source += f": {_formula(given.curve.curve, exact)}"
@@ -151,11 +144,9 @@ def _evidence(detector: DetectorResult, given: Detector) -> str:
 
 
 def settings_table(detector: DetectorResult, environment: Environment) -> Table:
-    """A column for each setting of note, and a row for each figure that is known."""
+    """The table of a detector's best and recommended settings, with a row for each known figure."""
     points = {label: getattr(detector, key) for key, label in words.OPTIMA.items()}
-    if detector.has_one_setting:
-        points = {"Its one setting": detector.recommended}
-    elif _same(detector.min_cost, detector.recommended):
+    if _same(detector.min_cost, detector.recommended):
         points = {
             "Highest C_ID": detector.max_capability,
             "Least cost (recommended)": detector.recommended,
@@ -174,6 +165,7 @@ def settings_table(detector: DetectorResult, environment: Environment) -> Table:
         ),
         note="Small figures are 95% intervals." if detector.tested else "",
         currency=environment.currency,
+        layout=Layout.COMPACT,
     )
 
 
@@ -198,29 +190,28 @@ def _test_counts(detector: DetectorResult) -> Table | None:
     )
 
 
-def _fit_table(detector: DetectorResult) -> Table | None:
-    """The two best settings of the curve that was fitted to its points."""
+def _fitted_curve(detector: DetectorResult) -> Blocks:
+    """A chart of the points given and the curve fitted to them, and that curve's best settings."""
     if not (fitted := detector.fit):
-        return None
-    keys = ("max_capability", "min_cost")
-    points = [getattr(fitted, key) for key in keys]
+        return ()
+    optima = {"max_capability": fitted.max_capability, "min_cost": fitted.min_cost}
+    chart, points = replace(charts.ROC, title="A curve fitted to the points"), optima.values()
+    lines = [
+        replace(traced(chart, "The points given", detector.trace, 0), joined=False),
+        traced(chart, f"Fitted {fitted.curve.form} curve", fitted.trace, 1, **optima),
+    ]
+    within = ("NO" if key in fitted.outside_measured_range else "yes" for key in optima)
     errors = ", ".join(
         f"{form} {percent(error, 2)}" for form, error in fitted.errors_by_form.items()
     )
-    return Table.of(
+    return Figure((line_chart(chart, lines, 140),)), Table.of(
         "The best settings on the fitted curve",
-        column("", "text", (words.OPTIMA[key] for key in keys)),
+        column("", "text", (words.OPTIMA[key] for key in optima)),
         column("False-positive rate (α)", "percent", (point.alpha for point in points)),
         column("Attacks caught", "percent", (point.detection for point in points)),
         column("C_ID", "capability", (point.cid for point in points)),
-        column(
-            "Cost per event, in false alarms", "figure", (point.expected_cost for point in points)
-        ),
-        column(
-            "Within the points given",
-            "text",
-            ("NO" if key in fitted.outside_measured_range else "yes" for key in keys),
-        ),
+        column("Cost per event, in false alarms", "figure", (p.expected_cost for p in points)),
+        column("Within the points given", "text", within),
         note=f"The fit is {_formula(fitted.curve, lambda v: figure(v, 4))}. "
         f"Each form of curve typically misses the points by: {errors}. "
         "The verdict uses only the points themselves.",
@@ -245,32 +236,3 @@ def _trade_off(detector: DetectorResult, environment: Environment) -> str:
         f"The setting with the highest C_ID costs {price} than the cheapest setting, whose C_ID "
         f"is lower by {fixed(gap.lost_capability)}."
     )
-
-
-def _roc_charts(detector: DetectorResult) -> tuple[LineChart, ...]:
-    """Capability and cost over a detector's settings, if it has more than one."""
-    if len(detector.trace.alpha) < 2:
-        return ()
-    optima = {"max_capability": detector.max_capability, "min_cost": detector.min_cost}
-    if detector.recommended.alpha != detector.min_cost.alpha:
-        optima["recommended"] = detector.recommended
-    return tuple(
-        replace(
-            line_chart(chart, [traced(chart, detector.name, detector.trace, 0, **optima)], 132),
-            keyed=False,
-        )
-        for chart in (charts.CAPABILITY, charts.COST)
-    )
-
-
-def _fit_chart(detector: DetectorResult) -> LineChart | None:
-    """The points given, and the curve that was fitted to them."""
-    if not (fitted := detector.fit):
-        return None
-    chart = replace(charts.ROC, title="A curve fitted to the points")
-    optima = {"max_capability": fitted.max_capability, "min_cost": fitted.min_cost}
-    lines = [
-        replace(traced(chart, "The points given", detector.trace, 0), joined=False),
-        traced(chart, f"Fitted {fitted.curve.form} curve", fitted.trace, 1, **optima),
-    ]
-    return line_chart(chart, lines, 140)

@@ -1,30 +1,19 @@
-"""The paper's measures and figures."""
+"""The section "Capability, in the paper's terms": the measures and figures of the paper.
 
+The paper is Imoize, Oyedare, Otuokere and Shetty (2018), https://doi.org/10.4236/cn.2018.104017.
+"""
+
+from collections.abc import Mapping
+
+from sidesxl.model.changes import Sweep
 from sidesxl.model.environment import Environment
-from sidesxl.model.point_results import Branch
+from sidesxl.model.point_results import Branch, Point
 from sidesxl.model.result import DetectorResult, Result
-from sidesxl.present import cells, charts, sentences
-from sidesxl.present.cells import (
-    names,
-    real_alerts,
-    shows_nothing,
-)
-from sidesxl.present.chart_specs import (
-    DecisionTree,
-    Line,
-    LineChart,
-    TreeBranch,
-    TreeChoice,
-)
+from sidesxl.present import charts, sentences
+from sidesxl.present.cells import names, real_alerts, shows_nothing
+from sidesxl.present.chart_specs import DecisionTree, Line, LineChart, TreeChoice
 from sidesxl.present.charts import line_chart
-from sidesxl.present.document import (
-    Figure,
-    Paragraph,
-    Section,
-    Together,
-    blocks,
-    joined,
-)
+from sidesxl.present.document import Figure, Paragraph, Section, Together, blocks, joined
 from sidesxl.present.table import Entry, Table, column
 from sidesxl.text.figures import figure, one_in, percent, rounded
 
@@ -33,16 +22,17 @@ _EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def effects(result: Result) -> Section | None:
-    """Each detector in the paper's terms, and its figures 2 and 7 to 10 around the first choice."""
+    """Each detector's measures, then the paper's figures 2 and 7 to 10 for the first choice."""
     if not result.effects:
         return None
     study, centre = result.study, result.detector(result.effects.detector)
+    base_rate = study.environment.stakes.base_rate
     opening = joined(
         "This section is for specialists. It gives the measures of the research paper that is "
         "cited under “Method”.",
         sentences.capability_note(study),
         "The base rate is the share of events that are attacks, which here is "
-        f"{one_in(study.environment.stakes.base_rate)}.",
+        f"{one_in(base_rate)}.",
         "Another size of event would change these figures, but not the costs in money or the "
         "verdict."
         if study.unit == "second"
@@ -54,16 +44,12 @@ def effects(result: Result) -> Section | None:
             "one input. Your own case is where the solid curve meets the dotted upright line. "
             "C is the cost ratio: how many false alarms cost as much as one missed attack."
         ),
-        Figure(_sweeps(result)),
+        Figure(_sweeps(result.effects.sweeps, centre.recommended, base_rate)),
     )
-    content = blocks(
-        Paragraph(opening),
-        _measures(result),
-        None if cells.shows_nothing(centre) else _tree(centre, study.environment),
-        None
-        if cells.shows_nothing(centre)
-        else Section("sweeps", "", (Together(sweeps),), needs_charts=True),
-    )
+    content = blocks(Paragraph(opening), _measures(result))
+    if not shows_nothing(centre):
+        swept = Section("sweeps", "", (Together(sweeps),), needs_charts=True)
+        content += blocks(_tree(centre, study.environment), swept)
     return Section("effects", "Capability, in the paper's terms", content)
 
 
@@ -85,9 +71,19 @@ def _measures(result: Result) -> Table:
 
 
 def _tree(detector: DetectorResult, environment: Environment) -> Section | None:
-    """The decision tree."""
-    if not (chart := _decision_tree(detector, environment)):
+    """The decision tree of the paper's figure 2, at the recommended setting."""
+    if not detector.recommended.tree:
         return None
+    chart = DecisionTree(
+        f"The decision tree of {detector.name}",
+        "The cost of responding and of ignoring, after an alert and with none.",
+        {
+            f"{_REPORTS[report]}: {_chance(branch.probability)}": tuple(
+                _choice(branch, respond, environment) for respond in (True, False)
+            )
+            for report, branch in detector.recommended.tree.items()
+        },
+    )
     note = (
         "A circle is chance, and a square is your decision. Costs are per event, and one unit is "
         "the cost of a false alarm."
@@ -95,18 +91,11 @@ def _tree(detector: DetectorResult, environment: Environment) -> Section | None:
     return Section("tree", "", (Figure((chart,), note),), needs_charts=True)
 
 
-def _sweeps(result: Result) -> tuple[LineChart, ...]:
+def _sweeps(sweeps: Mapping[str, Sweep], point: Point, base_rate: float) -> tuple[LineChart, ...]:
     """How each input moves capability or cost."""
-    if not result.effects:
-        return ()
-    point = result.detector(result.effects.detector).recommended
-    now = {
-        "base_rate": result.study.environment.stakes.base_rate,
-        "alpha": point.alpha,
-        "gamma": point.gamma,
-    }
+    now = {"base_rate": base_rate, "alpha": point.alpha, "gamma": point.gamma}
     found = []
-    for key, sweep in result.effects.sweeps.items():
+    for key, sweep in sweeps.items():
         chart = charts.SWEEPS[key]
         show = (lambda ratio: figure(rounded(ratio))) if key == "cost_ratio" else percent
         lines = [
@@ -115,24 +104,6 @@ def _sweeps(result: Result) -> tuple[LineChart, ...]:
         ]
         found.append(line_chart(chart, lines, 165, now[chart.x.column]))
     return tuple(found)
-
-
-def _decision_tree(detector: DetectorResult, environment: Environment) -> DecisionTree | None:
-    """The paper's figure 2, at the recommended setting."""
-    branches = tuple(
-        TreeBranch(
-            f"{_REPORTS[report]}: {_chance(branch.probability)}",
-            tuple(_choice(branch, respond, environment) for respond in (True, False)),
-        )
-        for report, branch in detector.recommended.tree.items()
-    )
-    if not branches:
-        return None
-    return DecisionTree(
-        f"The decision tree of {detector.name}",
-        "The cost of responding and of ignoring, after an alert and with none.",
-        branches,
-    )
 
 
 def _chance(share: float) -> str:

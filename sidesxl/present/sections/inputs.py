@@ -1,4 +1,4 @@
-"""What went into the result."""
+"""The section "Inputs": the figures and files that went into the result."""
 
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
@@ -9,10 +9,10 @@ from sidesxl.model.evidence import RowAccount
 from sidesxl.model.result import Result
 from sidesxl.model.study import FILE_KEYS
 from sidesxl.present.document import Section, SmallPrint, blocks
-from sidesxl.present.table import Layout, Table, column, laid_out
+from sidesxl.present.table import Layout, Table, column
 from sidesxl.text.figures import exact
 
-MAX_LISTED = 30
+_MOST_LISTED = 30
 _TYPED_AS = {"by_day": "false_alarms"}
 
 
@@ -21,24 +21,25 @@ def inputs(result: Result) -> Section:
     content = blocks(
         SmallPrint(f"Made by sidesxl {__version__}. The same inputs always give the same figures."),
         _given(result),
-        laid_out(files_table(result.inputs), Layout.HASHES),
+        files_table(result.inputs),
         rows_table(result.rows),
     )
     return Section("inputs", "Inputs", content)
 
 
 def files_table(sources: Sequence[Any]) -> Table:
-    """Each has a name, a size and a hash, by which a reader can tell that it is the same file."""
+    """The table of each file's name, size and hash, by which a reader can tell it is the same."""
     return Table.of(
         "Files",
         column("File", "text", (source.name for source in sources)),
         column("Bytes", "figure", (source.bytes for source in sources)),
         column("SHA-256", "text", (source.sha256 for source in sources)),
+        layout=Layout.HASHES,
     )
 
 
 def rows_table(accounts: Sequence[RowAccount]) -> Table:
-    """What became of each file's rows."""
+    """The table of how many rows of each file were read, used and set aside."""
     reasons = (
         ", ".join(f"{n:,} {why}" if n else why for why, n in a.set_aside.items()) or "none"
         for a in accounts
@@ -74,14 +75,15 @@ def _given(result: Result) -> Table:
 
 
 def _written(value: Any, key: str = "") -> str:
+    """A value of the study as text, with long lists cut and without the folders of files."""
     if isinstance(value, dict):
         pairs = ", ".join(
             f"{_TYPED_AS.get(name, name)} = {_written(item, name)}" for name, item in value.items()
         )
         return f"({pairs})" if key else pairs
     if isinstance(value, tuple):
-        more = f" and {len(value) - MAX_LISTED} more" if len(value) > MAX_LISTED else ""
-        return f"[{', '.join(map(_written, value[:MAX_LISTED]))}{more}]"
+        more = f" and {len(value) - _MOST_LISTED} more" if len(value) > _MOST_LISTED else ""
+        return f"[{', '.join(map(_written, value[:_MOST_LISTED]))}{more}]"
     if key in FILE_KEYS:
         return "; ".join(PureWindowsPath(part.strip()).name for part in value.split(";"))
     if isinstance(value, bool):

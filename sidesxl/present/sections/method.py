@@ -1,4 +1,4 @@
-"""How the figures were worked out."""
+"""The section "Method": how the figures were worked out."""
 
 from sidesxl.model.log_keys import Truth
 from sidesxl.model.result import Result
@@ -58,7 +58,7 @@ _VERDICT: Text = (
 
 
 def method(result: Result) -> Section:
-    """The terms that this study needs."""
+    """The terms that this study's report uses, each with its explanation."""
     study, environment = result.study, result.study.environment
     lognormal = "The cost of a missed one is lognormal, and nine in ten lie within your range."
     is_tuned = any(detector.tested for detector in adjustable(result))

@@ -1,4 +1,4 @@
-"""Where to set each detector."""
+"""The section "Where to set each detector"."""
 
 from dataclasses import replace
 from math import isnan, nan
@@ -6,22 +6,11 @@ from math import isnan, nan
 from sidesxl.model.point_results import Point
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.present import charts, words
-from sidesxl.present.cells import (
-    cost_heading,
-    detection,
-    names,
-    tags,
-    total_cost,
-)
-from sidesxl.present.chart_specs import (
-    COLOURS,
-    Line,
-    LineChart,
-    Mark,
-)
+from sidesxl.present.cells import cost_heading, detection, names, tags, total_cost
+from sidesxl.present.chart_specs import COLOURS, Line, LineChart, Mark
 from sidesxl.present.charts import drawable, line_chart, traced
 from sidesxl.present.document import Figure, Paragraph, Section, Together, blocks, joined
-from sidesxl.present.table import Column, Entry, Kind, Layout, Table, column, laid_out
+from sidesxl.present.table import Column, Entry, Kind, Layout, Table, column
 from sidesxl.text.figures import figure, rounded
 
 _TWO_OPTIMA = (
@@ -31,7 +20,7 @@ _TWO_OPTIMA = (
 
 
 def settings(result: Result) -> Section | None:
-    """The recommended setting, the two optima and the ROC, where a detector has a choice."""
+    """Each recommended setting, the two optima and the ROC, if any detector has a choice."""
     if not adjustable(result):
         return None
     content = blocks(
@@ -39,7 +28,7 @@ def settings(result: Result) -> Section | None:
             "The recommended setting is the one that costs least, given your analysts' time and "
             "your limits. Where the study fixes a threshold, that threshold is used instead."
         ),
-        laid_out(recommended_table(result), Layout.COMPACT),
+        recommended_table(result),
         Together((Paragraph(_TWO_OPTIMA), _optima(result))),
     )
     if roc := _roc(result):
@@ -58,7 +47,7 @@ def adjustable(result: Result) -> list[DetectorResult]:
 
 
 def recommended_table(result: Result) -> Table:
-    """Where to set each detector that has a choice."""
+    """The table of where to set each detector that has a choice."""
     ranked = adjustable(result)
     points = [detector.recommended for detector in ranked]
     thresholds = ("" if isnan(point.threshold) else point.threshold for point in points)
@@ -74,10 +63,12 @@ def recommended_table(result: Result) -> Table:
         if any(isnan(point.threshold) for point in points)
         else "",
         currency=result.study.environment.currency,
+        layout=Layout.COMPACT,
     )
 
 
 def _noise(result: Result, points: list[Point], setting: str = "") -> Column:
+    """A column of false alarms at these settings: a day, or by the event if there are no days."""
     kind: Kind
     if result.study.environment.has_time:
         heading, kind = "false alarms a day", "figure"
@@ -120,25 +111,18 @@ def _areas(result: Result) -> Table:
     aucs = [detector.auc for detector in ranked]
     limit = result.study.environment.partial_auc_alpha
     has_intervals = any(auc.method for auc in aucs)
+    wholes = (Entry(a.value, (a.low, a.high)) for a in aucs)
+    means = (
+        Entry(a.partial.mean_detection, a.partial.interval) if a.partial else nan for a in aucs
+    )
     return Table.of(
         "Area under the ROC (AUC)",
         names(result, ranked),
-        column(
-            "AUC, DeLong" if has_intervals else "AUC",
-            "area",
-            (Entry(a.value, (a.low, a.high)) for a in aucs),
-        ),
+        column("AUC, DeLong" if has_intervals else "AUC", "area", wholes),
         column("AUC, cautious", "area", (Entry(a.value, a.cautious) for a in aucs))
         if has_intervals
         else None,
-        column(
-            f"Mean detection for α up to {figure(100 * limit)}%",
-            "percent",
-            (
-                Entry(a.partial.mean_detection, a.partial.interval) if a.partial else nan
-                for a in aucs
-            ),
-        ),
+        column(f"Mean detection for α up to {figure(100 * limit)}%", "percent", means),
         note=joined(
             "The AUC is 0.5 for a coin toss and 1 for a perfect detector. It counts settings that "
             "nobody would use, so it plays no part in the verdict. Mean detection is the average "

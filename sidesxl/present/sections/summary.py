@@ -1,4 +1,4 @@
-"""Page 1, which stands alone."""
+"""Page 1 of the report, which stands alone: the verdict and what it rests on."""
 
 from functools import partial
 from math import isnan
@@ -19,12 +19,7 @@ from sidesxl.present.cells import (
     shows_nothing,
     total_cost,
 )
-from sidesxl.present.chart_specs import (
-    Scale,
-    Series,
-    StackedBars,
-    Unit,
-)
+from sidesxl.present.chart_specs import Scale, Series, StackedBars, Unit
 from sidesxl.present.document import (
     Bullets,
     Caveat,
@@ -41,16 +36,9 @@ from sidesxl.present.document import (
     joined,
 )
 from sidesxl.present.sections.settings import adjustable
-from sidesxl.present.table import Layout, Table, column, laid_out
+from sidesxl.present.table import Table, column
 from sidesxl.present.verdict_words import REMARKS
-from sidesxl.text.figures import (
-    MISSING,
-    counted,
-    figure,
-    money,
-    one_in,
-    rounded,
-)
+from sidesxl.text.figures import MISSING, counted, figure, money, one_in, rounded
 
 COST_PARTS = {"Price and set-up": "#14344f", "False alarms": "#4f8fba", "Attacks": "#c9dceb"}
 
@@ -67,14 +55,11 @@ def summary(result: Result) -> Section:
     changes = sentences.changes_if(result) if result.verdict.leader else ()
     content = blocks(
         VerdictBox(sentences.status(result), sentences.verdict(result), (advice,), tone),
-        laid_out(summary_table(result), Layout.PLAIN, shows_title=False),
+        summary_table(result),
         _how_to_read(result),
         Figure((_cost_bars(result),)),
         SideBySide(
-            blocks(
-                Heading("What you assumed"),
-                Facts(tuple(assumptions(result.study))),
-            ),
+            blocks(Heading("What you assumed"), Facts(tuple(assumptions(result.study)))),
             blocks(
                 Caveat("Bear in mind", main),
                 *map(Paragraph, others),
@@ -104,7 +89,7 @@ def _how_to_read(result: Result) -> SmallPrint:
 
 
 def summary_table(result: Result) -> Table:
-    """Page 1's table."""
+    """The table of page 1: a row for each detector, cheapest first, and one for having none."""
     environment, ranked = result.study.environment, result.ranked
     blind = rounded(result.no_detector.annual_cost) if environment.has_money else 1.0
     if environment.has_time:
@@ -129,6 +114,7 @@ def summary_table(result: Result) -> Table:
         column(*cost_heading(result), [*(total_cost(d, result) for d in ranked), blind]),
         column("Finding", "text", (REMARKS[remark] for remark in remarks)),
         currency=environment.currency,
+        shows_title=False,
         marked_rows=tuple(
             row
             for row, remark in enumerate(remarks)
@@ -160,8 +146,8 @@ def _cost_bars(result: Result) -> StackedBars:
         f"{title}, a bar for each detector, with 95% intervals where measured.",
         scale,
         (*names, words.NO_DETECTOR),
-        (*(str(detector.standing.rank) for detector in ranked), "None"),
         series,
+        (*(str(detector.standing.rank) for detector in ranked), "None"),
         tuple(cost.interval for cost in costs),
     )
 

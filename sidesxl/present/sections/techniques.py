@@ -1,4 +1,4 @@
-"""What the attack tests cover, in ATT&CK's terms."""
+"""The section "ATT&CK techniques": a matrix of what was caught, missed and never tested."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -10,6 +10,7 @@ from sidesxl.model.technique_results import (
     TechniqueResults,
 )
 from sidesxl.model.techniques import ATTACK_VERSION, CREDIT, TACTICS, Technique, techniques_under
+from sidesxl.present.cells import shows_nothing
 from sidesxl.present.document import (
     Band,
     Matrix,
@@ -25,7 +26,7 @@ from sidesxl.present.document import (
 from sidesxl.text.figures import counted, listed
 
 MOST_COLUMNS = 6
-"""Detectors in one matrix."""
+"""The most detectors that stand side by side in one matrix or table."""
 SHADES = {
     Shade.GOOD: "Every test caught",
     Shade.MIXED: "Some caught",
@@ -39,7 +40,7 @@ _NO_TACTIC = "Tactic not known"
 
 
 def techniques(result: Result) -> Section | None:
-    """The matrix, where tests name their techniques."""
+    """The section, or None if no test names its technique."""
     if not (named := [detector for detector in result.ranked if detector.techniques]):
         return None
     found = mapped_detectors(result)
@@ -57,7 +58,7 @@ def techniques(result: Result) -> Section | None:
         else None,
     )
     content = blocks(
-        Paragraph(joined(_reach([d.techniques for d in named if d.techniques]), caveats)),
+        Paragraph(joined(_coverage([d.techniques for d in named if d.techniques]), caveats)),
         *(_matrices(found) if found else ()),
         SmallPrint(
             "“2 of 3” means that two of three tests were caught. A technique that serves several "
@@ -74,7 +75,8 @@ def techniques(result: Result) -> Section | None:
     return Section("techniques", "ATT&CK techniques", content)
 
 
-def _reach(found: Collection[TechniqueResults]) -> str:
+def _coverage(found: Collection[TechniqueResults]) -> str:
+    """Sentences on how much of ATT&CK the tests cover."""
     tested = {result.technique for each in found for result in each.each}
     current = techniques_under()
     reached = len(current & {technique.parent_id for technique in tested})
@@ -95,16 +97,16 @@ def _reach(found: Collection[TechniqueResults]) -> str:
 
 
 def mapped_detectors(result: Result) -> dict[str, TechniqueResults]:
-    """By name, best first. A log whose hits may all be luck has no results to map."""
+    """Each detector's results by technique, best first, but for logs whose hits may all be luck."""
     return {
         detector.name: detector.techniques
         for detector in result.ranked
-        if detector.techniques and not (detector.attacks and detector.attacks.shows_nothing)
+        if detector.techniques and not shows_nothing(detector)
     }
 
 
 def shade_of(result: TechniqueResult | TacticResult | None) -> Shade:
-    """By whether all, some or none of its tests were caught."""
+    """The shade of a technique or tactic, by whether all, some or none of its tests were caught."""
     if not result or not result.tests:
         return Shade.EMPTY
     if result.caught == result.tests:
@@ -113,7 +115,7 @@ def shade_of(result: TechniqueResult | TacticResult | None) -> Shade:
 
 
 def _matrices(found: Mapping[str, TechniqueResults]) -> tuple[Matrix, ...]:
-    """Of detectors by name. One gets a tile for each technique; several get a column each."""
+    """One detector gets a tile for each technique. Several get a column each, a few to a matrix."""
     names = list(found)
     if len(names) == 1:
         return (_of_one(names[0], found[names[0]]),)

@@ -25,7 +25,7 @@ _SMALLEST_TYPE = 5
 
 
 def data_table(styles: Styles, table: Table, width: float, is_dense: bool) -> Element:
-    """To make it fit, its type is made small, then its intervals wrap, then its type shrinks."""
+    """A Table in Word. To fit, its type is made small, then intervals wrap, then it shrinks."""
     is_inline = is_dense or table.layout is Layout.COMPACT
     if is_inline and any(each.has_intervals for each in table.columns):
         in_one_line = _needs(

@@ -9,13 +9,13 @@ from docx.oxml.parser import OxmlElement
 
 Element = Any
 TWIPS = 20
-"""In a point."""
+"""Twips, which are Word's unit of length, in a point."""
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def legal(text: str) -> str:
-    """With a space for each character that XML cannot hold."""
+    """The text with a space for each character that XML cannot hold."""
     return _NOT_IN_XML.sub(" ", text)
 
 
@@ -26,12 +26,17 @@ def w(tag: str, *children: Element | None, **attributes: object) -> Element:
     return element
 
 
+def _with_text(tag: str, text: str) -> Element:
+    element = w(tag)
+    element.text = legal(text)
+    element.set(qn("xml:space"), "preserve")
+    return element
+
+
 def run(text: str, *properties: Element | None) -> Element:
-    """Text with one look."""
-    words, look = w("t"), w("rPr", *properties)
-    words.text = legal(text)
-    words.set(qn("xml:space"), "preserve")
-    return w("r", look if len(look) else None, words)
+    """A run, which is Word's name for a stretch of text with one look."""
+    look = w("rPr", *properties)
+    return w("r", look if len(look) else None, _with_text("t", text))
 
 
 def tab() -> Element:
@@ -40,22 +45,19 @@ def tab() -> Element:
 
 
 def colour(value: str) -> Element:
-    """A run's property, from #rrggbb."""
+    """The property that gives a run this colour, from #rrggbb."""
     return w("color", val=value.removeprefix("#"))
 
 
 def shading(value: str) -> Element:
-    """A run's or a cell's property, from #rrggbb."""
+    """The property that fills a run or a cell with this colour, from #rrggbb."""
     return w("shd", val="clear", color="auto", fill=value.removeprefix("#"))
 
 
 def field_start(instruction: str) -> list[Element]:
     """The runs before a field's result."""
-    code = w("instrText")
-    code.text = f" {instruction} "
-    code.set(qn("xml:space"), "preserve")
     begin, separate = (w("r", w("fldChar", fldCharType=kind)) for kind in ("begin", "separate"))
-    return [begin, w("r", code), separate]
+    return [begin, w("r", _with_text("instrText", f" {instruction} ")), separate]
 
 
 def field_end() -> Element:

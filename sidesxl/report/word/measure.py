@@ -22,7 +22,7 @@ _SINGLE_SPACING = 240
 
 
 def type_size(styles: Styles, style: Style | str) -> float:
-    """Of one of our styles, or of a style's id."""
+    """The size in points of the type of one of our styles, or of the style with this id."""
     id = styles.id(style) if isinstance(style, Style) else style
     return _number(styles.inherited(id, "w:rPr/w:sz/@w:val"), 20) / 2
 
@@ -44,7 +44,7 @@ def roomy_em(styles: Styles, style: Style) -> float:
 
 
 def shared_out(needs: Sequence[tuple[float, float]], width: float) -> list[float]:
-    """Each column gets its least, then a share of the rest by how much more it could use."""
+    """The columns' widths: each gets its least, then a share of the rest by what it could use."""
     least, most = (sum(ends) for ends in zip(*needs, strict=True))
     if most <= width:
         return [high + (width - most) / len(needs) for _, high in needs]
@@ -54,7 +54,7 @@ def shared_out(needs: Sequence[tuple[float, float]], width: float) -> list[float
 
 
 def height_of(elements: Iterable[Element], styles: Styles, width: float) -> float:
-    """Of paragraphs and tables, one under another."""
+    """The height in points of these paragraphs and tables, set one under another."""
     total = 0.0
     for element in elements:
         if element.tag == qn("w:p"):

@@ -22,7 +22,7 @@ _LONGEST_RUNNING_TITLE = 90
 
 
 def text_area(file: WordFile, paper: str) -> tuple[float, float]:
-    """Its width and height in points. Ours are the measures that a template does not give."""
+    """The width and height in points of a page's text. Sets any measure that the file lacks."""
     section = file.sections[0]
     if not (section.page_width and section.page_height):
         section.page_width, section.page_height = map(Mm, _PAPERS_MM[paper])
@@ -41,7 +41,7 @@ def text_area(file: WordFile, paper: str) -> tuple[float, float]:
 
 
 def add_header_and_footer(file: WordFile, styles: Styles, document: Document, width: float) -> None:
-    """Beside any letterhead: the classification, and the title and page unless it numbers pages."""
+    """Adds the classification to every page, and the title and page number unless it has one."""
     section = file.sections[0]
     pairs = [(section.header, section.footer)]
     if section.different_first_page_header_footer:

@@ -12,7 +12,7 @@ from docx.shared import Pt
 from PIL import Image
 
 from sidesxl.present.chart_specs import COLOURS, ChartSpec, Line, Shape
-from sidesxl.report.draw import draw_png, key_of
+from sidesxl.report.charts.draw import draw_png, key_of
 from sidesxl.report.logo import SVG, checked_logo
 from sidesxl.report.word.markup import Element, colour, legal, run, shading, w
 
@@ -34,14 +34,14 @@ class Pictures:
         self._ids = count(900_001)
 
     def chart(self, chart: ChartSpec, width: float) -> Element:
-        """A run that holds it."""
+        """A run that holds a chart as a picture of this width, in points."""
         if (id(chart), width) not in self._drawn:
             self._drawn[id(chart), width], missing = draw_png(chart, width)
             self.missing_characters |= missing
         return self._picture(self._drawn[id(chart), width], width, chart.title, chart.alt)
 
     def logo(self, path: Path) -> Element | None:
-        """A run that holds it. None for an SVG, which Word cannot show without a bitmap."""
+        """A run that holds the logo, or None for an SVG, which Word needs a bitmap to show."""
         content, kind = checked_logo(path)
         if kind == SVG:
             print(f"The Word file has no logo: give {path.name} as PNG or JPEG.", file=sys.stderr)
@@ -62,7 +62,7 @@ class Pictures:
 
 
 def key_runs(chart: ChartSpec) -> list[Element]:
-    """Each entry as a coloured sign and a name. The names stay text, so they can be edited."""
+    """A chart's key as runs: a coloured sign and a name for each entry, which stay text."""
     return [
         each for sign, name in _entries(chart) for each in (sign, run(f"{_SPACE}{name}{_BETWEEN}"))
     ]

@@ -14,7 +14,7 @@ OUR_STYLES = TEMPLATES / "word" / "styles.xml"
 
 
 class Style(StrEnum):
-    """By the names in templates/word/styles.xml, which are the same in every language of Word."""
+    """The styles of templates/word/styles.xml, by names that every language of Word shares."""
 
     BODY = "Body Text"
     TITLE = "Title"
@@ -71,7 +71,7 @@ class Styles:
                 self._number(self.id(style), number)
 
     def id(self, style: Style) -> str:
-        """What the file calls it."""
+        """The id that this file gives a style."""
         return self._named[style.lower()].styleId
 
     def inherited(self, id: str | None, path: str) -> Element | None:
@@ -86,27 +86,27 @@ class Styles:
         return next(iter(self._root.xpath(f"w:docDefaults/*/{path}")), None)
 
     def paragraph(self, style: Style, *content: Element, align: str = "") -> Element:
-        """Of runs, fields and bookmarks."""
+        """A paragraph in a style, which holds these runs, fields and bookmarks."""
         look = w("pPr", w("pStyle", val=self.id(style)), w("jc", val=align) if align else None)
         return w("p", look, *content)
 
     def text(self, style: Style, text: Text, align: str = "") -> Element:
-        """A paragraph of words."""
+        """A paragraph in a style, which holds this text."""
         return self.paragraph(style, *self.runs(text), align=align)
 
     def runs(self, text: Text) -> list[Element]:
-        """One for each span, in its character style."""
+        """A run for each part of a text, in the character style of its emphasis."""
         return [
             run(part) if isinstance(part, str) else self.run(_EMPHASES[part.emphasis], part.text)
             for part in ((text,) if isinstance(text, str) else text)
         ]
 
     def run(self, style: Style, text: str) -> Element:
-        """In a character style."""
+        """A run of text in a character style."""
         return run(text, w("rStyle", val=self.id(style)))
 
     def _number(self, id: str, number: int) -> None:
-        """Styles that are based on it, as the heading of the contents is, stay unnumbered."""
+        """Ties a style to a list, but not those based on it, such as the contents' heading."""
         for style in self._root.style_lst:
             if id in (style.styleId, style.basedOn_val) and not style.xpath("w:pPr/w:numPr"):
                 own = w("numId", val=number if style.styleId == id else 0)

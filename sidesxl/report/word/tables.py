@@ -28,7 +28,7 @@ _MOST_ROWS_TOGETHER = 12
 
 @dataclass(frozen=True)
 class WordCell:
-    """Paragraphs and tables, ending with a paragraph."""
+    """One cell of a table. Its content is paragraphs and tables, and ends with a paragraph."""
 
     content: Sequence[Element]
     fill: str = ""
@@ -39,7 +39,7 @@ class WordCell:
 
 
 def border(side: str, points: float, ink: str, line: str = "single") -> Element:
-    """One side of a cell."""
+    """The line along one side of a cell."""
     return w(side, val=line, sz=round(8 * points), space=0, color=ink)
 
 
@@ -51,7 +51,7 @@ def table_of(
     headings: int = 0,
     may_split_rows: bool = False,
 ) -> Element:
-    """The first `headings` rows are repeated on every page."""
+    """A table with these widths in points. Its first `headings` rows repeat on every page."""
     twips = [round(width * TWIPS) for width in widths]
     look = w(
         "tblPr",
@@ -87,7 +87,7 @@ def _cell(cell: WordCell, twips: int) -> Element:
 
 
 def facts_table(styles: Styles, facts: Facts, width: float) -> Element:
-    """Labels beside their values."""
+    """A Facts block as a table of labels beside their values."""
     are_figures = facts.layout is FactsLayout.FIGURES
     across = 2 if facts.layout is FactsLayout.HEADER else 1
     texts: list[Text] = [
@@ -113,17 +113,16 @@ def facts_table(styles: Styles, facts: Facts, width: float) -> Element:
 
 
 def grid_table(styles: Styles, grid: ShadedGrid, width: float) -> Element:
-    """Tinted cells of equal width."""
+    """A ShadedGrid as a table of tinted cells of equal width."""
 
     def label(text: str, align: str = "center") -> list[Element]:
         return [styles.text(Style.SMALL_CELL, (Span(text),), align)]
 
     def square(cell: GridCell) -> WordCell:
-        weight, ink = (1.5, "1f2933") if cell.is_boxed else (0, "")
         return WordCell(
             [styles.text(Style.SMALL_CELL, cell.text, "center")],
             "" if cell.tint is None else _TINTS[cell.tint % len(_TINTS)],
-            [border(side, weight, ink) for side in _SIDES if cell.is_boxed],
+            [border(side, 1.5, "1f2933") for side in _SIDES if cell.is_boxed],
         )
 
     count = len(grid.column_names)
@@ -132,17 +131,14 @@ def grid_table(styles: Styles, grid: ShadedGrid, width: float) -> Element:
             WordCell([styles.text(Style.SMALL_CELL, grid.rows_label, "right")], merge="restart"),
             WordCell([styles.text(Style.SMALL_CELL, grid.columns_label, "center")], span=count),
         ],
-        [
-            WordCell(label(""), merge="continue"),
-            *(WordCell(label(name)) for name in grid.column_names),
-        ],
+        [WordCell(label(""), merge="continue"), *(WordCell(label(n)) for n in grid.column_names)],
         *([WordCell(label(name, "right")), *map(square, cells)] for name, cells in grid.rows),
     ]
     return table_of(styles, Style.TABLE, [width / (count + 1)] * (count + 1), rows, headings=2)
 
 
 def matrix_table(styles: Styles, matrix: Matrix, width: float) -> Element:
-    """A rule parts the bands, and white lines part the tiles."""
+    """A Matrix as a table, in which a rule parts the bands and white lines part the tiles."""
 
     def cell(tile: Tile, is_first: bool, merge: str = "") -> WordCell:
         lines = [tile.text, *([tile.detail] if tile.detail else [])]

@@ -39,9 +39,10 @@ _TONES = {
     Tone.DOUBTFUL: ("8a6100", "fbf5e4"),
 }
 """The ink and the fill of a verdict's box."""
+_TEXT_STYLES = {Heading: Style.HEADING, Paragraph: Style.BODY, SmallPrint: Style.NOTE}
 _SIDE_BY_SIDE = (0.38, 0.03, 0.59)
 _TALLEST_COLUMNS = 350
-"""In points. Taller ones take less room one under the other."""
+"""Columns taller than so many points take less room one under the other."""
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,14 @@ class Walker:
     """The headings so far. None in the memo, whose headings are not listed."""
 
     def section(self, section: Section, is_subsection: bool = True) -> list[Element]:
-        """Its heading, if it has one, and its blocks."""
+        """A section's heading, if it has one, and its blocks."""
         heading = [self._heading(section.heading, is_subsection)] if section.heading else []
         inside = replace(self, is_dense=self.is_dense or section.is_dense)
         content = heading + inside.blocks(section.blocks)
         return _together(content) if section.keep_together else content
 
     def blocks(self, blocks: Blocks) -> list[Element]:
-        """One under another."""
+        """The elements of these blocks, one under another."""
         elements: list[Element] = []
         for block in blocks:
             if isinstance(block, Signatures):
@@ -81,18 +82,13 @@ class Walker:
         return elements
 
     def _block(self, block: Block) -> list[Element]:
-        styles = self.styles
         match block:
             case Section():
                 return self.section(block)
             case Together():
                 return _together(self.blocks(block.blocks))
-            case Heading():
-                return self._line(Style.HEADING, block.text)
-            case Paragraph():
-                return self._line(Style.BODY, block.text)
-            case SmallPrint():
-                return self._line(Style.NOTE, block.text)
+            case Heading() | Paragraph() | SmallPrint():
+                return self._line(_TEXT_STYLES[type(block)], block.text)
             case Caveat():
                 return self._line(Style.HEADING, block.heading) + self._line(Style.BODY, block.text)
             case Bullets():
@@ -100,11 +96,7 @@ class Walker:
             case VerdictBox():
                 return self._verdict(block)
             case Facts():
-                return (
-                    self._closed(tables.facts_table(styles, block, self.width))
-                    if block.rows
-                    else []
-                )
+                return self._facts(block) if block.rows else []
             case Table():
                 return self._table(block) if block else []
             case Figure():
@@ -115,7 +107,7 @@ class Walker:
                 return self._matrix(block)
             case Signatures():
                 lines = [WordCell(self._line(Style.SIGNATURE, label)) for label in block.labels]
-                return self._closed(self._layout([1 / len(lines)] * len(lines), lines))
+                return self._with_gap(self._layout([1 / len(lines)] * len(lines), lines))
             case SideBySide():
                 return self._side_by_side(block)
             case _:
@@ -125,7 +117,7 @@ class Walker:
         return [self.styles.text(style, text)] if text else []
 
     def _caption(self, text: str) -> list[Element]:
-        """A template's own style for captions would let a page break part one from its table."""
+        """A caption that stays with what follows it, whatever the template's style says."""
         keep_with_next(caption := self._line(Style.CAPTION, text))
         return caption
 
@@ -141,8 +133,8 @@ class Walker:
             w("bookmarkEnd", id=number),
         )
 
-    def _closed(self, table: Element, note: Text = "") -> list[Element]:
-        """Word joins two tables unless a paragraph parts them."""
+    def _with_gap(self, table: Element, note: Text = "") -> list[Element]:
+        """A table and then its note or a gap, since Word joins two tables that touch."""
         if not note:
             return [table, self.styles.paragraph(Style.GAP)]
         keep_with_next(table.tr_lst[-1:])
@@ -160,7 +152,9 @@ class Walker:
     def _bullets(self, block: Bullets) -> list[Element]:
         items = [self.styles.text(Style.BULLET, item) for item in block.items]
         if block.is_warning and items:
-            items = self._closed(self._layout([1], [WordCell(items, tables.TINT)], may_split=True))
+            items = self._with_gap(
+                self._layout([1], [WordCell(items, tables.TINT)], may_split=True)
+            )
         return self._line(Style.HEADING, block.heading) + items
 
     def _verdict(self, block: VerdictBox) -> list[Element]:
@@ -173,12 +167,15 @@ class Walker:
         ]
         bar, rim = (WordCell([self.styles.paragraph(Style.GAP)], fill) for _ in range(2))
         bar = replace(bar, borders=[tables.border("left", 4, ink)])
-        return self._closed(self._layout([0.02, 0.96, 0.02], [bar, WordCell(content, fill), rim]))
+        return self._with_gap(self._layout([0.02, 0.96, 0.02], [bar, WordCell(content, fill), rim]))
+
+    def _facts(self, facts: Facts) -> list[Element]:
+        return self._with_gap(tables.facts_table(self.styles, facts, self.width))
 
     def _table(self, table: Table) -> list[Element]:
         title = self._caption(table.title if table.shows_title else "")
         rows = data_table(self.styles, table, self.width, self.is_dense)
-        return title + self._closed(rows, table.note)
+        return title + self._with_gap(rows, table.note)
 
     def _grid(self, grid: ShadedGrid) -> list[Element]:
         key = [each for entry in grid.key for each in (*self.styles.runs(entry), run("    "))]
@@ -195,7 +192,7 @@ class Walker:
         key = self.styles.paragraph(Style.KEY, *tables.shade_key(matrix.key))
         keep_with_next([key])
         tiles = tables.matrix_table(self.styles, matrix, self.width)
-        return [*self._caption(matrix.title), key, *self._closed(tiles, matrix.note)]
+        return [*self._caption(matrix.title), key, *self._with_gap(tiles, matrix.note)]
 
     def _chart(self, chart: ChartSpec) -> list[Element]:
         picture = self.styles.paragraph(Style.PICTURE, self.pictures.chart(chart, self.width))
@@ -211,7 +208,7 @@ class Walker:
         pairs = tables.table_of(self.styles, Style.PLAIN_TABLE, [self.width / 2] * 2, rows)
         # Each row is whole, and a page break may fall between two.
         keep_with_next([pairs], keep=False)
-        return self._closed(pairs, figure.note)
+        return self._with_gap(pairs, figure.note)
 
     def _side_by_side(self, block: SideBySide) -> list[Element]:
         cells = [
@@ -221,7 +218,7 @@ class Walker:
         columns = self._layout(list(_SIDE_BY_SIDE), cells, may_split=True)
         if height_of([columns], self.styles, self.width) > _TALLEST_COLUMNS:
             return self.blocks(block.left + block.right)
-        return self._closed(columns)
+        return self._with_gap(columns)
 
 
 def _together(elements: list[Element]) -> list[Element]:

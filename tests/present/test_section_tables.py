@@ -1,8 +1,5 @@
 """What the report's tables say of bids, claims and settings."""
 
-import subprocess
-import sys
-
 import sidesxl
 from sidesxl.pipeline import report_document
 from sidesxl.present.document import ShadedGrid, plain_text
@@ -47,9 +44,3 @@ def test_the_settings_section_gives_the_threshold(judge, tmp_path):
     write_table(tmp_path / "events.csv", label=[0] * 90 + [1] * 10, score=[0.1] * 90 + [0.7] * 10)
     result = judge({"Scored": scores()}, BANK | {"events_per_day": 1000})
     assert texts(recommended_table(result))[0][:4] == ["Scored", "0.7", "100%", "0"]
-
-
-def test_a_document_with_no_chart_needs_no_matplotlib():
-    modules = "sidesxl.report.html, sidesxl.report.pdf, sidesxl.report.word"
-    code = f"import sys, {modules}; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -12,8 +12,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
-from sidesxl.report.fonts import families_for
-from sidesxl.report.plot import INK, LEFT_TO_RIGHT, chart_style
+from sidesxl.report.charts.fonts import families_for
+from sidesxl.report.charts.plot import INK, LEFT_TO_RIGHT, chart_style
 
 _TEXT = re.compile(r"<text\b([^>]*)>([^<]*)</text>")
 _ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
@@ -21,7 +21,7 @@ _COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: 
 
 
 def with_outlined_words(svg: str) -> str:
-    """Only the texts that need it change, so the others can still be searched and copied."""
+    """The SVG with outlines for the texts that need them. The others can still be searched."""
     return _TEXT.sub(_outlined, svg)
 
 

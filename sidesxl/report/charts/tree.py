@@ -3,19 +3,19 @@
 from matplotlib.axes import Axes
 
 from sidesxl.present.chart_specs import DecisionTree, TreeChoice
-from sidesxl.report.plot import INK, new_axes
+from sidesxl.report.charts.plot import INK, new_axes
 
 _BEST, _FAINT = "#14507a", "#9aa5b1"
 _WIDTH, _HEIGHT = 500, 112
 
 
 def decision_tree(tree: DecisionTree, width: float) -> Axes:
-    """It is laid out on a fixed sheet, from the top left, and stretched to the width."""
+    """The tree, laid out on a fixed sheet from the top left, and stretched to this width."""
     axes = new_axes(width, _HEIGHT, (0, 0, 0, 0))
-    for branch, y in zip(tree.branches, (30, 84), strict=False):
+    for (label, choices), y in zip(tree.branches.items(), (30, 84), strict=False):
         axes.plot((12, 40, 150), (57, y, y), color=INK, linewidth=0.7)
-        axes.text(44, y - 4, branch.label)
-        for choice, row in zip(branch.choices, (y - 13, y + 13), strict=True):
+        axes.text(44, y - 4, label)
+        for choice, row in zip(choices, (y - 13, y + 13), strict=True):
             _choice(axes, choice, y, row)
         _node(axes, 154, y, "s")
     _node(axes, 12, 57, "o")

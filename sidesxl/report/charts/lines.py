@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from sidesxl.present.chart_specs import COLOURS, GREY, Line, LineChart, Mark, Shape
-from sidesxl.report.plot import DOTTED, INK, label_axis, new_axes
+from sidesxl.report.charts.plot import DOTTED, INK, label_axis, new_axes
 
 _MARKERS = {Shape.DIAMOND: "D", Shape.DOT: "o", Shape.CROSS: "x"}
 _MOST_SHOWN_POINTS = 12
@@ -13,7 +13,7 @@ _NARROW = 300
 
 
 def line_chart(chart: LineChart, width: float) -> Axes:
-    """The first line lies on top."""
+    """A line chart of this width in points. Its first line lies on top."""
     margins = (46 if chart.y.label else 38, 28 if chart.x.label else 15, 14, 8)
     axes = new_axes(width, chart.height, margins)
     left, right = _x_range(chart)
@@ -55,7 +55,7 @@ def _x_range(chart: LineChart) -> tuple[float | None, float | None]:
 
 
 def _line(axes: Axes, line: Line, edge: float) -> None:
-    """A value of 0 has no place on a log axis, so what lies left of `edge` is drawn there."""
+    """Draws a line. What lies left of `edge` is drawn there, since a log axis has no 0."""
     x = np.maximum(line.x, edge)
     if len(line.band):
         low, high = np.array(line.band).T
@@ -79,21 +79,12 @@ def _line(axes: Axes, line: Line, edge: float) -> None:
 
 
 def _mark(axes: Axes, x: float, mark: Mark, line: Line) -> None:
+    marker, fill, rim, size = _MARKERS[mark.shape], line.colour, INK, 5.0
     if line.tag:
         marker, fill, rim, size = "o", "white", line.colour, 10.5
     elif mark.shape is Shape.DIAMOND:
-        marker, fill, rim, size = _MARKERS[mark.shape], "white", INK, 7
-    else:
-        marker, fill, rim, size = _MARKERS[mark.shape], line.colour, INK, 5
+        fill, size = "white", 7
     axes.plot(x, mark.y, marker, mfc=fill, mec=rim, ms=size, mew=0.9, clip_on=False, zorder=4)
     if line.tag:
-        axes.text(
-            x,
-            mark.y,
-            line.tag,
-            ha="center",
-            va="center_baseline",
-            size=6.5,
-            weight="bold",
-            zorder=4,
-        )
+        tag = axes.text(x, mark.y, line.tag, ha="center", va="center_baseline", zorder=4)
+        tag.set(size=6.5, weight="bold")

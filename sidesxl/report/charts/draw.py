@@ -5,6 +5,7 @@ Matplotlib is loaded only when a chart is drawn, so a letter or a pack does not 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
@@ -39,41 +40,23 @@ class Key:
     signs: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Drawing(Key):
-    """A drawn chart, with its key."""
-
-    title: str
-    alt: str
-    svg: Markup
-
-
-def draw(chart: ChartSpec, half: bool = False) -> Drawing:
-    """At the width of the page, or at half of it."""
+def draw(chart: ChartSpec, half: bool = False) -> SimpleNamespace:
+    """For templates: a chart's `title`, `alt` and `svg`, and the fields of its Key."""
     body = _svg(chart, _HALF if half else _WIDE).removeprefix("<svg")
     svg = Markup(f'<svg role="img" aria-label="{escape(chart.alt)}"{body}')
-    key = key_of(chart)
-    return Drawing(
-        chart.title,
-        chart.alt,
-        svg,
-        lines=key.lines,
-        marks=key.marks,
-        fills=key.fills,
-        signs=key.signs,
-    )
+    return SimpleNamespace(title=chart.title, alt=chart.alt, svg=svg, **vars(key_of(chart)))
 
 
 def draw_png(chart: ChartSpec, width: float) -> tuple[bytes, set[str]]:
-    """At a width in points, with the characters in it that no installed font has."""
-    from sidesxl.report.plot import chart_style, png_of
+    """A chart as a PNG of this width in points, and the characters that no installed font has."""
+    from sidesxl.report.charts.plot import chart_style, png_of
 
     with chart_style():
         return png_of(_axes(chart, width))
 
 
 def key_of(chart: ChartSpec) -> Key:
-    """The lines, marks and colours that have names."""
+    """The key to a chart: those of its lines, marks and colours that have names."""
     if isinstance(chart, DecisionTree):
         return Key()
     if isinstance(chart, LineChart):
@@ -81,19 +64,19 @@ def key_of(chart: ChartSpec) -> Key:
         return Key(lines=chart.lines if chart.keyed else (), marks=marks)
     fills = {series.name: series.colour for series in chart.series if series.name}
     if isinstance(chart, TimelineChart):
-        return Key(fills=fills, signs=(f"▼ {chart.hits.name}", f"× {chart.misses.name}"))
+        return Key(fills=fills, signs=("▼ Attack caught", "× Attack missed"))
     return Key(fills=fills)
 
 
 def _svg(chart: ChartSpec, width: float) -> str:
-    from sidesxl.report.plot import chart_style, svg_of
+    from sidesxl.report.charts.plot import chart_style, svg_of
 
     with chart_style():
         return svg_of(_axes(chart, width))
 
 
 def _axes(chart: ChartSpec, width: float) -> "Axes":
-    from sidesxl.report import bars, lines, timeline, tree
+    from sidesxl.report.charts import bars, lines, tree
 
     match chart:
         case LineChart():
@@ -105,6 +88,6 @@ def _axes(chart: ChartSpec, width: float) -> "Axes":
         case Tornado():
             return bars.tornado(chart, width)
         case TimelineChart():
-            return timeline.timeline(chart, width)
+            return bars.timeline(chart, width)
         case DecisionTree():
             return tree.decision_tree(chart, width)

@@ -1,4 +1,4 @@
-"""Matplotlib figures as PNG, or as inline SVG whose text stays text."""
+"""What all charts share: their look, their axes, and saving them as PNG or as SVG with text."""
 
 import io
 import re
@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from sidesxl.present.chart_specs import Scale, Unit
-from sidesxl.report.fonts import USUAL_FAMILIES, families_for
+from sidesxl.report.charts.fonts import USUAL_FAMILIES, families_for
 from sidesxl.report.widths import ems
 from sidesxl.text.figures import figure, percent, rounded, short_money
 
@@ -80,7 +80,7 @@ def svg_of(axes: Axes) -> str:
 
 
 def png_of(axes: Axes) -> tuple[bytes, set[str]]:
-    """The axes' figure, and the characters in it that no installed font has."""
+    """The axes' figure as a PNG, and the characters in it that no installed font has."""
     png, sheet, missing = io.BytesIO(), axes.figure, set[str]()
     assert isinstance(sheet, Figure)
     for text in sheet.findobj(Text):
@@ -93,7 +93,7 @@ def png_of(axes: Axes) -> tuple[bytes, set[str]]:
 
 
 def label_axis(axis: Axis, scale: Scale, ticks: int) -> None:
-    """The label, at most about this many ticks, and their grid lines. Set the limits first."""
+    """Gives an axis its label, up to about `ticks` ticks, and grid lines. Set its limits first."""
     axis.set_label_text(scale.label)
     if scale.names:
         places = range(len(scale.names))[:: -(len(scale.names) // 4 + 1)]
@@ -113,7 +113,7 @@ def label_axis(axis: Axis, scale: Scale, ticks: int) -> None:
 
 
 def _ticks(axis: Axis, scale: Scale, count: int) -> dict[float, str]:
-    """The labels by their places."""
+    """The label of each tick, by its place on the axis."""
     locator = LogLocator(numticks=count + 1) if scale.log else MaxNLocator(count, steps=_STEPS)
     locator.set_axis(axis)
     low, high = sorted(axis.get_view_interval())

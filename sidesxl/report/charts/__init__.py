@@ -1,0 +1,1 @@
+"""Draws chart specifications with matplotlib. `draw` is the way in."""

@@ -100,7 +100,7 @@ class Caveat:
 
 
 class FactsLayout(StrEnum):
-    """How labels and values are set."""
+    """How the labels and values of a Facts block are set."""
 
     FIGURES = "figures"
     """Short values, to the right."""
@@ -112,7 +112,7 @@ class FactsLayout(StrEnum):
 
 @dataclass(frozen=True)
 class Facts:
-    """Labels, each with its value."""
+    """A list of labels, each with its value."""
 
     rows: tuple[tuple[str, Text], ...]
     layout: FactsLayout = FactsLayout.FIGURES
@@ -291,5 +291,5 @@ class Document:
         return tuple((section.key, section.heading) for section in self.sections)
 
     def section(self, key: str) -> Section | None:
-        """The first page or the numbered section with this key."""
+        """The first page or the numbered section with this key, or None."""
         return next((s for s in (self.first_page, *self.sections) if s.key == key), None)

@@ -134,7 +134,7 @@ def disagreement(result: Result) -> str | None:
 
 
 def changes_if(result: Result, everything: bool = False) -> list[str]:
-    """The break-evens. Page 1 has the near ones, rounded, and only the cheapest's own price."""
+    """A sentence for each break-even. Without `everything`, only for those that page 1 shows."""
     environment, what_if, lines = result.study.environment, result.what_if, []
     for end in what_if.break_evens:
         if end.priced:
@@ -147,12 +147,12 @@ def changes_if(result: Result, everything: bool = False) -> list[str]:
             )
             is_near = 1 / NEAR < end.value / now < NEAR
         if everything or is_near:
-            taker = label(result, _taker(end, environment))
-            lines.append(_break_even(end, taker, environment))
+            option = label(result, _cheapest_beyond(end, environment))
+            lines.append(_break_even(end, option, environment))
     return lines
 
 
-def _taker(end: BreakEven, environment: Environment) -> str:
+def _cheapest_beyond(end: BreakEven, environment: Environment) -> str:
     overwhelmed = end.side == "above" and not end.priced and environment.stakes.can_check_all
     return end.cheapest or ("Checking every event" if overwhelmed else "Having no detector")
 

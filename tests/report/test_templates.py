@@ -64,6 +64,12 @@ def test_a_template_of_0_1_0_that_only_restyles_still_works(stored, page_with, n
     assert "ecision tree" in page
 
 
+@pytest.mark.parametrize("text", ["{{ 0.5 | percent }}", '{% include "decision.html" %}'])
+def test_a_filter_or_a_file_of_0_1_0_gets_the_upgrade_step(page_with, text):
+    with pytest.raises(sidesxl.InputError, match=r"method\.html, line 1: .* keep only custom"):
+        page_with("method.html", text)
+
+
 def test_a_copy_of_0_2_0s_blocks_can_still_ask_for_a_sections_detector(page_with):
     page = page_with("method.html", "{{ 'Ours' if not document.section('method').detector }}")
     assert "Ours" in page

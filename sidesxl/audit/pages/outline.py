@@ -34,7 +34,6 @@ from sidesxl.present.document import (
     joined,
 )
 from sidesxl.present.sections.inputs import files_table, rows_table
-from sidesxl.present.table import Layout, laid_out
 
 KICKER = "Intrusion detection compliance report"
 _OTHERS = {
@@ -209,7 +208,7 @@ def _provenance(evidence: AuditRecord) -> Section:
     content = blocks(
         Paragraph(embeds),
         Paragraph(place),
-        laid_out(files_table(evidence.files), Layout.HASHES),
+        files_table(evidence.files),
         rows_table(evidence.rows),
         SmallPrint(f"Made by sidesxl {__version__}.{credit}"),
     )

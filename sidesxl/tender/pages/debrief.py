@@ -45,8 +45,8 @@ def test_blocks(own: Debrief) -> Blocks:
     return blocks(
         Paragraph(_test(own)),
         laid_out(_results(own), Layout.COMPACT),
-        laid_out(detector_tables.categories(own.categories, _MOST_KINDS), Layout.COMPACT),
-        laid_out(detector_tables.claims(own.claims), Layout.COMPACT),
+        detector_tables.categories(own.categories, _MOST_KINDS),
+        detector_tables.claims(own.claims),
         laid_out(_rules(own), Layout.COMPACT),
         SmallPrint("Small figures are 95% intervals. They allow for chance in the test.")
         if own.tested

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class Anchor(NamedTuple):
-    """An input, wherever a workbook has its cell."""
+    """Names an input by its key, so that a note can follow it to another cell."""
 
     key: str
     detector: str = ""
@@ -16,7 +16,7 @@ class Anchor(NamedTuple):
 
 @dataclass(frozen=True)
 class Annotations:
-    """They are carried over when a report fills the workbook anew."""
+    """A user's notes and own columns, which are carried over when a report fills the workbook."""
 
     notes: Mapping[Anchor, str] = field(default_factory=dict)
     columns: Mapping[str, Mapping[str, Sequence[Any]]] = field(default_factory=dict)

@@ -37,14 +37,14 @@ _USUAL = dict.fromkeys(ATTACK_WORDS, Meaning.ATTACK) | dict.fromkeys(NORMAL_WORD
 
 
 def plain_label(text: str) -> str:
-    """' Attack ', 'normal.' and '1.0' lose what does not change their meaning."""
+    """A label without what does not change its meaning, as in ' Attack ', 'normal.' or '1.0'."""
     text = re.sub(r"[.,]0*$", "", text.strip().strip('"').strip())
     return text if re.fullmatch(r"-[0-9]*", text) else folded(text)
 
 
 @dataclass(frozen=True)
 class LabelRule:
-    """Where only one of `attack` and `normal` is listed, all other labels mean the opposite."""
+    """A study's own labels. If it lists only attack or only normal, the rest mean the opposite."""
 
     attack: frozenset[str]
     normal: frozenset[str]
@@ -55,10 +55,13 @@ class LabelRule:
         return cls(*(frozenset(map(plain_label, words)) for words in lists))
 
     def meaning(self, text: str) -> Meaning:
-        """Raises ValueError with the complaint."""
+        """What a label says of its row. Raises ValueError with a complaint if that is unsure."""
         label = plain_label(text)
-        listed = {Meaning.IGNORED: self.ignore, Meaning.ATTACK: self.attack}
-        listed[Meaning.NORMAL] = self.normal
+        listed = {
+            Meaning.IGNORED: self.ignore,
+            Meaning.ATTACK: self.attack,
+            Meaning.NORMAL: self.normal,
+        }
         for meaning, words in listed.items():
             if label in words:
                 return meaning

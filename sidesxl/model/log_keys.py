@@ -114,6 +114,7 @@ class Alerts(DispositionWords, TimedFile):
 
     @property
     def higher_is_worse(self) -> bool:
+        """Whether a higher severity is the worse one in this log."""
         return not self.severity or self.format in ("wazuh", *SIEMS) or bool(self.higher_is_attack)
 
     @property
@@ -230,6 +231,7 @@ class Truth(OwnOutcomeWords, TimedFile, Labelled):
 
     @property
     def period(self) -> tuple[datetime, datetime] | None:
+        """The start and end of the logs, each with its time zone, if they are given."""
         if not (self.start and self.end):
             return None
         start, end = (

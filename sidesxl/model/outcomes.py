@@ -7,7 +7,7 @@ from sidesxl.model.table_keys import OwnOutcomeWords
 
 
 class AttackOutcome(StrEnum):
-    """Each value is the key under which a trial lists its own words for it."""
+    """What became of a test attack. Each value is the key that lists a user's words for it."""
 
     CAUGHT = "caught_words"
     MISSED = "missed_words"
@@ -46,7 +46,7 @@ class OutcomeWords:
         }
 
     def meaning(self, text: str) -> AttackOutcome:
-        """Raises ValueError with the complaint."""
+        """The outcome that a word means. Raises ValueError with a complaint if it is unknown."""
         if outcome := self.meanings.get(outcome_key(text)):
             return outcome
         raise ValueError(

@@ -17,9 +17,9 @@ from sidesxl.model.fields import (
 from sidesxl.text.numbers import DecimalMark
 
 OF_THE_PERIOD = "period"
-"""As a year: that of the period being audited."""
+"""The value of `year` that means the year of the period being audited."""
 LATEST = "latest"
-"""As a round of tests: the last to start."""
+"""The value of `round` that means the last round of tests to start."""
 DATE_ORDERS = ("day_first", "month_first", "year_first")
 _IF_ASKED = "Give it only if sidesxl asks for it."
 CATEGORY_HINT = "The column that names each attack's kind. It gives detection by kind."
@@ -68,7 +68,7 @@ class TimedFile(TableFile):
 
 
 def pairs_in_a_cell(value: Any) -> Any:
-    """A cell holds them as: name = Suricata:*; host = mail"""
+    """Reads a table of names from one cell, as in: name = Suricata:*; host = mail"""
     if not isinstance(value, str):
         return value
     pairs = [part.partition("=") for part in value.split(";") if part.strip()]

@@ -30,7 +30,7 @@ A_COPY = "not read, as the file is a copy of another"
 
 
 def read_evidence(study: Study, progress: Progress) -> Evidence:
-    """Raises InputError with the problems of all the files."""
+    """Reads the evidence of every detector. Raises InputError with all the files' problems."""
     with ThreadPoolExecutor(1) as hasher:
         reading = _Reading(study, progress, hasher)
         for step in (
@@ -59,19 +59,21 @@ def read_evidence(study: Study, progress: Progress) -> Evidence:
 
 
 class _Reading:
+    """Gathers a study's evidence, with a step for each kind. Files are hashed meanwhile."""
+
     def __init__(self, study: Study, progress: Progress, hasher: ThreadPoolExecutor) -> None:
         self.study, self.progress, self.hasher = study, progress, hasher
         self.evidence, self.problems = Evidence(), Problems()
-        self.zone = zone_of_study(study)
         self.hashes: dict[Path, Future[str]] = {}
 
     def files(self, pattern: str) -> tuple[Path, ...]:
+        """The files that a pattern matches, less any copies."""
         files = tuple(file.resolve() for file in _matching_files(self.study, pattern))
         self.hashes |= {f: self.hasher.submit(sha256, f) for f in files if f not in self.hashes}
         return self._without_copies(files)
 
     def _without_copies(self, files: tuple[Path, ...]) -> tuple[Path, ...]:
-        """A pattern that also matches 'events - Copy.csv' would double every count."""
+        """Leaves out files such as 'events - Copy.csv', which would double every count."""
         by_size: dict[int, list[Path]] = defaultdict(list)
         for file in sorted(dict.fromkeys(files), key=lambda file: len(file.name)):
             alike = by_size[file.stat().st_size]
@@ -94,7 +96,7 @@ class _Reading:
     def time_frame(self) -> "TimeFrame":
         from sidesxl.readers.periods.dated_rows import TimeFrame
 
-        return TimeFrame(self.zone, self.study.period)
+        return TimeFrame(zone_of_study(self.study), self.study.period)
 
     def read_trials(self) -> None:
         scorecards = {}
@@ -159,11 +161,9 @@ class _Reading:
                 raise InputError(
                     "Detectors that join on an id must all name the same 'labels' file."
                 )
-            detectors = {
-                name: (scores, self.files(scores.file)) for name, scores in joining.items()
-            }
+            files = {name: self.files(scores.file) for name, scores in joining.items()}
             events, rows = read_joined(
-                detectors, labels.pop() if labels else (), self.time_frame(), self.progress
+                joining, files, next(iter(labels), ()), self.time_frame(), self.progress
             )
             self.evidence.events.append(events)
             self.evidence.rows += rows
@@ -183,6 +183,7 @@ class _Reading:
     def read_tickets(self) -> None:
         for name, tickets in self.study.evidence_of(Kind.TICKETS).items():
             from sidesxl.readers.tickets import read_tickets
+            from sidesxl.readers.trials.recorded import scorecard_beside_tickets, uses_outcomes
 
             with self.problems.gathering():
                 tally, days, rows = read_tickets(
@@ -192,25 +193,21 @@ class _Reading:
                 if days:
                     self.evidence.ticket_days[name] = days
                 self.evidence.rows += rows
-                if self.study.truth and self.study.truth.windows:
-                    self._add_recorded_outcomes(name)
-
-    def _add_recorded_outcomes(self, name: str) -> None:
-        from sidesxl.readers.trials.recorded import scorecard_beside_tickets, uses_outcomes
-
-        if uses_outcomes(self.study, name, self.tests):
-            self.evidence.scorecards[name], rows = scorecard_beside_tickets(self.study, self.tests)
-            self.evidence.rows += rows
+                truth = self.study.truth
+                if truth and truth.windows and uses_outcomes(self.study, name, self.tests):
+                    card, rows = scorecard_beside_tickets(self.study, self.tests)
+                    self.evidence.scorecards[name] = card
+                    self.evidence.rows += rows
 
 
 def _way_of_reading(scores: Scores) -> Hashable:
-    """Detectors that read one file in the same way were tested on the same events."""
+    """The keys in which detectors must agree to have been tested on a file's same events."""
     names = (folded(name or "") for name in (scores.label, scores.weight, scores.sheet))
     return *names, scores.decimal, LabelRule.of(scores.attack, scores.normal, scores.ignore)
 
 
 def _matching_files(study: Study, pattern: str) -> list[Path]:
-    """Several names or patterns may be given, with semicolons between."""
+    """The files that a name or pattern matches. Several may be given, with semicolons between."""
     if (path := study.path(pattern)).is_file():
         return [path]
     if len(parts := [part.strip() for part in pattern.split(";") if part.strip()]) > 1:

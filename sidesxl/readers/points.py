@@ -22,7 +22,7 @@ _COLUMNS = (
 def read_points(
     files: Sequence[Path], points: Points, progress: Progress
 ) -> tuple[PointTable, list[RowAccount]]:
-    """The points of all the files together."""
+    """The ROC points of all the files together, and an account of each file's rows."""
     tables = [TableReader(file, _COLUMNS, points, progress) for file in files]
     frames = []
     for table in tables:

@@ -1,1 +1,1 @@
-"""Alert logs held against the truth, and so turned into scored events."""
+"""Alert logs held against the truth, to find the attacks caught and the false alarms."""

@@ -1,4 +1,4 @@
-"""Where no attack was, how often would a false alarm have passed for a detection?"""
+"""Control windows: how often a false alarm would have passed for a catch where no attack was."""
 
 from collections.abc import Sequence
 
@@ -49,7 +49,7 @@ class ControlWindows:
     def controls(
         self, attacks: Indices, matches: Matches, scores: Floats, is_false: Flags
     ) -> Controls:
-        """For these attacks, given each alert's score and whether it is a false alarm."""
+        """The highest false alarm in each control window of these attacks."""
         same_hour = self._on_other_days(attacks)
         # Attacks that name different things can still match one alert, as a network and a host do.
         is_clear = ~matches.has_any(~is_false, *same_hour)
@@ -73,7 +73,7 @@ class ControlWindows:
         return self._closed.time_at(origin + seconds * SECOND)
 
     def _on_other_days(self, attacks: Indices) -> _Moved:
-        """The nearest days first."""
+        """Control windows at each attack's own hour on other days, the nearest days first."""
         calendar, found = self._calendar, []
         own_day, used = calendar.day_of(self._firsts), np.zeros(len(self._firsts), int)
         for away in sorted(range(-2 * _MOST_DAYS, 2 * _MOST_DAYS + 1), key=abs)[1:]:
@@ -93,7 +93,7 @@ class ControlWindows:
         return attack, firsts, lasts
 
     def _at_other_hours(self, attacks: Indices) -> _Moved:
-        """Spread evenly over the time that is left when gaps and attacks are cut out of it."""
+        """Control windows spread evenly over the time that has no gap and no attack."""
         lane_start = self._lane_start[np.searchsorted(self._attack, attacks)]
         begin = self._taken.free_clock(lane_start)
         room = self._taken.free_clock(lane_start + self._lane_length) - begin

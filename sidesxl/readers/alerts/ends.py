@@ -42,7 +42,7 @@ def tidy_ends(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def tidy_host(frame: pl.DataFrame) -> pl.DataFrame:
-    """A host that is given as a dash, or as unknown, becomes null."""
+    """The rows with their hosts trimmed, and with null for a dash or for unknown."""
     if "host" not in frame:
         return frame
     hosts = _once_each(frame["host"], lambda texts: texts.select(_TEXT.cast(pl.Categorical)))
@@ -50,7 +50,7 @@ def tidy_host(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _once_each(cells: pl.Series, read: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
-    """`read` gets only the distinct texts, because a log repeats a few machines many times."""
+    """Applies `read` to each distinct text only, because a log repeats a few machines."""
     coded = cells.cast(pl.Categorical).to_frame("code")
     distinct = coded.unique()
     found = read(distinct.select(text=pl.col("code").cast(pl.String))).hstack(distinct)

@@ -25,14 +25,13 @@ from sidesxl.readers.periods.coverage import Pulse, coverage_of
 from sidesxl.readers.periods.timeline import (
     SECOND,
     Calendar,
-    Spans,
     Times,
     duration,
     microseconds,
     moment_of,
 )
 from sidesxl.readers.scores.labels import IS_ATTACK, Labeller
-from sidesxl.readers.table import Reader, TableReader, is_text
+from sidesxl.readers.table import Reader, TableReader, is_text, whole_table
 from sidesxl.readers.table.delimited import read_delimited
 from sidesxl.readers.table.fields import any_of, columns_for
 from sidesxl.readers.table.stream import opening_text
@@ -47,7 +46,7 @@ FLOW_FIELDS = {
     "start": any_of("start", "flow.start", "start time", "stime", *TIME_HEADINGS),
     "end": any_of("end", "flow.end", "end time", "ltime"),
     "duration": any_of("duration", "dur"),
-    "microseconds": ("flow duration",),  # As CICFlowMeter writes it.
+    "microseconds": ("flow duration",),  # https://github.com/ahlashkari/CICFlowMeter
     "protocol": any_of("protocol", "proto"),
     **ENDS,
 }
@@ -61,7 +60,10 @@ _UNSW_HEADINGS = (
 
 
 def is_bare_unsw(path: Path) -> bool:
-    """UNSW-NB15's four files of flows have 49 columns and no headings."""
+    """Whether this is a file of UNSW-NB15's flows, which has 49 columns and no headings.
+
+    See https://research.unsw.edu.au/projects/unsw-nb15-dataset
+    """
     row = r"[\d.]{7,15},[^,\n]*,[\d.]{7,15}(,[^,\n]*){46}(\n|$)"
     return is_text(path) and bool(re.match(row, opening_text(path)))
 
@@ -72,7 +74,7 @@ def _reader_of(path: Path) -> Reader | None:
 
 
 def _conversation() -> pl.Expr:
-    """The same text for both directions."""
+    """A key of a flow's addresses and ports, which is the same in both directions."""
     first, second = (
         pl.concat_str(side, pl.col(f"{side}_port").fill_null(0), separator=" ")
         for side in ("source", "destination")
@@ -90,24 +92,17 @@ class Flows:
     def __init__(self, files: Sequence[Path], truth: Truth, zone: str, progress: Progress) -> None:
         self._tolerance = duration(truth.tolerance_seconds)
         named = {"label": truth.label} | truth.headings
-        columns = columns_for(
-            FLOW_FIELDS, named, ("start", *ENDS), lambda role: f'columns = {{ {role} = "…" }}'
-        )
-        labeller, times, frames = Labeller(truth, str(truth.flows)), TimeReader(truth), []
+        columns = columns_for(FLOW_FIELDS, named, ("start", *ENDS))
+        labeller, times = Labeller(truth, str(truth.flows)), TimeReader(truth)
         tables = [
             TableReader(file, columns, truth, progress, _reader_of(file), times) for file in files
         ]
-        for table in tables:
-            for frame in table:
-                table.require(frame, "start")
-                frames.append(self._flows(labeller.labelled(frame, table), table, truth))
-                if sum(map(len, frames)) > MAX_FLOWS:
-                    raise InputError(
-                        f"{truth.flows}: has more than {MAX_FLOWS:,} flows, the limit."
-                    )
+        batches = (self._flows(batch, t, labeller, truth) for t in tables for batch in t)
+        refusal = f"{truth.flows}: has more than {MAX_FLOWS:,} flows, the limit."
+        flows = whole_table(batches, MAX_FLOWS, refusal)
         labeller.finish(tables)
         self.accounts = [table.account for table in tables]
-        flows = pl.concat(frames).sort("start", "key", "end")
+        flows = flows.sort("start", "key", "end")
         number = pl.col(IS_ATTACK).cast(pl.Int64).cum_sum() - 1
         self._table = flows.select(
             "key", "start", "end", attack=pl.when(IS_ATTACK).then(number).otherwise(-1)
@@ -126,7 +121,12 @@ class Flows:
         )
         self._calendar = Calendar(start, end, zone, str(truth.flows))
 
-    def _flows(self, frame: pl.DataFrame, table: TableReader, truth: Truth) -> pl.DataFrame:
+    def _flows(
+        self, frame: pl.DataFrame, table: TableReader, labeller: Labeller, truth: Truth
+    ) -> pl.DataFrame:
+        """A batch of rows as flows: start, end, whether each is an attack, and its two ends."""
+        table.require(frame, "start")
+        frame = labeller.labelled(frame, table)
         for key in {"duration", "microseconds"}.intersection(frame.columns):
             table.require(frame.drop_nulls(key), key, FINITE)
         if "microseconds" in frame and "duration" not in frame:
@@ -156,7 +156,7 @@ class Flows:
         )
 
     def trail(self, log: Log, group_seconds: float | None) -> AlertTrail:
-        """Sets aside, in the log's accounts, the alerts that count neither way."""
+        """Holds a log against the flows. Alerts that count neither way are set aside in it."""
         calendar = self._calendar
         refuse_without_machines(log)
         log.put_in_order()
@@ -169,12 +169,13 @@ class Flows:
         log.count_as_unused(is_unrelated, "unrelated to any labelled flow")
         false_alarms = log.alerts.filter(is_false)
         related = times[(in_period & ~is_unrelated).to_numpy()]
-        gaps = Pulse(calendar, false_alarms["time"].to_numpy(), related, Spans.of()).outages()
+        gaps = Pulse(calendar, false_alarms["time"].to_numpy(), related).outages()
         watched = self._clean_starts[~gaps.overlap(self._clean_starts, self._clean_starts)]
+        clean_flows = np.bincount(calendar.day_of(watched), minlength=calendar.days)
         return AlertTrail(
             attacks=self._attacks,
             period=(moment_of(calendar.start), moment_of(calendar.end)),
-            coverage=coverage_of(calendar, gaps, Spans.of()),
+            coverage=coverage_of(calendar, gaps),
             rules=log.rules,
             sightings=sightings_of(
                 log.alerts.with_columns(attack=attack).filter(is_true), self._starts
@@ -182,9 +183,7 @@ class Flows:
             in_doubt=np.full(len(self._attacks), -np.inf),
             controls=Controls(np.empty(0, np.intp), np.empty(0)),
             false_alarms=false_alarms_of(false_alarms, calendar, group_seconds),
-            clean_flows=np.bincount(calendar.day_of(watched), minlength=calendar.days).astype(
-                float
-            ),
+            clean_flows=clean_flows.astype(float),
             alerts=number_of(log.alerts),
             in_period=number_of(log.alerts, in_period),
             unrelated=number_of(log.alerts, is_unrelated),
@@ -229,7 +228,7 @@ class Flows:
 
 
 def _attacks_of(flows: pl.DataFrame) -> tuple[Attack, ...]:
-    """There may be millions, so equal texts and times share one object."""
+    """An attack for each flow. There may be millions, so equal values share one object."""
 
     def shared(key: str, convert: Callable[[pl.Series], list[Any]]) -> Iterable[Any]:
         if key not in flows:

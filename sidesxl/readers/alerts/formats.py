@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sidesxl.errors import InputError, NoEvidenceError
 from sidesxl.model.log_keys import SIEMS, Alerts
-from sidesxl.readers.alerts.lines import line_form_of, read_lines
+from sidesxl.readers.alerts.lines import LineForm, line_form_of, read_lines
 from sidesxl.readers.alerts.products import ECS, PRODUCTS, WAZUH_5, Product
 from sidesxl.readers.table import Reader, Wanted, is_text, possible_headings
 from sidesxl.readers.table.columns import only_columns
@@ -53,17 +53,12 @@ class LogLayout:
 
     columns: list[Wanted]
     reader: Reader | None
-    """None for an ordinary table."""
+    """The reader of a sensor's own format, or None for an ordinary table."""
     fields: Fields
 
 
-def naming(role: str) -> str:
-    """How a study names this column of its alerts."""
-    return f'{role} = "…"' if role in Alerts.model_fields else f'columns = {{ {role} = "…" }}'
-
-
 def layout_of(path: Path, spec: Alerts, needs: Detail) -> LogLayout:
-    """Raises InputError where the study names a column that the file's form cannot have."""
+    """How to read this log. Raises InputError if its form does not suit the study's keys."""
     product = PRODUCTS[spec.format]
     if spec.format in SIEMS and not path.stat().st_size:
         raise NoEvidenceError(f"{path.name}: is empty, as a failed export is. Export it again.")
@@ -75,8 +70,9 @@ def layout_of(path: Path, spec: Alerts, needs: Detail) -> LogLayout:
     native = _NATIVE.get(spec.format)
     if has_json and ((native and native.match(opening)) or not _RENAMED.search(opening)):
         return _of_native_json(product, spec, needs, opening)
-    if spec.format in ("suricata", "snort") and not has_json and line_form_of(opening, spec.format):
-        return _of_lines(path, spec, opening)
+    may_be_lines = spec.format in ("suricata", "snort") and not has_json
+    if may_be_lines and (form := line_form_of(opening, spec.format)):
+        return _of_lines(path, spec, form)
     headings = possible_headings(path, spec.sheet)
     for known in (product, WAZUH_5, ECS):
         if has_all(headings, known.marks):
@@ -99,7 +95,9 @@ def _by_headings(product: Product, spec: Alerts, needs: Detail) -> LogLayout:
     required = {"severity", "raised" if "raised" in fields and "time" not in named else "time"}
     if spec.format not in ("table", "snort"):
         required.add("rule")
-    columns = columns_for(fields, named, required, naming, may_be_rare=spec.format != "table")
+    columns = columns_for(
+        fields, named, required, Alerts.model_fields, may_be_rare=spec.format != "table"
+    )
     return LogLayout([*columns, *only_columns(spec.only)], None, fields)
 
 
@@ -115,9 +113,8 @@ def _of_native_json(product: Product, spec: Alerts, needs: Detail, opening: str)
     return LogLayout(layout.columns, partial(read_json, paths=paths), layout.fields)
 
 
-def _of_lines(path: Path, spec: Alerts, opening: str) -> LogLayout:
-    form, only = line_form_of(opening, spec.format), only_columns(spec.only)
-    assert form
+def _of_lines(path: Path, spec: Alerts, form: LineForm) -> LogLayout:
+    only = only_columns(spec.only)
     if spec.headings:
         raise InputError(f"{path.name}: has no headings, so remove '{next(iter(spec.headings))}'.")
     for column in only:
@@ -126,5 +123,5 @@ def _of_lines(path: Path, spec: Alerts, opening: str) -> LogLayout:
                 f"{path.name}: 'only' can name rule, message or protocol, not '{column.names[0]}'."
             )
     keys = ("time", "rule", "severity") if spec.severity else ("time", "rule")
-    columns = columns_for({key: (key,) for key in keys}, {}, (), naming)
+    columns = columns_for({key: (key,) for key in keys}, {}, ())
     return LogLayout([*columns, *only], partial(read_lines, form=form, only=only), {})

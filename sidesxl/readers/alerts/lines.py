@@ -1,4 +1,9 @@
-"""Alerts as lines of text: the fast, full and syslog formats, and CSV with no headings."""
+"""Alerts as lines of text: the fast, full and syslog formats, and CSV with no headings.
+
+The patterns follow the sensors' own writers:
+https://github.com/snort3/snort3/tree/HEAD/src/loggers
+https://github.com/OISF/suricata/blob/HEAD/src/alert-fastlog.c
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -51,6 +56,8 @@ _FULL = (
 
 @dataclass(frozen=True)
 class LineForm:
+    """One way in which a sensor writes an alert, as a pattern with a group for each field."""
+
     pattern: str
     ports_go_by_protocol: bool = False
     """Snort writes no port after the address of a ping. Suricata and CSV always write one."""
@@ -72,7 +79,7 @@ def line_form_of(opening: str, sensor: str) -> LineForm | None:
 
 
 def read_lines(request: Request, form: LineForm, only: list[Wanted]) -> Iterator[pl.DataFrame]:
-    """A line that is no alert is set aside as damaged, unless another program wrote it."""
+    """Reads the alerts. Any other line counts as damaged, unless another program wrote it."""
     request.numbers.presumed = "."
     frames = numbered_lines(request.path, request.advance)
     batches = _paragraphs(frames) if form.pattern == _FULL else frames
@@ -120,7 +127,7 @@ def _with_fields(frame: pl.DataFrame, pattern: str) -> pl.DataFrame:
 
 
 def _paragraphs(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """The full format gives each alert several lines, of which the first starts with [**]."""
+    """Joins the lines of each alert in the full format, whose first line starts with [**]."""
 
     def joined(lines: pl.DataFrame) -> pl.DataFrame:
         return lines.group_by("alert", maintain_order=True).agg(

@@ -19,17 +19,14 @@ from sidesxl.readers.alerts.formats import DETAILS, Detail, LogLayout, layout_of
 from sidesxl.readers.alerts.products import ENDS, PRODUCTS
 from sidesxl.readers.table import TableReader
 from sidesxl.readers.table.columns import PADDING
-from sidesxl.readers.table.fields import LIKE_A_TIME, LIKE_AN_ADDRESS, gathered, overlooked
+from sidesxl.readers.table.fields import gathered, overlooked
 from sidesxl.readers.table.json_documents import refuse_missing_pages
 from sidesxl.readers.table.request import DAMAGED, NOT_AN_ALERT
 from sidesxl.readers.table.times import INSTANT, TimeReader
 from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions
-from sidesxl.stats.ranges import COUNT
 
 _SCHEMA: dict[str, Any] = {"time": INSTANT, "rule": pl.Categorical}
 _IF_GIVEN = ("raised", "closed", "id", "updated", "weight")
-_TIMES = ("time", "raised")
-_LISTS = ("source", "destination", "host", "technique")
 _LONGEST_NAME = 150
 _GAPS = re.compile(r"(?:\x1b\[[\d;]*m|[\s\x00-\x1f\x7f-\x9f])+")
 """Spaces, control characters and a terminal's colour codes."""
@@ -58,12 +55,13 @@ class Log:
         self.alerts = pl.DataFrame([columns.pop(key).gather(order) for key in list(columns)])
 
     def count_as_unused(self, which: pl.Series, reason: str) -> None:
+        """Records in the accounts that these alerts were set aside, and why."""
         for file, count in self.alerts["file"].filter(which).value_counts().iter_rows():
             self.accounts[file] = self.accounts[file].less(count, reason)
 
 
 def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progress) -> Log:
-    """Raises InputError on a file that has rows, but none of the format's."""
+    """Reads a detector's files. Raises InputError on one that has rows, but none of its format."""
     is_like_snort = spec.format in ("suricata", "snort")
     times = TimeReader(spec, "month_first" if is_like_snort else None)
     schema = _SCHEMA | ({"severity": pl.Float64} if spec.severity else {})
@@ -71,10 +69,12 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
     for key in (*ENDS, "host", "technique"):
         if DETAILS[key] in needs:
             schema[key] = pl.Int32 if key.endswith("port") else pl.Categorical
-    frames, tables, rules = [pl.DataFrame(schema=schema)], [], Rules(is_like_snort)
+    frames, tables, rules = [pl.DataFrame(schema=schema)], [], _Rules(is_like_snort)
     for index, path in enumerate(files):
         layout = layout_of(path, spec, needs)
-        table = TableReader(path, layout.columns, spec, progress, layout.reader, times, True)
+        table = TableReader(
+            path, layout.columns, spec, progress, layout.reader, times, is_a_log=True
+        )
         recognised = 0
         for frame in table:
             frame = gathered(frame, layout.fields, spec.headings)
@@ -91,7 +91,7 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
                 f"{path.name}: has none of the keys that {spec.format} writes. Check the format."
             )
         tables.append(table)
-    refuse_missing_pages([page for table in tables for page in table.pages], spec.file)
+    refuse_missing_pages([page for table in tables for page in table.request.pages], spec.file)
     alerts = pl.concat(frames, how="diagonal")
     frames.clear()
     if times.lacks_year and spec.year:
@@ -101,9 +101,8 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
     accounts = [table.account for table in tables]
     log = Log(alerts, names, accounts, _oversights(tables, spec, needs))
     _keep_latest_states(log)
-    log.alerts = log.alerts.with_columns(score=_score(log.alerts, spec)).drop(
-        "severity", strict=False
-    )
+    scored = log.alerts.with_columns(score=_score(log.alerts, spec))
+    log.alerts = scored.drop("severity", "id", "updated", strict=False)
     return log
 
 
@@ -115,7 +114,7 @@ def _recognised(frame: pl.DataFrame, spec: Alerts) -> int:
 
 
 def _has_rows(account: RowAccount, layout: LogLayout) -> bool:
-    """JSON whose keys are all foreign reads as rows that are empty."""
+    """Whether a file held any row. JSON whose keys are all foreign reads as empty rows."""
     return bool(account.set_aside.get(NOT_AN_ALERT) or (layout.reader and account.read))
 
 
@@ -133,20 +132,18 @@ def _alerts_of(frame: pl.DataFrame, table: TableReader, spec: Alerts) -> pl.Data
     table.require(frame, "time")
     if spec.format not in ("table", *SIEMS):
         table.require(frame, "rule")
-    if "weight" in frame:
-        table.require(frame, "weight", COUNT)
-        frame = table.set_aside(frame, pl.col("weight") == 0, "weight 0")
-    return frame
+    return table.weighed(frame)
 
 
 def _closed(
     frame: pl.DataFrame, table: TableReader, spec: Alerts, layout: LogLayout
 ) -> pl.DataFrame:
+    """The rows with their disposition in the column `closed`, if the format has one."""
     if not any(column.key == "disposition" for column in layout.columns):
         return frame
     words = Dispositions(spec, PRODUCTS[spec.format].dispositions)
     kinds = [words.of(frame, table)] if "disposition" in frame else []
-    kinds += [words.of_tags(frame, "tags")] if "tags" in frame else []
+    kinds += [words.of_tags(frame)] if "tags" in frame else []
     return frame.with_columns(closed=pl.coalesce(*kinds, pl.lit(Closed.NOT_CLOSED.value, CLOSED)))
 
 
@@ -155,26 +152,50 @@ def _compact(frame: pl.DataFrame, schema: dict[str, Any], needs: Detail) -> pl.D
     if Detail.MACHINES in needs:
         frame = tidy_host(tidy_ends(frame))
     frame = frame.select(pl.selectors.by_name(*schema, *_IF_GIVEN, require_all=False))
-    return with_short_ids(frame).cast({pl.String: pl.Categorical})
+    if "id" in frame:
+        # A 64-bit hash takes a tenth of the memory.
+        id = pl.col("id").str.strip_chars(PADDING)
+        frame = frame.with_columns(id=pl.when((id != "") & (id != "-")).then(id.hash()))
+    return frame.cast({pl.String: pl.Categorical})
 
 
 def _keep_latest_states(log: Log) -> None:
-    if has_repeats(log.alerts):
-        log.alerts, is_earlier = with_states_merged(log.alerts)
-        log.count_as_unused(is_earlier, "an earlier state of the same incident")
-        log.alerts = log.alerts.filter(~is_earlier)
-    log.alerts = log.alerts.drop("id", "updated", strict=False)
+    """Leaves one row for each incident, where an export has one for each update or alert.
+
+    It gets the incident's first times, and every machine and technique that any row names.
+    """
+    if (
+        "id" not in log.alerts
+        or log.alerts["id"].drop_nulls().n_unique() == log.alerts["id"].count()
+    ):
+        return
+    order = [pl.col("updated")] if "updated" in log.alerts else []
+    if "closed" in log.alerts:
+        # With nothing else to go by, a row that is closed is the later.
+        order.append(pl.col("closed") != Closed.NOT_CLOSED.value)
+    merged = {key: pl.col(key).min() for key in ("time", "raised")}
+    for key in ("source", "destination", "host", "technique"):
+        names = pl.col(key).cast(pl.String).drop_nulls().unique().sort()
+        merged[key] = names.str.join(" ").replace("", None)
+    log.alerts = log.alerts.sort(*order, "time", maintain_order=True).with_columns(
+        pl.when(pl.col("id").is_null())
+        .then(key)
+        .otherwise(value.over("id").cast(log.alerts[key].dtype))
+        .alias(key)
+        for key, value in merged.items()
+        if key in log.alerts
+    )
+    is_earlier = log.alerts["id"].is_not_null() & ~log.alerts["id"].is_last_distinct()
+    log.count_as_unused(is_earlier, "an earlier state of the same incident")
+    log.alerts = log.alerts.filter(~is_earlier)
 
 
 def _oversights(tables: Sequence[TableReader], spec: Alerts, needs: Detail) -> Oversights:
-    """A study that names columns of a kind has looked at the others."""
-    named, likenesses = spec.headings.keys(), []
-    if spec.format == "table" and "time" not in named:
-        likenesses.append(LIKE_A_TIME)
-    machines = {"source", "destination", "host"}
-    if spec.format == "table" and Detail.MACHINES in needs and not named & machines:
-        likenesses.append(LIKE_AN_ADDRESS)
-    headings = (heading for table in tables for heading in overlooked(table, *likenesses))
+    """The damaged lines, and in a plain table the headings that should perhaps have been read."""
+    # A study that names columns of a kind has looked at the others.
+    named, plain = spec.headings.keys(), tables if spec.format == "table" else ()
+    addresses = Detail.MACHINES in needs and not named & {"source", "destination", "host"}
+    headings = (text for t in plain for text in overlooked(t, "time" not in named, addresses))
     return Oversights(
         damaged_lines=sum(table.account.set_aside.get(DAMAGED, 0) for table in tables),
         log_headings=tuple(dict.fromkeys(headings)),
@@ -182,7 +203,7 @@ def _oversights(tables: Sequence[TableReader], spec: Alerts, needs: Detail) -> O
 
 
 def _score(alerts: pl.DataFrame, spec: Alerts) -> pl.Expr:
-    """Higher is more suspicious. An alert with no severity ranks below all that have one."""
+    """Each alert's score, in which higher is worse and no severity is lowest of all."""
     if not spec.severity:
         return pl.lit(1, pl.UInt8)
     severity = pl.col("severity")
@@ -195,7 +216,7 @@ def _score(alerts: pl.DataFrame, spec: Alerts) -> pl.Expr:
 
 
 def _across_new_year(alerts: pl.DataFrame, year: int) -> pl.DataFrame:
-    """The stated year is the log's first, so January after December is in the next."""
+    """Moves January to the next year in a log with no year that runs on from December."""
     time = pl.col("time")
     day = (time - datetime(year, 1, 1, tzinfo=UTC)).dt.total_days()
     seasons = [(day < 60).any(), day.is_between(150, 210).any(), (day > 300).any()]
@@ -206,54 +227,15 @@ def _across_new_year(alerts: pl.DataFrame, year: int) -> pl.DataFrame:
     )
 
 
-def with_short_ids(frame: pl.DataFrame) -> pl.DataFrame:
-    """Each id as a 64-bit hash, which takes a tenth of the memory."""
-    if "id" not in frame:
-        return frame
-    id = pl.col("id").str.strip_chars(PADDING)
-    return frame.with_columns(id=pl.when((id != "") & (id != "-")).then(id.hash()))
-
-
-def has_repeats(alerts: pl.DataFrame) -> bool:
-    """Whether any incident has several rows."""
-    return "id" in alerts and alerts["id"].drop_nulls().n_unique() < alerts["id"].count()
-
-
-def with_states_merged(alerts: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-    """The rows, and which of them are an earlier state of a later one.
-
-    Each row gets its incident's first times, and every machine and technique that it names.
-    """
-    order = [pl.col(key) for key in ("updated",) if key in alerts]
-    if "closed" in alerts:
-        # With nothing else to go by, a row that is closed is the later.
-        order.append(pl.col("closed") != Closed.NOT_CLOSED.value)
-    alerts = alerts.sort(*order, "time", maintain_order=True)
-    merged = {key: pl.col(key).min() for key in _TIMES} | {key: _listed(key) for key in _LISTS}
-    alerts = alerts.with_columns(
-        pl.when(pl.col("id").is_null())
-        .then(key)
-        .otherwise(value.over("id").cast(alerts[key].dtype))
-        .alias(key)
-        for key, value in merged.items()
-        if key in alerts
-    )
-    return alerts, alerts["id"].is_not_null() & ~alerts["id"].is_last_distinct()
-
-
-def _listed(key: str) -> pl.Expr:
-    return pl.col(key).cast(pl.String).drop_nulls().unique().sort().str.join(" ").replace("", None)
-
-
-class Rules:
-    """Notes each rule's message while a log is read, and numbers the rules at the end."""
+class _Rules:
+    """Notes each rule's message while a log is read, so that an alert need keep only a number."""
 
     def __init__(self, has_sids: bool) -> None:
         self._has_sids = has_sids
         self._messages = [pl.DataFrame(schema={"rule": pl.String, "message": pl.String})]
 
     def noted(self, frame: pl.DataFrame) -> pl.Series:
-        """Each alert's rule as it is written."""
+        """Notes this batch's messages, and returns each alert's rule as it is written."""
         texts = frame.select(
             rule=pl.col("rule").fill_null("") if "rule" in frame else pl.repeat("", pl.len()),
             message="message" if "message" in frame else pl.lit(None, pl.String),
@@ -265,7 +247,7 @@ class Rules:
         return texts["rule"].cast(pl.Categorical)
 
     def numbered(self, written: pl.Series) -> tuple[tuple[str, ...], pl.Series]:
-        """The rules' names, sorted so that the log's order plays no part, and each alert's."""
+        """The rules' names, sorted, and each alert's position among them."""
         spellings = pl.concat(self._messages).group_by("rule").min()
         plain = pl.Series(map(self._plain, spellings["rule"]), dtype=pl.String)
         rules = spellings.with_columns(rule=plain).group_by("rule").min().sort("rule")

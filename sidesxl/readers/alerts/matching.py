@@ -146,7 +146,7 @@ class Channels:
         self._by_technique = self._listeners.join(techniques, on="attack")
 
     def matches(self, alerts: pl.DataFrame) -> tuple[Matches, Matches]:
-        """Of alerts in order of time: those that match, and those of the same technique too."""
+        """Two sets of matches of alerts in order of time: all, and those of the same technique."""
         machines = _numbers_of(alerts, _MACHINES, self._machines, machines_in)
         techniques = _numbers_of(alerts, ("technique",), self._techniques, techniques_in)
         keys = ("channel", "technique")

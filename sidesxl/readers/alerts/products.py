@@ -1,4 +1,4 @@
-"""Where each sensor and SIEM writes an alert's fields. docs/formats.md gives the sources.
+"""Where each sensor and SIEM writes an alert's fields, with a link to a description of them.
 
 `time` is that of the activity, and `raised` that of the alert where the product has both.
 """
@@ -47,6 +47,7 @@ _ECS_ENDS = {
     "destination": ("destination.ip",),
     "destination_port": ("destination.port",),
 }
+# https://www.elastic.co/docs/reference/ecs/ecs-event
 ECS = Product(
     "alerts in the Elastic Common Schema",
     ("@timestamp", "rule.id|rule.name", "event.kind"),
@@ -61,6 +62,7 @@ ECS = Product(
     },
 )
 """A sensor's alerts after Filebeat or Elastic Agent has renamed their keys."""
+# The index schemas in https://github.com/wazuh/wazuh-indexer-plugins
 WAZUH_5 = Product(
     "Wazuh 5 alerts",
     ("wazuh.rule.id",),
@@ -76,6 +78,7 @@ WAZUH_5 = Product(
 )
 
 PRODUCTS = {
+    # https://github.com/demisto/content/tree/HEAD/Packs/SplunkPy/Integrations/SplunkPy
     "splunk": Product(
         "Splunk ES notables",
         ("_time", "search_name|rule_name"),
@@ -107,6 +110,7 @@ PRODUCTS = {
             Closed.NOT_CLOSED: ("disposition:0", "disposition:6", "undetermined"),
         },
     ),
+    # https://learn.microsoft.com/en-us/azure/azure-monitor/reference/tables/securityincident
     "sentinel": Product(
         "Microsoft Sentinel incidents",
         ("IncidentNumber", "CreatedTime|createdTimeUtc"),
@@ -123,6 +127,7 @@ PRODUCTS = {
             "updated": ("LastModifiedTime|lastModifiedTimeUtc|TimeGenerated",),
         },
     ),
+    # https://www.elastic.co/docs/reference/security/fields-and-object-schemas/alert-schema
     "elastic": Product(
         "Elastic Security alerts",
         ("kibana.alert.rule.name",),
@@ -142,6 +147,7 @@ PRODUCTS = {
         },
         {Closed.UNDETERMINED: ("automated_closure",)},
     ),
+    # https://learn.microsoft.com/en-us/graph/api/resources/security-alert
     "defender": Product(
         "Microsoft Defender XDR alerts",
         ("createdDateTime|First activity", "classification", "title|displayName|Alert name"),
@@ -159,6 +165,7 @@ PRODUCTS = {
         },
         {Closed.NOT_CLOSED: ("unknown", "unknownFutureValue")},
     ),
+    # https://github.com/TheHive-Project/TheHive4py/blob/HEAD/thehive4py/types/alert.py
     "thehive": Product(
         "TheHive alerts or cases",
         ("_createdAt", "title"),
@@ -174,6 +181,7 @@ PRODUCTS = {
         },
         {Closed.BENIGN_POSITIVE: ("ignored",), Closed.UNDETERMINED: ("imported",)},
     ),
+    # https://docs.suricata.io/en/latest/output/eve/eve-json-format.html
     "suricata": Product(
         "Suricata alerts",
         ("timestamp", "event_type"),
@@ -190,6 +198,7 @@ PRODUCTS = {
             "technique": ("alert.metadata.mitre_technique_id",),
         },
     ),
+    # https://github.com/snort3/snort3/blob/HEAD/src/loggers/alert_json.cc
     "snort": Product(
         "Snort alerts",
         ("timestamp|seconds", "rule|sid", "src_ap|src_addr|pkt_num"),
@@ -206,6 +215,7 @@ PRODUCTS = {
             "destination_and_port": ("dst_ap",),
         },
     ),
+    # https://github.com/zeek/zeek/blob/HEAD/scripts/base/frameworks/notice/main.zeek
     "zeek": Product(
         "Zeek notices",
         ("ts", "note"),
@@ -218,6 +228,7 @@ PRODUCTS = {
             "destination_port": ("id.resp_p", "p"),
         },
     ),
+    # https://github.com/wazuh/wazuh/blob/00454b8e400f0385b1a1980173bdd36fc71dbaaf/src/analysisd/format/to_json.c
     "wazuh": Product(
         "Wazuh alerts",
         ("timestamp", "rule.id", "rule.level"),

@@ -1,4 +1,4 @@
-"""A log that lacks what the truth names would read as having caught nothing, so it is refused."""
+"""Refuses a log that lacks what the truth names, since it would seem to have caught nothing."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def names_machines(log: Log) -> bool:
 
 
 def refuse_without_machines(log: Log, other_way: str = "") -> None:
-    """An empty log lacks nothing."""
+    """Refuses a log that has alerts but names no machine. `other_way` ends the message."""
     if log.alerts.height and not names_machines(log):
         raise InputError(
             f"{log.accounts[0].file}: has no column 'source', 'destination' or 'host' that is "
@@ -30,7 +30,7 @@ def refuse_without_machines(log: Log, other_way: str = "") -> None:
 
 
 def refuse_unmatchable(log: Log, targets: Sequence[Target]) -> None:
-    """`targets` are those of the attacks that only an alert can show to be caught."""
+    """Refuses a log that lacks the sources, victims or ports by which these targets are named."""
     if not (log.alerts.height and any(target.is_named for target in targets)):
         return
     refuse_without_machines(log, _BY_TIME)
@@ -55,7 +55,7 @@ def refuse_unmatchable(log: Log, targets: Sequence[Target]) -> None:
 
 
 def _refuse_strangers(log: Log, targets: Sequence[Target]) -> None:
-    """Names on one side, and only addresses on the other."""
+    """Refuses a log that has only host names where the attacks have addresses, or the reverse."""
     named = {is_address(name) for target in targets for name in target.victims}
     if len(named) != 1:
         return

@@ -10,7 +10,10 @@ from sidesxl.stats.optima import Indices
 
 
 def sightings_of(alerts: pl.DataFrame, starts: Times) -> Sightings:
-    """From alerts with a column `attack`, which is a position in `starts`."""
+    """The first alert of each rule and score for each attack.
+
+    The alerts' column `attack` holds positions in `starts`.
+    """
     keys = ("attack", "rule", "score")
     first = (
         alerts.group_by(keys)
@@ -30,14 +33,14 @@ def number_of(alerts: pl.DataFrame, which: pl.Series | None = None) -> int:
 
 
 def as_raised(alerts: pl.DataFrame) -> pl.DataFrame:
-    """In order of, and dated by, the time at which each reached the analysts."""
+    """The alerts, dated and sorted by the time at which each reached the analysts."""
     return alerts.with_columns(time="raised").sort("time") if "raised" in alerts else alerts
 
 
 def false_alarms_of(
     alerts: pl.DataFrame, calendar: Calendar, group_seconds: float | None
 ) -> FalseAlarms:
-    """From alerts in order of time. A group is counted on the day of its first alert."""
+    """Counts sorted alerts by day, rule and score. A group counts on its first alert's day."""
     keys = ("day", "rule", "score")
     each = alerts.with_columns(day=calendar.days_in_order(alerts["time"].to_numpy()))
     number = pl.col("weight").sum() if "weight" in alerts else pl.len()

@@ -25,7 +25,7 @@ def read_alerts(
     logs: Mapping[str, tuple[Alerts, Sequence[Path]]],
     progress: Progress,
 ) -> tuple[dict[str, AlertTrail], list[RowAccount]]:
-    """`known` is the tests, or the files of flows. Raises InputError with every log's problems."""
+    """Holds each log against `known`, which is the attack tests or the files of labelled flows."""
     assert study.truth
     truth_for, tests = _truths(study, known, progress), known if isinstance(known, Tests) else None
     problems, trails, accounts = Problems(), {}, []

@@ -37,7 +37,10 @@ from sidesxl.stats.optima import Floats
 
 
 class Windows:
-    """Tests that are no trials here take part in the matching, so that no alert counts twice."""
+    """Holds any number of logs against the attack tests.
+
+    Tests that were set aside still take part in the matching, so that no alert counts twice.
+    """
 
     def __init__(
         self, tests: Tests, truth: Truth, zone: str, is_audit: bool, uses_outcomes: bool
@@ -76,7 +79,7 @@ class Windows:
             self.needs |= Detail.TECHNIQUE
 
     def _time_under_attack(self) -> Spans:
-        """An attack may stir machines that it does not name, so its time is not normal traffic.
+        """The time that is not normal traffic, as an attack may stir machines it does not name.
 
         Where attacks fill most of the period, too little would be left. Only those that name
         nothing are then taken out, and an alert that matches no attack is a false alarm.
@@ -87,7 +90,7 @@ class Windows:
         return reach if last - first >= (end - start) / 2 else self._blind
 
     def trail(self, log: Log, group_seconds: float | None) -> AlertTrail:
-        """Sets aside, in the log's accounts, the alerts that count neither way."""
+        """Holds a log against the tests. Alerts that count neither way are set aside in it."""
         calendar, own = self._calendar, self._own
         log.put_in_order()
         alerts = log.alerts
@@ -156,7 +159,7 @@ class Windows:
             log.count_as_unused(pl.Series(which), reason)
 
     def _sightings(self, alerts: pl.DataFrame, trial: Narrow) -> tuple[Sightings, Recorded | None]:
-        """No alert overturns a recorded miss, and a recorded catch needs none."""
+        """The tests' first alerts, and their recorded outcomes, which no alert overturns."""
         is_caught, is_missed = (
             np.array([window.caught is value for window in self._trials], bool)
             for value in (True, False)

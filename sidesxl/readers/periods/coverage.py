@@ -1,6 +1,6 @@
 """The time in which a log was alive. docs/alerts.md has the rule and how well it does."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,12 +11,16 @@ from sidesxl.stats.optima import Floats, Indices
 EPISODES_OF_AN_OUTAGE = 8
 _MOST_OUTAGES = 60
 _STORM_DAYS = 2
-_FRAGMENT_PERIOD_DAYS, _FRAGMENT_BUSY_HOURS = 14, 4
+_CUT_EXPORT_DAYS, _CUT_EXPORT_BUSY_HOURS = 14, 4
 _SATURDAY, _WORKDAY = 5, 7
+_NO_TIME = Spans.of()
 
 
-def coverage_of(calendar: Calendar, gaps: Spans, blind: Spans) -> Coverage:
-    """`blind` is the time in which the log was alive but no false alarm could be counted."""
+def coverage_of(calendar: Calendar, gaps: Spans, blind: Spans = _NO_TIME) -> Coverage:
+    """How much of each day a log covers, less its `gaps` and its `blind` time.
+
+    In blind time the log was alive, but no false alarm could be counted.
+    """
     edges = np.clip(calendar.midnights, calendar.start, calendar.end)
     return Coverage(
         calendar.first_day,
@@ -25,21 +29,15 @@ def coverage_of(calendar: Calendar, gaps: Spans, blind: Spans) -> Coverage:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Habit:
-    """How a log behaves while it is alive, for each kind of hour."""
-
-    episodes: Floats
-    hours: Floats
-
-
 class Pulse:
-    """A log hour by hour. An hour with any number of alarms is one episode, at most.
+    """Finds a log's outages from its busy hours. An hour of alarms is one episode at most.
 
     `alarms` set what is to be expected; `signs_of_life`, which include them, end a silence.
     """
 
-    def __init__(self, calendar: Calendar, alarms: Times, signs_of_life: Times, blind: Spans):
+    def __init__(
+        self, calendar: Calendar, alarms: Times, signs_of_life: Times, blind: Spans = _NO_TIME
+    ):
         self._calendar = calendar
         first = calendar.start - (calendar.start - calendar.midnights[0]) % HOUR
         grid = np.arange(first, calendar.end + HOUR, HOUR)
@@ -54,8 +52,8 @@ class Pulse:
 
     def outages(self) -> Spans:
         """The silences that the log's own habits cannot explain."""
-        if self._is_a_fragment():
-            return self._ends()
+        if self._is_a_cut_export():
+            return self._silent_ends()
         silences = np.flatnonzero(np.diff(np.r_[True, self._heard, True])).reshape(-1, 2)
         usual = np.r_[0, np.cumsum(self._expected(np.ones_like(self._busy)))]
         order = np.argsort(usual[silences[:, 0]] - usual[silences[:, 1]], kind="stable")
@@ -68,33 +66,34 @@ class Pulse:
             alive[suspect] = False
             if count > 1 and not self._outlasts_a_storm(alive):
                 break
-            habit, raised = self._habit(alive), bar * (1 + np.log(count) / 2)
-            if self._missing(suspect, habit) >= raised:
-                found = [s for s in suspects[:count] if self._missing(s, habit) >= raised]
+            missed, raised = self._episodes_missed(alive), bar * (1 + np.log(count) / 2)
+            if missed(suspect) >= raised:
+                found = [s for s in suspects[:count] if missed(s) >= raised]
         return self._spans(found)
 
     def without_ragged_ends(self) -> tuple[int, int]:
         """The period, less the parts of its first and last day that an export has cut off."""
-        ends, start, end = self._ends(), self._calendar.start, self._calendar.end
+        ends, start, end = self._silent_ends(), self._calendar.start, self._calendar.end
         return (
             int(np.max(ends.ends[ends.starts == start], initial=start)),
             int(np.min(ends.starts[ends.ends == end], initial=end)),
         )
 
-    def _ends(self) -> Spans:
+    def _silent_ends(self) -> Spans:
+        """The silences before the first sign of life and after the last."""
         first, last = np.flatnonzero(self._heard)[[0, -1]]
         return self._spans([slice(0, first), slice(last + 1, len(self._heard))])
 
-    def _is_a_fragment(self) -> bool:
-        """Hours of alarms and nothing else in weeks: likelier a cut export than a lone storm."""
+    def _is_a_cut_export(self) -> bool:
+        """Whether weeks hold one burst of alarms alone, as when an export was cut short."""
         return bool(
-            self._calendar.days >= _FRAGMENT_PERIOD_DAYS
-            and self._busy.sum() >= _FRAGMENT_BUSY_HOURS
+            self._calendar.days >= _CUT_EXPORT_DAYS
+            and self._busy.sum() >= _CUT_EXPORT_BUSY_HOURS
             and np.ptp(np.flatnonzero(self._heard)) < 24 * _STORM_DAYS
         )
 
     def _kinds_of_day(self) -> Indices:
-        """Workdays are alike. Saturday, Sunday and any day that is quiet each week stand alone."""
+        """Each day's kind. Workdays are alike, but weekends and quiet weekdays stand alone."""
         weekday = (self._calendar.first_day.weekday() + np.arange(self._calendar.days)) % 7
         busiest = np.zeros(7)
         np.maximum.at(busiest, weekday, np.bincount(self._day, self._busy, len(weekday)))
@@ -109,12 +108,8 @@ class Pulse:
         busy, hours = self._by_kind(self._busy, alive), self._by_kind(self._open, alive)
         return (busy / np.maximum(hours, 1e-9))[self._kind] * self._open
 
-    def _habit(self, alive: Flags) -> _Habit:
-        busy, hours = self._by_kind(self._busy, alive), self._by_kind(self._open, alive)
-        return _Habit(busy / self._hours_an_episode(alive), hours)
-
     def _hours_an_episode(self, alive: Flags) -> float:
-        """Busy hours come together in storms and on bad days, and then they count for less."""
+        """How many busy hours count as one episode, since storms and bad days bunch them."""
         busy, expected = self._busy & alive, self._expected(alive) * alive
         seen, due = np.bincount(self._day, busy), np.bincount(self._day, expected)
         days, kinds = np.count_nonzero(due), len(np.unique(self._kind[busy] // 24))
@@ -127,21 +122,23 @@ class Pulse:
         return float(max(1, by_day, by_run))
 
     def _outlasts_a_storm(self, alive: Flags) -> bool:
-        """Whether the log is, at some time, alive with an alarm every day for longer than one."""
+        """Whether the log is ever alive, with an alarm each day, for longer than a storm lasts."""
         has_alarms = np.bincount(self._day, self._busy)[self._day] > 0
         changes = np.flatnonzero(np.diff(np.r_[False, alive & has_alarms, False]))
         return bool((changes[1::2] - changes[::2] > 24 * _STORM_DAYS).any())
 
-    def _missing(self, silence: slice, habit: _Habit) -> float:
-        """The episodes to be expected in it; fewer where the habit rests on little time.
+    def _episodes_missed(self, alive: Flags) -> Callable[[slice], float]:
+        """What gives the episodes to be expected in a silence, going by the hours in `alive`.
 
-        It is minus the logarithm of the chance that every episode falls outside the silence.
+        That is minus the logarithm of the chance that every episode falls outside the silence,
+        so it is smaller where the log's habits rest on little time.
         """
-        silent = self._by_kind(self._open, silence)
-        return float(habit.episodes @ np.log1p(silent / np.maximum(habit.hours, 1e-9)))
+        episodes = self._by_kind(self._busy, alive) / self._hours_an_episode(alive)
+        hours = np.maximum(self._by_kind(self._open, alive), 1e-9)
+        return lambda gap: float(episodes @ np.log1p(self._by_kind(self._open, gap) / hours))
 
     def _spans(self, silences: list[slice]) -> Spans:
-        """The quiet rest of a day, such as the evening after office hours, stays with its day."""
+        """These silences as outages, less the usual quiet hours of a day that was alive."""
         alive = np.ones_like(self._busy)
         for silence in silences:
             alive[silence] = False

@@ -34,7 +34,7 @@ class TimeFrame:
         return table.set_aside(frame, self.is_outside(), OUTSIDE_THE_PERIOD)
 
     def dated(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """With the column DAY, if it has a time column."""
+        """The rows with their calendar day in the column DAY, if they have a time."""
         if "time" not in frame:
             return frame
         offset = fixed_offset(self.zone)

@@ -19,17 +19,17 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def microseconds(moment: datetime) -> int:
-    """The moment must have a time zone."""
+    """A moment with a time zone, as microseconds since 1970."""
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
 def moment_of(micros: int) -> datetime:
-    """In UTC."""
+    """Microseconds since 1970, as a moment in UTC."""
     return _EPOCH + timedelta(microseconds=int(micros))
 
 
 def duration(seconds: float) -> int:
-    """In microseconds. One longer than any period is cut short, so that sums cannot overflow."""
+    """Seconds as microseconds, cut short at MAX_YEARS so that sums cannot overflow."""
     return round(min(seconds * SECOND, MAX_YEARS * 366 * DAY))
 
 
@@ -42,7 +42,7 @@ class Spans:
 
     @classmethod
     def of(cls, starts: ArrayLike = (), ends: ArrayLike = ()) -> "Spans":
-        """The time that lies in any of these."""
+        """The time that lies between any of these starts and its end."""
         firsts, lasts = np.sort(np.array([starts, ends], np.int64))
         joined = np.flatnonzero(firsts[1:] <= lasts[:-1])
         return cls(np.delete(firsts, joined + 1), np.delete(lasts, joined))
@@ -100,5 +100,5 @@ class Calendar:
         return np.repeat(np.arange(self.days, dtype=np.uint16), np.diff(ends))
 
     def day_of(self, times: Times) -> Indices:
-        """Counted from the first day. A time outside the period gets the nearest day."""
+        """Each time's day, counted from the first. One outside the period gets the nearest day."""
         return np.searchsorted(self.midnights[1:-1], times, "right")

@@ -25,7 +25,7 @@ Read = TypeVar("Read")
 TO_FILL_IN = ""
 """A study takes an empty value for a missing one, and says so."""
 _COSTS = ("attacks_per_year", "miss_cost", "minutes_per_alert", "analyst_hourly_cost")
-_TO_GET_ON = {"timezone": "UTC", "year": 2000, "date_order": "month_first"}
+_STAND_INS = {"timezone": "UTC", "year": 2000, "date_order": "month_first"}
 """Stand-ins with which a file can be looked at. They never reach the study."""
 _LONGEST_NAME = 1000
 _NUMBERING = re.compile(r"\d([\d_.T-]*\d)?(?=[^/]*$)")
@@ -45,39 +45,42 @@ class Proposal:
 
 
 def propose_study(paths: Sequence[Path], folder: Path) -> Proposal:
-    """`folder` is where the study will be saved. Raises InputError on a file that is no use."""
+    """A study of these files, to be saved in `folder`. Raises InputError on one that is no use."""
     files = [recognise(path) for path in dict.fromkeys(paths)]
-    proposal = Proposal()
-    for title in dict.fromkeys(file.title for file in files):
-        names = listed(file.path.name for file in files if file.title == title)
-        proposal.remarks.append(f"Read {names} as {title}.")
+    proposal = Proposal(remarks=_what_was_read(files))
     of = {use: [file for file in files if file.use is use] for use in Use}
-    if of[Use.FLOWS] and of[Use.WINDOWS]:
-        raise InputError("Give either attack tests or labelled flows, but not both.")
-    if of[Use.ALERTS] and not (of[Use.FLOWS] or of[Use.WINDOWS]):
-        raise InputError(
-            f"{of[Use.ALERTS][0].path.name}: alerts alone cannot show what was missed. "
-            "Add the file of your attack tests, or a table with each attack's start and end."
-        )
-    tests = _add_tests(proposal, of[Use.WINDOWS], folder) if of[Use.WINDOWS] else None
-    if of[Use.FLOWS]:
-        proposal.truth = {"flows": _file_key(of[Use.FLOWS], folder)}
+    tests = _add_truth(proposal, of, folder)
+    has_outcomes = bool(tests and tests.has_outcomes)
     logs = [_add_log(proposal, same, folder) for same in _by_detector(of[Use.ALERTS])]
     for file in of[Use.TICKETS]:
-        _add_tickets(proposal, file, folder, bool(tests and tests.has_outcomes))
+        _add_tickets(proposal, file, folder, has_outcomes)
     if tests and logs:
         _add_period(proposal, tests, logs)
-    if tests and tests.has_outcomes and len(proposal.detectors) > 1:
-        for detector in proposal.detectors:
-            (detector.get("alerts") or detector["tickets"])["use_outcomes"] = TO_FILL_IN
-    if (tests or of[Use.FLOWS]) and not proposal.detectors:
-        _as_a_trial(proposal, of[Use.WINDOWS] or of[Use.FLOWS])
-    for file in (*of[Use.TRIAL], *of[Use.SCORES]):
+    if has_outcomes:
+        _ask_whose_outcomes(proposal.detectors)
+    if proposal.truth and not proposal.detectors:
+        _as_a_trial(proposal, of[Use.WINDOWS] + of[Use.FLOWS])
+    for file in of[Use.TRIAL] + of[Use.SCORES]:
         _add_columns(proposal, file, folder)
     return proposal
 
 
+def _what_was_read(files: Sequence[Recognised]) -> list[str]:
+    return [
+        f"Read {listed(file.path.name for file in files if file.title == title)} as {title}."
+        for title in dict.fromkeys(file.title for file in files)
+    ]
+
+
+def _ask_whose_outcomes(detectors: Sequence[Keys]) -> None:
+    if len(detectors) > 1:
+        for detector in detectors:
+            (detector.get("alerts") or detector["tickets"])["use_outcomes"] = TO_FILL_IN
+
+
 def _file_key(files: Sequence[Recognised], folder: Path) -> str:
+    """The value of a key that names these files: a pattern if one fits them, or else a list."""
+
     def relative(path: Path) -> str:
         # Windows has no path from one drive to another.
         is_near = path.absolute().drive == folder.absolute().drive
@@ -108,13 +111,26 @@ def _with_stand_ins(read: Callable[[Keys], Read]) -> tuple[Read, Keys]:
         try:
             return read(keys), dict.fromkeys(keys, TO_FILL_IN)
         except InputError as error:
-            asked = {k: v for k, v in _TO_GET_ON.items() if f"{k} = " in str(error)}
+            asked = {k: v for k, v in _STAND_INS.items() if f"{k} = " in str(error)}
             if asked.keys() <= keys.keys():
                 raise
             keys |= asked
 
 
-def _add_tests(proposal: Proposal, files: Sequence[Recognised], folder: Path) -> Tests:
+def _add_truth(proposal: Proposal, of: dict[Use, list[Recognised]], folder: Path) -> Tests | None:
+    """Adds the attack tests or the labelled flows, and returns the tests if there are any."""
+    files, flows = of[Use.WINDOWS], of[Use.FLOWS]
+    if files and flows:
+        raise InputError("Give either attack tests or labelled flows, but not both.")
+    if of[Use.ALERTS] and not (files or flows):
+        raise InputError(
+            f"{of[Use.ALERTS][0].path.name}: alerts alone cannot show what was missed. "
+            "Add the file of your attack tests, or a table with each attack's start and end."
+        )
+    if flows:
+        proposal.truth = {"flows": _file_key(flows, folder)}
+    if not files:
+        return None
     proposal.truth = {"windows": _file_key(files, folder)}
     if all(file.keys == files[0].keys for file in files):
         proposal.truth |= files[0].keys
@@ -127,7 +143,7 @@ def _add_tests(proposal: Proposal, files: Sequence[Recognised], folder: Path) ->
 
 
 def _by_detector(files: Sequence[Recognised]) -> list[list[Recognised]]:
-    """Files of one format, whose names differ only in their numbers, are parts of one log."""
+    """Groups files into logs: those of one format whose names differ only in their numbers."""
     logs: dict[tuple[Path, str, str], list[Recognised]] = {}
     for file in files:
         name = re.sub(r"[\d\W_]+|gz$", "", file.path.name)
@@ -147,7 +163,7 @@ def _add_detector(proposal: Proposal, name: str, use: Use, keys: Keys) -> None:
 
 
 def _add_log(proposal: Proposal, files: Sequence[Recognised], folder: Path) -> tuple[Log, bool]:
-    """The log, and whether its times are beyond doubt."""
+    """Adds a log's detector. Returns the log, and whether its times are beyond doubt."""
     spec, paths = {"file": _file_key(files, folder), **files[0].keys}, [f.path for f in files]
     log, open_keys = _with_stand_ins(
         lambda keys: read_log(paths, Alerts.model_validate(spec | keys), Detail.MACHINES, silently)
@@ -167,7 +183,7 @@ def _add_period(proposal: Proposal, tests: Tests, logs: Sequence[tuple[Log, bool
         times = [log.alerts["raised" if "raised" in log.alerts else "time"] for log in filled]
         first = (moment_of(t.to_numpy().min()) for t in times)
         last = (moment_of(t.to_numpy().max()) for t in times)
-        start, end = _around(min(first), max(last), tests)
+        start, end = _period_around(min(first), max(last), tests)
         proposal.truth |= {
             "start": f"{start:%Y-%m-%dT%H:%M:%SZ}",
             "end": f"{end:%Y-%m-%dT%H:%M:%SZ}",
@@ -185,8 +201,8 @@ def _add_period(proposal: Proposal, tests: Tests, logs: Sequence[tuple[Log, bool
         )
 
 
-def _around(first: datetime, last: datetime, tests: Tests) -> tuple[datetime, datetime]:
-    """Whole days, or whole hours for a short log."""
+def _period_around(first: datetime, last: datetime, tests: Tests) -> tuple[datetime, datetime]:
+    """The period that holds these alerts, in whole days, or in whole hours for a short log."""
     # A test just before the first alert or after the last was missed, and must not drop out.
     starts = [window.attack.start for window in tests.windows if window.attack.start]
     near = [start for start in starts if first - _NEAR <= start <= last + _NEAR]
@@ -206,7 +222,7 @@ def _add_tickets(proposal: Proposal, file: Recognised, folder: Path, has_outcome
 
 
 def _as_a_trial(proposal: Proposal, files: Sequence[Recognised]) -> None:
-    """With no log, only VECTR's own outcomes can tell what was caught."""
+    """Makes a trial of VECTR's own outcomes, which alone can tell what was caught with no log."""
     if other := next((file for file in files if file.keys.get("format") != "vectr"), None):
         raise InputError(
             f"{other.path.name}: says what the attacks were, but not which were caught. "

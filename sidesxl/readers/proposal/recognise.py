@@ -50,7 +50,7 @@ class Recognised:
 
 
 def recognise(path: Path) -> Recognised:
-    """Raises InputError if it is nothing that a study can use."""
+    """Tells what a file is. Raises InputError if it is nothing that a study can use."""
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     rows = possible_headings(path)
@@ -135,7 +135,7 @@ def _has_scores(cells: pl.Series) -> bool:
 
 
 def _has_outcomes(cells: pl.Series) -> bool:
-    """Most cells are words such as detected; 0 and 1 alone could be anything."""
+    """Whether most cells are words such as detected. 0 and 1 alone could be anything."""
     words, known = OutcomeWords(OwnOutcomeWords()), 0
     for cell in cells.drop_nulls():
         with suppress(ValueError):

@@ -1,6 +1,6 @@
 """Scored events: a label and each detector's score, a row an event."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ from sidesxl.stats.roc import Sample
 def read_scores(
     files: Sequence[Path], detectors: dict[str, Scores], when: TimeFrame, progress: Progress
 ) -> tuple[Events, list[RowAccount]]:
-    """One pass over files that several detectors share."""
+    """Reads, in one pass, the files in which these detectors scored the same events."""
     specs = list(detectors.values())
     columns = [Wanted(f"score{i}", (spec.column,), "score") for i, spec in enumerate(specs)]
     columns += shared_columns(specs)
@@ -43,16 +43,16 @@ def read_scores(
 
 
 def shared_columns(specs: Sequence[Scores]) -> list[Wanted]:
-    """These describe the events, so what one detector names holds for all. The label is first."""
+    """The columns that describe the events, label first. What one detector names holds for all."""
     return named_columns(specs, ("label", "weight", "category", "incident", "time"), specs[0].file)
 
 
 def times_of(specs: Sequence[Scores]) -> TimeReader | None:
-    """Times are read as the first detector that names their column says."""
+    """A reader of times, set as the first detector that names a time column says."""
     return next((TimeReader(spec) for spec in specs if spec.time), None)
 
 
-def gather_events(batches: Iterable[pl.DataFrame], detectors: dict[str, Scores]) -> Events:
+def gather_events(batches: Iterable[pl.DataFrame], detectors: Mapping[str, Scores]) -> Events:
     """Keeps the attacks in memory, and spools the clean events."""
     keys = [f"score{i}" for i in range(len(detectors))]
     signs = [1.0 if spec.higher_is_attack else -1.0 for spec in detectors.values()]

@@ -11,7 +11,6 @@ from sidesxl.model.table_keys import Labelled
 from sidesxl.readers.table import TableReader
 from sidesxl.readers.table.columns import PADDING
 from sidesxl.stats.optima import Indices
-from sidesxl.stats.ranges import COUNT
 from sidesxl.text.names import folded
 
 IS_ATTACK = "is_attack"
@@ -26,7 +25,7 @@ class Labeller:
         self._meanings: dict[str, Meaning] = {}
 
     def labelled(self, frame: pl.DataFrame, table: TableReader) -> pl.DataFrame:
-        """With the column IS_ATTACK, and without the rows that count for nothing."""
+        """The rows that count, with the column IS_ATTACK. Complains of unknown labels."""
 
         def marked(meaning: Meaning) -> pl.Expr:
             texts = [text for text, known in self._meanings.items() if known == meaning]
@@ -45,12 +44,11 @@ class Labeller:
         if self._spec.ignore:
             frame = table.set_aside(frame, marked(Meaning.IGNORED), "label ignored")
         table.require(frame, "label")
-        if "weight" in frame:
-            table.require(frame, "weight", COUNT)
-            frame = table.set_aside(frame, pl.col("weight") == 0, "weight 0")
-        return frame.with_columns(marked(Meaning.ATTACK).fill_null(False).alias(IS_ATTACK))
+        is_attack = marked(Meaning.ATTACK).fill_null(False)
+        return table.weighed(frame).with_columns(is_attack.alias(IS_ATTACK))
 
     def finish(self, tables: Sequence[TableReader]) -> None:
+        """Refuses files with no rows to use, or with no row of a label that the study lists."""
         if not sum(table.account.used for table in tables):
             is_cut = any(OUTSIDE_THE_PERIOD in table.account.set_aside for table in tables)
             where = "in the period" if is_cut else "below its headings"
@@ -67,7 +65,7 @@ class Labeller:
 
 
 def category_numbers(texts: pl.Series) -> tuple[Indices, tuple[str, ...]]:
-    """Spellings that differ only in case or spacing are one category, under the commonest."""
+    """Each text's number, and the categories' names. Case and spacing make no new category."""
     texts = (
         texts.str.strip_chars(PADDING).replace("", NO_CATEGORY).fill_null(NO_CATEGORY).alias("text")
     )
@@ -81,7 +79,7 @@ def category_numbers(texts: pl.Series) -> tuple[Indices, tuple[str, ...]]:
 
 
 def incident_numbers(texts: pl.Series) -> Indices:
-    """An attack with no incident id is an incident of its own."""
+    """Each attack's incident, numbered from 0. One with no id is an incident of its own."""
     names = texts.str.strip_chars(PADDING).str.to_lowercase().replace("", None)
     alone = names.is_null().cum_sum().cast(pl.Int64) + names.drop_nulls().n_unique()
     return names.rank("dense").cast(pl.Int64).fill_null(alone).to_numpy() - 1

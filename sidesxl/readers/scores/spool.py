@@ -14,7 +14,7 @@ MEMORY_BYTES = 256 << 20
 
 
 class Spool:
-    """In memory while they fit; after that, all of them in an unnamed temporary file."""
+    """Batches of scores, kept in memory while they fit and then in an unnamed temporary file."""
 
     def __init__(self) -> None:
         self._held: list[Sample] = []

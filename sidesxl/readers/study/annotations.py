@@ -14,7 +14,7 @@ from sidesxl.readers.study import MAX_STUDY_BYTES
 
 
 def annotations_in(path: Path) -> Annotations:
-    """Those of a study that has loaded. A TOML study has none."""
+    """The user's notes and own columns in a study that has loaded. A TOML study has none."""
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         return Annotations()
     from sidesxl.readers.study.workbook import drafted
@@ -40,7 +40,10 @@ def annotations_in(path: Path) -> Annotations:
 
 
 def _notes(package: ZipFile, sheet_part: str) -> Iterator[tuple[str, str]]:
-    """Each note's cell and text. Excel also stores a threaded comment as a note."""
+    """Each note's cell and text. Excel also stores a threaded comment as a note.
+
+    See https://ecma-international.org/publications-and-standards/standards/ecma-376/
+    """
     folder, name = posixpath.split(sheet_part)
     if (links := f"{folder}/_rels/{name}.rels") not in package.namelist():
         return

@@ -22,7 +22,7 @@ class Record(dict[str, InputCell]):
 
 
 class Draft:
-    """Both layouts of workbook are read into one of these."""
+    """The keys read so far from a workbook, the cell of each, and the user's remarks."""
 
     def __init__(self, file: str, problems: Problems) -> None:
         self.file, self.problems = file, problems
@@ -38,6 +38,7 @@ class Draft:
         """On the sheets that take a pasted table, the columns that are no input."""
 
     def locate(self, place: Place) -> str:
+        """Where a key is typed, in the words of an error message."""
         if place in self.places:
             return f"{self.file}, {self.places[place]}"
         rest = ".".join(key for key in place if isinstance(key, str))
@@ -55,7 +56,7 @@ class Draft:
         return [str(detector.get("name", "")) for detector in self.given["detector"]]
 
     def detector_named(self, cell: InputCell) -> int | None:
-        """Its position. Complains if the study has no such detector."""
+        """The position of the detector that a cell names. Complains if the study has none such."""
         name, names = str(cell.value or ""), self.names
         if name and folded(name) in (known := [folded(each) for each in names]):
             return known.index(folded(name))
@@ -81,6 +82,7 @@ class Draft:
         self.anchors[cell.address] = Anchor(key, name, *item)
 
     def put(self, key: str, cell: InputCell, detector: int | None = None) -> None:
+        """Gives a key the value of this cell, if it has one, and remembers the cell."""
         if (value := cell.value) is not None:
             if layout.input_of(key).is_list and key not in layout.ONE_A_LINE:
                 value = words_in(cell)
@@ -89,19 +91,19 @@ class Draft:
         self.mark(key, cell, detector)
 
     def append(self, key: str, cell: InputCell, value: Any, detector: int | None = None) -> None:
-        """One more item of a key's list."""
+        """Adds one item to a key's list, and remembers its cell."""
         holder, name = self._holder(key, detector)
         self.mark(key, cell, detector, len(items := holder.setdefault(name, [])))
         items.append(value)
 
     def keep_remarks(self, record: Record, cell: InputCell) -> None:
-        """They become a note on this cell."""
+        """Keeps the remarks beside a row, to become a note on this cell."""
         if anchor := self.anchors.get(cell.address):
             self.remarks += [(anchor, text) for text in record.remarks.values()]
             self.stray_remarks = [at for at in self.stray_remarks if at not in record.remarks]
 
     def records(self, rows: Rows, headings: Mapping[str, str], sheet: str) -> Iterator[Record]:
-        """The rows below the headings. `headings` gives each key's."""
+        """The rows below a table's headings. `headings` gives the heading of each key."""
         known = {
             folded(text): key
             for key, heading in headings.items()
@@ -131,7 +133,7 @@ class Draft:
     def _own_columns(
         self, headings: Row, keys: list[str | None], body: Rows, missing: Collection[str]
     ) -> list[int]:
-        """A column of the user's own is welcome, unless it may be one of ours, misspelt."""
+        """The positions of the user's own columns. Complains of one that may be ours, misspelt."""
         own = []
         for at, (heading, key) in enumerate(zip(headings, keys, strict=True)):
             if key and key in keys[:at]:
@@ -153,5 +155,5 @@ def words_in(cell: InputCell) -> list[str]:
 
 
 def is_empty(record: Record) -> bool:
-    """Whether nothing is typed in any of its inputs."""
+    """Whether nothing is typed in any of a row's inputs."""
     return all(cell.value is None for cell in record.values())

@@ -40,12 +40,12 @@ class InputCell:
 
     @cached_property
     def value(self) -> Any:
-        """Scripts store a placeholder for a formula, so only Excel's own result is believed."""
+        """What the cell holds. A formula is calculated, since a script stores a placeholder."""
         return self.calculate(self) if self.calculate else self.stored
 
     @property
     def text(self) -> str:
-        """What it shows, as a heading or a note."""
+        """The stored value as text, for a heading or a note."""
         return "" if self.stored is None else str(self.stored)
 
 
@@ -86,8 +86,8 @@ def _cells(content: bytes, file: str, data_only: bool) -> dict[str, tuple[str, l
             rows = []
             for number, row in enumerate(sheet.iter_rows(), 1):
                 if number <= MAX_INPUT_ROWS:
-                    view = _stored_value if data_only else _kind
-                    rows.append([view(cell) for cell in row[:MAX_INPUT_COLUMNS]])
+                    cells = row[:MAX_INPUT_COLUMNS]
+                    rows.append([_tidied(c.value) if data_only else _kind(c) for c in cells])
                 elif any(cell.value is not None for cell in row):
                     raise InputError(f"{file}, {name}: has more than {MAX_INPUT_ROWS:,} rows.")
             found[name] = sheet.title, rows
@@ -96,10 +96,6 @@ def _cells(content: bytes, file: str, data_only: bool) -> dict[str, tuple[str, l
 
 def _kind(cell: Any) -> str | None:
     return None if cell.value is None else "formula" if cell.data_type == "f" else "value"
-
-
-def _stored_value(cell: Any) -> Any:
-    return _tidied(cell.value)
 
 
 def _tidied(value: Any) -> Any:

@@ -18,7 +18,7 @@ Locate = Callable[[Place], str]
 def validated(
     given: dict[str, Any], locate: Locate, model: type[StudyKeys] = StudyKeys
 ) -> StudyKeys:
-    """Raises InputError with every faulty value."""
+    """The keys as a checked model. Raises InputError with every faulty value."""
     try:
         return model.model_validate(given)
     except ValidationError as failure:

@@ -1,4 +1,4 @@
-"""A study written as TOML."""
+"""A study written as TOML (https://toml.io/en/v1.0.0)."""
 
 import re
 import tomllib
@@ -18,7 +18,7 @@ _HINTS = (
 
 
 def parse_toml(content: bytes, file: str) -> tuple[dict[str, Any], Locate]:
-    """The keys, and what finds the line of each."""
+    """A study's keys, and a function that finds the line of each."""
     text = content.decode(encoding_of(content, file)).removeprefix("\ufeff")
     # Text pasted from a web page brings no-break spaces.
     lines = re.split(r"\r\n?|\n", text.replace("\N{NO-BREAK SPACE}", " "))

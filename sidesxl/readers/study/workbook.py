@@ -18,7 +18,10 @@ from sidesxl.text.names import folded
 
 
 def parse_workbook(content: bytes, file: str, problems: Problems) -> tuple[dict[str, Any], Locate]:
-    """A workbook with nothing typed in it shows the example, so it reads as the example too."""
+    """A study's keys, and a function that finds the cell of each.
+
+    A workbook with nothing typed in it shows the example, so it reads as the example too.
+    """
     draft = drafted(content, file, problems)
     if draft.given == {"environment": {}, "detector": []} and not problems:
         given, locate = parse_toml(STARTER.read_bytes(), file)
@@ -42,7 +45,7 @@ def drafted(content: bytes, file: str, problems: Problems) -> Draft:
 
 
 def _is_of_todays_layout(sheets: Mapping[str, Rows]) -> bool:
-    """The owner of a released workbook may have added a sheet called Start."""
+    """Whether Start is our sheet, and not one that a user added to a workbook of 0.1.0."""
     texts = (cell.text for row in sheets.get(layout.START, ()) for cell in row)
     has_ours = {layout.START, layout.EVIDENCE, layout.FILES, layout.POLICY} <= sheets.keys()
     return has_ours or any(text in layout.QUESTIONS.values() for text in texts)
@@ -71,7 +74,7 @@ def _read(draft: Draft, sheets: Mapping[str, Rows]) -> None:
 def _records(
     draft: Draft, sheets: Mapping[str, Rows], sheet: str, headings: Mapping[str, str]
 ) -> list[Record]:
-    """None from a sheet that was deleted or emptied."""
+    """The filled rows of a sheet's table. A sheet that was deleted or emptied has none."""
     records = draft.records(sheets[sheet], headings, sheet) if sheets.get(sheet) else ()
     return [record for record in records if not is_empty(record)]
 
@@ -104,7 +107,7 @@ def _read_ends(draft: Draft, key: str, ends: Sequence[InputCell]) -> None:
 def _read_settings(
     draft: Draft, sheets: Mapping[str, Rows], sheet: str, labels: Mapping[str, str]
 ) -> dict[str, list[str]]:
-    """Returns the red team's own words, which belong to each detector on the Attacks sheet."""
+    """Reads a sheet of labels and values. Returns any words of the red team's own for outcomes."""
     known = {folded(layout.cell_name(key)): key for key in labels if key not in layout.RANGES}
     known |= {folded(label): key for key, label in labels.items()}
     headings = layout.SETTING_HEADINGS[: 4 if sheet == layout.ENVIRONMENT else 2]

@@ -1,7 +1,7 @@
 """One reader for every table, however it was saved. No row goes missing without a reason."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from math import isfinite
@@ -15,7 +15,7 @@ from sidesxl.model.table_keys import TableFile
 from sidesxl.progress import Progress, silently
 from sidesxl.readers.table.columns import IN_UTC, ROW, Wanted, only_columns
 from sidesxl.readers.table.delimited import read_delimited
-from sidesxl.readers.table.json_documents import Page, is_json
+from sidesxl.readers.table.json_documents import is_json
 from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.numbers import NumberReader
 from sidesxl.readers.table.parquet import read_parquet
@@ -24,9 +24,9 @@ from sidesxl.readers.table.stream import format_suffix, opening_text
 from sidesxl.readers.table.threads import in_large_batches
 from sidesxl.readers.table.times import TimeReader, date_columns, past_midnight, with_dates
 from sidesxl.readers.table.zeek import read_zeek
-from sidesxl.stats.ranges import Range
+from sidesxl.stats.ranges import COUNT, Range
 
-__all__ = ["ROW", "Reader", "TableReader", "Wanted", "is_text", "possible_headings"]
+__all__ = ["ROW", "TableReader", "Wanted"]
 
 Reader = Callable[[Request], Iterator[pl.DataFrame]]
 
@@ -53,7 +53,7 @@ class TableReader:
         self.problems = Problems()
         self._read = 0
         self._set_aside: Counter[str] = Counter()
-        self._request = Request(
+        self.request = Request(
             path,
             [*columns, *date_columns(columns)],
             options.sheet,
@@ -63,49 +63,30 @@ class TableReader:
         )
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        """Raises InputError at the end, with the problems that the caller has added too."""
-        for frame in in_large_batches(self._reader(self._request)):
+        """Yields the batches, and at the end raises InputError with any problems found."""
+        for frame in in_large_batches(self._reader(self.request)):
             self._read += frame.height
-            yield self._typed(self._without_furniture(frame))
-        damaged = self._request.unreadable[DAMAGED]
+            yield self._typed(self._without_decoration(frame))
+        damaged = self.request.unreadable[DAMAGED]
         allowed = max(MOST_DAMAGED_IN_ANY_LOG, MOST_DAMAGED_SHARE * (self._read + damaged))
         if damaged > allowed or damaged > self._read:
             self.problems.append(
-                f"{self._request.first_loss} {damaged:,} of {self._read + damaged:,} lines cannot "
+                f"{self.request.first_loss} {damaged:,} of {self._read + damaged:,} lines cannot "
                 f"be read, and at most {MOST_DAMAGED_SHARE:.0%} may be set aside as damaged."
             )
         self.problems.raise_any()
 
     @property
-    def found(self) -> Mapping[str, str]:
-        """Once it has been read, the heading of each column that the file has."""
-        return self._request.found
-
-    @property
-    def unused_headings(self) -> list[str]:
-        """Once it has been read, the headings of its other columns."""
-        used = set(self.found.values())
-        return [text.strip() for text in self._request.headings if text.strip() not in used]
-
-    @property
     def account(self) -> RowAccount:
-        lost = self._request.unreadable
+        """What has become of the rows that were read so far."""
+        lost = self.request.unreadable
         used = self._read - self._set_aside.total()
         return RowAccount(
-            self._request.file, self._read + lost.total(), used, dict(self._set_aside + lost)
+            self.request.file, self._read + lost.total(), used, dict(self._set_aside + lost)
         )
 
-    @property
-    def pages(self) -> list[Page]:
-        """Once it has been read, the answers of an API that it holds."""
-        return self._request.pages
-
-    @property
-    def sheet(self) -> str | None:
-        """Once a workbook has been read, the sheet that had the columns."""
-        return self._request.sheet
-
     def set_aside(self, frame: pl.DataFrame, which: pl.Expr, reason: str) -> pl.DataFrame:
+        """The rows less those chosen by `which`, which the account lists under `reason`."""
         chosen = frame.select(which.fill_null(False)).to_series()
         if not chosen.any():
             return frame
@@ -122,18 +103,27 @@ class TableReader:
             frame = self.set_aside(frame, ~matches.fill_null(False), "left out by 'only'")
         return frame
 
+    def weighed(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Checks the weights, if there are any, and sets aside the rows that weigh nothing."""
+        if "weight" not in frame:
+            return frame
+        self.require(frame, "weight", COUNT)
+        return self.set_aside(frame, pl.col("weight") == 0, "weight 0")
+
     def complain(self, row: int, key: str, complaint: str) -> None:
-        name = next(column.names[0] for column in self._request.columns if column.key == key)
-        name = self.found.get(key, name)
-        self.problems.append(f"{self._request.file}, row {row}: '{name}' {complaint}")
+        """Notes a problem with one cell. Raises InputError once the file has many."""
+        name = next(column.names[0] for column in self.request.columns if column.key == key)
+        name = self.request.found.get(key, name)
+        self.problems.append(f"{self.request.file}, row {row}: '{name}' {complaint}")
         if len(self.problems) >= MAX_PROBLEMS_A_FILE:
-            raise InputError(*self.problems, f"{self._request.file}: there may be more problems.")
+            raise InputError(*self.problems, f"{self.request.file}: there may be more problems.")
 
     def complain_of_text(self, frame: pl.DataFrame, key: str, text: str, complaint: str) -> None:
+        """Notes a problem with the first cell of a column that holds this text."""
         self.complain(frame.filter(pl.col(key) == text)[ROW][0], key, complaint)
 
     def require(self, frame: pl.DataFrame, key: str, allowed: Range | None = None) -> None:
-        """Every row needs a value in this column, within `allowed`."""
+        """Complains of each cell of this column that is empty, or lies outside `allowed`."""
         if frame[key].null_count() and not self.problems:
             for row in frame.filter(pl.col(key).is_null())[ROW]:
                 self.complain(row, key, "is empty. Fill it in or delete the row.")
@@ -142,9 +132,9 @@ class TableReader:
             for row, value in filled.filter(~allowed.holds(filled[key].to_numpy())).iter_rows():
                 self.complain(row, key, allowed.complaint(value))
 
-    def _without_furniture(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Rows that people and exports put among the data: empty ones, rules, repeated headings."""
-        columns = [column for column in self._request.columns if column.key in frame.columns]
+    def _without_decoration(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Sets aside empty rows, ruled lines and repeated headings."""
+        columns = [column for column in self.request.columns if column.key in frame.columns]
         for cells in (frame[column.key] for column in columns):
             # One column that starts with a digit in every row shows that there is none.
             if not cells.null_count() and (cells.dtype != pl.String or _has_digits(cells)):
@@ -157,7 +147,7 @@ class TableReader:
             )
 
         def heading(column: Wanted) -> str:
-            names = (*column.names, self.found.get(column.key, column.names[0]))
+            names = (*column.names, self.request.found.get(column.key, column.names[0]))
             return rf"(?i)^\W*({'|'.join(map(pl.escape_regex, names))})\W*$"
 
         frame = self.set_aside(frame, every(lambda _: r'^[\s"]*$', True), "empty")
@@ -165,8 +155,8 @@ class TableReader:
         return self.set_aside(frame, every(heading, False), "repeated headings")
 
     def _typed(self, frame: pl.DataFrame) -> pl.DataFrame:
-        numbers = self._request.numbers
-        columns = [c for c in self._request.columns if c.is_numeric and c.key in frame]
+        numbers = self.request.numbers
+        columns = [c for c in self.request.columns if c.is_numeric and c.key in frame]
         texts = [column for column in columns if frame[column.key].dtype == pl.String]
         numbers.learn(frame[column.key] for column in texts)
         frame = frame.with_columns(
@@ -187,15 +177,25 @@ class TableReader:
 
     def _timed(self, frame: pl.DataFrame, times: TimeReader) -> pl.DataFrame:
         frame, borrowed = with_dates(frame)
-        keys = [c.key for c in self._request.columns if c.kind == "time" and c.key in frame]
+        keys = [c.key for c in self.request.columns if c.kind == "time" and c.key in frame]
         instants = times.read(
             [frame[key] for key in keys],
             lambda key: partial(self.complain_of_text, frame, key),
-            [key for key in keys if IN_UTC.search(self.found.get(key, ""))],
-            is_zeek={"ts", "id.orig_h"} <= {*self._request.headings},
+            [key for key in keys if IN_UTC.search(self.request.found.get(key, ""))],
+            is_zeek={"ts", "id.orig_h"} <= {*self.request.headings},
         )
         frame = frame.with_columns(instants)
         return frame if borrowed is None else past_midnight(frame, borrowed)
+
+
+def whole_table(batches: Iterable[pl.DataFrame], most_rows: int, refusal: str) -> pl.DataFrame:
+    """The batches as one frame. Raises InputError with `refusal` as soon as they are too many."""
+    frames = []
+    for frame in batches:
+        frames.append(frame)
+        if sum(map(len, frames)) > most_rows:
+            raise InputError(refusal)
+    return pl.concat(frames)
 
 
 def possible_headings(path: Path, sheet: str | None = None) -> list[Sequence[str]]:
@@ -208,7 +208,7 @@ def possible_headings(path: Path, sheet: str | None = None) -> list[Sequence[str
 
 
 def is_text(path: Path) -> bool:
-    """Whether it is neither a workbook nor Parquet."""
+    """Whether a file is text, rather than a workbook or Parquet."""
     return format_suffix(path) not in (*SHEET_ENDINGS, *PARQUET_ENDINGS)
 
 

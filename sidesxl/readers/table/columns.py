@@ -24,13 +24,13 @@ IN_UTC = re.compile(r"(?i)[\s_]*[\[(]UTC[\])]\s*$")
 
 
 def unwrapped(heading: str) -> str:
-    """Without the envelope in which Elastic, Azure or Splunk puts each record."""
+    """A heading without the envelope in which Elastic, Azure or Splunk puts each record."""
     return _ENVELOPE.sub("", heading)
 
 
 @lru_cache(maxsize=1 << 14)
 def _squeezed(heading: str) -> str:
-    """SourceIP, source.ip and Source IP are alike, and so are Time and Time [UTC]."""
+    """A heading in a form in which SourceIP, source.ip and Source IP are alike."""
     return re.sub(r"_|(?<!\d)\.", "", folded(IN_UTC.sub("", unwrapped(heading.strip()))))
 
 
@@ -66,7 +66,7 @@ class Wanted:
 
 @dataclass(frozen=True)
 class FirstColumn(Wanted):
-    """The first with a heading other than `names`. It shows that a row is not empty."""
+    """The first column whose heading is not in `names`. It shows that a row is not empty."""
 
     def positions(self, headings: Sequence[str]) -> list[int]:
         taken = {"", *map(folded, self.names)}

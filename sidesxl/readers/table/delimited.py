@@ -1,4 +1,7 @@
-"""CSV and its relatives. The separator is whichever one reveals the wanted headings."""
+"""CSV and its relatives. The separator is whichever one reveals the wanted headings.
+
+Quoting follows https://www.rfc-editor.org/rfc/rfc4180
+"""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -11,6 +14,7 @@ from sidesxl.errors import InputError
 from sidesxl.readers.table.columns import HEADER_SEARCH_ROWS, ROW, Wanted
 from sidesxl.readers.table.request import Request
 from sidesxl.readers.table.stream import blocks_of, count_of
+from sidesxl.readers.table.threads import one_ahead
 
 SEPARATORS = ",;\t|"
 _OVERFLOW = "overflow"
@@ -21,8 +25,8 @@ Header = tuple[tuple[int, str, int], Sequence[str]]
 
 
 def read_delimited(request: Request, header: Header | None = None) -> Iterator[pl.DataFrame]:
-    """`header` is for formats whose headings do not stand in a row."""
-    with closing(blocks_of(request.path, request.advance, quote=b'"')) as blocks:
+    """Reads the wanted columns in batches. `header` is for a file with no row of headings."""
+    with closing(one_ahead(blocks_of)(request.path, request.advance, quote=b'"')) as blocks:
         lines = next(blocks, b"").split(b"\n", header[0][0] if header else HEADER_SEARCH_ROWS)
         candidates = (
             ((number, separator, len(headings)), headings)
@@ -88,7 +92,7 @@ def _first_open_quote(block: bytes) -> int:
 
 
 def _refuse_swallowed_rows(block: bytes, above: int, separator: str, width: int, file: str) -> None:
-    """Between two stray quotation marks, whole rows would pass for the lines of one cell."""
+    """Refuses two stray quotation marks, between which whole rows would pass for one cell."""
     line = pl.col("line")
     is_open = line.str.count_matches('"', literal=True).cum_sum() % 2 == 1
     cells = line.str.count_matches(separator, literal=True) + 1

@@ -5,7 +5,7 @@ lists its spellings with | between them. `list[].key` gathers that key from ever
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import polars as pl
 
@@ -19,8 +19,8 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("duration", "microseconds", "weight"), "number"),
     "severity": "severity",
 }
-LIKE_A_TIME = re.compile(r"(?i)time(?!out|.?zone|s\b|.?label)|date\b|created|(^|[\W_])(ts|when)$")
-LIKE_AN_ADDRESS = re.compile(
+_LIKE_A_TIME = re.compile(r"(?i)time(?!out|.?zone|s\b|.?label)|date\b|created|(^|[\W_])(ts|when)$")
+_LIKE_AN_ADDRESS = re.compile(
     r"(^|[\W_])(?i:ips?|src|dst|dest)($|[\W_])|[a-z]I[Pp]s?$"
     r"|(?i:addr|host|computer|machine|victim|attacker|target|client|server)"
 )
@@ -35,10 +35,17 @@ def columns_for(
     fields: Fields,
     named: Mapping[str, str],
     required: Collection[str],
-    named_by: Callable[[str], str],
+    own_keys: Collection[str] = (),
     may_be_rare: bool = False,
 ) -> list[Wanted]:
-    """A heading that the study names takes the place of the product's own, and must exist."""
+    """The columns to ask a table for. A heading in `named` replaces the product's, and must exist.
+
+    `own_keys` are the fields that a study names with a key of their own, and not in `columns`.
+    """
+
+    def named_by(role: str) -> str:
+        return f'{role} = "…"' if role in own_keys else f'columns = {{ {role} = "…" }}'
+
     columns = [
         Wanted(role, (heading,), _KINDS.get(role, "text"), True, named_by(role), may_be_rare=True)
         for role, heading in named.items()
@@ -59,7 +66,7 @@ def columns_for(
 
 
 def gathered(frame: pl.DataFrame, fields: Fields, named: Collection[str]) -> pl.DataFrame:
-    """With a column for each field, in place of one for each of its sources."""
+    """The rows with one column for each field, in place of one for each of its sources."""
     for role, sources in fields.items():
         keys = [f"{role} {number}" if number > 1 else role for number in range(1, len(sources) + 1)]
         present = {key: source for key, source in zip(keys, sources, strict=True) if key in frame}
@@ -86,6 +93,12 @@ def has_all(rows: Iterable[Sequence[str]], marks: Sequence[str]) -> bool:
     return any(all(column.positions(row) for column in wanted) for row in rows)
 
 
-def overlooked(table: TableReader, *likenesses: re.Pattern[str]) -> list[str]:
-    """The unused headings of a table that has been read, which look like any of these."""
-    return [h[:40] for h in table.unused_headings if any(like.search(h) for like in likenesses)]
+def overlooked(table: TableReader, times: bool, addresses: bool) -> list[str]:
+    """The headings that went unread although they look like times, or like addresses."""
+    used = set(table.request.found.values())
+    return [
+        text[:40]
+        for text in map(str.strip, table.request.headings)
+        if text not in used
+        and ((times and _LIKE_A_TIME.search(text)) or (addresses and _LIKE_AN_ADDRESS.search(text)))
+    ]

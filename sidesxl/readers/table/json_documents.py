@@ -24,7 +24,11 @@ _START = re.compile(r'[\s\0]*(\[\s*[{\]]|[^{\n",\t]*\{\s*["}])')
 
 @dataclass(frozen=True)
 class Page:
-    """What one answer says of the whole."""
+    """What one answer of an API says of the whole result.
+
+    https://learn.microsoft.com/en-us/graph/paging
+    https://www.elastic.co/docs/reference/elasticsearch/rest-apis/paginate-search-results
+    """
 
     has_next: bool
     """Microsoft's APIs link to the next page."""
@@ -51,7 +55,7 @@ def is_json(opening: str) -> bool:
 
 
 def record_in(line: str | bytes) -> Record | None:
-    """None unless the line is one JSON object. JSON has no NaN, and `int` refuses it."""
+    """The JSON object that a line holds, or None. JSON has no NaN, so `int` refuses one."""
     with suppress(ValueError, RecursionError):
         return record if isinstance(record := json.loads(line, parse_constant=int), dict) else None
     return None
@@ -94,7 +98,8 @@ def _wrapped(document: Any, is_alone: bool) -> list[Any] | None:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else None
     if isinstance(rows := document.get("rows"), list) and "columns" in document:
-        # Log Analytics gives the headings once, and each row as a list.
+        # Log Analytics gives the headings once, and each row as a list:
+        # https://learn.microsoft.com/en-us/azure/azure-monitor/logs/api/response-format
         with suppress(TypeError, KeyError):
             names = [column["name"] for column in document["columns"]]
             return [dict(zip(names, row, strict=False)) for row in rows]
@@ -111,7 +116,7 @@ def _wrapped(document: Any, is_alone: bool) -> list[Any] | None:
 
 
 def refuse_missing_pages(pages: Sequence[Page], file: str) -> None:
-    """`pages` are those of all the files of one log."""
+    """Refuses a log whose pages, from all its files, show that the export stopped early."""
     remedy = "Export every page, and name them all with a pattern such as pages/*.json."
     if pages and all(page.has_next for page in pages):
         raise NoEvidenceError(f"{file}: links to a further page of alerts. {remedy}")

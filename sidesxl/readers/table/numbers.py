@@ -29,7 +29,7 @@ _EVIDENCE_CELLS = 2000
 
 
 class NumberReader:
-    """Learns the file's decimal mark from the cells that prove one, unless it is stated."""
+    """Reads numbers by the stated decimal mark, or by the one that the file's cells prove."""
 
     def __init__(self, stated: DecimalMark | None) -> None:
         self.stated = stated
@@ -49,7 +49,7 @@ class NumberReader:
                 self.shown.update(filter(None, map(decimal_mark_shown, telling[:_EVIDENCE_CELLS])))
 
     def read(self, texts: pl.Series, kind: Kind, complain: Callable[[str, str], None]) -> pl.Series:
-        """Plain cells are cast in bulk; only the rest go through the full parser."""
+        """A column of text as numbers. Plain cells are cast in bulk, and the rest are parsed."""
         mark, words = self.mark, WORDS.get(kind, {})
         if not (mark or self.shown or texts.str.contains(",", literal=True).any()):
             mark = self.presumed

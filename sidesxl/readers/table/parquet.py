@@ -1,4 +1,4 @@
-"""A Parquet table. Fields of a struct are named with dots."""
+"""A Parquet table (https://parquet.apache.org/docs/file-format/). Nested fields are dotted."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ _BATCH_ROWS = 1 << 20
 
 
 def read_parquet(request: Request) -> Iterator[pl.DataFrame]:
-    """Numbers stay numbers, and everything else becomes text."""
+    """Reads the wanted columns in batches. Numbers stay numbers, and all else becomes text."""
     try:
         table = pl.scan_parquet(request.path, glob=False)
         while structs := [n for n, kind in table.collect_schema().items() if kind == pl.Struct]:

@@ -19,7 +19,7 @@ NOT_AN_ALERT = "not an alert"
 
 @dataclass
 class Request:
-    """A reader fills in the fields from `unreadable` on as it goes."""
+    """The columns wanted from one file. Its reader fills in the fields from `unreadable` on."""
 
     path: Path
     columns: Sequence[Wanted]

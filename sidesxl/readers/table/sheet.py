@@ -1,4 +1,4 @@
-"""A table on a worksheet: .xlsx, .xlsm, .xlsb, .xls or .ods."""
+"""A table on a worksheet: .xlsx, .xlsm, .xlsb, .xls or .ods, as calamine reads them."""
 
 import re
 import zipfile
@@ -7,12 +7,13 @@ from contextlib import closing
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 from types import NoneType
 from typing import Any
 
 import polars as pl
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from sidesxl.errors import InputError, did_you_mean
 from sidesxl.files.package import refuse_oversized
@@ -20,66 +21,78 @@ from sidesxl.readers.table.columns import HEADER_SEARCH_ROWS, ROW, Wanted, find_
 from sidesxl.readers.table.request import Request
 from sidesxl.text.names import folded
 
-_FORMULA = re.compile(rb"</(?:\w+:)?f>")
 _LAST_EXCEL_DAY = 2_958_465
 
 
 def read_sheet(request: Request) -> Iterator[pl.DataFrame]:
-    """The one sheet that has the columns. Raises InputError if several have."""
-    try:
-        if zipfile.is_zipfile(request.path):
-            with zipfile.ZipFile(request.path) as package:
-                refuse_oversized(package, request.file)
-        with CalamineWorkbook.from_path(request.path) as book:
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False)
-                for name in _names(book, request)
-            }
-    except (CalamineError, OSError, zipfile.BadZipFile) as error:
-        raise InputError(f"{request.file}: is not a readable workbook ({error}).") from error
-
-    def candidates(names: list[str]) -> Iterator[tuple[tuple[str, int], list[str]]]:
-        for name in names:
-            rows = sheets[name].to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS)
-            for number, cells in enumerate(rows, 1):
-                yield (name, number), [_text(cell) or "" for cell in cells]
-
+    """Reads the one sheet that has the columns. Raises InputError if several have."""
+    sheets = _sheets(request)
     names = list(sheets)
-    (name, top), positions = request.locate(candidates(names))
+    (name, top), positions = request.locate(_top_rows(sheets, names))
     try:
-        later = candidates(names[names.index(name) + 1 :])
+        later = _top_rows(sheets, names[names.index(name) + 1 :])
         (other, _), _ = find_header(later, request.columns, request.file)
     except InputError:
         request.sheet = name
-        rows = sheets[name].to_python(skip_empty_area=False)[top:]
-        # calamine reads #DIV/0! as empty, which would pass for an event with no score.
-        if request.path.suffix.lower() not in (".xlsx", ".xlsm"):
-            _refuse_empty_scores(request, rows, top, positions)
-        elif any("" in map(itemgetter(place), rows) for place in positions.values()):
-            for cell in _error_cells(request, name, top):
-                rows[cell.row - top - 1][cell.column - 1] = cell.value
-        if request.path.suffix.lower() in (".xlsx", ".xlsm"):
-            _calculate_formulas(request, name, rows, top, positions)
-        yield pl.DataFrame(
-            _series(column, [*map(itemgetter(positions[column.key]), rows)])
-            for column in request.columns
-            if column.key in positions
-        ).with_row_index(ROW, top + 1)
     else:
         raise InputError(
             f"{request.file}: sheets '{name}' and '{other}' both have the columns. "
             f'Choose with sheet = "{name}".'
         )
+    rows = sheets[name].to_python(skip_empty_area=False)[top:]
+    # calamine reads #DIV/0! as empty, which would pass for an event with no score.
+    if request.path.suffix.lower() in (".xlsx", ".xlsm"):
+        if any("" in map(itemgetter(place), rows) for place in positions.values()):
+            _restore_errors(request, name, rows, top)
+        _calculate_formulas(request, name, rows, top, positions)
+    else:
+        _refuse_empty_scores(request, rows, top, positions)
+    yield pl.DataFrame(
+        _series(column, [*map(itemgetter(positions[column.key]), rows)])
+        for column in request.columns
+        if column.key in positions
+    ).with_row_index(ROW, top + 1)
+
+
+def _sheets(request: Request) -> dict[str, CalamineSheet]:
+    """The sheet that the request names, or else all of them."""
+    try:
+        if zipfile.is_zipfile(request.path):
+            with zipfile.ZipFile(request.path) as package:
+                refuse_oversized(package, request.file)
+        with CalamineWorkbook.from_path(request.path) as book:
+            names = book.sheet_names
+            if wanted := request.sheet:
+                names = [name for name in names if folded(name) == folded(wanted)]
+                if not names:
+                    hint = did_you_mean(wanted, book.sheet_names)
+                    raise InputError(f"{request.file}: has no sheet '{wanted}'. {hint}")
+            return {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+    except (CalamineError, OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"{request.file}: is not a readable workbook ({error}).") from error
+
+
+def _top_rows(
+    sheets: dict[str, CalamineSheet], names: list[str]
+) -> Iterator[tuple[tuple[str, int], list[str]]]:
+    for name in names:
+        rows = sheets[name].to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS)
+        for number, cells in enumerate(rows, 1):
+            yield (name, number), [_text(cell) or "" for cell in cells]
+
+
+def _has_in_its_sheets(request: Request, pattern: bytes) -> bool:
+    with zipfile.ZipFile(request.path) as package:
+        parts = (package.read(part) for part in package.namelist() if "worksheets/" in part)
+        return any(re.search(pattern, part) for part in parts)
 
 
 def _calculate_formulas(
     request: Request, sheet: str, rows: list[list[Any]], top: int, positions: dict[str, int]
 ) -> None:
-    """A script stores a placeholder for a formula, so only Excel's own results are believed."""
-    with zipfile.ZipFile(request.path) as package:
-        parts = (package.read(part) for part in package.namelist() if "worksheets/" in part)
-        if not any(map(_FORMULA.search, parts)):
-            return
+    """Puts formulas' true values in `rows`, since a script stores only a placeholder."""
+    if not _has_in_its_sheets(request, rb"</(?:\w+:)?f>"):
+        return
     from sidesxl.fill.book import Book
     from sidesxl.fill.calculation import formula_values
     from sidesxl.fill.sheet_xml import label_of, positions_from
@@ -118,25 +131,16 @@ def _refuse_empty_scores(
                 )
 
 
-def _error_cells(request: Request, sheet: str, top: int) -> list[Any]:
-    with zipfile.ZipFile(request.path) as package:
-        parts = (part for part in package.namelist() if "worksheets/" in part)
-        if not any(b' t="e"' in package.read(part) for part in parts):
-            return []
+def _restore_errors(request: Request, sheet: str, rows: list[list[Any]], top: int) -> None:
+    if not _has_in_its_sheets(request, b' t="e"'):
+        return
     from openpyxl import load_workbook
 
     with closing(load_workbook(request.path, read_only=True, data_only=True)) as book:
         book[sheet].reset_dimensions()
-        return [c for row in book[sheet].iter_rows(top + 1) for c in row if c.data_type == "e"]
-
-
-def _names(book: CalamineWorkbook, request: Request) -> list[str]:
-    if request.sheet is None:
-        return book.sheet_names
-    if names := [name for name in book.sheet_names if folded(name) == folded(request.sheet)]:
-        return names
-    hint = did_you_mean(request.sheet, book.sheet_names)
-    raise InputError(f"{request.file}: has no sheet '{request.sheet}'. {hint}")
+        for cell in chain.from_iterable(book[sheet].iter_rows(top + 1)):
+            if cell.data_type == "e":
+                rows[cell.row - top - 1][cell.column - 1] = cell.value
 
 
 def _series(column: Wanted, cells: list[Any]) -> pl.Series:
@@ -155,7 +159,7 @@ def _text(cell: Any) -> str | None:
 
 
 def _number_text(cell: Any) -> str | None:
-    """A true number is written with no decimal mark: it says nothing of how text was typed."""
+    """A cell as text. A true number gets no decimal mark, which would mislead the guess at one."""
     if not isinstance(cell, float):
         return _text(cell)
     sign, digits, exponent = Decimal(repr(cell)).as_tuple()

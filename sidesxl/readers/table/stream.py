@@ -26,7 +26,7 @@ MAX_PACKING_RATIO = 1000
 HALF_WRITTEN = "half-written last line"
 SYSLOG_TIME = r"[A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d|\d{4}-\d\d-\d\dT[\d:.]{8,}(?:Z|[+-][\d:]+)"
 SYSLOG = rf"^(?:<\d+>\d? ?)?(?:{SYSLOG_TIME}) "
-"""How a line starts that has passed through syslog."""
+"""How syslog starts a line: https://www.rfc-editor.org/rfc/rfc3164"""
 _SAMPLE_BYTES = 1 << 18
 
 Advance = Callable[[float], None]
@@ -96,13 +96,13 @@ def _utf8(piece: bytes | str) -> bytes:
 
 
 def opening_text(path: Path) -> str:
-    """Enough of the start to tell its format by."""
+    """Enough of a file's start to tell its format by."""
     with _opened(path) as (file, _):
         return _utf8(file.read(_SAMPLE_BYTES)).decode("utf-8-sig", "replace")
 
 
 def whole_text(path: Path, most_bytes: int) -> str:
-    """For a JSON document, which cannot be read in parts."""
+    """The whole of a file, for a JSON document, which cannot be read in parts."""
     with _opened(path) as (file, _):
         content = _utf8(file.read(most_bytes + 1))
     if len(content) > most_bytes:
@@ -114,11 +114,7 @@ def whole_text(path: Path, most_bytes: int) -> str:
 
 
 def blocks_of(path: Path, advance: Advance, quote: bytes = b"") -> Generator[bytes]:
-    """Each block ends at the end of a line, and outside any quoted cell."""
-    return one_ahead(_blocks(path, advance, quote))
-
-
-def _blocks(path: Path, advance: Advance, quote: bytes) -> Generator[bytes]:
+    """The file in blocks, each of which ends with a line and outside any quoted cell."""
     with _opened(path) as (file, raw):
         size, seen = path.stat().st_size, 0
         while block := _utf8(file.read(BLOCK_BYTES)):
@@ -157,14 +153,11 @@ def _rest_of_record(file: IO[Any], block: bytes, quote: bytes, name: str) -> byt
     return rest
 
 
+@one_ahead
 def numbered_lines(path: Path, advance: Advance) -> Generator[pl.DataFrame]:
-    """Columns ROW, `line`, and `unended` for a last line that a sensor may still be writing."""
-    return one_ahead(_numbered_lines(path, advance))
-
-
-def _numbered_lines(path: Path, advance: Advance) -> Generator[pl.DataFrame]:
+    """The lines in batches, as ROW, `line`, and `unended` for one that is still being written."""
     above = 0
-    for block in _blocks(path, advance, b""):
+    for block in blocks_of(path, advance):
         frame = pl.read_lines(block, name="line").with_row_index(ROW, above + 1)
         above += frame.height
         yield frame.with_columns(unended=(pl.col(ROW) == above) & (not block.endswith(b"\n")))

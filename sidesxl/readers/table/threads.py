@@ -5,23 +5,28 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import polars as pl
 
+Given = ParamSpec("Given")
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 _BATCH_ROWS = 40_000
 _WORKERS = min(os.cpu_count() or 1, 6)
 
 
-def one_ahead(items: Generator[Item]) -> Generator[Item]:
-    """Another thread makes the next item while the caller works on this one."""
-    with closing(items), ThreadPoolExecutor(1) as pool:
-        pending = pool.submit(next, items, None)
-        while (item := pending.result()) is not None:
+def one_ahead(generate: Callable[Given, Generator[Item]]) -> Callable[Given, Generator[Item]]:
+    """Lets another thread make a generator's next item while the caller works on this one."""
+
+    def ahead(*args: Given.args, **kwargs: Given.kwargs) -> Generator[Item]:
+        with closing(generate(*args, **kwargs)) as items, ThreadPoolExecutor(1) as pool:
             pending = pool.submit(next, items, None)
-            yield item
+            while (item := pending.result()) is not None:
+                pending = pool.submit(next, items, None)
+                yield item
+
+    return ahead
 
 
 def in_large_batches(frames: Iterable[pl.DataFrame]) -> Generator[pl.DataFrame]:

@@ -60,7 +60,7 @@ def _by_minute(texts: pl.Series) -> tuple[pl.Series, Callable[[pl.Series], pl.Se
 
 
 class TimeReader:
-    """Learns the order of day and month from the dates that prove one, unless it is stated."""
+    """Reads times. Unless the order of day and month is stated, the dates must prove it."""
 
     def __init__(self, options: TimedFile, order: str | None = None) -> None:
         """`order` is what the format itself fixes, for dates that do not have a 2-digit year."""
@@ -75,7 +75,10 @@ class TimeReader:
         in_utc: Container[str] = (),
         is_zeek: bool = False,
     ) -> list[pl.Series]:
-        """`in_utc` names the columns whose headings say so. Zeek's numbers are always seconds."""
+        """These columns as instants.
+
+        `in_utc` names those whose headings say UTC. Zeek's numbers are always seconds.
+        """
         thinned = [_by_minute(texts) for texts in columns]
         columns = [texts for texts, _ in thinned]
         plain = [self._plain(texts, is_zeek) for texts in columns]
@@ -251,11 +254,11 @@ def date_columns(columns: Sequence[Wanted]) -> Iterator[Wanted]:
     """The columns that may hold the dates of these, unless they are asked for already."""
     keys = {column.key for column in columns}
     for column in columns:
-        if column.kind == "time" and column.key in _DATES and date_key(column.key) not in keys:
-            yield Wanted(date_key(column.key), _DATES[column.key], required=False)
+        if column.kind == "time" and column.key in _DATES and _date_key(column.key) not in keys:
+            yield Wanted(_date_key(column.key), _DATES[column.key], required=False)
 
 
-def date_key(key: str) -> str:
+def _date_key(key: str) -> str:
     """The key of the column that holds the dates of this one."""
     return "end_date" if key == "end" else "date"
 
@@ -264,7 +267,7 @@ def with_dates(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series | None]:
     """Puts a date before each bare time of day. Also tells which ends took their start's date."""
     borrowed = None
     for key in (key for key in _DATES if key in frame):
-        has_dates = date_key(key) in frame
+        has_dates = _date_key(key) in frame
         if not (has_dates or (key == "end" and "start" in frame)):
             continue
         is_clock = frame[key].str.contains(_CLOCK).fill_null(False)
@@ -272,7 +275,7 @@ def with_dates(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series | None]:
             continue
         clock = pl.col(key).str.strip_chars(PADDING)
         if has_dates:
-            day = pl.col(date_key(key)).str.strip_chars(PADDING).str.replace(_MIDNIGHT, "")
+            day = pl.col(_date_key(key)).str.strip_chars(PADDING).str.replace(_MIDNIGHT, "")
         else:
             start = pl.col("start").str.strip_chars(PADDING).str.extract_groups(PARTS).struct
             day, borrowed = start["date"], is_clock
@@ -284,7 +287,7 @@ def with_dates(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series | None]:
 
 
 def past_midnight(frame: pl.DataFrame, borrowed: pl.Series) -> pl.DataFrame:
-    """23:50 to 00:10 ends on the next day. An end a little before its start stays an error."""
+    """Moves to the next day an end, such as 00:10 after 23:50, that borrowed its start's date."""
     start, end = pl.col("start"), pl.col("end")
     is_next_day = pl.lit(borrowed) & (end < start - pl.duration(hours=12))
     return frame.with_columns(end=pl.when(is_next_day).then(end.dt.offset_by("1d")).otherwise(end))

@@ -1,4 +1,7 @@
-"""Zeek's tab-separated logs, whose headings are in a #fields line."""
+"""Zeek's tab-separated logs, whose headings are in a #fields line.
+
+See https://github.com/zeek/zeek/blob/HEAD/src/logging/writers/ascii/Ascii.cc
+"""
 
 from collections.abc import Iterator
 
@@ -13,7 +16,7 @@ _UNSET = ("-", "(empty)")
 
 
 def read_zeek(request: Request) -> Iterator[pl.DataFrame]:
-    """A log of several rotations will do, as long as its fields stay the same."""
+    """Reads the wanted fields in batches. Joined rotations must all have the same fields."""
     request.numbers.presumed = "."
     line, fields = pl.col("line"), ""
     for frame in numbered_lines(request.path, request.advance):

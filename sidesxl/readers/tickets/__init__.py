@@ -12,7 +12,7 @@ from sidesxl.model.log_keys import Tickets
 from sidesxl.progress import Progress
 from sidesxl.readers.periods.coverage import Pulse, coverage_of
 from sidesxl.readers.periods.dated_rows import TimeFrame
-from sidesxl.readers.periods.timeline import Calendar, Spans, Times, duration, microseconds
+from sidesxl.readers.periods.timeline import Calendar, Times, duration, microseconds
 from sidesxl.readers.table import TableReader, Wanted
 from sidesxl.readers.table.columns import FirstColumn, only_columns
 from sidesxl.readers.table.times import TimeReader
@@ -20,7 +20,7 @@ from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions, t
 from sidesxl.stats.optima import Floats
 from sidesxl.stats.ranges import COUNT
 
-_FURNITURE = (
+_TOTAL_OR_NOTE = (
     r'(?i)^[\s"]*((grand |sub-? ?)?totals?\b|(exported|generated) (by|on|at|from) |notes?:)'
 )
 
@@ -28,7 +28,7 @@ _FURNITURE = (
 def read_tickets(
     files: Sequence[Path], spec: Tickets, when: TimeFrame, progress: Progress
 ) -> tuple[TicketTally, TicketDays | None, list[RowAccount]]:
-    """The days are given only where there is a time column."""
+    """The tickets by disposition, by day if they have times, and an account of each file's rows."""
     columns = [
         Wanted("disposition", (spec.disposition,), named_by='disposition = "…"'),
         *only_columns(spec.only),
@@ -54,8 +54,10 @@ def read_tickets(
 def _classed(frame: pl.DataFrame, table: TableReader, spec: Tickets) -> pl.DataFrame:
     """Each ticket's kind and weight, and its time if there is a column for that."""
     if "first" in frame:
-        is_furniture = pl.col("disposition").is_null() & pl.col("first").str.contains(_FURNITURE)
-        frame = table.set_aside(frame, is_furniture, "totals or a note")
+        is_no_ticket = pl.col("disposition").is_null() & pl.col("first").str.contains(
+            _TOTAL_OR_NOTE
+        )
+        frame = table.set_aside(frame, is_no_ticket, "totals or a note")
     frame = frame.with_columns(kind=Dispositions(spec).of(frame, table))
     if spec.weight:
         table.require(frame.drop_nulls("kind"), "weight", COUNT)
@@ -69,11 +71,12 @@ def _classed(frame: pl.DataFrame, table: TableReader, spec: Tickets) -> pl.DataF
 
 
 def _by_day(tickets: pl.DataFrame, spec: Tickets, when: TimeFrame) -> TicketDays:
+    """The false alarms and open tickets of each day, and the outages among those days."""
     tickets = tickets.drop_nulls("time")
     times = tickets["time"].to_numpy()
     start, end = map(microseconds, when.period) if when.period else _span(times, spec, when.zone)
     calendar = Calendar(start, end, when.zone, spec.file)
-    gaps = Pulse(calendar, times, times, Spans.of()).outages()
+    gaps = Pulse(calendar, times, times).outages()
 
     def daily(*kinds: Closed) -> Floats:
         chosen = tickets.filter(pl.col("kind").is_in([kind.value for kind in kinds]))
@@ -81,7 +84,7 @@ def _by_day(tickets: pl.DataFrame, spec: Tickets, when: TimeFrame) -> TicketDays
         return np.bincount(days, chosen["weight"].to_numpy(), calendar.days).astype(float)
 
     return TicketDays(
-        coverage_of(calendar, gaps, Spans.of()),
+        coverage_of(calendar, gaps),
         false_alarms=daily(Closed.FALSE_POSITIVE, Closed.BENIGN_POSITIVE, Closed.UNDETERMINED),
         not_closed=daily(Closed.NOT_CLOSED),
     )
@@ -96,4 +99,4 @@ def _span(times: Times, spec: Tickets, zone: str) -> tuple[int, int]:
         start = max(int(midnights[0]), end - length)
         return start, start + length
     whole_days = Calendar(int(midnights[0]), int(midnights[-1]), zone, spec.file)
-    return Pulse(whole_days, times, times, Spans.of()).without_ragged_ends()
+    return Pulse(whole_days, times, times).without_ragged_ends()

@@ -12,7 +12,7 @@ from sidesxl.readers.table import TableReader
 
 
 class Closed(StrEnum):
-    """Each is a count of a TicketTally, and all but the last a key for the user's own words."""
+    """How an alert was closed. Each names a count of TicketTally, and all but the last a key."""
 
     TRUE_POSITIVE = auto()
     FALSE_POSITIVE = auto()
@@ -42,7 +42,7 @@ def _key(text: str) -> str:
 
 
 class Dispositions:
-    """The user's own words come first, then a product's, then the usual ones."""
+    """Reads dispositions by the user's own words, then a product's, then the usual ones."""
 
     def __init__(
         self, own: DispositionWords, of_product: Mapping[Closed, tuple[str, ...]] | None = None
@@ -56,7 +56,7 @@ class Dispositions:
         }
 
     def meaning(self, text: str) -> Closed | None:
-        """A reason may follow, as in: False Positive - Inaccurate Data."""
+        """What a cell means, or None. A reason may follow, as in: False Positive - Bad Data."""
         if kind := self._meanings.get(_key(text)):
             return kind
         verdict, *reason = re.split(r"\s+[-–]\s+|:", text, maxsplit=1)
@@ -65,9 +65,9 @@ class Dispositions:
             return Closed.BENIGN_POSITIVE if self.meaning(verdict) else None
         return self._meanings.get(_key(verdict)) if _key(verdict) else None
 
-    def of(self, frame: pl.DataFrame, table: TableReader, key: str = "disposition") -> pl.Expr:
+    def of(self, frame: pl.DataFrame, table: TableReader) -> pl.Expr:
         """What each row's cell means; null if it is not closed. Complains of unknown words."""
-        kinds = {}
+        kinds, key = {}, "disposition"
         for text in frame[key].drop_nulls().unique(maintain_order=True):
             if not (kind := self.meaning(text)):
                 keys = "true_positive, false_positive, benign_positive or undetermined"
@@ -76,15 +76,15 @@ class Dispositions:
                 kinds[text] = kind.value
         return pl.col(key).replace_strict(kinds, default=None, return_dtype=CLOSED)
 
-    def of_tags(self, frame: pl.DataFrame, key: str) -> pl.Expr:
-        """Among free tags, any that is a disposition. One that says no attack comes first."""
+    def of_tags(self, frame: pl.DataFrame) -> pl.Expr:
+        """The disposition among each row's free tags. One that says no attack comes first."""
         kinds = {}
-        for text in frame[key].drop_nulls().unique():
+        for text in frame["tags"].drop_nulls().unique():
             found = {self.meaning(tag) for tag in re.split(r'[",;\[\]]', text)}
             order = Closed.FALSE_POSITIVE, Closed.BENIGN_POSITIVE, Closed.TRUE_POSITIVE
             for kind in [kind for kind in (*order, Closed.UNDETERMINED) if kind in found][:1]:
                 kinds[text] = kind.value
-        return pl.col(key).replace_strict(kinds, default=None, return_dtype=CLOSED)
+        return pl.col("tags").replace_strict(kinds, default=None, return_dtype=CLOSED)
 
 
 def tally_of(kinds: pl.Series, weights: pl.Series | None = None) -> TicketTally:

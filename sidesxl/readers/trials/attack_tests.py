@@ -20,15 +20,13 @@ from sidesxl.progress import Progress
 from sidesxl.readers.table import ROW, TableReader
 from sidesxl.readers.table.columns import PADDING
 from sidesxl.readers.table.fields import (
-    LIKE_A_TIME,
-    LIKE_AN_ADDRESS,
     columns_for,
     gathered,
     overlooked,
 )
 from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.times import TimeReader
-from sidesxl.readers.trials.machines import Target, network_of, plain_machine
+from sidesxl.readers.trials.machines import BETWEEN_MACHINES, Target, network_of, plain_machine
 from sidesxl.readers.trials.names import spelt_alike, techniques_in
 from sidesxl.readers.trials.tools import TOOLS, Tool, tool_of
 from sidesxl.text.names import folded
@@ -45,18 +43,20 @@ _DESCRIPTIONS = ("name", "category", "incident", "technique", "round")
 
 @dataclass(frozen=True)
 class Window:
+    """One test attack, with what it was aimed at and the position of the file that lists it."""
+
     attack: Attack
     target: Target
     file: int
     caught: bool | None
-    """As recorded; None if nothing was."""
+    """The recorded outcome, or None."""
     set_aside: str | None
-    """Why it is no trial. Its alerts are still no false alarms."""
+    """Why it does not count, if so. Its alerts are still no false alarms."""
 
 
 @dataclass(frozen=True)
 class Tests:
-    """In order of their start; those with no time come last."""
+    """The test attacks of the truth, in order of their start. Those with no time come last."""
 
     windows: list[Window]
     files: list[RowAccount]
@@ -64,11 +64,11 @@ class Tests:
 
     @property
     def has_outcomes(self) -> bool:
-        """Whether any was recorded."""
+        """Whether any test has a recorded outcome."""
         return any(window.caught is not None for window in self.windows)
 
     def accounts(self, reasons: Sequence[str | None]) -> list[RowAccount]:
-        """Given, for each test, any reason to set it aside."""
+        """Each file's account of its rows, given each test's reason, if any, to be set aside."""
         accounts = list(self.files)
         for window, reason in zip(self.windows, reasons, strict=True):
             if reason:
@@ -76,7 +76,7 @@ class Tests:
         return accounts
 
     def scorecard(self, reasons: Sequence[str | None]) -> Scorecard:
-        """Of the recorded outcomes alone. An empty one is a miss."""
+        """The scorecard of the recorded outcomes alone. An empty outcome is a miss."""
         kept = [w for w, why in zip(self.windows, reasons, strict=True) if why in (None, NOT_RUN)]
         return Scorecard(
             tuple(window.attack for window in kept),
@@ -89,7 +89,10 @@ class Tests:
 def reason_to_set_aside(
     window: Window, period: tuple[datetime, datetime] | None, is_audit: bool
 ) -> str | None:
-    """A recorded outcome needs no log, so only an audit holds it to the period."""
+    """Why a test does not count in this period, or None if it counts.
+
+    A recorded outcome needs no log, so only an audit holds it to the period.
+    """
     start = window.attack.start
     if period and (is_audit or window.caught is None):
         if not start:
@@ -100,11 +103,11 @@ def reason_to_set_aside(
 
 
 def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests:
-    """Each file may come from another tool."""
+    """Reads the files of test attacks, each of which may come from another tool."""
     rows, accounts, unused = list[dict[str, Any]](), [], []
     for index, path in enumerate(files):
         tool = TOOLS[truth.format or tool_of(path, truth.sheet)]
-        columns = columns_for(tool.fields, truth.headings, tool.required, _naming)
+        columns = columns_for(tool.fields, truth.headings, tool.required)
         reader = partial(read_json, unpack=tool.unpack) if tool.unpack else None
         table = TableReader(path, columns, truth, progress, reader, TimeReader(truth))
         of_file = f" of {path.name}" if len(files) > 1 else ""
@@ -116,7 +119,10 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
             raise NoEvidenceError(f"{path.name}: holds no test. Check that it is {tool.title}.")
         accounts.append(table.account)
         if tool is TOOLS["table"]:
-            unused += _overlooked(table, truth)
+            # A study that names columns of a kind has looked at the others.
+            named = truth.headings.keys()
+            addresses = truth.match_machines and not named & {"attacker", "victim"}
+            unused += overlooked(table, not named & {"start", "end"}, addresses)
     if sum(row["target"].combinations for row in rows) > MAX_COMBINATIONS:
         raise InputError(
             f"{truth.windows}: names more than {MAX_COMBINATIONS:,} combinations of an attacker, "
@@ -124,20 +130,6 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
         )
     windows = _of_one_round(_windows(rows), truth) if truth.round else _windows(rows)
     return Tests(windows, accounts, tuple(dict.fromkeys(unused)))
-
-
-def _naming(role: str) -> str:
-    return f'columns = {{ {role} = "…" }}'
-
-
-def _overlooked(table: TableReader, truth: Truth) -> list[str]:
-    """A study that names columns of a kind has looked at the others."""
-    named, likenesses = truth.headings.keys(), []
-    if not named & {"start", "end"}:
-        likenesses.append(LIKE_A_TIME)
-    if truth.match_machines and not named & {"attacker", "victim"}:
-        likenesses.append(LIKE_AN_ADDRESS)
-    return overlooked(table, *likenesses)
 
 
 def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, Any]]:
@@ -165,7 +157,7 @@ def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, An
 
 
 def _has_run(row: dict[str, Any], table: TableReader) -> bool:
-    """By a status in words, or by an exit code, of which only 0 means that it ran."""
+    """Whether a test ran, going by its status in words or by an exit code of 0."""
     status = (row.get("status") or "").strip(PADDING)
     if outcome_key(status) in _HAS_RUN:
         return _HAS_RUN[outcome_key(status)]
@@ -200,14 +192,14 @@ def _windows(rows: list[dict[str, Any]]) -> list[Window]:
                 row["start"],
                 row["end"],
                 only_in=None if name else "truth",
-                round=turn,
+                round=round_name,
             ),
             row["target"],
             row["file"],
             {AttackOutcome.CAUGHT: True, AttackOutcome.MISSED: False}.get(row["outcome"]),
             NOT_RUN if row["outcome"] is AttackOutcome.IGNORED else None,
         )
-        for row, name, kind, incident, technique, turn in zip(rows, *described, strict=True)
+        for row, name, kind, incident, technique, round_name in zip(rows, *described, strict=True)
     ]
     dated = [window for window in windows if window.attack.start]
     dated.sort(key=lambda w: (w.attack.start, w.attack.end, w.attack.name))
@@ -215,7 +207,7 @@ def _windows(rows: list[dict[str, Any]]) -> list[Window]:
 
 
 def _of_one_round(windows: list[Window], truth: Truth) -> list[Window]:
-    """Tests that belong to no round stay."""
+    """Sets aside the tests of other rounds than the truth's. Those of no round stay."""
     rounds = list(
         dict.fromkeys(w.attack.round for w in windows if w.attack.round and not w.set_aside)
     )
@@ -252,4 +244,4 @@ def _target(row: dict[str, Any], table: TableReader, with_machines: bool) -> Tar
 
 
 def _words(cell: str | None) -> list[str]:
-    return [word for word in re.split(r'[\s,;"\[\]]+', (cell or "").lower()) if word not in _ANY]
+    return [word for word in BETWEEN_MACHINES.split((cell or "").lower()) if word not in _ANY]

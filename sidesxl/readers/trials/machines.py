@@ -1,4 +1,4 @@
-"""Which of the names, addresses and networks in the truth a log's values answer to."""
+"""The machines that an attack names, and which of a log's values answer to them."""
 
 import re
 from collections.abc import Iterable
@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from math import prod
 
+BETWEEN_MACHINES = re.compile(r'[\s,;"\[\]]+')
 _ADDRESS = re.compile(r"[\d.]*$|.*[:/]")
 
 
 def network_of(word: str) -> IPv4Network | IPv6Network | None:
-    """None unless the word is an address or a network."""
+    """The network or single address that a word names, or None."""
     try:
         return ip_network(word, strict=False)
     except ValueError:
@@ -28,22 +29,22 @@ def plain_machine(word: str) -> str:
 
 
 def machines_in(cell: str) -> list[str]:
-    """A SIEM may list several in one cell."""
-    return [plain_machine(word) for word in re.split(r'[\s,;"\[\]]+', cell) if word]
+    """The machines that a cell lists, each spelt one way."""
+    return [plain_machine(word) for word in BETWEEN_MACHINES.split(cell) if word]
 
 
 def is_address(name: str) -> bool:
-    """A network is one too."""
+    """Whether this is an address or a network, rather than a host's name."""
     return bool(_ADDRESS.match(name))
 
 
 def stem(name: str) -> str:
-    """ws01 of ws01.corp.example, and t1003 of t1003.001. An address is its own stem."""
+    """A name's first part: ws01 of ws01.corp, or t1003 of t1003.001. An address stays whole."""
     return name if is_address(name) else name.partition(".")[0]
 
 
 class Names:
-    """Numbers the truth's names. A stem and a full name answer to each other; full names do not."""
+    """Numbers the truth's names. ws01 and ws01.corp answer to each other; two full names do not."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self.numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
@@ -57,6 +58,7 @@ class Names:
                 of_its_size[int(network.network_address) >> free_bits] = number
 
     def answering_to(self, value: str) -> list[int]:
+        """The numbers of the names and networks that this value of a log answers to."""
         if (short := stem(value)) == value:
             return [*self._by_stem.get(value, ()), *self._networks_of(value)]
         return [self.numbers[name] for name in (value, short) if name in self.numbers]

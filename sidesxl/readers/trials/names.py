@@ -16,7 +16,7 @@ TECHNIQUE_HEADINGS = (
 
 
 def spelt_alike(cells: Iterable[str | None]) -> list[str | None]:
-    """Texts that differ only in case, spacing or a full stop get the first one's spelling."""
+    """The texts tidied. Those that differ only in case, spacing or a full stop are spelt alike."""
     texts = [_cut(_BLANKS.sub(" ", cell or "").strip(' "')) for cell in cells]
     first: dict[str, str] = {}
     spelling = {
@@ -27,7 +27,7 @@ def spelt_alike(cells: Iterable[str | None]) -> list[str | None]:
 
 
 def _cut(text: str) -> str:
-    """A long text loses its end, but not the ATT&CK ids that stand there."""
+    """Shortens a long text, but keeps the ATT&CK ids that stand at its end."""
     start = text[:_LONGEST]
     if start == text or ids_in(start) == ids_in(text):
         return start
@@ -37,7 +37,7 @@ def _cut(text: str) -> str:
 
 
 def techniques_in(cell: str | None) -> tuple[str, ...]:
-    """Its ids, as t1003 or t1003.001. A cell with none names one technique in words."""
+    """A cell's technique ids, as t1003 or t1003.001; or its words, if it has no id."""
     ids = [id.lower() for id in ids_in(cell)]
     words = folded((cell or "").replace(".", " ")).strip('[]"')
     return tuple(ids or ([words] if words not in ("", "n/a", "none") else []))

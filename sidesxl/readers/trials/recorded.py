@@ -26,7 +26,7 @@ def is_of_vectr(files: Sequence[Path], trial: Trial) -> bool:
 def read_vectr_trial(
     files: Sequence[Path], trial: Trial, progress: Progress
 ) -> tuple[Scorecard, list[RowAccount]]:
-    """The outcomes in VECTR's export, as a trial's."""
+    """The scorecard of the outcomes in VECTR's export, and an account of its rows."""
     shared = trial.model_dump(include=set(Truth.model_fields), exclude_defaults=True)
     columns = {"outcome": trial.column} if trial.column else {}
     keys = {"windows": trial.file, "format": "vectr", "columns": columns, "match_machines": False}
@@ -40,24 +40,24 @@ def read_vectr_trial(
 
 def uses_outcomes(study: Study, name: str, tests: Tests) -> bool:
     """Whether the outcomes that the truth records are this detector's."""
-    takers = {
+    claimants = {
         d.name: spec
         for d in study.detectors
         if (spec := d.alerts or d.tickets)
         and not (d.tickets and d.tickets.attacks_caught + d.tickets.attacks_missed)
     }
-    if name not in takers or not tests.has_outcomes:
+    if name not in claimants or not tests.has_outcomes:
         return False
-    if takers[name].use_outcomes is None and len(takers) > 1:
+    if claimants[name].use_outcomes is None and len(claimants) > 1:
         raise InputError(
             f"{name}: the attack tests record outcomes, but not which detector they belong to. "
             "Give it use_outcomes = true to take them as they stand, or false to match its alerts."
         )
-    return takers[name].use_outcomes is not False
+    return claimants[name].use_outcomes is not False
 
 
 def scorecard_beside_tickets(study: Study, tests: Tests) -> tuple[Scorecard, list[RowAccount]]:
-    """Tickets cannot be matched to a test, so only tests with an outcome count."""
+    """The scorecard of the tests with a recorded outcome, since tickets match no test."""
     if not study.environment.has_time:
         raise InputError(
             f"{study.source.name}: recorded outcomes beside tickets need attacks_per_year, "

@@ -1,7 +1,7 @@
-"""Attack tests whose outcomes are recorded: in the study itself, or in a table."""
+"""Scorecards: which attacks each detector caught, paired by the attacks' names."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +16,22 @@ from sidesxl.text.names import folded
 _MOST_PROBLEMS = 20
 
 
+def attacks_described(
+    places: Iterable[str], columns: Iterable[Iterable[str | None]], detector: str
+) -> tuple[Attack, ...]:
+    """Attacks from four columns: name, category, incident and technique.
+
+    One with no name is called by its place, and is paired with no other detector's.
+    """
+    rows = zip(places, *map(spelt_alike, columns), strict=True)
+    return tuple(
+        Attack(name or place, category, incident, technique, only_in=None if name else detector)
+        for place, name, category, incident, technique in rows
+    )
+
+
 def scorecard_of(attacks: tuple[Attack, ...], cells: Sequence[str], trial: Trial) -> Scorecard:
-    """Every cell must hold a known word, or nothing."""
+    """A detector's scorecard from its outcomes, each of which must be a known word or empty."""
     words = OutcomeWords(trial)
     meanings = {cell: words.meaning(cell) for cell in set(cells)}
     blanks = {cell for cell in meanings if not outcome_key(cell)}
@@ -30,7 +44,7 @@ def scorecard_of(attacks: tuple[Attack, ...], cells: Sequence[str], trial: Trial
 
 
 def inline_scorecard(detector: str, trial: Trial) -> Scorecard:
-    """The outcomes that the study itself lists."""
+    """The scorecard of the outcomes that the study itself lists."""
     words, problems = OutcomeWords(trial), dict[str, str]()
     for number, cell in enumerate(trial.outcomes, 1):
         try:
@@ -39,21 +53,14 @@ def inline_scorecard(detector: str, trial: Trial) -> Scorecard:
             problems.setdefault(cell, f"{detector}: outcome {number} {error}")
     if problems:
         raise InputError(*list(problems.values())[:_MOST_PROBLEMS])
-    names, categories, techniques = (
-        spelt_alike(texts or [None] * len(trial.outcomes))
-        for texts in (trial.attacks, trial.categories, trial.techniques)
-    )
-    attacks = tuple(
-        Attack(name or f"Attack {number}", kind, None, ids, only_in=None if name else detector)
-        for number, (name, kind, ids) in enumerate(
-            zip(names, categories, techniques, strict=True), 1
-        )
-    )
-    return scorecard_of(attacks, trial.outcomes, trial)
+    places = [f"Attack {number + 1}" for number in range(len(trial.outcomes))]
+    lists = trial.attacks, trial.categories, (), trial.techniques
+    columns = (texts or [None] * len(places) for texts in lists)
+    return scorecard_of(attacks_described(places, columns, detector), trial.outcomes, trial)
 
 
 def paired(scorecards: Mapping[str, Scorecard]) -> dict[str, Scorecard]:
-    """Scorecards that name the same attacks, in any order, get equal `attacks`."""
+    """The scorecards, with those that name the same attacks put in one order and sharing them."""
     tests: dict[tuple[tuple[str, str], ...], dict[str, list[int]]] = defaultdict(dict)
     for detector, card in scorecards.items():
         keys = [(folded(attack.name), attack.only_in or "") for attack in card.attacks]
@@ -74,10 +81,10 @@ def paired(scorecards: Mapping[str, Scorecard]) -> dict[str, Scorecard]:
     return result
 
 
-def _merged(accounts: tuple[Attack, ...]) -> Attack:
-    """What any detector's file says of an attack holds for all."""
-    attack = accounts[0]
-    for other in accounts[1:]:
+def _merged(versions: tuple[Attack, ...]) -> Attack:
+    """One attack, with whatever any detector's file says of it."""
+    attack = versions[0]
+    for other in versions[1:]:
         if other != attack:
             attack = replace(
                 attack,

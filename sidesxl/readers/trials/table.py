@@ -6,16 +6,16 @@ from pathlib import Path
 
 import polars as pl
 
-from sidesxl.errors import InputError, NoEvidenceError
-from sidesxl.model.evidence import Attack, RowAccount, Scorecard
+from sidesxl.errors import NoEvidenceError
+from sidesxl.model.evidence import RowAccount, Scorecard
 from sidesxl.model.kinds import Trial
 from sidesxl.model.outcomes import AttackOutcome, OutcomeWords
 from sidesxl.model.techniques import TACTICS
 from sidesxl.progress import Progress, silently
-from sidesxl.readers.table import ROW, SHEET_ENDINGS, TableReader, Wanted
+from sidesxl.readers.table import ROW, SHEET_ENDINGS, TableReader, Wanted, whole_table
 from sidesxl.readers.table.columns import PADDING, FirstColumn, named_columns
-from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS, spelt_alike
-from sidesxl.readers.trials.scorecards import scorecard_of
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
+from sidesxl.readers.trials.scorecards import attacks_described, scorecard_of
 from sidesxl.text.names import folded
 
 MAX_ATTACKS = 100_000
@@ -39,13 +39,13 @@ def sheet_of(path: Path, detector: str, trial: Trial) -> str | None:
         return None
     table = TableReader(path, [Wanted("outcome", (trial.column or detector,))], trial, silently)
     list(table)
-    return table.sheet
+    return table.request.sheet
 
 
 def read_trial_table(
     sheets: Sequence[tuple[Path, str | None]], trials: Mapping[str, Trial], progress: Progress
 ) -> tuple[dict[str, Scorecard], list[RowAccount]]:
-    """One pass over the files, each with its sheet, that several detectors share."""
+    """Reads, in one pass, the sheets or files that hold a column for each of these detectors."""
     first_detector, first = next(iter(trials.items()))
     outcomes = [
         Wanted(f"outcome {name}", (trial.column or name,)) for name, trial in trials.items()
@@ -66,15 +66,8 @@ def read_trial_table(
     rows = pl.concat(frames)
     if rows.is_empty():
         raise NoEvidenceError(f"{first.file}: has no attacks below its headings.")
-    described = (spelt_alike(rows[key]) for key in ("name", "category", "incident", "technique"))
-    attacks = tuple(
-        Attack(
-            name or place, category, incident, technique, only_in=None if name else first_detector
-        )
-        for place, name, category, incident, technique in zip(
-            rows["place"], *described, strict=True
-        )
-    )
+    described = rows.select("name", "category", "incident", "technique")
+    attacks = attacks_described(rows["place"], described, first_detector)
     return {
         name: scorecard_of(attacks, rows[f"outcome {name}"].to_list(), trial)
         for name, trial in trials.items()
@@ -98,12 +91,8 @@ def _attack_rows(
     table: TableReader, columns: Sequence[Wanted], outcomes: Sequence[Wanted]
 ) -> pl.DataFrame:
     """The rows that are attacks, with every column, and with "" for an empty cell."""
-    batches = []
-    for batch in table:
-        batches.append(batch)
-        if sum(map(len, batches)) > MAX_ATTACKS:
-            raise InputError(f"{table.account.file}: has more than {MAX_ATTACKS:,} attacks.")
-    frame = pl.concat(batches)
+    refusal = f"{table.request.file}: has more than {MAX_ATTACKS:,} attacks."
+    frame = whole_table(table, MAX_ATTACKS, refusal)
     label = pl.col("name" if "name" in frame else "first")
     frame = frame.select(
         ROW,

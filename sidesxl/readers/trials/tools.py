@@ -1,4 +1,4 @@
-"""Where each attack-test tool writes a test's fields. docs/formats.md gives the sources."""
+"""Where each attack-test tool writes a test's fields, with a link to the maker's description."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -75,6 +75,7 @@ def _steps(report: Record) -> Iterator[Record]:
 
 
 TOOLS = {
+    # https://github.com/SecurityRiskAdvisors/vectr-tools/tree/HEAD/vectr_tools/csv_import_example
     "vectr": Tool(
         "VECTR's test cases",
         ("Variant", "MitreID", "Outcome"),
@@ -91,6 +92,7 @@ TOOLS = {
         },
         required=("name", "outcome"),
     ),
+    # https://github.com/redcanaryco/invoke-atomicredteam/blob/HEAD/Public/Default-ExecutionLogger.psm1
     "atomic": Tool(
         "Atomic Red Team's execution log",
         ("Execution Time (UTC)", "Test Name"),
@@ -104,6 +106,7 @@ TOOLS = {
         },
         required=("name", "start"),
     ),
+    # https://github.com/SecurityRiskAdvisors/ATTiRe/blob/HEAD/attire-1-1-schema.json
     "attire": Tool(
         "an ATTiRe log",
         ("attire-version", "procedures"),
@@ -119,6 +122,7 @@ TOOLS = {
         required=("name", "start"),
         unpack=_procedures,
     ),
+    # https://caldera.readthedocs.io/en/3.1.0/Operation-Results.html
     "caldera": Tool(
         "a Caldera operation",
         ("ability_metadata.ability_name|host_group",),
@@ -161,7 +165,7 @@ TOOLS = {
         required=("start", "end"),
     ),
 }
-"""`address` is a second column for the victim."""
+"""Each tool by its name as a `format`. The field `address` is a second column for the victim."""
 
 
 def tool_of(path: Path, sheet: str | None = None) -> str:

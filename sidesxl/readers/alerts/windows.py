@@ -33,7 +33,17 @@ from sidesxl.readers.periods.timeline import (
 )
 from sidesxl.readers.tickets.dispositions import Closed, tally_of
 from sidesxl.readers.trials.attack_tests import NOT_RUN, Tests, reason_to_set_aside
+from sidesxl.readers.trials.machines import Target
 from sidesxl.stats.optima import Floats
+
+
+def _details_needed(targets: list[Target]) -> Detail:
+    needs = Detail.MACHINES if any(target.is_named for target in targets) else Detail.NONE
+    if any(target.ports for target in targets):
+        needs |= Detail.PORTS
+    if any(target.techniques for target in targets):
+        needs |= Detail.TECHNIQUE
+    return needs
 
 
 class Windows:
@@ -70,13 +80,7 @@ class Windows:
         matches_all = np.array([not target.is_named for target in self._targets], bool)
         self._blind = Spans.of(self._starts[matches_all], self._reach_ends[matches_all] + 1)
         self._uncounted = self._time_under_attack()
-        self.needs = Detail.NONE
-        if not matches_all.all():
-            self.needs |= Detail.MACHINES
-        if any(target.ports for target in self._targets):
-            self.needs |= Detail.PORTS
-        if any(target.techniques for target in self._targets):
-            self.needs |= Detail.TECHNIQUE
+        self.needs = _details_needed(self._targets)
 
     def _time_under_attack(self) -> Spans:
         """The time that is not normal traffic, as an attack may stir machines it does not name.

@@ -30,14 +30,12 @@ def read_study(
     Before the keys are checked, `completed` adds those that other files in the folder give.
     """
     problems = Problems()
-    content = read_input(path, MAX_STUDY_BYTES)
-    given, locate = _parsed(path, content, problems)
+    source, given, locate = _parsed(path, problems)
     with problems.gathering():
         keys, responses = completed(validated(given, locate), path.absolute().parent)
         environment = _with_slots_a_day(keys)
         problems += refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()
-    source = Source(path.name, hashlib.sha256(content).hexdigest(), len(content), path.absolute())
     return Study(
         keys.title,
         environment,
@@ -57,8 +55,7 @@ def read_study(
 def load_rules(path: Path) -> Study:
     """A study with a tender, with only the names of its bids, so that it needs no evidence."""
     problems = Problems()
-    content = read_input(path, MAX_STUDY_BYTES)
-    given, locate = _parsed(path, content, problems)
+    source, given, locate = _parsed(path, problems)
     with problems.gathering():
         rest = {key: value for key, value in given.items() if folded(key) != "detector"}
         keys = validated(rest, locate, RulesKeys)
@@ -67,7 +64,6 @@ def load_rules(path: Path) -> Study:
         environment = _with_slots_a_day(keys)
         problems += rules_refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()
-    source = Source(path.name, hashlib.sha256(content).hexdigest(), len(content), path.absolute())
     return Study(
         keys.title,
         environment,
@@ -88,28 +84,25 @@ def _named_in(given: dict[str, Any]) -> Iterator[Detector]:
             yield Detector.model_validate({k: v for k, v in keys.items() if folded(k) == "name"})
 
 
-def _parsed(path: Path, content: bytes, problems: Problems) -> tuple[dict[str, Any], Locate]:
+def _parsed(path: Path, problems: Problems) -> tuple[Source, dict[str, Any], Locate]:
+    content = read_input(path, MAX_STUDY_BYTES)
+    source = Source(path.name, hashlib.sha256(content).hexdigest(), len(content), path.absolute())
     if path.suffix.lower() == ".toml":
         from sidesxl.readers.study.toml import parse_toml
 
-        return parse_toml(content, path.name)
+        return source, *parse_toml(content, path.name)
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         from sidesxl.readers.study.workbook import parse_workbook
 
-        return parse_workbook(content, path.name, problems)
+        return source, *parse_workbook(content, path.name, problems)
     raise InputError(f"{path.name}: a study must be a .xlsx, .xlsm or .toml file.")
 
 
 def _naming(path: Path) -> Naming:
-    return _key_name if path.suffix.lower() == ".toml" else _label
-
-
-def _key_name(key: str) -> str:
-    return key.rpartition(".")[2]
-
-
-def _label(key: str) -> str:
-    return f"'{inputs()[key].label}'"
+    """A TOML study calls a key by its name, and a workbook by its label."""
+    if path.suffix.lower() == ".toml":
+        return lambda key: key.rpartition(".")[2]
+    return lambda key: f"'{inputs()[key].label}'"
 
 
 def _with_slots_a_day(keys: StudyKeys) -> Environment:

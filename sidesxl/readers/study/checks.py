@@ -24,6 +24,8 @@ _KEY = r"\{(.*?)\}"
 
 @dataclass(frozen=True)
 class _Typed:
+    """A study's values as the refusals ask for them. `index` is the detector in question."""
+
     keys: StudyKeys
     assumed: Assumed
     index: int = 0
@@ -76,7 +78,7 @@ def refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Naming) -
 
 
 def rules_refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Naming) -> list[str]:
-    """The same before any bid. The buyer's risks need not be known, unless C_ID is scored."""
+    """Each reason to refuse a tender's rules. The buyer's risks matter only if C_ID is scored."""
     if keys.tender and keys.tender.measures(Measure.CID):
         return refused(keys, assumed, locate, naming)
     return _worded(tender_refused(keys, lambda _: _Typed(keys, assumed)), keys, locate, naming)

@@ -1,6 +1,6 @@
 """A study written as a workbook. Inputs are found by their labels, wherever they have moved."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sidesxl.errors import InputError, Problems, did_you_mean
@@ -108,11 +108,25 @@ def _read_settings(
     draft: Draft, sheets: Mapping[str, Rows], sheet: str, labels: Mapping[str, str]
 ) -> dict[str, list[str]]:
     """Reads a sheet of labels and values. Returns any words of the red team's own for outcomes."""
+    own_words = {}
+    for key, record, value, ends in _settings(draft, sheets.get(sheet), sheet, labels):
+        if key in layout.WORD_LISTS:
+            draft.mark(key, value, None)
+            own_words[layout.cell_name(key)] = words_in(value)
+        elif key not in layout.RANGES:
+            draft.put(key, value)
+        _read_range(draft, key, [end for end in ends if end])
+        draft.keep_remarks(record, ends[0] if key in layout.RANGES and ends[0] else value)
+    return {name: words for name, words in own_words.items() if words}
+
+
+def _settings(
+    draft: Draft, rows: Rows | None, sheet: str, labels: Mapping[str, str]
+) -> Iterator[tuple[str, Record, InputCell, list[InputCell | None]]]:
+    """Each known setting's key, row, value and ends of a range. Complains of any other."""
     known = {folded(layout.cell_name(key)): key for key in labels if key not in layout.RANGES}
     known |= {folded(label): key for key, label in labels.items()}
-    headings = layout.SETTING_HEADINGS[: 4 if sheet == layout.ENVIRONMENT else 2]
-    own_words, seen = {}, set()
-    rows = sheets.get(sheet)
+    headings, seen = layout.SETTING_HEADINGS[: 4 if sheet == layout.ENVIRONMENT else 2], set()
     for record in draft.records(rows, {h: h for h in headings}, sheet) if rows else ():
         label, value, *ends = (record.get(heading) for heading in headings)
         if not (label and value and label.text):
@@ -125,14 +139,7 @@ def _read_settings(
         if key in seen:
             draft.complain(label, f"'{label.text}' appears twice.")
         seen.add(key)
-        if key in layout.WORD_LISTS:
-            draft.mark(key, value, None)
-            own_words[layout.cell_name(key)] = words_in(value)
-        elif key not in layout.RANGES:
-            draft.put(key, value)
-        _read_range(draft, key, [end for end in ends if end])
-        draft.keep_remarks(record, ends[0] if key in layout.RANGES and ends[0] else value)
-    return {name: words for name, words in own_words.items() if words}
+        yield key, record, value, ends
 
 
 def _read_range(draft: Draft, key: str, ends: Sequence[InputCell]) -> None:

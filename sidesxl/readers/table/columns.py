@@ -104,16 +104,21 @@ def find_header(
         likeness = sum(map(bool, found.values())), sum(map(bool, headings))
         if likeness > nearest[0]:
             nearest = likeness, headings
-    headings = [text.strip()[:40] for text in nearest[1] if text.strip()]
+    raise _no_header(nearest[1], columns, file)
+
+
+def _no_header(nearest: Sequence[str], columns: Sequence[Wanted], file: str) -> InputError:
+    """The error that says what the row most like the wanted headings lacks."""
+    headings = [text.strip()[:40] for text in nearest if text.strip()]
     if not headings:
-        raise NoEvidenceError(f"{file}: is empty, but must have a row of headings.")
+        return NoEvidenceError(f"{file}: is empty, but must have a row of headings.")
     if not all(text.isprintable() for text in headings):
-        raise InputError(f"{file}: has no readable headings. Save it as CSV (UTF-8) or .xlsx.")
-    raise InputError(
+        return InputError(f"{file}: has no readable headings. Save it as CSV (UTF-8) or .xlsx.")
+    return InputError(
         *(
             f"{file}: has no column '{column.names[0]}'. {did_you_mean(column.names[0], headings)}"
             + (f" Name its heading with {column.named_by}." if column.named_by else "")
             for column in columns
-            if column.required and not column.positions(nearest[1])
+            if column.required and not column.positions(nearest)
         )
     )

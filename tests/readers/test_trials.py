@@ -132,8 +132,8 @@ def test_a_trial_with_no_file_loads_no_polars(tmp_path):
         tmp_path, {"a": trial(outcomes=["yes"]), "b": trial(caught=1, tried=2)}, BANK
     )
     program = (
-        "import sys; from pathlib import Path; from sidesxl.readers import evidence, study;"
-        "evidence.read_evidence(study.load_study(Path(sys.argv[1])), print);"
+        "import sys, sidesxl; from sidesxl.readers import evidence;"
+        "evidence.read_evidence(sidesxl.load_study(sys.argv[1]), print);"
         "sys.exit('polars' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program, study], cwd=ROOT).returncode == 0

@@ -8,11 +8,11 @@ from sidesxl.excel.formula.sheet import Sheet
 
 
 class Figures:
-    def __init__(self, sheet: Sheet, top: int, left: int = 1, heading: str = "Figure") -> None:
+    def __init__(self, sheet: Sheet, top: int, left: int = 1) -> None:
         self.sheet, self.top, self.left = sheet, top, left
         self._labels: list[Any] = []
         self._condition: Cell | None = None
-        sheet.put_row(top - 1, left, [heading, "Value"], "heading")
+        sheet.put_row(top - 1, left, ["Figure", "Value"], "heading")
         sheet.widths(58, 24, start=left)
 
     def where(self, condition: Cell | None) -> "Figures":

@@ -129,7 +129,7 @@ class Grid:
         for index, value in enumerate(values):
             if isinstance(value, Cell):
                 value = self._formulas(value, [index], array)[0]
-            self.sheet.cells[self.top + index, column.number] = value, style
+            self.sheet.store(self.top + index, column.number, value, style)
         return column
 
     def add(
@@ -148,11 +148,18 @@ class Grid:
     ) -> GridColumn:
         """One array formula for the whole column. It may use operators, IF and our functions."""
         column = self._new(heading, key, style)
-        self.fill(column, range(self.rows), formula, style)
+        self.put_at_once(column, range(self.rows), formula, style)
         return column
 
-    def fill(self, column: GridColumn, rows: range, formula: Any, style: str = "") -> None:
-        """One such array formula for some rows of a column."""
+    def put(
+        self, column: GridColumn, rows: Sequence[int], formula: Cell, array: bool = False
+    ) -> None:
+        """Copy a formula down some rows of a column."""
+        for index, own in zip(rows, self._formulas(formula, rows, array), strict=True):
+            self.sheet.store(self.top + index, column.number, own, "")
+
+    def put_at_once(self, column: GridColumn, rows: range, formula: Any, style: str = "") -> None:
+        """Fill some rows of a column with one array formula."""
 
         def as_range(cell: re.Match[str]) -> str:
             top = int(cell[2]) + rows.start
@@ -180,9 +187,9 @@ class Grid:
         """With the inputs as they are written, every row of it is empty text."""
         self.sheet.idle.update((self.top + row, column.number) for row in range(self.rows))
 
-    def add_frozen(self, heading: str, source: GridColumn, key: str = "") -> GridColumn:
+    def add_frozen(self, heading: str, source: GridColumn) -> GridColumn:
         """The values that another column has when the workbook is written."""
-        return self.values(heading, [Frozen(source.at(i).text) for i in range(self.rows)], key=key)
+        return self.values(heading, [Frozen(source.at(i).text) for i in range(self.rows)])
 
     def _new(self, heading: str | Cell, key: str, style: str) -> GridColumn:
         column = GridColumn(self, self.next_column)

@@ -47,8 +47,10 @@ class Sheet:
         self.decorations: list[Decorate] = []
         self.idle: set[tuple[int, int]] = set()
         """Formulas known to give empty text until an input changes. A build skips them."""
-        self.put(1, 1, title, "title")
-        self.put(2, 1, note, "note")
+        if title:
+            self.put(1, 1, title, "title")
+        if note:
+            self.put(2, 1, note, "note")
         self.heights(24)
 
     def ref(self, row: int, column: int, last_row: int = 0, last_column: int = 0) -> Cell:
@@ -70,10 +72,20 @@ class Sheet:
         """Only a Cell becomes a formula; text is always stored as text."""
         if isinstance(content, Cell):
             content = Formula(self.local(content.text), array)
-        self.cells[row, column] = content, style
+        self.store(row, column, content, style)
         if name:
             self.names[name] = self.ref(row, column).text
         return Cell(name) if name else self.ref(row, column)
+
+    def store(self, row: int, column: int, content: Any, style: str) -> None:
+        """Keep a cell's content as it is. A second write means that two tables overlap."""
+        if (row, column) in self.cells:
+            raise ValueError(f"{self.ref(row, column).text} is written twice.")
+        self.cells[row, column] = content, style
+
+    def put_band(self, row: int, columns: tuple[int, int], title: Any, style: str) -> None:
+        """A title whose style runs on from the first column to the last."""
+        self.put_row(row, columns[0], [title, *[None] * (columns[1] - columns[0])], style)
 
     def put_row(self, row: int, column: int, contents: Sequence[Any], style: str = "") -> None:
         for offset, content in enumerate(contents):
@@ -83,9 +95,10 @@ class Sheet:
         self, row: int, column: int, size: tuple[int, int], formula: Cell, style: str = ""
     ) -> Cell:
         """One array formula over several rows and columns."""
-        for place in product(range(row, row + size[0]), range(column, column + size[1])):
-            self.cells[place] = FILLED, style
-        self.cells[row, column] = Formula(self.local(formula.text), True, size), style
+        first, *others = product(range(row, row + size[0]), range(column, column + size[1]))
+        self.store(*first, Formula(self.local(formula.text), True, size), style)
+        for place in others:
+            self.store(*place, FILLED, style)
         return self.ref(row, column, row + size[0] - 1, column + size[1] - 1)
 
     def put_across(

@@ -35,8 +35,8 @@ def written(
     title: str,
     options: ReportOptions,
     first_shown: str,
-    lambdas: Mapping[str, str],
-    vba: bytes | None,
+    lambdas: Mapping[str, str] | None = None,
+    vba: bytes | None = None,
 ) -> bytes:
     """The bytes of an .xlsx, or with `vba` of an .xlsm."""
     values = calculated(sheets, skips_idle=True)
@@ -55,7 +55,7 @@ def written(
                 decorate(worksheet, book)
             if counter and sheet.tab:
                 worksheet.conditional_format(*_rule_that_asks(book.add_format()))
-        for name, formula in (defined_names(sheets) | counter | dict(lambdas)).items():
+        for name, formula in (defined_names(sheets) | counter | dict(lambdas or {})).items():
             book.define_name(name, f"={formula}")
         book.get_worksheet_by_name(first_shown).activate()
     return _with_marks_replaced(file.getvalue())

@@ -29,7 +29,7 @@ from sidesxl.excel.workbook.tender.scoring import tendered_of
 from sidesxl.excel.workbook.workings.drawn import drawn_of, lineup_of
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY, working_sheet
 from sidesxl.excel.workbook.workings.given import NAMES
-from sidesxl.excel.workbook.workings.judged import Judged, judged
+from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import LEADER, put_into_words
 from sidesxl.model.annotations import Annotations
 from sidesxl.model.result import Result
@@ -54,7 +54,7 @@ def build_workbook(
         first_shown = layout.TENDER
     cover = result.study.title, result.study.report, first_shown
     if not with_macros:
-        return written(sheets, *cover, named_lambdas(), None)
+        return written(sheets, *cover, named_lambdas())
     from sidesxl.excel.addin.project import workbook_project
 
     # A LAMBDA and a VBA function of one name must never share a workbook.
@@ -77,13 +77,13 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
     inputs += [pasted.attacks_sheet(values), pasted.days_sheet(values)]
     values.annotate_the_rest(inputs[0])
 
-    found = judged(typed, values, measures)
+    found = Judged(typed, values, measures)
     lineup = lineup_of(working_sheet("Drawn"), found)
     drawn = drawn_of(lineup, found, measures)
     put_into_words(found)
-    start.add_answer(typed[layout.START], found.basis, found.detectors, lineup)
+    start.add_answer(typed[layout.START], found, lineup)
     tables.explain_files(typed[layout.FILES], lineup.sheet, top=45)
-    tendered = tendered_of(typed, found, values)
+    tendered = tendered_of(typed, found)
     pages = [
         tender_sheet(tendered, found, values),
         result_sheet(found, lineup),
@@ -103,7 +103,7 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
     if values.is_blank:
         for page in pages:
             _mark_as_an_example(page)
-    sheets = [*inputs, *pages, *found.sheets, lineup.sheet, tendered.sheet]
+    sheets = [*inputs, *pages, *found.sheets, lineup.sheet, tendered.work.table.sheet]
     return sorted(sheets, key=lambda sheet: layout.SHEETS.index(sheet.name))
 
 
@@ -111,7 +111,8 @@ def _mark_as_an_example(page: Sheet) -> None:
     """Under its title, for as long as the example is shown."""
     if page.name in ("Risk", "Trace", "Comparison", "Calculator", "Curves", "Sweeps", "Map"):
         notice = "EXAMPLE. Nothing is typed on Start yet, so these figures are a synthetic bank's."
-        page.put(2, 1, xl.IF(EXAMPLE, notice, page.cells[2, 1][0]), "note")
+        note, style = page.cells.pop((2, 1))
+        page.put(2, 1, xl.IF(EXAMPLE, notice, note), style)
         page.highlight(
             page.ref(2, 1), EXAMPLE, {"font_color": DOUBTFUL["font_color"], "bold": True}
         )

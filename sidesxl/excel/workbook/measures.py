@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.present.words import ACTIONS
 from sidesxl.stats import formulas
 from sidesxl.stats.curves import FORMS
 
@@ -46,15 +45,7 @@ def _entropy(p: Cell) -> Cell:
     return xl.IFERROR(-p * xl.LN(p) - (1 - p) * xl.LN(1 - p), 0)
 
 
-def action_words(index: Cell) -> Cell:
-    return xl.CHOOSE(index + 1, *(ACTIONS[action] for action in formulas.ACTIONS))
-
-
 def curve_gamma(form: Cell, alpha: Cell, *parameters: Cell) -> Cell:
     """`form` is a position in FORMS, from 1."""
     detection = xl.CHOOSE(form, *(f.detection(alpha, *parameters) for f in FORMS.values()))
     return 1 - xl.MIN(xl.MAX(detection, 0), 1)
-
-
-def curve_slope(form: Cell, alpha: Cell, *parameters: Cell) -> Cell:
-    return xl.CHOOSE(form, *(f.slope(alpha, *parameters) for f in FORMS.values()))

@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import openpyxl
+import pytest
 
 from sidesxl.excel.formula.cell import Cell
 from sidesxl.excel.formula.grid import Grid
@@ -53,3 +54,16 @@ def test_conditions_spread_without_collapsing():
     a, b = Cell("A1:A3", spreads=True), Cell("B1")
     assert ((a > 0) | ~(a > b)).text == "(A1:A3>0)+(1-(A1:A3>B1))>0"
     assert ((b > 0) & (b < 2) & (b != 1)).text == "AND(B1>0,B1<2,B1<>1)"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda sheet: sheet.put(5, 1, None),
+        lambda sheet: sheet.put_array(3, 1, (2, 2), Cell("1")),
+        lambda sheet: Grid(sheet, 3, 2).add("Overlaps", 1),
+    ],
+)
+def test_writing_a_cell_twice_is_an_error(write):
+    with pytest.raises(ValueError, match=r"Own!\$A\$[35] is written twice"):
+        write(sheet_of_tables())

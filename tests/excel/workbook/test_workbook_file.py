@@ -230,3 +230,18 @@ def test_excel_need_not_guess_which_formulas_are_arrays(judge, tmp_path):
     }
     trees = {at: formualizer.parse(f"={text}").to_dict() for at, text in shapes.items()}
     assert [at for at, tree in trees.items() if any(array_needs(tree))] == []
+
+
+def test_an_input_added_to_start_moves_the_answer_aside(monkeypatch, judge, tmp_path):
+    key, tables = "detector.setup_cost", layout.TABLES
+    monkeypatch.setitem(tables, "Start", (*tables["Start"], key))
+    monkeypatch.setitem(tables, "Detectors", tuple(k for k in tables["Detectors"] if k != key))
+    monkeypatch.setitem(layout.QUESTIONS, "title", "What is this study called?")
+    report = ("report.organisation", "report.classification")
+    monkeypatch.setitem(layout.FORMS["Environment"], "The report", report)
+    result = judge({"Acme": ACME | {"setup_cost": 9e4}}, PLAIN_BANK | {"contract_years": 3})
+    shown = calculated_with({}, workbook_sheets(StudyValues(result, tmp_path, Annotations())))
+    assert shown["verdict_outcome"] == result.verdict.outcome
+    # 250,000 + 90,000 / 3 + 2 × 15% × 2,600,000 + 365 × 100 × 17.50 = 1,698,750
+    (row,) = shown.table("Start", "Detector")
+    assert row[6:11] == [90_000, None, 1, "Acme", 1_700_000]

@@ -5,13 +5,13 @@ from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import PAPER_TAB, TINT
-from sidesxl.excel.workbook.measures import Measures, action_words
+from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.validation import complaint, is_wrong, validate
 from sidesxl.excel.workbook.workings.drawn import FIRST
 from sidesxl.excel.workbook.workings.frame import READY, pick
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.inputs import Input
-from sidesxl.present.words import BACKWARDS
+from sidesxl.present.words import ACTIONS, BACKWARDS
 from sidesxl.stats import formulas, ranges
 
 INPUTS = (
@@ -63,7 +63,7 @@ def calculator_sheet(judged: Judged, measures: Measures) -> Sheet:
     )
     sheet = Sheet("Calculator", "Calculator", note, PAPER_TAB)
     sheet.put(3, 1, f"{RATES_IN_WORDS} Select a yellow cell to see what it means.", "note")
-    sheet.put_row(31, 1, ["Workings", *[None] * 5], "section")
+    sheet.put_band(31, (1, 6), "Workings", "section")
     sheet.put(32, 1, "The point is valid", "note")
     sheet.put(32, 2, _point(sheet, judged), "note right", CALCULATES.text)
     point = (CENTRE.base_rate, CENTRE.alpha, CENTRE.gamma)
@@ -78,6 +78,7 @@ def calculator_sheet(judged: Judged, measures: Measures) -> Sheet:
     action = steps.add("Response no.", formulas.action_index(*point, CENTRE.cost_ratio)).at(0)
     entropy = steps.add("H(X), bits", formulas.entropy(CENTRE.base_rate) / xl.LN(2)).at(0)
 
+    response = xl.CHOOSE(action + 1, *(ACTIONS[each] for each in formulas.ACTIONS))
     results = (
         ("Capability C_ID", cid, "From 0 (a coin toss) to 1 (never wrong)."),
         (
@@ -112,9 +113,9 @@ def calculator_sheet(judged: Judged, measures: Measures) -> Sheet:
             "The most that any detector can save.",
         ),
         ("Cost-weighted capability", weighted, "C_ID with each event weighed by its cost."),
-        ("Best response", action_words(action), "From the decision tree below."),
+        ("Best response", response, "From the decision tree below."),
     )
-    sheet.put_row(10, 1, ["Results", *[None] * 5], "section")
+    sheet.put_band(10, (1, 6), "Results", "section")
     for row, (label, formula, meaning) in enumerate(results, 11):
         sheet.put(row, 1, label)
         sheet.put(row, 2, xl.IF(CALCULATES, formula, ""), "precise bold")
@@ -136,7 +137,7 @@ def calculator_sheet(judged: Judged, measures: Measures) -> Sheet:
 
 def _tree(sheet: Sheet, action: Cell) -> None:
     point = (CENTRE.base_rate, CENTRE.alpha, CENTRE.gamma)
-    sheet.put_row(23, 1, ["Decision tree", *[None] * 5], "section")
+    sheet.put_band(23, (1, 6), "Decision tree", "section")
     tree = Grid(sheet, 25, 4)
     tree.values("The detector reports", ["Alarm", None, "Silence", None], "left bold")
     tree = tree.where(CALCULATES)

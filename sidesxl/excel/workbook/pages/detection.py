@@ -31,13 +31,14 @@ def detection_sheet(judged: Judged) -> Sheet:
     def across(row: int, formula: Cell, style: str) -> Cell:
         return sheet.put_array(row, _FIRST, (1, _DETECTORS), xl.TRANSPOSE(formula), style)
 
-    def headings(row: int, *titles: str | None) -> None:
-        sheet.put_row(row, 1, titles, "heading")
+    def headings(row: int, title: str, second: str | None = None) -> None:
+        sheet.put(row, 1, title, "heading")
+        sheet.put(row, 2, second, "heading right" if second else "heading")
         area = across(row, labels, "wrap right bold small")
         sheet.highlight(area, Cell(f"C{row}") != "", {"bg_color": ACCENT, "font_color": "white"})
         sheet.heights(54, start=row)
 
-    headings(5, "All attacks", None)
+    headings(5, "All attacks")
     caught, tried, trials = (
         detectors[k].rows(1, _DETECTORS) for k in ("caught", "tried", "trials")
     )
@@ -52,17 +53,14 @@ def detection_sheet(judged: Judged) -> Sheet:
         across(row, xl.IF(is_there, formula, ""), style)
 
     top, rows = 12, kinds.names.table.rows
-    headings(top - 1, "Share caught, by kind of attack", None)
-    sheet.put(top - 1, 2, "Attacks", "heading right")
+    headings(top - 1, "Share caught, by kind of attack", "Attacks")
     sheet.put_array(top, 1, (rows, 1), kinds.names.all, "shrink")
     sheet.put_array(top, 2, (rows, 1), kinds.attacks.all, "money")
     rates = sheet.put_array(top, _FIRST, (rows, _DETECTORS), kinds.rates, "percent")
     sheet.call("conditional_format", sheet.address(rates), _SHADES)
 
     top += rows + 2
-    headings(
-        top - 1, "Attacks caught by the detector on the left and missed by the one above", None
-    )
+    headings(top - 1, "Attacks caught by the detector on the left and missed by the one above")
     sheet.put_array(top, 1, (_DETECTORS, 1), labels, "shrink")
     only, shared = (m.of_detectors for m in (judged.pairs.only_first, judged.pairs.shared))
     numbers = detectors["row"].rows(1, _DETECTORS)

@@ -51,7 +51,7 @@ def form_sheet(name: str, values: StudyValues) -> Sheet:
     sheet.put_row(4, 1, [*headings, "What it means"], "heading")
     row, last = 5, len(headings) + 1
     for title, keys in layout.FORMS[name].items():
-        sheet.put_row(row, 1, [title, *[None] * (last - 1)], "group")
+        sheet.put_band(row, (1, last), title, "group")
         for key in keys:
             row += 1
             field = layout.input_of(key)

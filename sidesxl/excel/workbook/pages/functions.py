@@ -128,10 +128,9 @@ def functions_sheet(with_macros: bool) -> Sheet:
     sheet.widths(_QUESTION_WIDTH, 55, 14, _ARGUMENTS_WIDTH, 18)
     sheet.call("set_column", CALLS_COLUMN - 1, CALLS_COLUMN - 1, None, None, {"hidden": True})
     sheet.put(_FIRST_ROW - 1, 1, "Question", "heading")
-    sheet.put_row(
-        _FIRST_ROW - 1, 2, ["Formula", None, "Arguments, [optional]", "Needs"], "heading indent"
-    )
+    sheet.put(_FIRST_ROW - 1, 2, "Formula", "heading indent")
     sheet.put(_FIRST_ROW - 1, 3, "Answer", "heading right")
+    sheet.put_row(_FIRST_ROW - 1, 4, ["Arguments, [optional]", "Needs"], "heading indent")
     calls = []
     for row, function in enumerate(FUNCTIONS, _FIRST_ROW):
         example = _EXAMPLES[function.name]

@@ -1,5 +1,7 @@
 """Guide: what each sheet is for, and what the words mean."""
 
+from collections.abc import Mapping
+
 from sidesxl.excel.formula.cell import Cell
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT
@@ -88,8 +90,8 @@ def guide_sheet(with_macros: bool) -> Sheet:
         "Made by sidesxl. Yellow cells are yours to fill in.",
         ACCENT,
     )
-    parts: dict[str, dict[str, str | Cell]] = {
-        **{title: dict(entries) for title, entries in _SHEETS.items()},
+    parts: dict[str, Mapping[str, str | Cell]] = {
+        **_SHEETS,
         "This file": {
             "Formulas": _MACROS if with_macros else _PLAIN,
             "For a PDF": "Save it and run: sidesxl report FILE -o out",
@@ -98,7 +100,7 @@ def guide_sheet(with_macros: bool) -> Sheet:
             ),
             "Its checks": Cell("checks_result"),
         },
-        "Words": dict(_TERMS),
+        "Words": _TERMS,
         "Curve forms": {name: f"detection = {form.equation}" for name, form in FORMS.items()},
         (
             "Workings. To see one, right-click any tab and choose Unhide. They are locked with "

@@ -82,9 +82,9 @@ def _fill(
     width = max(_SHOWN_COLUMNS, len(columns))
     if width > _SHOWN_COLUMNS:
         style += " shrink"
-    sheet.put_row(HEADING_ROW, 1, [None] * width, "input typed_heading text")
-    for column, (heading, (anchor, cells)) in enumerate(columns.items(), 1):
-        sheet.put(HEADING_ROW, column, heading, "input typed_heading text")
+    spare = [None] * (width - len(columns))
+    sheet.put_row(HEADING_ROW, 1, [*columns, *spare], "input typed_heading text")
+    for column, (anchor, cells) in enumerate(columns.values(), 1):
         for item, value in enumerate(cells):
             shown = (
                 str(value).removesuffix(" 00:00:00") if isinstance(value, date | time) else value

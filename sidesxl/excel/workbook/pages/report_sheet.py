@@ -170,7 +170,7 @@ def _matrix(sheet: Sheet, row: int, matrix: Matrix) -> int:
         sheet.put(row, left, name, "heading left wrap")
     for band in matrix.bands:
         sheet.put(row + 1, 1, words(band.label), "bold wrap")
-        for tiles in band.rows:
+        for tiles in band.rows or [()]:
             row += 1
             for left, tile in enumerate(tiles, 2):
                 sheet.put(row, left, words(tile), "ruled left wrap")
@@ -234,4 +234,4 @@ def _style(cell: Entry, kind: Kind) -> str:
 def document_workbook(document: Document) -> bytes:
     """For a debrief, whose reader must not get the buyer's inputs."""
     sheet = document_sheet(document, document.title, document.kicker)
-    return written([sheet], document.title, document.options, sheet.name, {}, None)
+    return written([sheet], document.title, document.options, sheet.name)

@@ -73,7 +73,7 @@ def result_sheet(judged: Judged, lineup: Grid) -> Sheet:
         (_LEFT, "What would change the answer", CHANGES),
         (_RIGHT, "Bear in mind", CAVEATS),
     ):
-        sheet.put_row(9, first, [text, *[None] * (last - first)], "section")
+        sheet.put_band(9, (first, last), text, "section")
         sheet.put_across(11, (first, last), lines, "top small")
     sheet.put_across(_TOP - 2, (1, _LAST), _key(judged), "note")
     _options(sheet, judged, lineup)

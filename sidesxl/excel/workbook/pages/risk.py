@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, RULE, SOFT
 from sidesxl.excel.workbook.loss_ladder import Costs
@@ -27,7 +27,7 @@ _ROLES = ("No detector", "In use today", "Chosen")
 _NONE_IN_USE = "None is marked on Detectors"
 _AMOUNTS = '[>=1000000000]#,##0.0,,,"bn";[>=1000000]0.0,,"m";#,##0'
 _CHOICE_ROW, _TABLE_ROW, _CHART_ROW, _REGISTER_ROW = 4, 7, 13, 28
-_CURVE_ROW, _LEVEL_ROW, _MESSAGE_ROW, _CURVE_COLUMN = 5, 39, 44, 16
+_CURVE_ROW, _LEVEL_ROW, _CURVE_COLUMN = 5, 39, 16
 _CURVE_CHANCES = (
     *(0.99, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.26, 0.23, 0.2, 0.17, 0.14, 0.12),
     *(0.1, 0.085, 0.07, 0.06, 0.05, 0.042, 0.035, 0.03, 0.025, 0.02, 0.017, 0.014, 0.012, 0.01),
@@ -120,7 +120,7 @@ def risk_sheets(inputs: RiskInputs) -> tuple[Sheet, Sheet]:
 
     _table(page, options, years, inputs.currency)
     _notes(page, is_live & (low == high))
-    message = _message(page, work, inputs, is_live, choice, options[-1])
+    message = _message(page, inputs, is_live, choice, options[-1])
     page.put_across(_CHOICE_ROW + 1, (1, 7), message, "lead")
     page.heights(35, 3, start=_CHOICE_ROW + 1)
     _chart(page, work, options, years, inputs.currency)
@@ -201,9 +201,7 @@ def _notes(page: Sheet, has_one_cost: Cell) -> None:
     )
 
 
-def _message(
-    page: Sheet, work: Sheet, inputs: RiskInputs, is_live: Cell, choice: Cell, chosen: _Option
-) -> Cell:
+def _message(page: Sheet, inputs: RiskInputs, is_live: Cell, choice: Cell, chosen: _Option) -> Cell:
     """The sentence beside the first condition that holds."""
     without, with_it = page.ref(_TABLE_ROW + 1, 6), page.ref(_TABLE_ROW + len(_ROLES), 6)
 
@@ -223,16 +221,8 @@ def _message(
             "No detector is recommended. Pick one to see what it changes.",
         ),
         (~chosen.is_shown, "There are no figures for that name. Pick a detector from the list."),
-        (True, xl.IFERROR(finding, "")),
     ]
-    work.put_row(_MESSAGE_ROW - 1, _CURVE_COLUMN, ["Holds", "Sentence"], "heading")
-    for row, case in enumerate(cases, _MESSAGE_ROW):
-        work.put_row(row, _CURVE_COLUMN, case)
-    holds, sentences = (
-        work.ref(_MESSAGE_ROW, _CURVE_COLUMN + offset, _MESSAGE_ROW + len(cases) - 1)
-        for offset in (0, 1)
-    )
-    return xl.INDEX(sentences, xl.MATCH(True, holds, 0))
+    return first_of(*cases, otherwise=xl.IFERROR(finding, ""))
 
 
 def _chart(
@@ -268,7 +258,7 @@ def _chart(
         _one_in_20(work, work.ref(first, _CURVE_COLUMN + 1, last, _CURVE_COLUMN + len(_ROLES)))
     )
     # The currency stands in a cell, since LibreOffice does not keep a chart's titles up to date.
-    page.put_row(_CHART_ROW - 1, 1, [in_currency(_CHART.title, currency), *[None] * 6], "section")
+    page.put_band(_CHART_ROW - 1, (1, 7), in_currency(_CHART.title, currency), "section")
     page.call("set_row", _CHART_ROW - 2, 24)
     page.decorations.append(lambda sheet, book: _insert_chart(sheet, book, series))
 
@@ -309,7 +299,7 @@ def _insert_chart(sheet: Any, book: Any, series: list[dict[str, Any]]) -> None:
 
 
 def _register(page: Sheet, is_live: Cell, options: list[_Option], currency: Cell) -> None:
-    page.put_row(_REGISTER_ROW, 1, ["For your risk register", *[None] * 6], "section")
+    page.put_band(_REGISTER_ROW, (1, 7), "For your risk register", "section")
     amounts = [
         "Inherent loss, average year",
         "Residual loss, average year",

@@ -17,54 +17,76 @@ from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.doubts import DOUBT, DOUBTED_KEY
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY
+from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.refusals import PROBLEM_KEY
 from sidesxl.excel.workbook.workings.sentences import ADVICE, HEADLINE, SAVING, SENTENCE
 from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.readers.study import layout
 
-_EXAMPLES = (
-    *("2, caught or not", "2,600,000", "200,000 and 5,000,000", "15", "70"),
-    *("32, or leave it empty", "€"),
-)
-_EXAMPLE_ROW = ("Acme", "250,000", "34", "40", "1,400", "14")
-_QUESTION_ROW, _TABLE_ROW = 5, 16
-_ANSWER_COLUMN, _EXAMPLE_COLUMN, _CHECK_COLUMN, _RESULT_COLUMNS = 4, 6, 7, (8, 12)
+_EXAMPLES = {
+    "environment.attacks_per_year": "2, caught or not",
+    "environment.miss_cost": "2,600,000",
+    layout.LOSS_RANGE: "200,000 and 5,000,000",
+    "environment.minutes_per_alert": "15",
+    "environment.analyst_hourly_cost": "70",
+    "environment.analyst_hours_per_day": "32, or leave it empty",
+    "environment.currency": "€",
+}
+_COLUMNS = {
+    layout.NAME: ("For example: Acme", 25),
+    "detector.annual_price": ("250,000", 12),
+    "detector.trial.caught": ("34", 8),
+    "detector.trial.tried": ("40", 13),
+    "detector.trial.false_alarms": ("1,400", 12),
+    "detector.trial.days": ("14", 18),
+}
+"""Each input column's example and width."""
+_QUESTION_ROW, _ANSWER_COLUMN, _EXAMPLE_COLUMN = 5, 4, 6
+_RANKING_WIDTHS = (5, 21, 12, 14)
 _BARS_WIDTH, _HEADING_PIXELS, _ROW_PIXELS = 23, 44, 21
-_TO_SEE_TO = Cell("question_to_see_to")
+_KEY_TO_POINT_AT = Cell("question_to_see_to")
 _WRONG, _DOUBTFUL = "◄ Look here", "◄ Really?"
 
 
 def start_table(values: StudyValues) -> Grid:
+    """The table of detectors, on a new sheet Start, below the questions."""
     note = (
         "Fill in the yellow cells, and the answer follows as you type. Every other sheet is "
         "optional."
     )
     sheet = Sheet(layout.START, "Which intrusion detector should you buy?", note, INPUT_TAB, False)
-    question, answer = layout.QUESTION_HEADINGS
-    sheet.put_row(_QUESTION_ROW - 1, 1, [question, None, None, answer, None], "heading")
-    sheet.put(_QUESTION_ROW - 1, _ANSWER_COLUMN, answer, "heading right")
-    sheet.put(_QUESTION_ROW - 1, _EXAMPLE_COLUMN, "Example", "heading indent")
-    rows = range(_QUESTION_ROW, _QUESTION_ROW + len(_EXAMPLES))
-    for row, (key, text), example in zip(rows, layout.QUESTIONS.items(), _EXAMPLES, strict=True):
-        sheet.put_row(row, 1, [text, *[None] * (_EXAMPLE_COLUMN - 1)], "ruled")
-        put_input(sheet, row, _ANSWER_COLUMN, key, values)
-        sheet.put(row, _EXAMPLE_COLUMN, example, "note indent ruled shrink")
-        doubt = xl.IF(DOUBTED_KEY == key, _DOUBTFUL, "")
-        sheet.put(row, _CHECK_COLUMN, xl.IF(_TO_SEE_TO == key, _WRONG, doubt), "warning")
-
-    sheet.put(_TABLE_ROW - 3, 1, "What did each detector show in its test?", "lead")
-    for column, example in enumerate(_EXAMPLE_ROW, 1):
-        text = f"For example: {example}" if column == 1 else example
-        sheet.put(_TABLE_ROW - 2, column, text, "note" if column == 1 else "note right")
-    table = Grid(sheet, _TABLE_ROW, MAX_DETECTORS)
+    table = Grid(sheet, _QUESTION_ROW + len(layout.QUESTIONS) + 4, MAX_DETECTORS)
     detector_rows(table, values.detectors, values)
-    sheet.widths(25, 12, 8, 13, 12, 18, 11, 5, 21, 12, 14, _BARS_WIDTH)
-    sheet.heights(26, 15, 8, 19, *[21] * len(_EXAMPLES), 12, 20, 15)
-    sheet.heights(_HEADING_PIXELS * 0.75, *[_ROW_PIXELS * 0.75] * OPTIONS, start=_TABLE_ROW - 1)
+    _put_questions(sheet, table.next_column, values)
+    sheet.put(table.top - 3, 1, "What did each detector show in its test?", "lead")
+    for key, column in table.columns.items():
+        example, width = _COLUMNS.get(key, (None, 12))
+        sheet.put(
+            table.top - 2, column.number, example, "note" if key == layout.NAME else "note right"
+        )
+        sheet.widths(width, start=column.number)
+    sheet.heights(26, 15, 8, 19, *[21] * len(layout.QUESTIONS), 12, 20, 15)
+    sheet.heights(_HEADING_PIXELS * 0.75, *[_ROW_PIXELS * 0.75] * OPTIONS, start=table.top - 1)
     first_answer = _QUESTION_ROW - 1, _ANSWER_COLUMN - 1
     sheet.call("set_selection", *first_answer, *first_answer)
-    sheet.print_area(_TABLE_ROW + OPTIONS - 1, _RESULT_COLUMNS[1])
     return table
+
+
+def _put_questions(sheet: Sheet, check_column: int, values: StudyValues) -> None:
+    question, answer = layout.QUESTION_HEADINGS
+    sheet.put_band(_QUESTION_ROW - 1, (1, _ANSWER_COLUMN - 1), question, "heading")
+    sheet.put_band(
+        _QUESTION_ROW - 1, (_ANSWER_COLUMN, _EXAMPLE_COLUMN - 1), answer, "heading right"
+    )
+    sheet.put(_QUESTION_ROW - 1, _EXAMPLE_COLUMN, "Example", "heading indent")
+    for row, (key, text) in enumerate(layout.QUESTIONS.items(), _QUESTION_ROW):
+        sheet.put_band(row, (1, _ANSWER_COLUMN - 1), text, "ruled")
+        put_input(sheet, row, _ANSWER_COLUMN, key, values)
+        for column in range(_ANSWER_COLUMN + len(layout.form_cells(key)), _EXAMPLE_COLUMN):
+            sheet.put(row, column, None, "ruled")
+        sheet.put(row, _EXAMPLE_COLUMN, _EXAMPLES.get(key), "note indent ruled shrink")
+        doubt = xl.IF(DOUBTED_KEY == key, _DOUBTFUL, "")
+        sheet.put(row, check_column, xl.IF(_KEY_TO_POINT_AT == key, _WRONG, doubt), "warning")
 
 
 def _prompt(basis: Basis) -> Cell:
@@ -86,61 +108,59 @@ def _prompt(basis: Basis) -> Cell:
     ]
     place, question = basis.figures.first_true("Next question", cases)
     basis.figures.add(
-        "Input to point at", xl.CHOOSE(place + 1, PROBLEM_KEY, *keys), _TO_SEE_TO.text
+        "Input to point at", xl.CHOOSE(place + 1, PROBLEM_KEY, *keys), _KEY_TO_POINT_AT.text
     )
     return xl.IF(place > 0, question, SENTENCE)
 
 
-def add_answer(typed: Grid, basis: Basis, detectors: Grid, lineup: Grid) -> None:
-    """The verdict beside the questions, and the ranking beside the detectors."""
-    sheet, across, top = typed.sheet, _RESULT_COLUMNS, _QUESTION_ROW - 1
-    sheet.put_across(
-        1,
-        across,
-        example_notice("It goes as soon as you type.", Cell("title"), " "),
-        "notice",
-        rows=2,
-    )
+def add_answer(typed: Grid, judged: Judged, lineup: Grid) -> None:
+    """Put the verdict beside the questions, and the ranking beside the detectors."""
+    sheet, top, check_column = typed.sheet, _QUESTION_ROW - 1, typed.next_column
+    across = check_column + 1, check_column + 1 + len(_RANKING_WIDTHS)
+    notice = example_notice("It goes as soon as you type.", Cell("title"), " ")
+    sheet.put_across(1, across, notice, "notice", rows=2)
     sheet.highlight(sheet.ref(1, across[0], 2, across[1]), EXAMPLE, DOUBTFUL)
     sheet.put_across(top, across, HEADLINE, "headline tint indent")
-    sheet.put_across(top + 1, across, _prompt(basis), "lead tint indent", rows=2)
-    sheet.put_across(
-        top + 3, across, xl.TRIM(joined(ADVICE, " ", SAVING)), "tint top indent", rows=4
-    )
+    sheet.put_across(top + 1, across, _prompt(judged.basis), "lead tint indent", rows=2)
+    advice = xl.TRIM(joined(ADVICE, " ", SAVING))
+    sheet.put_across(top + 3, across, advice, "tint top indent", rows=4)
     sheet.put_across(top + 7, across, DOUBT, "warning top indent", rows=3)
     more = "The sheet Result has the page to print, with what would change this answer."
     sheet.put(typed.top - 2, across[0], xl.IF(READY, more, ""), "note")
     colour_verdict(sheet, sheet.ref(top, across[0], top + 6, across[1]))
 
     # Once there is an answer, an empty count is one that another sheet gives.
-    counts = sheet.ref(typed.top, 3, typed.top + typed.rows - 1, typed.next_column - 1)
-    is_elsewhere = READY & (typed[layout.NAME].first != "") & (Cell(f"C{typed.top}") == "")
-    sheet.highlight(counts, is_elsewhere, {"bg_color": TINT})
+    first, last = typed["detector.trial.caught"], typed["detector.trial.days"]
+    counts = sheet.ref(typed.top, first.number, typed.top + typed.rows - 1, last.number)
+    is_empty = Cell(sheet.address(first.at(0))) == ""
+    sheet.highlight(counts, READY & (typed[layout.NAME].first != "") & is_empty, {"bg_color": TINT})
 
-    table = Grid(sheet, typed.top, OPTIONS, left=_CHECK_COLUMN)
+    _put_ranking(typed, judged.detectors, lineup)
+    bars = typed.top - 1, across[1]
+    add_cost_bars(sheet, lineup, bars, _BARS_WIDTH, _HEADING_PIXELS, _ROW_PIXELS)
+    sheet.widths(11, *_RANKING_WIDTHS, _BARS_WIDTH, start=check_column)
+    sheet.print_area(typed.top + OPTIONS - 1, across[1])
+
+
+def _put_ranking(typed: Grid, detectors: Grid, lineup: Grid) -> None:
+    """A mark beside each detector that needs a look, and then the options in rank."""
+    sheet = typed.sheet
     # By the row's own number, so that deleting a row leaves no gap.
     place = xl.ROW() - xl.ROW(sheet.ref(typed.top - 1, 1))
 
     def shown(column: GridColumn, offset: int = 0) -> Cell:
         return xl.IFERROR(column.of(place + offset if offset else place), "")
 
+    checks = Grid(sheet, typed.top, OPTIONS, left=typed.next_column)
     doubt = xl.IF(shown(detectors["Doubt"], 1) != "", _DOUBTFUL, "")
-    table.add(
-        "Check",
-        xl.IF((shown(detectors["Problem"], 1) != "") & (PROBLEM_KEY == ""), _WRONG, doubt),
-        "warning",
-    )
-    sheet.put(typed.top - 1, _CHECK_COLUMN, "Check", "#ffffff")
+    is_wrong = (shown(detectors["Problem"], 1) != "") & (PROBLEM_KEY == "")
+    checks.add("Check", xl.IF(is_wrong, _WRONG, doubt), "warning")
+    # White on white: only the reader of the study needs this heading.
+    sheet.cells[typed.top - 1, checks.left] = "Check", "#ffffff"
+
+    table = Grid(sheet, typed.top, OPTIONS, left=checks.next_column)
     table.add("Rank", xl.IF(xl.N(shown(lineup["option"])) > 0, place, ""), "centre")
     name = table.add("Option", shown(lineup["name"]), "left shrink")
     table.add(COST_HEADING, shown(lineup["shown_cost"]), "estimate")
     finding = table.add("Finding", shown(lineup["finding"]), "indent shrink")
-    mark_leader(
-        sheet,
-        sheet.ref(typed.top, across[0], typed.top + OPTIONS - 1, finding.number),
-        name,
-        finding,
-    )
-    add_cost_bars(
-        sheet, lineup, (typed.top - 1, across[1]), _BARS_WIDTH, _HEADING_PIXELS, _ROW_PIXELS
-    )
+    mark_leader(sheet, table.area, name, finding)

@@ -39,13 +39,12 @@ def sweeps_sheet(judged: Judged, measures: Measures) -> Sheet:
     below = [None] * (len(POSITIONS) - 1)
     names = live.values("Line", [cell for name, _ in lines for cell in (name, *below)], "indent")
     for index, (key, heading) in enumerate(_HEADINGS.items()):
-        column = live.values(
-            heading, [point[index] for _, point in lines for _ in POSITIONS], key=key
-        )
+        column = live.values(heading, [], key=key)
         for number, (_, point) in enumerate(lines):
-            if "INDEX" not in point[index].text:
-                rows = range(number * len(POSITIONS), (number + 1) * len(POSITIONS))
-                live.fill(column, rows, point[index])
+            rows = range(number * len(POSITIONS), (number + 1) * len(POSITIONS))
+            # INDEX gives one cell, so a formula that holds it cannot fill a range.
+            put = live.put if "INDEX" in point[index].text else live.put_at_once
+            put(column, rows, point[index])
     base_rate, alpha, gamma, ratio = (table[key] for key in _HEADINGS)
     fair = formulas.no_worse_than_chance(alpha.spreading, gamma)
     fair = live.add_at_once("γ, no worse than chance", fair)

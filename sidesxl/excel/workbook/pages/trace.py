@@ -45,7 +45,7 @@ def trace_sheet(judged: Judged) -> Sheet:
     row, numbers = _FIRST_ROW - 1, count(1)
     for title, steps in _Steps(judged, option).parts().items():
         row += 1
-        sheet.put_row(row, 1, [title, None, None, None], "group")
+        sheet.put_band(row, (1, 4), title, "group")
         for step in steps:
             row += 1
             sheet.put(row, 1, next(numbers), "note ruled centre")

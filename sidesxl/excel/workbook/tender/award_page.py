@@ -50,9 +50,7 @@ def tender_sheet(tendered: Tendered, judged: Judged, values: StudyValues) -> She
         sheet.put(8, 1, xl.IF(FRESH, fingerprint, ""), "note indent")
 
     order = _order(tendered, judged)
-    option = order["option"]
     is_admitted = order["is_admitted"].spread
-    chosen = option.spread == across(tendered.work.table["row"].spread)
 
     def by_criterion(top: int, title: str, matrix: Cell, style: str) -> None:
         names = across(tendered.criteria.listing.cells["name"])
@@ -63,9 +61,9 @@ def tender_sheet(tendered: Tendered, judged: Judged, values: StudyValues) -> She
         sheet.highlight(
             area, Cell(f"H{top - 1}") != "", {"bg_color": ACCENT, "font_color": "white"}
         )
-        shown = xl.IF(is_admitted * (names != "") > 0, product(chosen, matrix), "")
+        shown = _sorted(order, tendered, matrix, is_admitted * (names != ""))
         size = (MAX_DETECTORS, MAX_CRITERIA)
-        sheet.put_array(top, _FIRST_CRITERION, size, xl.IF(IS_SCORED, shown, ""), style)
+        sheet.put_array(top, _FIRST_CRITERION, size, shown, style)
         sheet.heights(46, start=top - 1)
 
     _points(sheet, tendered, order, judged.basis.typed["environment.currency"])
@@ -141,7 +139,7 @@ def _order(tendered: Tendered, judged: Judged) -> Grid:
     cases = [(EXCLUSIONS[gate], fails) for gate, fails in admission.fails.items()]
     findings = work.first_message("Finding", [*cases, (first, scoring.rank == 1)])
 
-    table = Grid(tendered.sheet, work.table.top, MAX_DETECTORS, work.table.next_column + 1)
+    table = Grid(work.table.sheet, work.table.top, MAX_DETECTORS, work.table.next_column + 1)
     number = table.values("Place", range(1, MAX_DETECTORS + 1))
     listed = table.where(IS_SCORED, 0)
     is_there = number.spread == across(place)
@@ -195,9 +193,7 @@ def _points(sheet: Sheet, tendered: Tendered, order: Grid, currency: Cell) -> No
 
 def _figures(sheet: Sheet, tendered: Tendered, judged: Judged, order: Grid) -> None:
     table = _table(sheet, _SECOND, order, tendered)
-    offers = tendered.offers
-    terms = tendered.terms
-    seen = judged.seen
+    offers, terms, seen = tendered.offers, tendered.terms, judged.seen
     is_a_bid = order["option"].spread
 
     def column(cells: Cell) -> Cell:

@@ -1,9 +1,8 @@
 """The lists on Criteria and Marks, gathered on Scoring, with the reasons to refuse their rows."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
@@ -75,21 +74,12 @@ class Listing:
         return self.work.figure(f"Problem on {name}", xl.IF(at > 0, found, self.overflow))
 
 
-@dataclass(frozen=True)
-class Lists:
+class Lists(NamedTuple):
+    """The three typed lists of a tender."""
+
     criteria: Listing
     requirements: Listing
     marks: Listing
-
-    @classmethod
-    def of(cls, typed: Mapping[str, Grid], figures: Figures, left: int, room: int) -> "Lists":
-        """Each takes up to `room` columns."""
-        names = (layout.CRITERIA, layout.REQUIREMENTS, layout.MARKS)
-        return cls(*(Listing(typed[n], figures, left + room * at) for at, n in enumerate(names)))
-
-    @property
-    def each(self) -> tuple[Listing, ...]:
-        return self.criteria, self.requirements, self.marks
 
 
 class Criteria:

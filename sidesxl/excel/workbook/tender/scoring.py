@@ -8,10 +8,8 @@ from operator import add, or_
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
-from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.tender.criterion_figures import figures_of
-from sidesxl.excel.workbook.tender.lists import Criteria, Lists, Marks, offer_items
+from sidesxl.excel.workbook.tender.lists import Criteria, Listing, Lists, Marks, offer_items
 from sidesxl.excel.workbook.tender.whole_columns import (
     WholeColumns,
     across,
@@ -59,7 +57,6 @@ _ROOM = 60
 class Tendered:
     """What the Tender sheet may show. Columns have a row for each option."""
 
-    sheet: Sheet
     work: WholeColumns
     """Its cells are empty until the tender can be scored."""
     criteria: Criteria
@@ -74,26 +71,27 @@ class Tendered:
     scoring: Scoring
 
 
-def tendered_of(typed: Mapping[str, Grid], judged: Judged, values: StudyValues) -> Tendered:
+def tendered_of(typed: Mapping[str, Grid], judged: Judged) -> Tendered:
     """Also defines HAS_TENDER, TENDER_PROBLEM, TENDER_HAS_CHANGED and IS_SCORED."""
     sheet = working_sheet("Scoring")
     figures = Figures(sheet, TOP)
-    lists = Lists.of(typed, figures, 4, _ROOM)
+    names = (layout.CRITERIA, layout.REQUIREMENTS, layout.MARKS)
+    lists = Lists(*(Listing(typed[name], figures, 4 + _ROOM * at) for at, name in enumerate(names)))
     offer_items(lists, 4 + 3 * _ROOM)
     table = option_table(sheet, left=8 + 3 * _ROOM)
     of_bids = [judged.detectors[f"detector.{key}"].spread != "" for key in ("bid", "response")]
     entries = reduce(
         add,
-        map(WholeColumns(table, figures).count, (*of_bids, *(each.is_used for each in lists.each))),
+        map(WholeColumns(table, figures).count, (*of_bids, *(each.is_used for each in lists))),
     )
     figures.add("There is a tender", judged.given.has("tender") | (entries > 0), HAS_TENDER.text)
-    changed = reduce(or_, (each.has_changed for each in lists.each))
+    changed = reduce(or_, (each.has_changed for each in lists))
     figures.add("Its lists have changed since the report", changed, TENDER_HAS_CHANGED.text, True)
 
     criteria, required = Criteria(lists.criteria), lists.requirements.key("requirements")
     marks = Marks(lists, criteria, required, judged.detectors)
     always = WholeColumns(table, figures, HAS_TENDER)
-    facts = _facts(always, lists, criteria, required, judged, values)
+    facts = _facts(always, lists, criteria, required, judged)
     of_the_rules = _first_of(
         always,
         "Problem with the rules",
@@ -124,7 +122,7 @@ def tendered_of(typed: Mapping[str, Grid], judged: Judged, values: StudyValues) 
     pairs = list(zip(scales, columns, strict=True))
     scoring = scored(work, terms, pairs, offers.present_value, admission.is_admitted)
     return Tendered(
-        sheet, work, criteria, worth, terms, offers, contract_value, measured, admission, scoring
+        work, criteria, worth, terms, offers, contract_value, measured, admission, scoring
     )
 
 
@@ -135,14 +133,9 @@ def _first_of(work: WholeColumns, heading: str, *problems: Cell) -> Cell:
 
 
 def _facts(
-    work: WholeColumns,
-    lists: Lists,
-    criteria: Criteria,
-    required: Cell,
-    judged: Judged,
-    values: StudyValues,
+    work: WholeColumns, lists: Lists, criteria: Criteria, required: Cell, judged: Judged
 ) -> TenderFacts:
-    given, typed, truth = judged.given, judged.basis.typed, values.study.truth
+    given, typed, truth = judged.given, judged.basis.typed, judged.given.study.truth
     weight = xl.SUM(criteria.numbers["weight"]) + given.number("tender.price_weight")
     has_gates = given.has("tender.min_detection") | given.has("tender.max_false_alarms_per_day")
     key = "tender.detect_within_seconds"

@@ -46,7 +46,8 @@ def steps_down(sheet: Sheet, first_row: int, column: int) -> Step:
 
     def step(label: str, value: Values) -> Cell:
         row = next(rows)
-        sheet.put(row, 1, label)
+        if (row, 1) not in sheet.cells:  # Columns side by side share their labels.
+            sheet.put(row, 1, label)
         return sheet.put(row, column, value)
 
     return step

@@ -52,8 +52,8 @@ def working_sheet(name: str) -> Sheet:
     return sheet
 
 
-def option_table(sheet: Sheet, top: int = TOP, left: int = 1) -> Grid:
-    table = Grid(sheet, top, OPTIONS, left, OPTION)
+def option_table(sheet: Sheet, left: int = 1) -> Grid:
+    table = Grid(sheet, TOP, OPTIONS, left, OPTION)
     table.values("No.", range(OPTIONS), key="row")
     return table
 

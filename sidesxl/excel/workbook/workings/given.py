@@ -40,7 +40,6 @@ class Gathered:
     points: Grid
     problems: list[Cell]
     """The first of each further sheet. Empty text if it has none."""
-    listed: Sheet
 
 
 def reach(typed: Grid, key: str, last_key: str = "") -> Cell:
@@ -103,7 +102,7 @@ def gathered(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
     form = xl.LOWER(xl.TRIM(table["detector.curve.form"]))
     first_form, *others = ((form == each) * n for n, each in enumerate(FORMS, 1))
     table.add("Curve form no.", sum(others, first_form), key="form")
-    return Gathered(table, points, problems, listed)
+    return Gathered(table, points, problems)
 
 
 def _fetch(table: Grid, typed: Grid, key: str, row: Cell, values: StudyValues) -> None:

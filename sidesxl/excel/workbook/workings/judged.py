@@ -1,32 +1,29 @@
 """All the workings that lead to the verdict, in the order in which each needs the last."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from sidesxl.excel.formula.cell import Cell, xl
-from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.excel.formula.sheet import Sheet
+from sidesxl.excel.formula.cell import xl
+from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.study_values import StudyValues
-from sidesxl.excel.workbook.workings import performance, ranking
-from sidesxl.excel.workbook.workings.basis import Basis, basis_of
-from sidesxl.excel.workbook.workings.cases import WhatIfCells, what_if
+from sidesxl.excel.workbook.workings.basis import basis_of
+from sidesxl.excel.workbook.workings.cases import what_if
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
 from sidesxl.excel.workbook.workings.doubts import question_inputs
 from sidesxl.excel.workbook.workings.frame import FAR, RUN_REPORT, option_table, working_sheet
 from sidesxl.excel.workbook.workings.given import gathered
-from sidesxl.excel.workbook.workings.kinds import FEWEST_KINDS, Kinds, kinds_of
-from sidesxl.excel.workbook.workings.offers import OfferColumns, offers_of
+from sidesxl.excel.workbook.workings.kinds import FEWEST_KINDS, kinds_of
+from sidesxl.excel.workbook.workings.offers import offers_of
 from sidesxl.excel.workbook.workings.optima import choose_settings
-from sidesxl.excel.workbook.workings.pairs import Pairs, pairs_of
+from sidesxl.excel.workbook.workings.pairs import pairs_of
+from sidesxl.excel.workbook.workings.performance import performance_of, restate
+from sidesxl.excel.workbook.workings.ranking import broken_limit, decided, priced
 from sidesxl.excel.workbook.workings.refusals import BY_CATEGORY, GivenInCells, refuse
 from sidesxl.excel.workbook.workings.scored import Scored, scored_of
-from sidesxl.excel.workbook.workings.settings import Tunable, settings_of
+from sidesxl.excel.workbook.workings.settings import settings_of
 from sidesxl.excel.workbook.workings.staleness import changes_of
-from sidesxl.excel.workbook.workings.stored import Stored, stored_of
-from sidesxl.model.performance import Performance
+from sidesxl.excel.workbook.workings.stored import stored_of
 from sidesxl.readers.study import layout
-from sidesxl.rules.decision import Decision
 from sidesxl.text.names import folded
 
 FEWEST_ATTACK_ROWS = 500
@@ -35,87 +32,56 @@ _TOO_MANY_KINDS = (
 )
 
 
-@dataclass(frozen=True)
 class Judged:
-    """What the pages may show. Columns have a row for each option."""
+    """The workings from the inputs to the verdict. Their columns have a row for each option."""
 
-    basis: Basis
-    given: GivenInCells
-    detectors: Grid
-    """On Given."""
-    options: Grid
-    """On Optima."""
-    work: CellWorkings
-    kinds: Kinds
-    pairs: Pairs
-    tunable: Tunable
-    seen: Performance
-    prices: ranking.Priced
-    broken: GridColumn
-    offers: OfferColumns
-    decision: Decision
-    what_if: WhatIfCells
-    stored: Stored
-    sheets: list[Sheet]
+    def __init__(self, typed: Mapping[str, Grid], values: StudyValues, measures: Measures) -> None:
+        """`typed` holds each input sheet's table."""
+        self.basis = basis = basis_of(values)
+        found = gathered(typed, values)
+        self.detectors = detectors = found.detectors
+        scored = scored_of(detectors, basis, max(FEWEST_ATTACK_ROWS, len(values.attacks.names)))
+        _mark_idle_outcomes(scored, values)
+        kinds = len(set(map(folded, values.attacks.categories)))
+        self.kinds = kinds_of(scored, detectors, max(FEWEST_KINDS, kinds))
+        self.stored = stored = stored_of(values, detectors)
+        changes = changes_of(basis, found, scored, typed, stored.table.sheet, values)
+        too_many = self.kinds.are_too_many & (basis.typed[BY_CATEGORY] != "")
+        further = [*scored.problems, xl.IF(too_many, _TOO_MANY_KINDS, "")]
+        self.given = given = GivenInCells(basis, detectors, stored, values.study)
+        refuse(given, found, changes, further, typed[layout.START], measures)
+        question_inputs(given)
 
+        self.options = options = option_table(working_sheet("Optima"))
+        self.tunable = tunable = settings_of(options, found, basis, stored, measures)
+        search = choose_settings(tunable, detectors, basis)
+        self.seen = performance_of(options, given)
+        restate(options, given, measures)
+        clean = basis.assumed.exposure.clean
+        self.pairs = pairs_of(detectors, options, scored, stored, clean)
 
-def judged(typed: Mapping[str, Grid], values: StudyValues, measures: Measures) -> Judged:
-    """`typed` holds each input sheet's table."""
-    basis, found = basis_of(values), gathered(typed, values)
-    detectors, attacks = found.detectors, values.attacks
-    scored = scored_of(detectors, basis, max(FEWEST_ATTACK_ROWS, len(attacks.names)))
-    _mark_idle_outcomes(scored, values)
-    kinds = kinds_of(
-        scored, detectors, max(FEWEST_KINDS, len(set(map(folded, attacks.categories))))
-    )
-    stored = stored_of(values, detectors)
-    changes = changes_of(basis, found, scored, typed, stored.table.sheet, values)
-    too_many = kinds.are_too_many & (basis.typed[BY_CATEGORY] != "")
-    further = [*scored.problems, xl.IF(too_many, _TOO_MANY_KINDS, "")]
-    given = refuse(basis, found, stored, changes, further, values, typed, measures)
-    question_inputs(given)
-
-    options = option_table(working_sheet("Optima"))
-    tunable = settings_of(options, found, basis, stored, measures)
-    search = choose_settings(tunable, detectors, basis)
-    performance.describe_tests(options, detectors, given, basis, stored)
-    seen = performance.performance_of(options, detectors, given, basis, stored)
-    performance.restate(options, basis, stored, measures)
-    clean = basis.assumed.exposure.clean
-    pairs = pairs_of(detectors, options, scored, stored, clean)
-
-    work, cases = CellWorkings(), working_sheet("Cases")
-    prices = ranking.priced(work, given, basis, seen)
-    broken = ranking.broken_limit(work, options, basis, stored, kinds.weakest)
-    offers = offers_of(cases, tunable, detectors, seen, prices.charge, clean)
-    decision = ranking.decided(
-        work, (detectors, options), prices, broken, given, stored, pairs.margins, offers
-    )
-    running = work.table.add(
-        "Cost, if it runs", xl.IF(decision.runs, prices.costing.cost, FAR), key="running"
-    )
-    cheapest: Cell = work.figure("Cheapest on the estimates: no.", work.row_of_least(running))
-    changed = what_if(offers, tunable, decision.runs, cheapest, basis.assumed)
-    tables = [detectors, found.points, scored.attacks, tunable.table, search, options, stored.table]
-    sheets = [basis.figures.sheet, pairs.sheet, cases, *work.sheets, *(t.sheet for t in tables)]
-    return Judged(
-        basis,
-        given,
-        detectors,
-        options,
-        work,
-        kinds,
-        pairs,
-        tunable,
-        seen,
-        prices,
-        broken,
-        offers,
-        decision,
-        changed,
-        stored,
-        sheets,
-    )
+        self.work = work = CellWorkings()
+        self.prices = prices = priced(work, given, self.seen)
+        self.broken = broken_limit(work, options, given, self.kinds.weakest)
+        self.offers = offers = offers_of(tunable, detectors, self.seen, prices.charge, clean)
+        self.decision = decided(
+            work, options, given, prices, self.broken, self.pairs.margins, offers
+        )
+        running = xl.IF(self.decision.runs, prices.costing.cost, FAR)
+        running = work.table.add("Cost, if it runs", running, key="running")
+        cheapest = work.figure("Cheapest on the estimates: no.", work.row_of_least(running))
+        self.what_if = what_if(offers, tunable, self.decision.runs, cheapest, basis.assumed)
+        tables = (
+            detectors,
+            found.points,
+            scored.attacks,
+            tunable.table,
+            search,
+            options,
+            stored.table,
+        )
+        self.sheets = [basis.figures.sheet, self.pairs.sheet, offers.sheet, *work.sheets]
+        self.sheets += [table.sheet for table in tables]
 
 
 def _mark_idle_outcomes(scored: Scored, values: StudyValues) -> None:

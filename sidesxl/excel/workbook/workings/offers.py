@@ -7,7 +7,7 @@ import numpy as np
 from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.workings.frame import FAR, OPTIONS, READY, TOP
+from sidesxl.excel.workbook.workings.frame import FAR, OPTIONS, READY, TOP, working_sheet
 from sidesxl.excel.workbook.workings.settings import Tunable
 from sidesxl.model.performance import Performance
 from sidesxl.stats.annual import Exposure
@@ -64,14 +64,9 @@ def runners_of(offers: OfferColumns, tunable: Tunable, runs: GridColumn) -> Offe
 
 
 def offers_of(
-    sheet: Sheet,
-    tunable: Tunable,
-    detectors: Grid,
-    seen: Performance,
-    charge: GridColumn,
-    clean: Cell,
+    tunable: Tunable, detectors: Grid, seen: Performance, charge: GridColumn, clean: Cell
 ) -> OfferColumns:
-    options, settings = tunable.options, tunable.table
+    sheet, options, settings = working_sheet("Cases"), tunable.options, tunable.table
     is_free = 1 * (detectors["detector.threshold"] == "")
     is_free = tunable.of_owner("Its threshold is free", options.add("Threshold is free", is_free))
     hidden, can_meet, by_event, price = (

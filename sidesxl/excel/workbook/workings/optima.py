@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.excel.workbook.measures import curve_gamma, curve_slope
+from sidesxl.excel.workbook.measures import curve_gamma
 from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import FAR, OPTION, OPTIONS, TOP, position, working_sheet
 from sidesxl.excel.workbook.workings.settings import Tunable, curve_of
-from sidesxl.stats.curves import capability_rises, cost_falls
+from sidesxl.stats.curves import FORMS, capability_rises, cost_falls
 from sidesxl.stats.formulas import TIE
 
 _STEPS = 17
@@ -101,7 +101,8 @@ class _Search:
         self.last_stride = tunable.stride**0.5 ** (_STEPS - 1)
 
     def slope(self, alpha: Cell) -> Cell:
-        slope = curve_slope(self._form, alpha, *curve_of(self._tunable.options))
+        curve = curve_of(self._tunable.options)
+        slope = xl.CHOOSE(self._form, *(form.slope(alpha, *curve) for form in FORMS.values()))
         return xl.IF(alpha < 1, slope, 0)
 
     def bisect(self, name: str, row: Cell, onward: Onward) -> tuple[Cell, Cell]:

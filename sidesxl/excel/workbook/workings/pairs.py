@@ -83,8 +83,10 @@ class Matrices:
         table = self._new(heading)
         table.values("No. 0", [otherwise] * OPTIONS)
         for second in range(1, OPTIONS):
-            column = table.add(f"No. {second}", entry(second), array=array)
-            for first in (0, *(range(second, OPTIONS) if once else [second])):
+            column = table.values(f"No. {second}", [])
+            rows = [first for first in range(1, second if once else OPTIONS) if first != second]
+            table.put(column, rows, entry(second), array)
+            for first in (first for first in range(OPTIONS) if first not in rows):
                 self.sheet.put(table.top + first, column.number, otherwise)
         return PairMatrix(table)
 

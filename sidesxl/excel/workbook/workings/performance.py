@@ -5,10 +5,8 @@ from dataclasses import fields
 from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures
-from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import READY
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
-from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.model.performance import Performance
 from sidesxl.stats import formulas
 from sidesxl.stats.bursts import FEWEST_DAYS, Totals, rate_limits
@@ -18,11 +16,10 @@ _SOURCES = "1 none, 2 a trial, 3 counts, 4 stated rates, 5 its best setting, 6 S
 _TRIAL, _COUNTS, _TUNED = 2, 3, 5
 
 
-def describe_tests(
-    options: Grid, detectors: Grid, given: GivenInCells, basis: Basis, stored: Stored
-) -> None:
-    """Adds each option's evidence as counts, and where its rates come from."""
+def _describe_tests(options: Grid, given: GivenInCells) -> None:
+    """Add each option's evidence as counts, and where its rates come from."""
     table, number = options.where(READY), given.number
+    detectors, basis, stored = given.detectors, given.basis, given.stored
     threshold = detectors["detector.threshold"]
     is_same = joined(threshold, "") == joined(stored.of("in_use", ""), "")
     stands = (options["count"] == 0) | (is_same & ((threshold != "") | ~basis.has_changed))
@@ -69,10 +66,13 @@ def describe_tests(
     options.where(READY, 0).add("Misses that tuning hid", stored.of("hidden"), key="hidden")
 
 
-def performance_of(
-    options: Grid, detectors: Grid, given: GivenInCells, basis: Basis, stored: Stored
-) -> Performance:
-    """Having no detector catches nothing, unless checking every event is cheaper."""
+def performance_of(options: Grid, given: GivenInCells) -> Performance:
+    """Add each option's two rates with their limits, and return those columns.
+
+    Having no detector catches nothing, unless checking every event is cheaper.
+    """
+    _describe_tests(options, given)
+    detectors, basis, stored = given.detectors, given.basis, given.stored
     table, exposure, source = options.where(READY), basis.assumed.exposure, options["source"]
     clean = basis.figures.add("Clean events a day", exposure.clean)
     checks_all = basis.figures.add("With no detector, checking all pays", exposure.checks_all)
@@ -152,16 +152,15 @@ def _best_case(table: Grid, seen: Performance) -> Performance:
                     getattr(seen, field.name),
                     seen.false_alarms_low if "false_alarms" in field.name else seen.detection_high,
                 ),
-                key=f"used_{field.name}",
             )
             for field in fields(Performance)
         )
     )
 
 
-def restate(options: Grid, basis: Basis, stored: Stored, measures: Measures) -> None:
+def restate(options: Grid, given: GivenInCells, measures: Measures) -> None:
     """Adds the recommended setting and the highest C_ID in the paper's terms."""
-    stakes, clean = basis.assumed.stakes, basis.assumed.exposure.clean
+    stakes, clean, stored = given.assumed.stakes, given.assumed.exposure.clean, given.stored
     table, has_settings = options.where(READY), options["count"] > 0
     alpha = table.add("α", options["noise"] / clean, key="alpha")
     gamma = table.add("γ", 1 - options["detection"], key="gamma")

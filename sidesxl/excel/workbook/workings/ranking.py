@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
 from sidesxl.excel.workbook.workings.frame import READY
 from sidesxl.excel.workbook.workings.offers import OfferColumns
 from sidesxl.excel.workbook.workings.refusals import BY_CATEGORY, GivenInCells
-from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.model.performance import Paired, Performance
 from sidesxl.model.policy import Limit
 from sidesxl.model.refusals import RANGED
@@ -38,8 +36,8 @@ class Priced:
     high: GridColumn
 
 
-def priced(work: CellWorkings, given: GivenInCells, basis: Basis, seen: Performance) -> Priced:
-    exposure, years = basis.assumed.exposure, basis.numbers["environment.contract_years"]
+def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced:
+    exposure, years = given.assumed.exposure, given.number("environment.contract_years")
     contract = Contract(
         work.column("Price in the first year", given.number("detector.annual_price")),
         work.column("Set-up cost", given.number("detector.setup_cost")),
@@ -47,7 +45,7 @@ def priced(work: CellWorkings, given: GivenInCells, basis: Basis, seen: Performa
         work.column("Yearly price rise", given.number("detector.price_escalation")),
     )
     yearly = work.column("Price and set-up a year", contract.mean_price + contract.yearly_setup)
-    charge = work.column("The same, if prices can count", yearly * basis.assumed.has_money)
+    charge = work.column("The same, if prices can count", yearly * given.assumed.has_money)
     costing = costed(exposure, charge, seen, work.column)
     parts = exposure.parts(seen.corrected, seen.false_alarms, costing.share_read)
     return Priced(
@@ -66,10 +64,10 @@ def priced(work: CellWorkings, given: GivenInCells, basis: Basis, seen: Performa
 
 
 def broken_limit(
-    work: CellWorkings, options: Grid, basis: Basis, stored: Stored, weakest: Cell
+    work: CellWorkings, options: Grid, given: GivenInCells, weakest: Cell
 ) -> GridColumn:
     """The label of the first limit that a detector breaks. An unknown figure breaks none."""
-    exposure, is_known = basis.assumed.exposure, options["is_measurable"]
+    exposure, stored, is_known = given.assumed.exposure, given.stored, options["is_measurable"]
     has_noise = is_known | (options["days"] + options["clean"] > 0)
     figures = {
         Limit.MIN_DETECTION: (options["detection"], options["trials"] + is_known > 0),
@@ -83,7 +81,7 @@ def broken_limit(
     }
     cases = []
     for limit, (measured, applies) in figures.items():
-        allowed = basis.typed[f"policy.{limit}"]
+        allowed = given.basis.typed[f"policy.{limit}"]
         is_broken = xl.IF(xl.ISNUMBER(allowed) & applies, breaks(limit, allowed, measured), False)
         if f"policy.{limit}" == BY_CATEGORY:
             is_text = (allowed != "") & ~xl.ISNUMBER(allowed)
@@ -94,16 +92,14 @@ def broken_limit(
 
 def decided(
     work: CellWorkings,
-    tables: tuple[Grid, Grid],
+    options: Grid,
+    given: GivenInCells,
     prices: Priced,
     broken: Cell,
-    given: GivenInCells,
-    stored: Stored,
     paired: Paired,
     offers: OfferColumns,
 ) -> Decision:
-    detectors, options = tables
-    row = work.table["row"]
+    detectors, stored, row = given.detectors, given.stored, work.table["row"]
     is_present = work.column("Is an option", detectors["is_present"] | (row == 0))
     table = Options(
         row=row,

@@ -1,7 +1,7 @@
 """The model's refusals on cells, and the first reason to give no verdict."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from operator import or_
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 from sidesxl.excel.formula.cell import Cell, as_cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures
-from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.validation import complaint, is_wrong
 from sidesxl.excel.workbook.workings.basis import Basis
@@ -21,6 +20,7 @@ from sidesxl.model import refusals
 from sidesxl.model.inputs import inputs
 from sidesxl.model.policy import Limit
 from sidesxl.model.refusals import Refusal
+from sidesxl.model.study import Study
 from sidesxl.model.tender_refusals import TenderRefusal
 from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
@@ -39,9 +39,9 @@ Check = tuple[Any, Any]
 class GivenInCells:
     """`refusals.Given`, for the option at hand."""
 
-    def __init__(self, basis: Basis, table: Grid, stored: Stored, values: StudyValues) -> None:
+    def __init__(self, basis: Basis, table: Grid, stored: Stored, study: Study) -> None:
         self.basis, self.detectors, self.stored = basis, table, stored
-        self._truth = values.study.truth
+        self.study, self._truth = study, study.truth
         self._groups: dict[str, Cell] = {}
         self._filled = {key: cell != "" for key, cell in basis.typed.items()}
         for key in layout.WORD_LISTS:
@@ -59,7 +59,7 @@ class GivenInCells:
 
     @cached_property
     def at_once(self) -> "_AtOnce":
-        return _AtOnce(self, self.detectors)
+        return _AtOnce(self)
 
     def has(self, key: str) -> Cell:
         if key == "truth":
@@ -98,18 +98,17 @@ class GivenInCells:
         return self._earlier(self.detectors["is_incumbent"].all)
 
     def counts_the_truths_events(self) -> Cell:
+        if not self._truth:
+            return as_cell(False)
         unit = folded(self.basis.typed["environment.unit"])
-        return (
-            self.basis.figures.add("The unit is the truth's", unit == self._truth.unit)
-            if self._truth
-            else as_cell(False)
-        )
+        return self.basis.figures.add("The unit is the truth's", unit == self._truth.unit)
 
 
 class _AtOnce:
     """The same for whole columns, so that a refusal is one formula for all the detectors."""
 
-    def __init__(self, given: GivenInCells, table: Grid) -> None:
+    def __init__(self, given: GivenInCells) -> None:
+        table = given.detectors
         self._given, self._table, self.assumed = given, table, given.assumed
         self._namesakes = table.add("Earlier ones of its name", given.namesakes())
         self._incumbents = table.add("Earlier ones in use", given.earlier_incumbents())
@@ -162,13 +161,13 @@ def _missing(key: str) -> Refusal:
     return Refusal(key, "is missing.", lambda g: g.has(group) & ~g.has(key))
 
 
-def _of_the_forms(basis: Basis, given: GivenInCells) -> list[tuple[str, Check]]:
+def _of_the_forms(given: GivenInCells) -> list[tuple[str, Check]]:
     """Each with the key at fault."""
     checks: list[tuple[str, Check]] = []
-    for cell_key, wrong in basis.wrong.items():
+    for cell_key, wrong in given.basis.wrong.items():
         key = re.sub(r"\.\d$", "", cell_key)
         checks.append((key, (complaint(layout.input_of(key)) + _where(key), wrong)))
-    by_category, limits = basis.typed[BY_CATEGORY], [f"policy.{limit}" for limit in Limit]
+    by_category, limits = given.basis.typed[BY_CATEGORY], [f"policy.{limit}" for limit in Limit]
     rules = [
         *map(_half_a_range, (layout.LOSS_RANGE, *layout.RANGES)),
         Refusal(
@@ -205,8 +204,8 @@ def _wrong_value(table: Grid) -> Cell:
     return table.where(is_listed).first_true("Wrong value", checks)
 
 
-def _of_a_detector(gathered: Gathered, given: GivenInCells, stored: Stored) -> list[Check]:
-    table, points = gathered.detectors, gathered.points
+def _of_a_detector(given: GivenInCells, points: Grid) -> list[Check]:
+    table, stored = given.detectors, given.stored
     fields = [inputs()[key] for key in table.columns if key in inputs()]
     threshold, own = table["detector.threshold"], points["owner"].all == table["row"]
     is_listed = xl.SUMPRODUCT(own * (points["threshold"].all == threshold) * (threshold != "")) > 0
@@ -256,19 +255,16 @@ def _is_no_roc(table: Grid) -> Cell:
 
 
 def refuse(
-    basis: Basis,
+    given: GivenInCells,
     gathered: Gathered,
-    stored: Stored,
     changes: Changes,
     further: Sequence[Cell],
-    values: StudyValues,
-    typed: Mapping[str, Grid],
+    start: Grid,
     measures: Measures,
-) -> GivenInCells:
-    """Defines PROBLEM and READY. `further` holds the problems of other sheets, or empty text."""
-    table, figures = gathered.detectors, basis.figures
-    given = GivenInCells(basis, table, stored, values)
-    of_forms, of_a_detector = _of_the_forms(basis, given), _of_a_detector(gathered, given, stored)
+) -> None:
+    """Define PROBLEM and READY. `further` holds the problems of other sheets, or empty text."""
+    basis, table, figures = given.basis, given.detectors, given.basis.figures
+    of_forms, of_a_detector = _of_the_forms(given), _of_a_detector(given, gathered.points)
     wrong = _wrong_value(table)
     refused = table.where(table["is_present"] * (wrong == "")).first_true("Refusal", of_a_detector)
     fault = table.add_at_once("Problem", joined(wrong, refused), "left")
@@ -287,7 +283,7 @@ def refuse(
     by_category = basis.typed[BY_CATEGORY]
     last: list[Check] = [
         *((problem, problem != "") for problem in of_sheets),
-        (f"Only {table.rows - 1} detectors count.", overflows(typed[layout.START])),
+        (f"Only {table.rows - 1} detectors count.", overflows(start)),
         (xl.IF(at > 0, joined(table["label"].of(at), fault.of(at)), ""), at > 0),
         (f"Now add a detector on {layout.START}.", xl.COUNTIF(table["is_present"].all, True) == 0),
         (
@@ -295,8 +291,8 @@ def refuse(
             (by_category != "") & ~xl.ISNUMBER(by_category) & changes.of_anything,
         ),
     ]
-    if stored.read:
-        as_then = basis.assumed.exposure.has_base_rate == bool(values.study.environment.base_rate)
+    if given.stored.read:
+        as_then = basis.assumed.exposure.has_base_rate == bool(given.study.environment.base_rate)
         last.append((f"The files were read for other kinds of event. {RUN_REPORT}.", ~as_then))
     checks = [*first, *(check for _, check in of_forms), *last]
     top = figures.next_row
@@ -309,4 +305,3 @@ def refuse(
     )
     figures.add("The problem", problem, PROBLEM.text)
     figures.add("The inputs are valid", place == 0, READY.text)
-    return given

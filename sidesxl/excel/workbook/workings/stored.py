@@ -1,6 +1,5 @@
 """What Python read from files. These are the only workings that are typed in."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf, isnan, nan
 from typing import Any
@@ -101,11 +100,6 @@ def _unit(found: DetectorResult, result: Result) -> float:
     return float(result.study.environment.exposure.clean) if found.is_by_event else 1.0
 
 
-def _noise(found: DetectorResult, result: Result) -> Callable[[float], float]:
-    clean = float(result.study.environment.exposure.clean)
-    return lambda alpha: alpha if found.is_by_event else alpha * clean
-
-
 def _settings(found: DetectorResult, result: Result) -> list[tuple[float, float, float]]:
     """Those that it could be set to, quietest first. None for a detector with only one."""
     if found.has_one_setting or isnan(found.recommended.cid):
@@ -117,8 +111,10 @@ def _settings(found: DetectorResult, result: Result) -> list[tuple[float, float,
         trace = found.trace
         thresholds = [known.get(at, nan) for at in zip(trace.alpha, trace.detection, strict=True)]
         offered = Settings(trace.alpha, 1 - trace.detection, np.array(thresholds))
-    noise = map(_noise(found, result), offered.alpha.tolist())
-    return list(zip(noise, offered.gamma.tolist(), offered.threshold.tolist(), strict=True))
+    noise = offered.alpha * (1 if found.is_by_event else result.study.environment.exposure.clean)
+    return list(
+        zip(noise.tolist(), offered.gamma.tolist(), offered.threshold.tolist(), strict=True)
+    )
 
 
 _HEADINGS = {
@@ -154,12 +150,12 @@ _ABOUT_A_FILE = (
 def _facts(detector: Detector, found: DetectorResult, result: Result) -> dict[str, Any]:
     seen, tested, unit = found.performance, found.tested, _unit(found, result)
     assert isinstance(seen, Performance)
-    by_day = found.false_alarms is not None
-    delays = sorted(a.seconds_to_detect if a.detected else inf for a in _each_attack(found))
+    attacks = found.attacks.each if found.attacks else ()
+    delays = sorted(a.seconds_to_detect if a.detected else inf for a in attacks)
     days = tested.days if tested else nan
     facts = {
         "is_by_event": found.is_by_event,
-        "is_by_attack": by_day,
+        "is_by_attack": found.false_alarms is not None,
         "is_tested": tested is not None,
         "is_measurable": not isnan(found.standing.expected_cost),
         "shows_nothing": bool(found.attacks and found.attacks.shows_nothing),
@@ -182,10 +178,6 @@ def _facts(detector: Detector, found: DetectorResult, result: Result) -> dict[st
     return {
         key: v.item() if isinstance(v, np.generic | np.ndarray) else v for key, v in facts.items()
     }
-
-
-def _each_attack(found: DetectorResult) -> tuple[Any, ...]:
-    return found.attacks.each if found.attacks else ()
 
 
 def _margins(result: Result, options: list[int], table: Grid) -> tuple[Cell, Cell] | None:

@@ -16,7 +16,7 @@ __all__ = ["detector_notes", "study_notes"]
 def detector_notes(
     option: Option, result: DetectorResult, trail: AlertTrail | None, policy: Policy | None
 ) -> tuple[Note, ...]:
-    """The most serious first."""
+    """Every warning about one detector, the most serious first."""
     notes = [
         *fitness_notes(option, result, policy),
         *log_notes(result, trail),

@@ -18,7 +18,7 @@ NOTABLE_OPTIMISM = 0.05
 
 
 def evidence_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
-    """On claims, small tests and tickets."""
+    """Warnings about untested figures, small tests and tickets."""
     name, profile, point = option.name, option.profile, result.recommended
     if profile.detector.rates and point.alpha >= 0.5:
         yield Note(
@@ -129,7 +129,7 @@ def _on_tickets(result: DetectorResult) -> Iterator[Note]:
 
 
 def setting_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
-    """On tuning, ties and tables of points that look wrong."""
+    """Warnings about tuning, ties between settings, and tables of points that look wrong."""
     name, standing, profile = option.name, result.standing, option.profile
     if standing.optimism > NOTABLE_OPTIMISM * standing.expected_cost:
         yield Note(

@@ -27,7 +27,7 @@ def amount(cost: float, environment: Environment) -> str:
 
 
 def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None) -> Iterator[Note]:
-    """On broken limits, weak categories, capacity and whether it pays."""
+    """Warnings about broken limits, weak kinds of attack, unread alerts and not paying."""
     name, profile = option.name, option.profile
     if broken := result.standing.broken_limits:
         reasons = listed((_breach(each, option.environment) for each in broken), 3)
@@ -83,6 +83,8 @@ def _is_weak(category: Category, overall: float) -> bool:
 
 
 def _breach(broken: BrokenLimit, environment: Environment) -> str:
+    """A broken limit in words, with the measured figure and the allowed one."""
+
     def in_money(value: float) -> str:
         return money(rounded(value), environment.currency)
 

@@ -17,7 +17,7 @@ _MOST_HEADINGS = 4
 
 
 def log_notes(result: DetectorResult, trail: AlertTrail | None) -> Iterator[Note]:
-    """On outages, clocks, luck and whatever was set aside."""
+    """Warnings about outages, clocks, luck and whatever was set aside."""
     name = result.name
     if result.false_alarms and result.false_alarms.gaps:
         yield _short_log(name, result.false_alarms, result.attacks)
@@ -51,7 +51,7 @@ def log_notes(result: DetectorResult, trail: AlertTrail | None) -> Iterator[Note
 
 
 def _on_rounds(name: str, rounds: tuple[Round, ...]) -> Iterator[Note]:
-    """Rounds are pooled, which misleads where the defences have changed."""
+    """A warning if the latest round of tests differs from the earlier ones pooled with it."""
     *earlier, last = rounds
     caught, tried = sum(r.detected for r in earlier), sum(r.attacks for r in earlier)
     change = abs(last.detected / last.attacks - caught / tried)

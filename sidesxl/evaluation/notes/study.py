@@ -22,7 +22,7 @@ def study_notes(
     what_if: WhatIf,
     study: Study,
 ) -> Iterator[Note]:
-    """On prices, unlikely assumptions and whether the comparison is fair."""
+    """Warnings about prices, unlikely figures and whether the comparison is fair."""
     if any(option.yearly_charge for option in options):
         if not study.environment.has_money:
             yield Note(
@@ -82,6 +82,7 @@ def _sat_separate_tests(a: Option, b: Option) -> bool:
 
 
 def _disagreement(results: Sequence[DetectorResult], what_if: WhatIf) -> Iterator[Note]:
+    """A warning if the detector with the highest C_ID is not the cheapest."""
     if not (cheapest := next((r for r in results if r.name == what_if.cheapest), None)):
         return
     alike = [r for r in results if r.standing.eligible and r.basis == cheapest.basis]

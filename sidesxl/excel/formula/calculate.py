@@ -17,6 +17,7 @@ Values = dict[str, dict[tuple[int, int], Any]]
 
 
 def defined_names(sheets: Sequence[Sheet]) -> dict[str, str]:
+    """The reference that each defined name of these sheets stands for."""
     return {name: place for sheet in sheets for name, place in sheet.names.items()}
 
 

@@ -25,14 +25,18 @@ _OPERATORS = {
 
 
 class Cell(np.lib.mixins.NDArrayOperatorsMixin):
-    """`spreads` marks text that may meet arrays, where MIN, MAX and AND would collapse them."""
+    """A formula's text, to which numpy's operators and functions add more text.
+
+    `binding` is how tightly its outermost operator binds, which decides on brackets. `spreads`
+    marks text that may meet arrays, where MIN, MAX and AND would collapse them to one value.
+    """
 
     def __init__(self, text: str, binding: int = _ATOM, spreads: bool = False) -> None:
         self.text, self.binding, self.spreads = text, binding, spreads
 
     @property
     def spreading(self) -> "Cell":
-        """The same text, for use in an array formula."""
+        """This formula, marked for use in an array formula."""
         return Cell(self.text, self.binding, spreads=True)
 
     def __bool__(self) -> bool:
@@ -72,12 +76,13 @@ def _spreads(*values: Any) -> bool:
 
 
 def _bound(value: Any, least: int) -> str:
+    """A value's text, in brackets if it binds less tightly than `least`."""
     cell = as_cell(value)
     return cell.text if cell.binding >= least else f"({cell.text})"
 
 
 def _infix(symbol: str, binding: int, left: Any, right: Any) -> Cell:
-    """Brackets keep Python's order of operations, and so its rounding."""
+    """Two values with an operator between. Brackets keep Python's order, and so its rounding."""
     text = (
         _bound(left, binding + (binding in (_POWER, _COMPARE)))
         + symbol
@@ -87,12 +92,15 @@ def _infix(symbol: str, binding: int, left: Any, right: Any) -> Cell:
 
 
 def joined(*parts: Any) -> Cell:
-    """One text of all the parts, with &."""
+    """The parts joined into one text, with Excel's & operator."""
     return Cell("&".join(_bound(part, _JOIN) for part in parts), _JOIN)
 
 
 class _Functions:
-    """xl.SUM(a, b) is the text SUM(a,b)."""
+    """Excel's functions: xl.SUM(a, b) is the text SUM(a,b), and xl.T_INV is _xlfn.T.INV.
+
+    For the prefix, see https://xlsxwriter.readthedocs.io/working_with_formulas.html
+    """
 
     def __getattr__(self, name: str) -> Callable[..., Cell]:
         written = f"_xlfn.{name.replace('_', '.')}" if "_" in name else name
@@ -123,12 +131,12 @@ def of_ranges(summary: Cell) -> Cell:
 
 
 def as_typed(cell: Cell) -> Cell:
-    """An empty cell as empty text, not as 0, and an error as a word that no check accepts."""
+    """A cell's value, but empty text for an empty cell and the word "error" for an error."""
     return xl.IFERROR(xl.IF(cell == "", "", cell), "error")
 
 
 def _all_of(function: str, first: Any, second: Any) -> Cell:
-    """AND(a,b,c) in place of AND(AND(a,b),c)."""
+    """AND or OR of two conditions, as AND(a,b,c) in place of AND(AND(a,b),c)."""
     cell = as_cell(first)
     if cell.binding == _ATOM and cell.text.startswith(f"{function}("):
         return Cell(f"{cell.text[:-1]},{as_cell(second).text})")

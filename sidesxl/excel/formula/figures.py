@@ -8,6 +8,8 @@ from sidesxl.excel.formula.sheet import Sheet
 
 
 class Figures:
+    """A column of labels, and a column of their values beside it."""
+
     def __init__(self, sheet: Sheet, top: int, left: int = 1) -> None:
         self.sheet, self.top, self.left = sheet, top, left
         self._labels: list[Any] = []
@@ -16,7 +18,7 @@ class Figures:
         sheet.widths(58, 24, start=left)
 
     def where(self, condition: Cell | None) -> "Figures":
-        """The same list. Figures added through it are empty unless this holds."""
+        """A view of this list, whose new figures are empty text unless the condition holds."""
         view = copy(self)
         view._condition = condition
         return view
@@ -26,7 +28,7 @@ class Figures:
         return self.top + len(self._labels)
 
     def add(self, label: Any, content: Any, name: str = "", array: bool = False) -> Cell:
-        """Returns the cell, or its defined name if it is given one."""
+        """Add a labelled figure, and return its cell, or its defined name if it is given one."""
         row = self.next_row
         self._labels.append(label)
         if self._condition is not None:

@@ -15,7 +15,7 @@ _OPEN_ROW = re.compile(r"\{(\w+)\+(\d+)\}")
 
 
 class GridColumn(Cell):
-    """As a value, the cell in the row at hand."""
+    """A column of a Grid. Used in a formula, it stands for its cell in that formula's row."""
 
     def __init__(self, table: "Grid", number: int) -> None:
         self.table, self.number = table, number
@@ -27,14 +27,17 @@ class GridColumn(Cell):
 
     @property
     def above(self) -> Cell:
+        """Its cell in the row before the formula's own."""
         return self._shifted(-1)
 
     @property
     def below(self) -> Cell:
+        """Its cell in the row after the formula's own."""
         return self._shifted(1)
 
     @property
     def all(self) -> Cell:
+        """The whole column as a range."""
         return self.rows(0, self.table.rows - 1)
 
     @property
@@ -48,6 +51,7 @@ class GridColumn(Cell):
         return Cell(_OPEN_ROW.sub(r"\2", self.text))
 
     def after(self, columns: int) -> "GridColumn":
+        """The column that stands so many places to its right."""
         return GridColumn(self.table, self.number + columns)
 
     def through(self, last: "GridColumn") -> Cell:
@@ -55,13 +59,15 @@ class GridColumn(Cell):
         return Cell(f"{self.text}:{last.text.partition('!')[2]}")
 
     def at(self, index: int) -> Cell:
+        """The cell of one row, counted from 0."""
         return self.table.sheet.ref(self.table.top + index, self.number)
 
     def rows(self, first: int, last: int) -> Cell:
+        """The range from one row to another, counted from 0."""
         return self.table.sheet.ref(self.table.top + first, self.number, self.table.top + last)
 
     def of(self, position: Any) -> Cell:
-        """The cell at a position, from 1."""
+        """The cell at a position that a formula gives, counted from 1."""
         return xl.INDEX(self.all, position)
 
 
@@ -93,7 +99,7 @@ class Grid:
         return self.columns[key]
 
     def where(self, condition: Cell, otherwise: Any = "") -> "Grid":
-        """The same table. Formulas added through it are calculated only where this holds."""
+        """A view of this table, whose new formulas give `otherwise` unless the condition holds."""
         view = copy(self)
         view._condition, view._otherwise = condition, otherwise
         return view
@@ -104,6 +110,7 @@ class Grid:
 
     @property
     def area(self) -> Cell:
+        """The range of all its columns so far, without their headings."""
         return self.sheet.ref(self.top, self.left, self.top + self.rows - 1, self.next_column - 1)
 
     @property
@@ -177,14 +184,14 @@ class Grid:
         return self.add(heading, xl.IFERROR(found, ""), "left")
 
     def _add_condition(self, heading: str, condition: Cell) -> GridColumn:
-        """One that was written to spread gives 1 or 0, and goes at once if `fill` can do that."""
+        """A column of truth values, from one array formula where our engine can calculate that."""
         if not condition.spreads:
             return self.add(heading, condition)
         is_plain = set(re.findall(r"[A-Z.]+(?=\()", condition.text)) <= {"IF"}
         return (self.add_at_once if is_plain else self.add)(heading, 1 * condition > 0)
 
     def mark_as_idle(self, column: GridColumn) -> None:
-        """With the inputs as they are written, every row of it is empty text."""
+        """Let a build skip a column that is all empty text with the inputs as they are written."""
         self.sheet.idle.update((self.top + row, column.number) for row in range(self.rows))
 
     def add_frozen(self, heading: str, source: GridColumn) -> GridColumn:
@@ -205,7 +212,7 @@ class Grid:
         return self.sheet.local(as_cell(formula).text)
 
     def _formulas(self, formula: Any, indices: Sequence[int], is_array: bool) -> list[Formula]:
-        """Rows of this grid's subject are relative, and those of another subject are fixed."""
+        """A formula for each row. References to rows of another subject are fixed."""
         start, *pieces = _OPEN_ROW.split(text := self._guarded(formula))
         rows = [
             (self._places[subject], int(top), "" if subject == self.subject else "$", rest)

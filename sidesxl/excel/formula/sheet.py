@@ -9,10 +9,12 @@ from xlsxwriter.utility import xl_col_to_name
 from sidesxl.excel.formula.cell import Cell
 
 Decorate = Callable[[Any, Any], object]
-"""Given XlsxWriter's worksheet and workbook."""
+"""A step of writing a sheet, which is given XlsxWriter's worksheet and workbook."""
 
 
 class Formula(NamedTuple):
+    """The content of a cell that calculates."""
+
     text: str
     is_array: bool = False
     size: tuple[int, int] = (1, 1)
@@ -35,7 +37,10 @@ FILLED = Filled()
 
 
 class Sheet:
-    """Rows and columns count from 1. A sheet with no tab colour is a working, and is hidden."""
+    """A sheet's cells and formats. Rows and columns count from 1.
+
+    A sheet with no tab colour holds workings, and is hidden.
+    """
 
     def __init__(
         self, name: str, title: str, note: str = "", tab: str = "", locked: bool = True
@@ -69,7 +74,10 @@ class Sheet:
         name: str = "",
         array: bool = False,
     ) -> Cell:
-        """Only a Cell becomes a formula; text is always stored as text."""
+        """Write a cell, and return a reference to it, or its defined name if it is given one.
+
+        Only a Cell becomes a formula; text is always stored as text.
+        """
         if isinstance(content, Cell):
             content = Formula(self.local(content.text), array)
         self.store(row, column, content, style)
@@ -88,6 +96,7 @@ class Sheet:
         self.put_row(row, columns[0], [title, *[None] * (columns[1] - columns[0])], style)
 
     def put_row(self, row: int, column: int, contents: Sequence[Any], style: str = "") -> None:
+        """Write cells side by side, all in one style."""
         for offset, content in enumerate(contents):
             self.put(row, column + offset, content, style)
 
@@ -114,7 +123,7 @@ class Sheet:
             self.put(row, column, titles.get(column), "group edge" if column in titles else "group")
 
     def local(self, text: str) -> str:
-        """A formula without this sheet's own name."""
+        """A formula's text without this sheet's own name before its references."""
         return text.replace(f"{self.name}!", "")
 
     def call(self, method: str, *arguments: Any) -> None:
@@ -122,19 +131,21 @@ class Sheet:
         self.decorations.append(lambda sheet, _: getattr(sheet, method)(*arguments))
 
     def widths(self, *widths: float, start: int = 1) -> None:
+        """Set the widths of the columns from `start` on, in characters."""
         for column, width in enumerate(widths, start - 1):
             self.call("set_column", column, column, width)
 
     def heights(self, *points: float, start: int = 1) -> None:
+        """Set the heights of the rows from `start` on, in points."""
         for row, height in enumerate(points, start - 1):
             self.call("set_row", row, height)
 
     def address(self, area: Cell) -> str:
-        """As XlsxWriter takes it, such as B4:C9."""
+        """An area's address as XlsxWriter takes it, such as B4:C9."""
         return self.local(area.text).replace("$", "")
 
     def highlight(self, area: Cell, condition: Cell, look: dict[str, Any]) -> None:
-        """`condition` is written for the area's first cell."""
+        """Add a conditional format. `condition` is written for the area's first cell."""
         rule = {"type": "formula", "criteria": f"={self.local(condition.text)}"}
         place = self.address(area)
         self.decorations.append(
@@ -144,6 +155,6 @@ class Sheet:
         )
 
     def print_area(self, last_row: int, last_column: int, pages_tall: int = 1) -> None:
-        """From A1, and one page wide. With `pages_tall` 0 it takes as many pages as it needs."""
+        """Print from A1 to this cell, one page wide. `pages_tall` is 0 for as many as it needs."""
         self.call("print_area", 0, 0, last_row - 1, last_column - 1)
         self.call("fit_to_pages", 1, pages_tall)

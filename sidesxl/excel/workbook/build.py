@@ -25,7 +25,7 @@ from sidesxl.excel.workbook.pages.winner_map import map_sheet
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.tender import input_pages as tender_inputs
 from sidesxl.excel.workbook.tender.award_page import tender_sheet
-from sidesxl.excel.workbook.tender.scoring import tendered_of
+from sidesxl.excel.workbook.tender.scoring import score_tender
 from sidesxl.excel.workbook.workings.drawn import drawn_of, lineup_of
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY, working_sheet
 from sidesxl.excel.workbook.workings.given import NAMES
@@ -44,7 +44,7 @@ def build_workbook(
     annotations: Annotations | None = None,
     is_blank: bool = False,
 ) -> bytes:
-    """`folder` is where it will be saved: paths in it are relative to that.
+    """The bytes of a study's workbook. Paths in it are relative to `folder`, where it will go.
 
     A blank workbook has empty inputs, and shows the result as an example until one is typed.
     """
@@ -83,7 +83,7 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
     put_into_words(found)
     start.add_answer(typed[layout.START], found, lineup)
     tables.explain_files(typed[layout.FILES], lineup.sheet, top=45)
-    tendered = tendered_of(typed, found)
+    tendered = score_tender(typed, found)
     pages = [
         tender_sheet(tendered, found, values),
         result_sheet(found, lineup),
@@ -108,7 +108,7 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
 
 
 def _mark_as_an_example(page: Sheet) -> None:
-    """Under its title, for as long as the example is shown."""
+    """Replace the note under a page's title with a notice, while the example is shown."""
     if page.name in ("Risk", "Trace", "Comparison", "Calculator", "Curves", "Sweeps", "Map"):
         notice = "EXAMPLE. Nothing is typed on Start yet, so these figures are a synthetic bank's."
         note, style = page.cells.pop((2, 1))

@@ -41,7 +41,7 @@ def _new(function: str, *arguments: Cell) -> Cell:
 
 
 def _local(name: str) -> Cell:
-    """p_ keeps it apart from the workbook's own names, and from addresses such as C or F1."""
+    """A name inside a LAMBDA. p_ keeps it apart from defined names, and addresses such as F1."""
     return Cell(f"_xlpm.p_{name}")
 
 
@@ -50,6 +50,8 @@ def _constant(words: Sequence[str], separator: str) -> Cell:
 
 
 class _Let:
+    """Gathers named steps for one call to LET."""
+
     def __init__(self, stem: str) -> None:
         self._stem = stem
         self._bindings: list[Cell] = []
@@ -97,6 +99,7 @@ def _filled(argument: Argument, every_word: EveryWord | None, optional: tuple[st
 
 
 def _for_every_word(arithmetic: Arithmetic, ranges: list[Cell], answers: Cell) -> Cell:
+    """The answers for every word of the last argument, if the other arguments leave room."""
     *others, words = ranges
     # Adding up the arguments gives their common shape; IFERROR keeps a bad cell from hiding it.
     shape = reduce(add, [xl.IFERROR(0 * cells, 0) for cells in others], Cell("{0}"))
@@ -107,6 +110,7 @@ def _for_every_word(arithmetic: Arithmetic, ranges: list[Cell], answers: Cell) -
 
 
 def _one_answer(arithmetic: Arithmetic) -> Cell:
+    """The LAMBDA that checks one set of arguments and calculates its answer."""
     let, arguments = _Let("step"), arithmetic.arguments
     values = [_local(f"one_{argument.name}") for argument in arguments]
     numbers = [
@@ -125,7 +129,7 @@ def _one_answer(arithmetic: Arithmetic) -> Cell:
 
 
 def _position(value: Cell, words: tuple[str, ...]) -> Cell:
-    """From 0. Like Python, it takes any letter case, and a space or a hyphen for an underscore."""
+    """A word's place in a list, from 0. Letter case and separators do not matter."""
     word = xl.SUBSTITUTE(xl.TRIM(xl.SUBSTITUTE(value, "-", " ")), " ", "_")
     return first_of(*((word == each, at) for at, each in enumerate(words)), otherwise=_VALUE)
 
@@ -149,6 +153,7 @@ def _loss_by_ladder(
     caught_cost: Cell,
     step: Step,
 ) -> Cell:
+    """The formula of IDS_LOSS, with the recursion of `loss_ladder` in REDUCE."""
     high, chance = step("", xl.IF(high > 0, high, low)), step("", 1 / years)
     costs = Costs.of(low, high, caught_cost, step)
     ladder = Ladder(costs, attacks * (1 - detection), attacks * detection, chance, _RUNGS, step)

@@ -4,6 +4,10 @@ Each figure has a ladder of its own, sized to reach just past it. Losses too sma
 their variance, as extra losses of one rung, and their mean, as a shift of the whole ladder. So
 thousands of attacks need no more rungs than two do, and the recursion's start never underflows.
 
+With λ losses a year, of which the share f(k) are k rungs in size, a year costs n rungs with the
+chance g(n) = Σ k λ f(k) g(n - k) / n, summed over k from 1 to n. See Panjer (1981), "Recursive
+evaluation of a family of compound distributions", https://doi.org/10.1017/S0515036100006796
+
 The recursion itself runs in cells on the Risk sheet's workings, and in REDUCE in the LAMBDA.
 """
 
@@ -60,7 +64,10 @@ class Start:
 
 
 class Ladder:
-    """Sized for the loss that a year passes with this chance. Attacks are so many a year."""
+    """Evenly spaced amounts that reach just past the loss that a year exceeds with `chance`.
+
+    `missed` and `caught` are attacks a year.
+    """
 
     def __init__(
         self, costs: Costs, missed: Cell, caught: Cell, chance: Values, rungs: int, step: Step
@@ -73,7 +80,7 @@ class Ladder:
         self._caught_rungs = step("Rungs in a caught attack", costs.caught / self._rung)
 
     def _height(self, chance: Values) -> Values:
-        """A bad year is roughly its largest loss, and an unlucky sum of the others."""
+        """The ladder's top: roughly a bad year's largest loss, and an unlucky sum of others."""
         costs, missed, step = self._costs, self._missed, self._step
         rate = -np.log(1 - chance)
         worst_miss = xl.LOGNORM_INV(1 - rate / missed, costs.log_median, costs.sigma)
@@ -106,14 +113,14 @@ class Ladder:
         return step("One rung", xl.IF(rungs > 0, exact / rungs, height / self._rungs))
 
     def weight(self, size: Cell) -> Values:
-        """1 + a size in rungs × its losses a year. The 1 turns chances into running totals."""
+        """1 + k λ f(k) for a loss of k rungs. The 1 makes the recursion give running totals."""
         below = self._costs.chance_below
         of_misses = below((size + 0.5) * self._rung) - below((size - 0.5) * self._rung)
         of_catches = xl.MAX(1 - abs(size - self._caught_rungs), 0)
         return 1 + size * (self._missed * of_misses + self._caught * of_catches)
 
     def start(self, sizes: Cell, weights: Cell) -> Start:
-        """The two columns run from the top of the ladder down to two rungs."""
+        """The recursion's first terms. `sizes` and `weights` run from the top down to two rungs."""
         costs, rung, step = self._costs, self._rung, self._step
         end = step("End of the ladder", (self._rungs + 0.5) * rung)
         mean, variance = (
@@ -131,7 +138,10 @@ class Ladder:
         return Start(1 + small, np.exp(-losses), shift)
 
     def loss(self, start: Start, totals: Cell, chance: Values) -> Cell:
-        """`totals` has the chance that a year costs at most the shift and 0, 1, 2... rungs."""
+        """The loss that a year exceeds with this chance.
+
+        `totals` has the chance that a year costs at most the shift and 0, 1, 2... rungs.
+        """
         amount = xl.MAX(start.shift + self._rung * _rungs_to(totals, chance), 0)
         return xl.IF(self._any_loss > chance, amount, 0)
 

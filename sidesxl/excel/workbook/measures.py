@@ -10,12 +10,16 @@ from sidesxl.stats.curves import FORMS
 
 @dataclass(frozen=True)
 class Measures:
-    """Arguments are single cells or columns of the table, never longer formulas."""
+    """Adds columns of C_ID and expected cost to a table.
+
+    A `point` is the base rate, α and γ, and for a cost also the cost ratio. Each must be a single
+    cell or a column of the table, never a longer formula.
+    """
 
     with_macros: bool
 
     def cid(self, table: Grid, heading: str, *point: Cell, key: str = "") -> GridColumn:
-        """To the last digit, in a column for each step."""
+        """Add C_ID, exact to the last digit, after a column for each of its steps."""
         if self.with_macros:
             return table.add_at_once(heading, xl.CID(*point), "capability", key)
         base_rate, alpha, gamma = point
@@ -24,7 +28,10 @@ class Measures:
         )
 
     def quick_cid(self, table: Grid, heading: str, *point: Cell, key: str = "") -> GridColumn:
-        """For long tables: (H(Y) - H(Y|X)) / H(X), good to six digits for B above 1e-10."""
+        """Add C_ID in fewer columns, for long tables.
+
+        It is (H(Y) - H(Y|X)) / H(X), which is good to six digits for base rates above 1e-10.
+        """
         if self.with_macros:
             return self.cid(table, heading, *point, key=key)
         base_rate, alpha, gamma = point
@@ -34,6 +41,7 @@ class Measures:
         return table.add(heading, share, "capability", key)
 
     def cost(self, table: Grid, heading: str, *point: Cell, key: str = "") -> GridColumn:
+        """Add the expected cost of an event, as one array formula."""
         if self.with_macros:
             return table.add_at_once(heading, xl.EXPCOST(*point), "cost", key)
         spread = (each.spreading for each in point)
@@ -41,11 +49,11 @@ class Measures:
 
 
 def _entropy(p: Cell) -> Cell:
-    """At 0 and 1 the logarithm fails, and the entropy is 0."""
+    """The entropy of a yes or no, in nats. At 0 and 1 the logarithm fails, and it is 0."""
     return xl.IFERROR(-p * xl.LN(p) - (1 - p) * xl.LN(1 - p), 0)
 
 
 def curve_gamma(form: Cell, alpha: Cell, *parameters: Cell) -> Cell:
-    """`form` is a position in FORMS, from 1."""
+    """The share of attacks that a curve misses at α. `form` is a position in FORMS, from 1."""
     detection = xl.CHOOSE(form, *(f.detection(alpha, *parameters) for f in FORMS.values()))
     return 1 - xl.MIN(xl.MAX(detection, 0), 1)

@@ -28,6 +28,7 @@ def _series(chart: Chart, name: Cell | str, columns: Mapping[str, Cell]) -> Seri
 
 
 def line(chart: Chart, name: Cell, columns: Mapping[str, Cell], style: int) -> Series:
+    """A series drawn as a line. `columns` holds a range for each of the chart's axes."""
     colour, dash = line_style(style)
     look = {"line": {"color": colour, "dash_type": dash, "width": 1.75}, "marker": {"type": "none"}}
     return _series(chart, name, columns) | look
@@ -40,6 +41,7 @@ def points(
     shape: str,
     colour: str,
 ) -> Series:
+    """A series drawn as markers, with no line between them."""
     marker = {
         "type": shape,
         "size": 9,
@@ -74,6 +76,8 @@ def add_chart(
     legend: bool = False,
     offset: tuple[int, int] = (0, 0),
 ) -> None:
+    """Put a scatter chart on a sheet. `corner` is a row and column; sizes are in pixels."""
+
     def insert(worksheet: Any, book: Any) -> None:
         native = book.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
         for each in series:
@@ -101,7 +105,10 @@ _ALT = "Each option's cost as a bar in three parts: its price, its false alarms 
 def add_cost_bars(
     sheet: Sheet, lineup: Grid, corner: tuple[int, int], width: float, above: int, row: int
 ) -> None:
-    """The legend takes `above` pixels and each bar `row`. An unused row draws nothing."""
+    """Draw each option's cost as a stacked bar, level with its row of a table.
+
+    The legend takes `above` pixels and each bar `row`. An unused row draws nothing.
+    """
     height = above + lineup.rows * row
     clear = {"fill": {"none": True}, "border": {"none": True}}
     plot = {"x": 0.02, "y": above / height, "width": 0.97, "height": 1 - above / height}

@@ -29,16 +29,18 @@ _NOT_RUN = "not run"
 
 @dataclass(frozen=True)
 class AttackTable:
+    """The columns of the Attacks sheet, with a row for each attack."""
+
     names: list[str]
     categories: list[str]
     outcomes: dict[str, list[str]]
-    """By detector."""
+    """Each detector's column, by its name."""
     own_words: dict[str, tuple[str, ...]] = field(default_factory=dict)
     techniques: list[str] = field(default_factory=list)
 
 
 def attack_table(result: Result) -> AttackTable:
-    """As the user typed it where that is one table; else in the usual words."""
+    """Every trial's outcomes: as typed where they form one table, or else in the usual words."""
     trials = {
         detector.name: detector.trial
         for detector, found in zip(result.study.detectors, result.detectors, strict=True)
@@ -91,7 +93,7 @@ def _words(seen: Outcomes) -> list[str]:
 
 
 class StudyValues:
-    """None stands for whatever the user left out."""
+    """What to write in each input cell. None stands for whatever the user left out."""
 
     def __init__(
         self, result: Result, folder: Path, annotations: Annotations, is_blank: bool = False
@@ -111,7 +113,7 @@ class StudyValues:
         return None if self.is_blank else self.given(key, detector)
 
     def given(self, key: str, detector: Detector | None = None) -> Any:
-        """A key of the study or of one detector. `key.0` is the low end of a range."""
+        """The value of a key of the study or of one detector. `key.0` is a range's low end."""
         if key in layout.WORD_LISTS:
             return self._as_cell(key, self.attacks.own_words.get(layout.cell_name(key))) or None
         owner: Any = detector or self.study
@@ -173,7 +175,7 @@ class StudyValues:
         return f"{layout.LIST_SEPARATOR} ".join(value) if isinstance(value, tuple) else value
 
     def _path(self, names: str) -> str:
-        """One name may list several files, with semicolons between."""
+        """A path from the workbook's folder, or several with semicolons between them."""
         if self.study.path(names).is_file():
             return self._relative(names)
         return "; ".join(self._relative(name.strip()) for name in names.split(";") if name.strip())

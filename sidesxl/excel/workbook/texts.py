@@ -16,11 +16,12 @@ def filled(template: str, **blanks: Cell | str) -> Cell | str:
 
 
 def folded(name: Cell) -> Cell:
-    """As `text.names.folded`: letter case, spacing and word separators made alike."""
+    """A name with its letter case, spacing and separators made alike, as `text.names.folded`."""
     return xl.TRIM(xl.SUBSTITUTE(xl.SUBSTITUTE(xl.LOWER(name), "-", " "), "_", " "))
 
 
 def is_one_of(cell: Cell, words: Iterable[str]) -> Cell:
+    """Whether a cell holds one of these words, in any letter case."""
     listed = f"|{'|'.join(words).lower()}|"
     return xl.ISNUMBER(xl.FIND(joined("|", xl.LOWER(xl.TRIM(cell)), "|"), listed))
 
@@ -35,16 +36,17 @@ def three_digits(value: Cell) -> Cell:
 
 
 def figure(value: Cell) -> Cell:
+    """A number to three digits, with separators between its thousands."""
     return xl.IF(value >= 100, xl.FIXED(three_digits(value), 0), three_digits(value))
 
 
 def counted(value: Cell, noun: str) -> Cell:
-    """As 1 attack, or 2.5 attacks."""
+    """A number with its noun, as 1 attack or 2.5 attacks."""
     return joined(figure(value), xl.IF(three_digits(value) == 1, f" {noun}", f" {noun}s"))
 
 
 def currency_prefix(currency: Cell) -> Cell:
-    """A sign touches its amount, and a code such as CHF does not."""
+    """What stands before an amount: a sign touches it, and a code such as CHF has a space."""
     return joined(currency, xl.IF(xl.LEN(currency) > 1, "\N{NO-BREAK SPACE}", ""))
 
 
@@ -54,6 +56,7 @@ def in_currency(heading: str, currency: Cell) -> Cell:
 
 
 def money(amount: Cell) -> Cell:
+    """An amount after the study's currency: to three digits, or with cents if it is under 100."""
     return joined(
         CURRENCY, xl.IF(amount >= 100, xl.FIXED(three_digits(amount), 0), xl.FIXED(amount, 2))
     )

@@ -13,7 +13,7 @@ _LONGEST_TITLE, _LONGEST_MESSAGE = 32, 255
 
 
 def validate(sheet: Sheet, area: Cell, field: Input, prompts: bool = True) -> None:
-    """`prompts` shows the hint when a cell is selected, for a sheet that has no room for it."""
+    """Make cells accept only what an input allows. `prompts` shows its hint on selection."""
     place = sheet.address(area)
     rule: dict[str, Any] = {"validate": "any"}
     if prompts:
@@ -33,13 +33,13 @@ def validate(sheet: Sheet, area: Cell, field: Input, prompts: bool = True) -> No
 
 
 def offer(sheet: Sheet, area: Cell, choices: str) -> None:
-    """A drop-down list of a named range. Other text may be typed."""
+    """Give cells a drop-down list of a named range. Other text may still be typed."""
     rule = {"validate": "list", "source": f"={choices}", "show_error": False}
     sheet.call("data_validation", sheet.address(area), rule)
 
 
 def input_style(field: Input) -> str:
-    """Text cells are formatted as text, so that Excel keeps a name such as 3-1 or =1+1 as typed."""
+    """An input cell's style. Text is formatted as text, so that 3-1 or =1+1 stays as typed."""
     if isinstance(field.allowed, Range) or field.name == "min_category_detection":
         return "input typed"
     return "input indent text"
@@ -52,7 +52,7 @@ def _holds(cell: Cell, field: Input) -> Cell:
 
 
 def is_wrong(cell: Cell, field: Input) -> Cell:
-    """For a field that says what it allows. An empty cell is not wrong."""
+    """Whether a cell holds something that its input does not allow. Empty is not wrong."""
     if cell.spreads and isinstance(field.allowed, Range) and not field.allowed.whole:
         # Any text is greater than every number, so it is out of range too.
         return (cell != "") & ~field.allowed.holds(cell)
@@ -61,6 +61,7 @@ def is_wrong(cell: Cell, field: Input) -> Cell:
 
 
 def complaint(field: Input) -> str:
+    """The sentence that says what an input must be."""
     if not isinstance(field.allowed, Range):
         return f"'{field.label}' must be {' or '.join(field.allowed or ())}."
     if field.allowed.high == 1:

@@ -48,7 +48,7 @@ QUESTIONS = {
     "environment.analyst_hours_per_day": "How many hours a day can the team spend on alerts?",
     "environment.currency": "Which currency are your figures in?",
 }
-"""On Start. The range of losses takes the answer's cell and the next."""
+"""The questions on Start, by key. The range of losses takes the answer's cell and the next."""
 
 WORD_LISTS = _keys("detector.trial", "caught_words missed_words ignored_words")
 RANGES = tuple(f"ranges.{name}" for name in Ranges.model_fields)
@@ -90,7 +90,7 @@ FORMS = {
         ),
     },
 }
-"""A row a key, by sheet and section."""
+"""The keys of the sheets that have a row for each key, by sheet and section."""
 
 NAME = "detector.name"
 TABLES = {
@@ -111,10 +111,10 @@ TABLES = {
         *_keys("detector.curve"),
     ),
 }
-"""A row a detector. Start lists them; the other sheets say more of those that they name."""
+"""The columns of the sheets that have a row for each detector. Start lists the detectors."""
 POINT_COLUMNS = (NAME, *_keys("detector.points", "alpha detection threshold"))
 CRITERION_COLUMNS, REQUIREMENTS = _keys("tender.criterion"), "tender.requirements"
-"""On Criteria, two lists side by side."""
+"""The keys of the two lists that stand side by side on Criteria."""
 MARK_KEYS = _keys("detector", "meets marks reasons")
 MARK_HEADINGS = {
     NAME: "Detector",
@@ -122,7 +122,7 @@ MARK_HEADINGS = {
     "value": "Mark, or yes or no",
     "reason": "Reason",
 }
-"""On Marks, a row for each bid and item."""
+"""The headings of Marks, which has a row for each bid and item."""
 
 ATTACK_HEADINGS = {
     "detector.trial.attacks": (
@@ -154,14 +154,14 @@ FILE_KEYS = {
     for key in sorted(_keys(f"detector.{group}"), key=lambda key: not key.endswith(".file"))
     if key not in _PLACED
 } | {key: key for key in _keys("truth")}
-"""On Files, a row a key, by the name that it has in a TOML study."""
+"""The keys that a row on Files may give, by the names that they have in a TOML study."""
 
 OWN_HEADINGS = ("Check", "What it means", "Example", "Rank", "Option", "Cost a year", "Finding")
 """Columns that the workbook fills."""
 
 
 def input_of(key: str) -> Input:
-    """A key's words. A range takes those of the figure that it surrounds."""
+    """A key's label, hint and allowed values. A range takes those of the figure within it."""
     if key not in RANGES:
         return inputs()[key]
     figure = inputs()[key.replace("ranges", "environment")]

@@ -38,7 +38,7 @@ RATES_IN_WORDS = (
 
 
 def _point(sheet: Sheet, judged: Judged) -> Cell:
-    """Returns whether it is valid."""
+    """Write the four inputs and the values used for them, and return whether those are valid."""
     stakes, options = judged.basis.assumed.stakes, judged.options
     own = [pick(options[key], FIRST) for key in ("capped", "gamma")]
     defaults = [stakes.base_rate, *own, stakes.cost_ratio]
@@ -57,6 +57,7 @@ def _point(sheet: Sheet, judged: Judged) -> Cell:
 
 
 def calculator_sheet(judged: Judged, measures: Measures) -> Sheet:
+    """The sheet Calculator, which starts at the first choice's operating point."""
     note = (
         "The paper's measures for one detector at one setting. "
         "A yellow cell that you leave empty takes the figure of the best detector on Start."

@@ -34,6 +34,7 @@ _TOLERANCE = 1e-9
 
 
 def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
+    """The sheet Checks, which holds known values and Python's result against the formulas."""
     sheet = Sheet(
         "Checks",
         "Checks",

@@ -13,6 +13,7 @@ _TOP = 8
 
 
 def comparison_sheet(judged: Judged, lineup: Grid) -> Sheet:
+    """The sheet Comparison, with a row for each detector in the order of its rank."""
     note = (
         "Costs are per event, before prices and any limit on alerts. One unit is the cost of a "
         "false alarm."

@@ -25,7 +25,7 @@ PAPERS_TERMS = (
 
 
 def put_key(sheet: Sheet, drawn: Drawn, top: int, left: int) -> None:
-    """In cells, because a chart's own legend would also list the unused lines."""
+    """Write the lines' key in cells, since a chart's own legend would list unused lines too."""
     sheet.put_row(top, left, ["Line", "Detector"], "section")
     for number in range(LINES):
         (colour, dash), name = line_style(number), drawn.lines["name"].at(number)
@@ -34,6 +34,7 @@ def put_key(sheet: Sheet, drawn: Drawn, top: int, left: int) -> None:
 
 
 def curves_sheet(drawn: Drawn) -> Sheet:
+    """The sheet Curves: three charts, and cells in which to pick their detectors."""
     note = (
         "● is the recommended setting and ◆ the highest C_ID. A detector with one setting is a "
         "single dot. A rate of 0 is drawn at the left."

@@ -18,6 +18,7 @@ _SHADES = {
 
 
 def detection_sheet(judged: Judged) -> Sheet:
+    """The sheet Detection, with a column for each detector."""
     note = f"From the sheet {layout.ATTACKS}. Further down, the detectors are compared in pairs."
     sheet = Sheet("Detection", "What each detector caught", note, ACCENT)
     detectors, kinds = judged.detectors, judged.kinds

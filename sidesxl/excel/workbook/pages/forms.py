@@ -22,11 +22,11 @@ _TITLES = {
     ),
 }
 _LINE = 80
-"""Characters of a hint."""
+"""The characters of a hint that fit on one line."""
 
 
 def input_sheet(name: str, title: str, note: str, tab: str) -> Sheet:
-    """Its third row says what is wrong with the inputs, if anything is."""
+    """A new sheet for inputs, whose third row says what is wrong with them, if anything is."""
     sheet = Sheet(name, title, note, tab, locked=False)
     is_of_a_tender = name in (layout.RULES, layout.CRITERIA, layout.MARKS)
     sheet.put(3, 1, TENDER_PROBLEM if is_of_a_tender else xl.IF(READY, DOUBT, PROBLEM), "warning")
@@ -34,7 +34,7 @@ def input_sheet(name: str, title: str, note: str, tab: str) -> Sheet:
 
 
 def put_input(sheet: Sheet, row: int, column: int, key: str, values: StudyValues) -> Cell:
-    """The named cell of a form's input, or the two ends of a range. Returns their area."""
+    """Write the named cell of a form's input, or a range's two ends, and return their area."""
     field, cells = layout.input_of(key), layout.form_cells(key)
     for item, (own_key, own_name) in enumerate(cells.items()):
         style = input_style(field) + (" wrap" if field.allowed is None else "")
@@ -46,6 +46,7 @@ def put_input(sheet: Sheet, row: int, column: int, key: str, values: StudyValues
 
 
 def form_sheet(name: str, values: StudyValues) -> Sheet:
+    """The sheet Environment, Policy or Rules, with a row for each of its keys."""
     sheet = input_sheet(name, *_TITLES[name])
     headings = layout.SETTING_HEADINGS[: 4 if name == layout.ENVIRONMENT else 2]
     sheet.put_row(4, 1, [*headings, "What it means"], "heading")

@@ -13,7 +13,7 @@ from sidesxl.functions.definition import Function
 _FIRST_ROW = 6
 _QUESTION_WIDTH, _ARGUMENTS_WIDTH = 50, 36
 CALLS_COLUMN = 6
-"""Hidden. LibreOffice cannot parse a call to a LAMBDA, so IFERROR must stand in another cell."""
+"""The hidden column of calls. LibreOffice cannot parse one, so IFERROR must stand elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ _EXAMPLES = {
 
 
 def functions_sheet(with_macros: bool) -> Sheet:
-    """Where a function cannot run, its row shows the answer that Python gave at the build."""
+    """The sheet Functions. Where a function cannot run, it shows the answer that Python gave."""
     note = "Type them in any cell, with your figures, cells or ranges. The examples are synthetic."
     sheet = Sheet("Functions", "Functions for your own formulas", note, PAPER_TAB)
     sheet.widths(_QUESTION_WIDTH, 55, 14, _ARGUMENTS_WIDTH, 18)

@@ -84,6 +84,7 @@ _MACROS = (
 
 
 def guide_sheet(with_macros: bool) -> Sheet:
+    """The sheet Guide, with a link to each other visible sheet."""
     sheet = Sheet(
         "Guide",
         "How to use this workbook",

@@ -16,10 +16,11 @@ from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.readers.study import layout
 
 _SHOWN_COLUMNS = 12
-"""Yellow ones, which fit a screen. More are read."""
+"""The yellow columns, which fit a screen. Further ones are read too."""
 
 
 def attacks_sheet(values: StudyValues) -> Sheet:
+    """The sheet Attacks, holding the outcomes of the study's trials."""
     notes = (
         f"Paste it at A{HEADING_ROW}, headings included: a row for each attack, up to 500, "
         f"and a column for each detector, headed by its name on {layout.START}. Leave "
@@ -41,6 +42,7 @@ def attacks_sheet(values: StudyValues) -> Sheet:
 
 
 def days_sheet(values: StudyValues) -> Sheet:
+    """The sheet Days, holding the daily false alarms of the study's trials."""
     notes = (
         f"Paste them at A{HEADING_ROW}, headings included: a row for each day, and a column "
         f"for each detector, headed by its name on {layout.START}. Leave 'False alarms' "
@@ -76,7 +78,7 @@ def _fill(
     first_widths: Sequence[float],
     style: str,
 ) -> None:
-    """It holds no formula, so that a table may be pasted over all of it."""
+    """Write the notes and columns, with no formula, so that a table may be pasted over them."""
     for row, note in enumerate(notes, 2):
         sheet.put(row, 1, note, "note")
     width = max(_SHOWN_COLUMNS, len(columns))

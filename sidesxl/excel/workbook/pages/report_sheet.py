@@ -68,7 +68,7 @@ def report_sheet(result: Result) -> Sheet:
 
 
 def empty_report_sheet() -> Sheet:
-    """For a blank workbook, in which the example's report could be taken for the user's."""
+    """A blank workbook's Report sheet. The example's report could be taken for the user's."""
     note = (
         "Save this workbook and run: sidesxl report FILE -o out. The new workbook has the report "
         "here."
@@ -88,7 +88,7 @@ def document_sheet(document: Document, title: str, note: str) -> Sheet:
 
 
 def _blocks(sheet: Sheet, row: int, blocks: Blocks) -> int:
-    """Like each function below, it writes from `row` down and gives the next free row."""
+    """Write blocks from `row` down, and return the next free row, as each function below does."""
     for block in blocks:
         row = _block(sheet, row, block)
     return row
@@ -111,10 +111,7 @@ def _block(sheet: Sheet, row: int, block: Block) -> int:
         case SmallPrint():
             return _text(sheet, row, block.text, "note") + 1
         case Bullets():
-            row = _text(sheet, row, block.heading, "bold")
-            for item in block.items:
-                row = _text(sheet, row, item)
-            return row + 1
+            return _bullets(sheet, row, block)
         case VerdictBox():
             sheet.put(row, 1, block.status, "bold", "report_status")
             sheet.put(row + 1, 1, block.sentence, "lead", "report_sentence")
@@ -124,10 +121,7 @@ def _block(sheet: Sheet, row: int, block: Block) -> int:
             sheet.put(row + 1, 1, block.text, name="report_caveat")
             return row + 3
         case Facts():
-            for label, value in block.rows:
-                sheet.put(row, 1, label)
-                row = max(_text(sheet, row, value, left=2), row + 1)
-            return row + 1
+            return _facts(sheet, row, block)
         case ShadedGrid():
             return _table(sheet, row, _grid_as_table(block))
         case Matrix():
@@ -145,8 +139,22 @@ def _text(sheet: Sheet, top: int, text: Text, style: str = "", left: int = 1) ->
     return top + len(lines)
 
 
+def _bullets(sheet: Sheet, row: int, bullets: Bullets) -> int:
+    row = _text(sheet, row, bullets.heading, "bold")
+    for item in bullets.items:
+        row = _text(sheet, row, item)
+    return row + 1
+
+
+def _facts(sheet: Sheet, row: int, facts: Facts) -> int:
+    for label, value in facts.rows:
+        sheet.put(row, 1, label)
+        row = max(_text(sheet, row, value, left=2), row + 1)
+    return row + 1
+
+
 def _grid_as_table(grid: ShadedGrid) -> Table:
-    """Brackets stand for the box around a cell."""
+    """A shaded grid as a plain table. Brackets stand for the box around a cell."""
     texts = [[f"[{c.text}]" if c.is_boxed else c.text for c in cells] for _, cells in grid.rows]
     return Table.of(
         grid.title,
@@ -160,7 +168,7 @@ def _grid_as_table(grid: ShadedGrid) -> Table:
 
 
 def _matrix(sheet: Sheet, row: int, matrix: Matrix) -> int:
-    """Every tile says its result in words or figures, so the sheet does without the shades."""
+    """Write a matrix without its shades, since every tile says its result in words or figures."""
 
     def words(tile: Tile) -> str:
         return f"{plain_text(tile.text)}\n{tile.detail}".strip()
@@ -214,7 +222,7 @@ def _spans(table: Table) -> list[int]:
 
 
 def _lines_by_row(table: Table) -> list[int]:
-    """LibreOffice does not make a row taller for text that wraps."""
+    """The lines of text in each row. LibreOffice does not make a row taller by itself."""
     lines, spans = [1] * len(table), _spans(table)
     for place, each in enumerate(table.columns[:-1]):
         for row, cell in enumerate(each.cells if each.kind == "text" else ()):
@@ -232,6 +240,6 @@ def _style(cell: Entry, kind: Kind) -> str:
 
 
 def document_workbook(document: Document) -> bytes:
-    """For a debrief, whose reader must not get the buyer's inputs."""
+    """A workbook that holds only a Document, for a reader who must not get the inputs."""
     sheet = document_sheet(document, document.title, document.kicker)
     return written([sheet], document.title, document.options, sheet.name)

@@ -28,12 +28,13 @@ _LEFT, _RIGHT = (1, 4), (6, _LAST)
 
 
 def example_notice(advice: str, *otherwise: Cell | str) -> Cell:
-    """That the example is shown. Once it has gone: `otherwise`, and the classification."""
+    """A notice while the example is shown, and after that `otherwise` and the classification."""
     example = f"EXAMPLE: this is the answer for a synthetic bank. {advice}"
     return xl.IF(EXAMPLE, example, xl.TRIM(joined(*otherwise, Cell("classification"))))
 
 
 def colour_verdict(sheet: Sheet, area: Cell) -> None:
+    """Tint an area orange while there is no verdict, and green for a clear winner."""
     sheet.highlight(area, ~READY, {"bg_color": "#fdf0e3"})
     sheet.highlight(area, Cell("verdict_code") == str(Status.CLEAR), {"bg_color": "#e3f2ea"})
 
@@ -47,6 +48,7 @@ def mark_leader(sheet: Sheet, rows: Cell, name: GridColumn, finding: GridColumn)
 
 
 def result_sheet(judged: Judged, lineup: Grid) -> Sheet:
+    """The sheet Result."""
     sheet, assumed = Sheet("Result", "", tab=ACCENT), judged.basis.assumed
     currency, title = judged.basis.typed["environment.currency"], judged.basis.typed["title"]
     in_money = in_currency("Cost a year", currency)
@@ -97,6 +99,7 @@ def capability_in_words(basis: Basis) -> Cell:
 
 
 def _key(judged: Judged) -> Cell:
+    """The sentences that explain the table's columns."""
     costs = xl.IF(
         judged.basis.assumed.has_money | ~READY,
         "The cost a year adds up the price, the analysts' time on false alarms, and the attacks. ",

@@ -43,7 +43,7 @@ _CHART = Chart(
 
 @dataclass(frozen=True)
 class RiskInputs:
-    """Each is a single cell or a defined name, but for the two columns."""
+    """What the Risk sheet reads. Each is a single cell or a name, but for the two columns."""
 
     is_ready: Cell
     """TRUE once the inputs are sound. Until then the other cells may hold anything."""
@@ -66,17 +66,18 @@ class RiskInputs:
 
 @dataclass(frozen=True)
 class _Option:
+    """One row of the page's table. `missed` and `caught` are attacks a year."""
+
     name: Cell
     is_shown: Cell
     stopped: Cell
     missed: Cell
-    """Attacks a year. So is the next."""
     caught: Cell
     mean: Cell
 
 
 def risk_sheets(inputs: RiskInputs) -> tuple[Sheet, Sheet]:
-    """The page and its workings."""
+    """The sheet Risk, and the sheet of its workings."""
     page = Sheet(
         "Risk",
         "What attacks may cost in a bad year",
@@ -202,7 +203,7 @@ def _notes(page: Sheet, has_one_cost: Cell) -> None:
 
 
 def _message(page: Sheet, inputs: RiskInputs, is_live: Cell, choice: Cell, chosen: _Option) -> Cell:
-    """The sentence beside the first condition that holds."""
+    """The page's headline: the loss of one year in 20, or why there is none to show."""
     without, with_it = page.ref(_TABLE_ROW + 1, 6), page.ref(_TABLE_ROW + len(_ROLES), 6)
 
     def money(amount: Cell) -> Cell:

@@ -90,7 +90,7 @@ def _put_questions(sheet: Sheet, check_column: int, values: StudyValues) -> None
 
 
 def _prompt(basis: Basis) -> Cell:
-    """The verdict. Until there is one, the next question, for those who use the plain terms."""
+    """The verdict or, until there is one, the next question that has no answer."""
 
     def lacks(*keys: str) -> Cell:
         return joined(*(basis.typed[f"environment.{key}"] for key in keys)) == ""

@@ -28,6 +28,7 @@ Line = tuple[Cell, tuple[Cell, ...]]
 
 
 def sweeps_sheet(judged: Judged, measures: Measures) -> Sheet:
+    """The sheet Sweeps: four charts, above the table that they are drawn from."""
     note = f"The solid lines have the Calculator's inputs. {RATES_IN_WORDS}"
     sheet = Sheet("Sweeps", "What each input does to capability and cost", note, PAPER_TAB)
     sheet.put(3, 1, PAPERS_TERMS, "note")

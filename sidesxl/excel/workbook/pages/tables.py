@@ -45,7 +45,7 @@ _SHEETS = {
 
 
 def input_column(table: Grid, key: str, given: Sequence[Any], style: str = "") -> GridColumn:
-    """Yellow cells that accept what the key allows. The first of them hold `given`."""
+    """Add a column of yellow cells that accept what the key allows, starting with `given`."""
     field = layout.input_of(key)
     cells = [*given, *[None] * (table.rows - len(given))]
     style = f"{input_style(field)} {'shrink' if key == layout.NAME else style}"
@@ -58,7 +58,7 @@ def input_column(table: Grid, key: str, given: Sequence[Any], style: str = "") -
 
 
 def detector_rows(table: Grid, detectors: Sequence[Detector], values: StudyValues) -> None:
-    """The columns that the layout gives this sheet, with a row for each of these detectors."""
+    """Add the input columns that the layout gives a sheet, with a row for each detector."""
     for key in layout.TABLES[table.sheet.name]:
         input_column(table, key, [values.typed(key, detector) for detector in detectors])
         for row, detector in enumerate(detectors, table.top):
@@ -66,6 +66,7 @@ def detector_rows(table: Grid, detectors: Sequence[Detector], values: StudyValue
 
 
 def further_table(name: str, values: StudyValues) -> Grid:
+    """The table on a new sheet Detectors or Evidence."""
     title, note, tab, groups = _SHEETS[name]
     sheet, keys = input_sheet(name, title, note, tab), layout.TABLES[name][1:]
     table = Grid(sheet, _TOP, MAX_DETECTORS)
@@ -84,6 +85,7 @@ def further_table(name: str, values: StudyValues) -> Grid:
 
 
 def points_table(values: StudyValues) -> Grid:
+    """The table on a new sheet Points."""
     note = (
         "In place of a test on Start: a row for each point of a vendor's table, in any "
         "order. Pick its detector in every row."
@@ -104,6 +106,7 @@ def points_table(values: StudyValues) -> Grid:
 
 
 def files_table(values: StudyValues) -> Grid:
+    """The table on a new sheet Files."""
     note = (
         "Scores, alert logs and tickets, which sidesxl report reads. Pick a key in each row. A key "
         "that starts with 'truth' describes the attacks, and needs no detector."

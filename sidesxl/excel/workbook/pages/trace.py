@@ -28,6 +28,7 @@ class _Row(NamedTuple):
 
 
 def trace_sheet(judged: Judged) -> Sheet:
+    """The sheet Trace, for the detector that the user picks or else the first choice."""
     note = (
         "These are the figures that the verdict uses, before they are rounded. A number in "
         "brackets stands for the step with that number."

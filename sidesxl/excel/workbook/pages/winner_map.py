@@ -20,6 +20,7 @@ _CHEAPEST = "map_cheapest"
 
 
 def map_sheet(judged: Judged, drawn: Drawn) -> Sheet:
+    """The sheet Map: a grid of the cheapest options, above a chart of each one's saving."""
     note = (
         "The boxed cell is your situation. Each cell names the cheapest option on the estimates, "
         "even where the tests are too small to be sure of it."

@@ -5,7 +5,7 @@ from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, RULE, SOFT
 from sidesxl.excel.workbook.study_values import StudyValues
-from sidesxl.excel.workbook.tender.scoring import IS_SCORED, Tendered
+from sidesxl.excel.workbook.tender.scoring import IS_SCORED, TenderCells
 from sidesxl.excel.workbook.tender.whole_columns import across, as_number, product
 from sidesxl.excel.workbook.texts import in_currency, money
 from sidesxl.excel.workbook.workings.frame import FAR, FRESH, HAS_TENDER, TENDER_PROBLEM, pick
@@ -28,7 +28,8 @@ _NO_TENDER = (
 )
 
 
-def tender_sheet(tendered: Tendered, judged: Judged, values: StudyValues) -> Sheet:
+def tender_sheet(tendered: TenderCells, judged: Judged, values: StudyValues) -> Sheet:
+    """The sheet Tender: the award, a table of points, and the figures that earned them."""
     sheet = Sheet(layout.TENDER, "Who wins the tender?", tab=ACCENT)
     sheet.put(2, 1, joined(judged.basis.typed["tender.name"], ""), "note")
     headline, sentence = _words(tendered, judged)
@@ -79,7 +80,7 @@ def tender_sheet(tendered: Tendered, judged: Judged, values: StudyValues) -> She
 
 
 def _set_pages(sheet: Sheet) -> None:
-    """On one page, twelve criteria would be too small to read. The first page has five."""
+    """Break the pages after five criteria, since twelve on one would be too small to read."""
     sheet.call("print_area", 0, 0, _SECOND + MAX_DETECTORS - 2, _LAST - 1)
     sheet.call("set_print_scale", 72)
     sheet.call("set_v_pagebreaks", [_ACROSS[1]])
@@ -87,7 +88,7 @@ def _set_pages(sheet: Sheet) -> None:
     sheet.call("repeat_columns", 0, 1)
 
 
-def _cheaper_bid(tendered: Tendered, judged: Judged) -> Cell:
+def _cheaper_bid(tendered: TenderCells, judged: Judged) -> Cell:
     """A sentence, if another admitted bid would cost less in all than the winner."""
     work, winner = tendered.work, tendered.scoring.leader
     is_compared = tendered.admission.is_admitted & tendered.offers.is_tested
@@ -108,7 +109,8 @@ def _cheaper_bid(tendered: Tendered, judged: Judged) -> Cell:
     return work.figure("A cheaper bid, in words", xl.IF(applies, sentence, ""))
 
 
-def _words(tendered: Tendered, judged: Judged) -> tuple[Cell, Cell]:
+def _words(tendered: TenderCells, judged: Judged) -> tuple[Cell, Cell]:
+    """The award's headline and its sentence, or why there is no award yet."""
     work, scoring = tendered.work, tendered.scoring
     work.figures.add("Outcome, for programs", scoring.outcome, "award_outcome")
 
@@ -129,8 +131,8 @@ def _words(tendered: Tendered, judged: Judged) -> tuple[Cell, Cell]:
     )
 
 
-def _order(tendered: Tendered, judged: Judged) -> Grid:
-    """On Scoring, the bids by rank, and then the excluded ones."""
+def _order(tendered: TenderCells, judged: Judged) -> Grid:
+    """Add a table to Scoring with the bids by rank, and then the excluded ones."""
     work, scoring, admission = tendered.work, tendered.scoring, tendered.admission
     is_a_bid, row = tendered.offers.is_a_bid, work.table["row"].spread
     group = xl.IF(admission.is_admitted, scoring.rank, 100 + 100 * ~is_a_bid)
@@ -150,13 +152,13 @@ def _order(tendered: Tendered, judged: Judged) -> Grid:
     return table
 
 
-def _sorted(order: Grid, tendered: Tendered, column: Cell, where: Cell) -> Cell:
-    """A column of numbers in the order of the page."""
+def _sorted(order: Grid, tendered: TenderCells, column: Cell, where: Cell) -> Cell:
+    """Numbers with a row for each option, in the page's order. Empty unless `where` is above 0."""
     chosen = order["option"].spread == across(tendered.work.table["row"].spread)
     return xl.IF(IS_SCORED, xl.IF(where > 0, product(chosen, column), ""), "")
 
 
-def _table(sheet: Sheet, top: int, order: Grid, tendered: Tendered) -> Grid:
+def _table(sheet: Sheet, top: int, order: Grid, tendered: TenderCells) -> Grid:
     table = Grid(sheet, top, MAX_DETECTORS)
     rank = _sorted(order, tendered, tendered.scoring.rank, order["is_admitted"].spread)
     first = table.add_at_once("Rank", rank, "centre")
@@ -169,7 +171,7 @@ def _table(sheet: Sheet, top: int, order: Grid, tendered: Tendered) -> Grid:
     return table
 
 
-def _points(sheet: Sheet, tendered: Tendered, order: Grid, currency: Cell) -> None:
+def _points(sheet: Sheet, tendered: TenderCells, order: Grid, currency: Cell) -> None:
     table, scoring = _table(sheet, _TOP, order, tendered), tendered.scoring
     is_a_bid, is_admitted = order["option"].spread, order["is_admitted"].spread
     table.add_at_once("Finding", order["finding"].all, "left")
@@ -191,7 +193,7 @@ def _points(sheet: Sheet, tendered: Tendered, order: Grid, currency: Cell) -> No
     sheet.put_array(_TOP - 2, _FIRST_CRITERION, (1, MAX_CRITERIA), worth, out_of)
 
 
-def _figures(sheet: Sheet, tendered: Tendered, judged: Judged, order: Grid) -> None:
+def _figures(sheet: Sheet, tendered: TenderCells, judged: Judged, order: Grid) -> None:
     table = _table(sheet, _SECOND, order, tendered)
     offers, terms, seen = tendered.offers, tendered.terms, judged.seen
     is_a_bid = order["option"].spread

@@ -17,7 +17,7 @@ Known = tuple[Cell, Cell]
 
 
 def figures_of(work: WholeColumns, criteria: Criteria, marks: Marks, judged: Judged) -> Known:
-    """Each has a column for each criterion."""
+    """Each bid's figures, and whether each is known, with a column for each criterion."""
     options, row, numbers = judged.options, work.table["row"].spread, criteria.listing.row
     is_overall = criteria.category == ""
     has_figures = 1 * options["is_measurable"].spread
@@ -57,7 +57,7 @@ def figures_of(work: WholeColumns, criteria: Criteria, marks: Marks, judged: Jud
 
 
 def _by_kind(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
-    """From the Attacks sheet."""
+    """Each bid's detection of each criterion's kind of attack, from the Attacks sheet."""
     row, kinds = work.table["row"], judged.kinds
     rates, owners = kinds.rates.spreading, row.spread == across(row.rows(1, OPTIONS - 1))
     # A kind's key is its name, as it is matched, after a sign that makes it text.
@@ -71,7 +71,7 @@ def _by_kind(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
 
 
 def _stored_kinds(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
-    """From the logs and scores that Python read. They stand below the options."""
+    """Each bid's detection of each criterion's kind of attack, from files that Python read."""
     rows = [
         (_matched(detector.name), _matched(kind.name), kind.detection)
         for detector, found in judged.stored.read
@@ -90,5 +90,5 @@ def _stored_kinds(work: WholeColumns, criteria: Criteria, judged: Judged) -> Kno
 
 
 def _matched(name: str) -> str:
-    """As a cell folds it."""
+    """A name as `texts.folded` gives it in a cell."""
     return folded(name).replace("_", " ")

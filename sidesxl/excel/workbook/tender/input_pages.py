@@ -22,7 +22,7 @@ _FEWEST_MARK_ROWS = 100
 
 
 def tender_tables(values: StudyValues) -> dict[str, Grid]:
-    """The criteria, the requirements and the marks."""
+    """The input tables of the criteria, the requirements and the marks, on their new sheets."""
     tender = None if values.is_blank else values.study.tender
     note = (
         "Only for a tender. The panel marks a criterion, or the test measures it. Select a cell "
@@ -82,7 +82,7 @@ def _marks(tender: Tender | None, values: StudyValues) -> Grid:
 
 
 def _rows_of(detector: Detector, tender: Tender) -> list[tuple[str, str, Any, str | None]]:
-    """A row for all that it has, and an empty one for each mark that it lacks."""
+    """A bid's rows on Marks: its answers and marks, and an empty row for each that it lacks."""
     answers = {item: YES_OR_NO[not answer] for item, answer in detector.meets.items()}
     marked = [each.name for each in tender.criterion if each.out_of]
     rows = [

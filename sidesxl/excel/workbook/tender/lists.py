@@ -59,7 +59,7 @@ class Listing:
         return self.always.column(heading, copied_column(self.typed, key))
 
     def key(self, name: str) -> Cell:
-        """A column of names, as they are matched."""
+        """Add a column of names in the form in which they are matched."""
         return self.work.column(f"For matching: {name}", folded(self.cells[name]))
 
     def repeats(self, keys: Cell) -> Cell:
@@ -68,6 +68,7 @@ class Listing:
         return self.work.column("An earlier row has the same", row_sums(earlier, self.row) > 0)
 
     def first_problem(self, messages: Cell) -> Cell:
+        """The first of the rows' messages, after its row and sheet, or empty text."""
         name = self.typed.sheet.name
         at = self.work.figure(f"First row of {name} with a problem", position(messages != ""))
         found = joined("Row ", at + self.typed.top - 1, f" of {name}: ", xl.INDEX(messages, at))
@@ -83,7 +84,7 @@ class Lists(NamedTuple):
 
 
 class Criteria:
-    """Columns with a row for each criterion."""
+    """The criteria as typed, in columns with a row for each."""
 
     def __init__(self, listing: Listing) -> None:
         self.listing, work = listing, listing.work
@@ -100,7 +101,7 @@ class Criteria:
         return self._measure == measure.replace("_", " ")
 
     def problem(self, facts: TenderFacts, required: Cell, requirement_rows: Cell) -> Cell:
-        """The first, or empty text."""
+        """The first reason to refuse a criterion, or empty text."""
         listing = self.listing
         clashes = row_sums(across(required) == self.name, requirement_rows) > 0
         is_taken = listing.repeats(self.name) | clashes | (self.name == PRICE.lower())
@@ -125,7 +126,7 @@ class Criteria:
 
 
 class Marks:
-    """Columns with a row for each row of Marks. A number that is 0 names nothing."""
+    """The rows of Marks, each with the numbers of its bid and its item, or 0 for an unknown one."""
 
     def __init__(self, lists: Lists, criteria: Criteria, required: Cell, detectors: Grid) -> None:
         listing = self.listing = lists.marks
@@ -157,7 +158,7 @@ class Marks:
         )
 
     def problem(self) -> Cell:
-        """The first, or empty text."""
+        """The first reason to refuse a row of Marks, or empty text."""
         listing = self.listing
         is_a_number = is_number(listing.cells["value"])
         is_yes_or_no = self.says_yes | self.says_no

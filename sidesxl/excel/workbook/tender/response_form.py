@@ -22,11 +22,11 @@ from sidesxl.tender.published import PublishedRules
 
 _TOP = 4
 _LINE = 48
-"""Characters of a question."""
+"""The characters of a question that fit on one line."""
 
 
 def response_form(rules: PublishedRules) -> bytes:
-    """The same rules always give the same file."""
+    """The bytes of a bidder's form. The same rules always give the same file."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"title": "Response form", "created": datetime(2000, 1, 1)})
@@ -61,7 +61,7 @@ def response_form(rules: PublishedRules) -> bytes:
 
 
 def _answer_cell(question: Question) -> tuple[str, dict[str, Any]]:
-    """Its number format, and what it accepts. In a cell for a percentage, 3 means 3%."""
+    """An answer's number format, and what it accepts. In a percentage's cell, 3 means 3%."""
     if question is BIDDER:
         return "@", {}
     if question.path[0] == "meets":

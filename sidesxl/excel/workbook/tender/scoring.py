@@ -54,7 +54,7 @@ _ROOM = 60
 
 
 @dataclass(frozen=True)
-class Tendered:
+class TenderCells:
     """What the Tender sheet may show. Columns have a row for each option."""
 
     work: WholeColumns
@@ -71,8 +71,8 @@ class Tendered:
     scoring: Scoring
 
 
-def tendered_of(typed: Mapping[str, Grid], judged: Judged) -> Tendered:
-    """Also defines HAS_TENDER, TENDER_PROBLEM, TENDER_HAS_CHANGED and IS_SCORED."""
+def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
+    """Write Scoring, and define HAS_TENDER, TENDER_PROBLEM, TENDER_HAS_CHANGED and IS_SCORED."""
     sheet = working_sheet("Scoring")
     figures = Figures(sheet, TOP)
     names = (layout.CRITERIA, layout.REQUIREMENTS, layout.MARKS)
@@ -121,13 +121,13 @@ def tendered_of(typed: Mapping[str, Grid], judged: Judged) -> Tendered:
     columns = [xl.INDEX(measured, 0, number).spreading for number in range(1, len(scales) + 1)]
     pairs = list(zip(scales, columns, strict=True))
     scoring = scored(work, terms, pairs, offers.present_value, admission.is_admitted)
-    return Tendered(
+    return TenderCells(
         work, criteria, worth, terms, offers, contract_value, measured, admission, scoring
     )
 
 
 def _first_of(work: WholeColumns, heading: str, *problems: Cell) -> Cell:
-    """The first that is not empty text."""
+    """The first of these problems that is not empty text."""
     cells = [work.figure(f"{heading}: candidate", problem) for problem in problems]
     return work.figures.first_true(heading, [(cell, cell != "") for cell in cells])[1]
 
@@ -185,7 +185,7 @@ def _terms(work: WholeColumns, judged: Judged, facts: TenderFacts) -> Terms:
 
 
 def _scales(criteria: Criteria, facts: TenderFacts) -> tuple[Cell, list[ScoringScale]]:
-    """An empty row is a criterion that is worth nothing."""
+    """Each criterion's points, and its scale. An empty row is a criterion worth nothing."""
     table, numbers = criteria.listing.table.where(IS_SCORED), criteria.numbers
     worth = table.add_at_once("Is worth", 100 * numbers["weight"] / facts.total_weight)
     worst = table.add_at_once("Earns nothing", numbers["worst"])
@@ -209,7 +209,7 @@ def _bid_facts(work: WholeColumns, judged: Judged, facts: TenderFacts) -> BidFac
 
 
 def _offers(work: WholeColumns, judged: Judged, bid: BidFacts, marks: Marks) -> tuple[Offers, Cell]:
-    """Also each bid's contract value."""
+    """What the gates need to know of each bid, and each bid's contract value."""
     options, number = judged.options, judged.given.number
     price, setup, rise = (
         work.column(layout.input_of(key).label, as_number(judged.detectors[key].spread))

@@ -26,22 +26,22 @@ def product(first: Cell, second: Cell) -> Cell:
 
 
 def row_sums(matrix: Cell, like: Cell) -> Cell:
-    """`like` is a column of numbers as long as the matrix is wide."""
+    """The sum of each row of a matrix. `like` is any column of numbers as long as a row."""
     return product(matrix, 1 + 0 * like)
 
 
 def is_number(cells: Cell) -> Cell:
-    """Text sorts after every number. `fill` cannot apply ISNUMBER to a range."""
+    """Whether each cell is a number: text sorts after them all. `fill` has no ranged ISNUMBER."""
     return cells < _LARGEST
 
 
 def as_number(cells: Cell) -> Cell:
-    """0 for whatever is no number."""
+    """Each cell's number, or 0 where it holds none."""
     return xl.IF(is_number(cells), cells, 0).spreading
 
 
 class WholeColumns:
-    """`rules.workings.Columns`. Every cell is empty unless `condition` holds."""
+    """The protocol `rules.workings.Columns` in cells, which are empty unless `condition` holds."""
 
     def __init__(self, table: Grid, figures: Figures, condition: Cell | None = None) -> None:
         self.table = table if condition is None else table.where(condition)
@@ -56,7 +56,7 @@ class WholeColumns:
         return table.add(heading, Cell(in_a_row)).spread
 
     def columns(self, headings: list[str], values: Cell) -> Cell:
-        """Several side by side, from one formula."""
+        """Add several columns side by side, from one formula."""
         first, *_ = (self.table.values(heading, []) for heading in headings)
         table = self.table
         formula = values if self._condition is None else xl.IF(self._condition, values, "")

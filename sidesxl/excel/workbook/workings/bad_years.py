@@ -20,18 +20,17 @@ _RUNG_COLUMN, _SIZE_COLUMN, _FIRST_COLUMN = 1, 2, 3
 
 
 class RiskCase(NamedTuple):
-    """One figure to work out."""
+    """One bad year to work out: attacks missed and caught a year, and the chance of a worse one."""
 
     heading: str
     missed: Cell
-    """Attacks a year. So is the next."""
     caught: Cell
     chance: float
 
 
 @dataclass(frozen=True)
 class BadYear:
-    """The answer to a case."""
+    """The loss of one RiskCase."""
 
     shown: Cell
     """The loss to three digits, or DECLINED."""
@@ -54,7 +53,7 @@ def steps_down(sheet: Sheet, first_row: int, column: int) -> Step:
 
 
 def bad_years(sheet: Sheet, row: int, costs: Costs, cases: Sequence[RiskCase]) -> list[BadYear]:
-    """Each case's steps start at `row`, and its ladder stands below them."""
+    """Work out each case's loss. Its steps start at `row`, and its ladder stands below them."""
     sheet.put_row(_TOP - 1, 1, ["Rungs of a year", "Rungs of one loss"], "heading")
     for rungs in range(_RUNGS + 1):
         # Sizes run backwards, so that SUMPRODUCT pairs each with the rest of the year.

@@ -19,7 +19,7 @@ _BEARS_ON_A_RESULT = ("environment", "ranges", "policy", "detector", "tender")
 
 @dataclass(frozen=True)
 class Basis:
-    """The dictionaries go by key. `key.0` and `key.1` are the ends of a range."""
+    """The forms' inputs by key, and what follows. `key.0` and `key.1` are a range's ends."""
 
     figures: Figures
     typed: dict[str, Cell]
@@ -29,7 +29,7 @@ class Basis:
     """0 where nothing is typed, or something wrong."""
     assumed: Assumed
     has_changed: Cell
-    """Whether any that bears on a result is not what sidesxl report saw."""
+    """Whether any input that bears on a result is not what sidesxl report saw."""
 
 
 def form_cells() -> Iterator[tuple[str, str, str]]:
@@ -39,7 +39,7 @@ def form_cells() -> Iterator[tuple[str, str, str]]:
 
 
 def basis_of(values: StudyValues) -> Basis:
-    """The sheet Basis. In a blank workbook, the example stands in until something is typed."""
+    """Write the sheet Basis. In a blank workbook, the example stands in until one is typed."""
     sheet = working_sheet("Basis")
     cells = sorted(form_cells(), key=lambda cell: not cell[0].startswith(_BEARS_ON_A_RESULT))
     fields = [layout.input_of(key) for _, key, _ in cells]
@@ -85,5 +85,5 @@ def basis_of(values: StudyValues) -> Basis:
 
 
 def differs(now: Cell, then: Cell) -> Cell:
-    """Whether two areas differ. As text, so that 0 differs from nothing."""
+    """Whether two areas differ. They are compared as text, so that 0 differs from nothing."""
     return xl.IFERROR(xl.SUMPRODUCT(1 * (joined(now, "") != joined(then, ""))) > 0, True)

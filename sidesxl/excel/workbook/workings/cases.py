@@ -1,4 +1,4 @@
-"""The cheapest option in other circumstances: the break-evens, and the Map."""
+"""Cases: the cheapest option in other circumstances, for the break-evens and the Map."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,6 +25,8 @@ another option is the cheapest, and that option's number, or empty text if there
 
 @dataclass(frozen=True)
 class WhatIfCells:
+    """The cheapest option's number, and where another option would take its place."""
+
     cheapest: Cell
     break_evens: BreakEvens
     map: Grid
@@ -34,7 +36,7 @@ class WhatIfCells:
 def what_if(
     offers: OfferColumns, tunable: Tunable, runs: GridColumn, cheapest: Cell, assumed: Assumed
 ) -> WhatIfCells:
-    """Only the options that run in the verdict can take over."""
+    """Add the Map's cells and the break-evens to Cases, among the options that can win."""
     among = _Runners(runners_of(offers, tunable, runs), tunable.in_use)
     grid = _map(among, assumed)
     steps = _searches(among, grid.next_column + 1, cheapest, assumed)
@@ -43,11 +45,13 @@ def what_if(
 
 @dataclass(frozen=True)
 class _Runners:
+    """The offers of the options that can win, and whether any of those has several settings."""
+
     offers: OfferColumns
     have_settings: Cell
 
     def over(self, formula: Callable[[OfferColumns], Cell]) -> Cell:
-        """Most studies have no settings, and the list is ten times as quick without their rows."""
+        """A formula over the offers. It skips the settings' rows if none is used, for speed."""
         as_set = replace(self.offers, rows=OPTIONS)
         return xl.IF(self.have_settings, formula(self.offers), formula(as_set))
 
@@ -114,7 +118,7 @@ def _cheapest(
     among: _Runners,
     at_once: bool = False,
 ) -> GridColumn:
-    """Adds four columns. Among equals the first, so that a detector must beat having none."""
+    """Add four columns, the last with the cheapest option's number. The first of equals wins."""
     add = table.where(READY).add_at_once if at_once else table.where(READY).add
     situation = replace(
         situation,

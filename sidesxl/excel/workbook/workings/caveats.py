@@ -16,7 +16,7 @@ Line = tuple[Cell, Cell | str]
 
 
 def caveats(judged: Judged, is_retuned: Cell) -> Iterator[Line]:
-    """The most serious first. Each names the first detector to which it applies."""
+    """The warnings, most serious first. Each names the first detector to which it applies."""
     yield DOUBT != "", DOUBT
     retuned = "This workbook chose a threshold again for the new inputs, and its interval is rough."
     yield is_retuned, f"{retuned} {RUN_REPORT} to confirm it."

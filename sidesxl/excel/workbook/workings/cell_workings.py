@@ -11,7 +11,7 @@ from sidesxl.stats.formulas import Values
 
 
 class _Sides:
-    """A matrix is one array formula: the first runs down it, and the second across."""
+    """A pair of options in one array formula: the first runs down it, and the second across."""
 
     def first(self, column: GridColumn) -> Cell:
         return column.spread
@@ -24,7 +24,7 @@ class _Sides:
 
 
 class CellWorkings:
-    """`rules.workings.Workings`. Every cell is empty until the inputs are valid."""
+    """The protocol `rules.workings.Workings` in cells, which are empty until inputs are valid."""
 
     def __init__(self) -> None:
         self.table: Grid = option_table(working_sheet("Ranking")).where(READY)

@@ -26,7 +26,7 @@ FIRST = Cell("first_choice")
 
 
 def lineup_of(sheet: Sheet, judged: Judged) -> Grid:
-    """Its column `option` is empty past the last one. Having no detector comes last."""
+    """The options by rank, with no detector last. Its column `option` is empty past the end."""
     decision, prices, work = judged.decision, judged.prices, judged.work
     _break_even_prices(judged)
     table = Grid(sheet, TOP, OPTIONS)
@@ -58,7 +58,7 @@ def lineup_of(sheet: Sheet, judged: Judged) -> Grid:
 
 
 def _break_even_prices(judged: Judged) -> None:
-    """The first year's price below which a detector that runs is the cheapest."""
+    """Add the first year's price below which each detector that runs is the cheapest."""
     table, contract = judged.work.table, judged.prices.contract
     running, row = table["running"], table["row"]
     others = xl.MIN(running.all + FAR * (row.all == row))
@@ -70,6 +70,8 @@ def _break_even_prices(judged: Judged) -> None:
 
 @dataclass(frozen=True)
 class Drawn:
+    """The figures that Curves and Map draw, for a few detectors at a time."""
+
     lines: Grid
     """A row a line: option, name, and each of MEASURES at its two optima."""
     along: Grid
@@ -79,6 +81,7 @@ class Drawn:
 
 
 def drawn_of(lineup: Grid, judged: Judged, measures: Measures) -> Drawn:
+    """Write the figures of the charts beside the lineup."""
     sheet, options, stakes = lineup.sheet, judged.options, judged.basis.assumed.stakes
     lines = Grid(sheet, TOP, LINES, lineup.next_column + 1, _LINE)
     number = lines.values("Line", range(1, LINES + 1))
@@ -129,6 +132,7 @@ def drawn_of(lineup: Grid, judged: Judged, measures: Measures) -> Drawn:
 
 
 def _block(lines: Grid, left: int, rows: int) -> Grid:
+    """A table with so many rows for each line of a chart."""
     owners = [line for line in range(LINES) for _ in range(rows)]
     table = Grid(lines.sheet, TOP, len(owners), left, f"of_{rows}", {_LINE: owners})
     table.values("Line", [line + 1 for line in owners])

@@ -41,10 +41,11 @@ WORKINGS = {
         "What sidesxl report read from files. It is typed in, and does not follow the inputs."
     ),
 }
-"""What each is for."""
+"""What each hidden sheet is for."""
 
 
 def working_sheet(name: str) -> Sheet:
+    """A new hidden sheet for one of WORKINGS."""
     sheet = Sheet(name, f"Workings: {name}", WORKINGS[name])
     sheet.call("set_column", 0, 250, 14)
     sheet.call("set_row", TOP - 2, 76)
@@ -53,6 +54,7 @@ def working_sheet(name: str) -> Sheet:
 
 
 def option_table(sheet: Sheet, left: int = 1) -> Grid:
+    """A new table with a row for each option, whose column `row` numbers them from 0."""
     table = Grid(sheet, TOP, OPTIONS, left, OPTION)
     table.values("No.", range(OPTIONS), key="row")
     return table

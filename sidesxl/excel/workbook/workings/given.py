@@ -26,7 +26,7 @@ from sidesxl.readers.study import layout
 from sidesxl.stats.curves import FORMS
 
 SPARE_ROWS = 2000
-"""Below a table, so that its formulas survive the deletion of rows."""
+"""How far formulas read below an input table, so that they survive the deletion of rows."""
 POINTS_APART = 100_000
 """A point's key is its detector's number times this, plus its place in its ROC."""
 NAMES = "detector_names"
@@ -35,14 +35,16 @@ _UNKNOWN = f"names no detector that is on {layout.START}."
 
 @dataclass(frozen=True)
 class Gathered:
+    """The tables on Given and Listed, and what is wrong with the rows that they were read from."""
+
     detectors: Grid
     """A column for each key, and: label, key, is_present, listed, form, is_incumbent."""
     points: Grid
     problems: list[Cell]
-    """The first of each further sheet. Empty text if it has none."""
+    """The first problem of each further sheet. Empty text if it has none."""
 
 
-def reach(typed: Grid, key: str, last_key: str = "") -> Cell:
+def input_range(typed: Grid, key: str, last_key: str = "") -> Cell:
     """Input columns from their heading down, well past the rows that count."""
     bottom = typed.top + typed.rows + SPARE_ROWS
     return typed.sheet.ref(typed.top - 1, typed[key].number, bottom, typed[last_key or key].number)
@@ -55,13 +57,13 @@ def number_of(name: Cell, keys: GridColumn) -> Cell:
 
 def copied_column(typed: Grid, key: str) -> Cell:
     """In an array formula: an input column's yellow cells, with empty text for empty ones."""
-    ends = (xl.INDEX(reach(typed, key), row) for row in (2, typed.rows + 1))
+    ends = (xl.INDEX(input_range(typed, key), row) for row in (2, typed.rows + 1))
     column = xl.TRANSPOSE(xl.TRANSPOSE(between(*ends)))
     return xl.IF(column == "", "", column)
 
 
-def gathered(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
-    """`typed` holds each sheet's table of inputs."""
+def gather_inputs(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
+    """Write the sheets Given and Listed. `typed` holds each input sheet's table."""
     table, listed = option_table(working_sheet("Given")), working_sheet("Listed")
     row, start = table["row"], typed[layout.START]
     rows = {layout.START: row}
@@ -106,7 +108,8 @@ def gathered(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
 
 
 def _fetch(table: Grid, typed: Grid, key: str, row: Cell, values: StudyValues) -> None:
-    cell = as_typed(xl.INDEX(reach(typed, key), row + 1))
+    """Add a column that copies one input of each detector from its row of an input table."""
+    cell = as_typed(xl.INDEX(input_range(typed, key), row + 1))
     examples = [values.given(key, each) for each in values.study.detectors if values.is_blank]
     formulas = [xl.IF(row > 0, cell, "")] * table.rows
     for option, example in enumerate(examples, 1):
@@ -120,13 +123,14 @@ def _owned_rows(sheet: Sheet, left: int, typed: Grid, keys: GridColumn, with_nam
     table = Grid(sheet, TOP, typed.rows, left)
     row = table.values(f"Row on {typed.sheet.name}", range(1, typed.rows + 1), key="row")
     _, second, *_, last = typed.columns
-    cells = xl.INDEX(reach(typed, layout.NAME if with_name else second, last), row + 1, 0)
-    owner = number_of(xl.INDEX(reach(typed, layout.NAME), row + 1), keys)
+    cells = xl.INDEX(input_range(typed, layout.NAME if with_name else second, last), row + 1, 0)
+    owner = number_of(xl.INDEX(input_range(typed, layout.NAME), row + 1), keys)
     table.where(xl.COUNTA(cells) > 0).add("Detector no.", owner, key="owner")
     return table
 
 
 def _links(sheet: Sheet, left: int, typed: Grid, keys: GridColumn) -> Grid:
+    """The rows of Detectors or Evidence, each with its detector and any problem."""
     table = _owned_rows(sheet, left, typed, keys, with_name=False)
     owner = table["owner"]
     repeats = xl.IF(xl.COUNTIF(owner.all, owner) > 1, "names a detector that has two rows.", "")
@@ -136,6 +140,7 @@ def _links(sheet: Sheet, left: int, typed: Grid, keys: GridColumn) -> Grid:
 
 
 def _points(sheet: Sheet, left: int, typed: Grid, keys: GridColumn) -> Grid:
+    """The rows of Points, each with its detector, its rates, any problem and its key."""
     table = _owned_rows(sheet, left, typed, keys, with_name=True)
     owner, used = table["owner"], table.where(table["owner"] != "")
     for key in layout.POINT_COLUMNS[1:]:
@@ -161,19 +166,20 @@ def between(first: Cell, last: Cell) -> Cell:
 
 
 def _first_problem(table: Grid, typed: Grid) -> Cell:
+    """The sentence about an input table's first faulty row, or empty text."""
     at, name = position(table["problem"].all != ""), typed.sheet.name
     found = joined("Row ", at + typed.top - 1, f" of {name} ", table["problem"].of(at))
     return xl.IF(at > 0, found, overflow_complaint(typed))
 
 
 def overflow_complaint(typed: Grid) -> Cell:
-    """Empty text, unless the table overflows."""
+    """A sentence if an input table has rows below its yellow ones, or else empty text."""
     return xl.IF(overflows(typed), f"{typed.sheet.name} has rows below the yellow ones.", "")
 
 
 def overflows(typed: Grid) -> Cell:
     """Whether anything stands in the first column, below the rows that count."""
-    names = reach(typed, next(iter(typed.columns)))
+    names = input_range(typed, next(iter(typed.columns)))
     return xl.COUNTA(names) > xl.COUNTA(
         between(xl.INDEX(names, 1), xl.INDEX(names, typed.rows + 1))
     )

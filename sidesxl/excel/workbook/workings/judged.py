@@ -11,7 +11,7 @@ from sidesxl.excel.workbook.workings.cases import what_if
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
 from sidesxl.excel.workbook.workings.doubts import question_inputs
 from sidesxl.excel.workbook.workings.frame import FAR, RUN_REPORT, option_table, working_sheet
-from sidesxl.excel.workbook.workings.given import gathered
+from sidesxl.excel.workbook.workings.given import gather_inputs
 from sidesxl.excel.workbook.workings.kinds import FEWEST_KINDS, kinds_of
 from sidesxl.excel.workbook.workings.offers import offers_of
 from sidesxl.excel.workbook.workings.optima import choose_settings
@@ -38,7 +38,7 @@ class Judged:
     def __init__(self, typed: Mapping[str, Grid], values: StudyValues, measures: Measures) -> None:
         """`typed` holds each input sheet's table."""
         self.basis = basis = basis_of(values)
-        found = gathered(typed, values)
+        found = gather_inputs(typed, values)
         self.detectors = detectors = found.detectors
         scored = scored_of(detectors, basis, max(FEWEST_ATTACK_ROWS, len(values.attacks.names)))
         _mark_idle_outcomes(scored, values)
@@ -85,7 +85,7 @@ class Judged:
 
 
 def _mark_idle_outcomes(scored: Scored, values: StudyValues) -> None:
-    """Most of the room for 20 detectors and 500 attacks is unused, and slow to calculate."""
+    """Let the build skip the unused room for detectors and attacks, which is slow to calculate."""
     has_a_table = values.attacks.names or values.own_columns.get(layout.ATTACKS)
     unused = scored.columns[len(values.study.listed) :]
     described = [scored.attacks[key] for key in ("name", "category", "cluster")]

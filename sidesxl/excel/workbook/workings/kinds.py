@@ -15,6 +15,8 @@ FEWEST_KINDS = 20
 
 @dataclass(frozen=True)
 class Kinds:
+    """The kinds of attack, how many attacks each has, and how each detector did against it."""
+
     names: GridColumn
     attacks: GridColumn
     rates: Cell
@@ -27,6 +29,7 @@ class Kinds:
 
 
 def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
+    """Count the outcomes on Attacks by kind, for up to `room` kinds."""
     attacks, sheet = scored.attacks, scored.attacks.sheet
     used, kind = attacks["used"].all, joined("=", attacks["category"].all)
     has_kinds = scored.category_column > 0

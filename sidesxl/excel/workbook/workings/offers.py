@@ -18,7 +18,7 @@ _OWNER, _DETECTION, _BY_DAY, _BY_EVENT, _CHARGE, _BARRED = range(1, 7)
 
 @dataclass(frozen=True)
 class OfferColumns:
-    """The first so many rows of the list."""
+    """The first `rows` rows of the list on Cases."""
 
     sheet: Sheet
     rows: int
@@ -30,10 +30,11 @@ class OfferColumns:
 
     @property
     def owner(self) -> Cell:
+        """The number of the option that each row belongs to."""
         return self._column(_OWNER)
 
     def costs(self, situation: Exposure) -> Cell:
-        """With each detector free to take another setting, unless its threshold is fixed."""
+        """Each row's cost a year in a situation. A row that is not on offer costs FAR."""
         detection, charge = self._column(_DETECTION), self._column(_CHARGE)
         if self.only_runners:
             charge = charge + self._column(_BARRED)
@@ -44,6 +45,7 @@ class OfferColumns:
         return charge + situation.parts(detection, false_alarms, share_read).total
 
     def least_of(self, option: Cell, situation: Exposure) -> Cell:
+        """An option's cost at its cheapest setting in a situation."""
         return of_ranges(xl.MIN(self.costs(situation) + FAR * (self.owner != option)))
 
 
@@ -66,6 +68,7 @@ def runners_of(offers: OfferColumns, tunable: Tunable, runs: GridColumn) -> Offe
 def offers_of(
     tunable: Tunable, detectors: Grid, seen: Performance, charge: GridColumn, clean: Cell
 ) -> OfferColumns:
+    """Start the sheet Cases with the list of every option at each of its settings."""
     sheet, options, settings = working_sheet("Cases"), tunable.options, tunable.table
     is_free = 1 * (detectors["detector.threshold"] == "")
     is_free = tunable.of_owner("Its threshold is free", options.add("Threshold is free", is_free))

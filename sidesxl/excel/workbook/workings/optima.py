@@ -12,13 +12,16 @@ from sidesxl.stats.curves import FORMS, capability_rises, cost_falls
 from sidesxl.stats.formulas import TIE
 
 _STEPS = 17
-"""Of a bisection. They fix a curve's α to a few parts in a million."""
+"""The steps of a bisection. They fix a curve's α to a few parts in a million."""
 Onward = Callable[[Cell, Cell], Cell]
 """Whether the best α lies above this one, given it and its γ."""
 
 
 def choose_settings(tunable: Tunable, detectors: Grid, basis: Basis) -> Grid:
-    """Adds the columns chosen_ and ablest_ alpha, gamma and threshold. Returns the search."""
+    """Add each option's recommended (chosen_), cheapest_ and highest-C_ID (ablest_) setting.
+
+    Each has the columns alpha, gamma and threshold. Returns the table on the sheet Search.
+    """
     options, settings = tunable.options, tunable.table
     table = options.where(options["count"] > 0, 0)
     own = settings["owner"].all == options["row"]
@@ -77,7 +80,7 @@ def choose_settings(tunable: Tunable, detectors: Grid, basis: Basis) -> Grid:
 def _setting(
     tunable: Tunable, detectors: Grid, key: str, heading: str, row: Cell, on_curve: Cell
 ) -> None:
-    """With no row that beats chance, it never alarms."""
+    """Add one setting's α, γ and threshold. With no row that beats chance, it never alarms."""
     options, settings = tunable.options, tunable.table
     is_curve = options["is_curve"] > 0
     alpha = xl.IF(is_curve, xl.MIN(on_curve, 1), settings["alpha"].of(row))
@@ -90,7 +93,7 @@ def _setting(
 
 
 class _Search:
-    """A block of steps for each detector. The best row's neighbours bracket the exact setting."""
+    """The sheet Search: steps of bisection around each curve's best row on Settings."""
 
     def __init__(self, tunable: Tunable, detectors: Grid) -> None:
         self._tunable, self._form = tunable, detectors["form"]
@@ -106,7 +109,7 @@ class _Search:
         return xl.IF(alpha < 1, slope, 0)
 
     def bisect(self, name: str, row: Cell, onward: Onward) -> tuple[Cell, Cell]:
-        """The α and γ of the last step, for the options' table."""
+        """Add one bisection, and return the α and γ of its last step for each option."""
         options = self._tunable.options
         searches = options.add(f"{name}: is searched", options["is_curve"] * row > 0)
         steps = self.steps.where(searches)

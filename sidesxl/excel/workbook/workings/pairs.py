@@ -17,7 +17,7 @@ from sidesxl.stats.bursts import FEWEST_DAYS, Totals, difference_margin, likenes
 
 @dataclass(frozen=True)
 class PairMatrix:
-    """A row and a column for each option."""
+    """A figure for each pair of options: the first has a row, and the second a column."""
 
     table: Grid
 
@@ -28,25 +28,26 @@ class PairMatrix:
 
     @property
     def of_detectors(self) -> Cell:
-        """Without the row and the column of having no detector."""
+        """The matrix without the row and the column of having no detector."""
         table = self.table
         return table.sheet.ref(table.top + 1, 3, table.top + OPTIONS - 1, 1 + OPTIONS)
 
     def against(self, second: int) -> Cell:
-        """The entry of the option at hand."""
+        """The entry of the row's own option against a second."""
         return self.table["row"].after(1 + second)
 
     def either_way(self, second: int) -> Cell:
-        """Of a matrix that holds each pair once."""
+        """The entry of the row's own option and a second, where each pair is held once."""
         row = self.table["row"]
         return xl.INDEX(self.area, xl.MIN(row, second) + 1, xl.MAX(row, second) + 1)
 
     def reversed(self, second: int) -> Cell:
+        """The entry of a second option against the row's own."""
         return xl.INDEX(self.area, second + 1, self.table["row"] + 1)
 
 
 class Matrices:
-    """One under another on a sheet."""
+    """Writes matrices one under another on a sheet."""
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self._top = sheet, TOP
@@ -61,7 +62,7 @@ class Matrices:
         return table
 
     def at_once(self, heading: str, formula: Cell, first: int = 0) -> PairMatrix:
-        """From one array formula, over the options from `first` on."""
+        """Add a matrix from one array formula, over the options from `first` on."""
         table = self._new(heading)
         for second in range(OPTIONS):
             table.values(f"No. {second}", [])
@@ -76,7 +77,7 @@ class Matrices:
         array: bool = False,
         once: bool = False,
     ) -> PairMatrix:
-        """`entry` gives the formula of the option at hand against a second.
+        """Add a matrix whose `entry` gives the formula of the row's option against a second.
 
         `once` fills only the upper half, for a figure that is the same either way round.
         """
@@ -93,6 +94,8 @@ class Matrices:
 
 @dataclass(frozen=True)
 class Pairs:
+    """The sheet Pairs: the margins of each pair, and counts of the attacks that both met."""
+
     sheet: Sheet
     margins: Paired
     only_first: PairMatrix
@@ -101,6 +104,7 @@ class Pairs:
 
 
 def pairs_of(detectors: Grid, options: Grid, scored: Scored, stored: Stored, clean: Cell) -> Pairs:
+    """Write the sheet Pairs. `clean` is the clean events of a day."""
     matrices = Matrices(working_sheet("Pairs"))
     outcomes, in_use = scored.outcomes, READY & (xl.SUM(detectors[layout.ATTACKS].all) > 0)
     counted = scored.attacks["used"].all * (outcomes != NOT_RUN) * (outcomes != "")
@@ -147,7 +151,7 @@ def pairs_of(detectors: Grid, options: Grid, scored: Scored, stored: Stored, cle
 def _on_days(
     matrices: Matrices, detectors: Grid, scored: Scored
 ) -> Callable[[int, Cell | float], Cell]:
-    """Two detectors are paired if they have as many daily counts."""
+    """What gives a pair's margin on false alarms, day by day if both have as many counts."""
     column, count, total = (detectors[key] for key in (layout.DAYS, "day_count", "day_total"))
     likeness = detectors["day_likeness"]
 

@@ -1,4 +1,4 @@
-"""Whatever the evidence, two rates with their limits: attacks caught, and false alarms a day."""
+"""Each option's two rates with their limits: attacks caught, and false alarms a day."""
 
 from dataclasses import fields
 

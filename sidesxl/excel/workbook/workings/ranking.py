@@ -23,13 +23,13 @@ from sidesxl.stats.prices import Contract
 
 @dataclass(frozen=True)
 class Priced:
-    """Columns of Ranking."""
+    """Each option's price and its cost a year, as columns of Ranking."""
 
     contract: Contract
     yearly: GridColumn
     """Price and set-up a year."""
     charge: GridColumn
-    """The same, or 0 where prices cannot count."""
+    """Price and set-up a year, or 0 where prices cannot count."""
     costing: Costing
     parts: Parts
     low: GridColumn
@@ -37,6 +37,7 @@ class Priced:
 
 
 def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced:
+    """Add each option's price, its cost a year in parts, and the ends of that cost's interval."""
     exposure, years = given.assumed.exposure, given.number("environment.contract_years")
     contract = Contract(
         work.column("Price in the first year", given.number("detector.annual_price")),
@@ -66,7 +67,7 @@ def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced
 def broken_limit(
     work: CellWorkings, options: Grid, given: GivenInCells, weakest: Cell
 ) -> GridColumn:
-    """The label of the first limit that a detector breaks. An unknown figure breaks none."""
+    """Add the label of the first limit that each detector breaks. An unknown figure breaks none."""
     exposure, stored, is_known = given.assumed.exposure, given.stored, options["is_measurable"]
     has_noise = is_known | (options["days"] + options["clean"] > 0)
     figures = {
@@ -99,6 +100,7 @@ def decided(
     paired: Paired,
     offers: OfferColumns,
 ) -> Decision:
+    """Add the ranks, the leader and the outcome, by the rules of `rules.decision`."""
     detectors, stored, row = given.detectors, given.stored, work.table["row"]
     is_present = work.column("Is an option", detectors["is_present"] | (row == 0))
     table = Options(
@@ -121,7 +123,7 @@ def decided(
 def _cases(
     work: CellWorkings, given: GivenInCells, offers: OfferColumns, cost: Cell
 ) -> Iterator[tuple[str, Cell]]:
-    """Each end of each range, and each corner of them all. A case that moves nothing is skipped."""
+    """Each option's cost at each end of each range, and at each corner of them all."""
     ends = range_factors(
         lambda key, end: given.number(f"ranges.{key}.{end}"), lambda key: RANGED[key](given)
     )

@@ -37,7 +37,7 @@ Check = tuple[Any, Any]
 
 
 class GivenInCells:
-    """`refusals.Given`, for the option at hand."""
+    """The study as typed, in cells: the protocol `refusals.Given` for a formula's own row."""
 
     def __init__(self, basis: Basis, table: Grid, stored: Stored, study: Study) -> None:
         self.basis, self.detectors, self.stored = basis, table, stored
@@ -59,6 +59,7 @@ class GivenInCells:
 
     @cached_property
     def at_once(self) -> "_AtOnce":
+        """This study with whole columns in place of one row's cells."""
         return _AtOnce(self)
 
     def has(self, key: str) -> Cell:
@@ -105,7 +106,7 @@ class GivenInCells:
 
 
 class _AtOnce:
-    """The same for whole columns, so that a refusal is one formula for all the detectors."""
+    """`refusals.Given` in whole columns, so that a refusal is one formula for all detectors."""
 
     def __init__(self, given: GivenInCells) -> None:
         table = given.detectors
@@ -140,11 +141,12 @@ def _where(key: str) -> str:
 
 
 def labelled(message: str) -> str:
+    """A refusal's message, with each key in braces replaced by its label."""
     return re.sub(r"\{(.*?)\}", lambda key: _named(key[1]), message)
 
 
 def worded(refusal: Refusal | TenderRefusal[Any]) -> str:
-    """With labels in place of keys. One about a detector follows its name."""
+    """A refusal as the workbook words it. One about a detector continues from its name."""
     message = labelled(refusal.message)
     if refusal.key == layout.NAME:
         return f" {message}"
@@ -162,7 +164,7 @@ def _missing(key: str) -> Refusal:
 
 
 def _of_the_forms(given: GivenInCells) -> list[tuple[str, Check]]:
-    """Each with the key at fault."""
+    """The checks of the forms' inputs, each after the key that it finds at fault."""
     checks: list[tuple[str, Check]] = []
     for cell_key, wrong in given.basis.wrong.items():
         key = re.sub(r"\.\d$", "", cell_key)
@@ -236,7 +238,10 @@ def _of_a_detector(given: GivenInCells, points: Grid) -> list[Check]:
 
 
 def _is_no_roc(table: Grid) -> Cell:
-    """As `Curve.fault`. Only a polynomial can fall, and it is tried at 21 rates."""
+    """Whether a curve's parameters give no ROC, as `Curve.fault` decides.
+
+    Only a polynomial can fall, and it is tried at 21 rates.
+    """
     a, b, c = (xl.N(table[f"detector.curve.{name}"]) for name in "abc")
     parameters, rates = {"a": a, "b": b, "c": c}, table["row"].all / (table.rows - 1)
     faults = []

@@ -22,7 +22,7 @@ _CODES = {
 PASTED_COLUMNS, PASTED_ROWS = 40, 9000
 HEADING_ROW = 5
 _OWN_WORDS = 10
-"""Of each list."""
+"""How many words of each of the user's lists are read."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ class Pasted:
 
 @dataclass(frozen=True)
 class Scored:
-    """The detectors' table gains the columns that count them."""
+    """The sheet Scored: each outcome on Attacks as a code, and where the pasted tables stand."""
 
     attacks: Grid
     """With the columns used, cluster, category and number."""
     outcomes: Cell
     """A row an attack and a column a detector. Empty text for one that is not on Attacks."""
     columns: list[GridColumn]
-    """The same, one by one."""
+    """The columns of `outcomes`, one by one."""
     has_repeats: Cell
     pasted: Pasted
     category_column: Cell
@@ -62,22 +62,29 @@ class Scored:
     checksums: list[Cell]
 
     def counted(self, outcomes: Cell) -> Cell:
+        """For each row of Attacks, 1 if it is an attack that was run."""
         return self.attacks["used"].all * (outcomes != NOT_RUN)
 
     def outcomes_of(self, option: Cell) -> Cell:
+        """One detector's column of outcomes."""
         return xl.INDEX(self.outcomes, 0, option)
 
     def independent(self, count: Cell, which: Cell) -> Cell:
-        """Kish's count: repeats of one attack may well all be caught or missed together."""
+        """How many independent attacks these are worth, since repeats may share one fate.
+
+        It is Kish's effective sample size: (Σ m)² / Σ m², where m counts the runs of one attack.
+        """
         sizes = xl.FREQUENCY(xl.IF(which, self.attacks["cluster"].all), self.attacks["number"].all)
         return xl.IF(self.has_repeats & (count > 0), count**2 / xl.SUMSQ(sizes), count)
 
 
 def pasted_area(name: str) -> Cell:
+    """The range of Attacks or Days in which a pasted table is looked for."""
     return Sheet(name, "").ref(1, 1, PASTED_ROWS, PASTED_COLUMNS)
 
 
 def scored_of(detectors: Grid, basis: Basis, attack_rows: int) -> Scored:
+    """Write the sheet Scored, and add each detector's counts to the detectors' table."""
     sheet = working_sheet("Scored")
     figures = Figures(sheet, TOP)
     headings = Grid(sheet, TOP, PASTED_COLUMNS, left=4)
@@ -123,7 +130,7 @@ def scored_of(detectors: Grid, basis: Basis, attack_rows: int) -> Scored:
 
 
 def _pasted(name: str, detectors: Grid, figures: Figures, headings: Grid) -> Pasted:
-    """Adds to the detectors' table the column of each, or 0."""
+    """Find a pasted table's headings, and add each detector's column there, or 0."""
     area, names = pasted_area(name), detectors[layout.NAME].rows(1, OPTIONS - 1)
     holds_a_name = [
         (f"{name}: row {row} has a detector's name", xl.IFERROR(xl.SUMPRODUCT(matches) > 0, False))
@@ -146,7 +153,7 @@ def _pasted(name: str, detectors: Grid, figures: Figures, headings: Grid) -> Pas
 
 
 def _words(sheet: Sheet, left: int, basis: Basis) -> Grid:
-    """The user's own words, then the usual ones as people spell them."""
+    """The table of outcome words and their codes: the user's own first, then the usual ones."""
     words: list[tuple[Cell | str, int]] = []
     for key in layout.WORD_LISTS:
         spaced = xl.SUBSTITUTE(basis.typed[key], layout.LIST_SEPARATOR, xl.REPT(" ", 200))
@@ -175,7 +182,7 @@ def _words(sheet: Sheet, left: int, basis: Basis) -> Grid:
 
 
 def _describe(table: Grid, pasted: Pasted, figures: Figures, outcomes: Cell) -> Cell:
-    """Each attack's name and kind. Returns the column of the kinds."""
+    """Add each attack's name and kind, and return the number of the pasted column of kinds."""
     columns = []
     for key, choices in layout.ATTACK_HEADINGS.items():
         found: Cell | int = 0
@@ -249,6 +256,7 @@ def _count_attacks(detectors: Grid, scored: Scored) -> None:
 
 
 def _count_days(detectors: Grid, days: Pasted, figures: Figures) -> Cell:
+    """Add the totals of each detector's daily counts, and return the first problem on Days."""
     column = detectors[layout.DAYS]
     table = detectors.where(column > 0, 0)
     count = table.add("Days counted", days.entries(column), key="day_count")

@@ -41,7 +41,7 @@ _NO_CAVEAT = (
 
 
 def put_into_words(judged: Judged) -> None:
-    """Defines the names above."""
+    """Write the verdict's sentences on Verdict, under the defined names of this module."""
     figures, decision = judged.work.figures, judged.decision
     always = figures.where(None)
     table = Grid(figures.sheet, TOP + 30, len(WORDINGS), left=4)
@@ -93,7 +93,7 @@ def _name(judged: Judged, option: Cell, none: Cell | str = HAVING_NONE) -> Cell:
 
 
 def _amount(judged: Judged, cost: Cell) -> Cell:
-    """In money a year, or else as a share of the cost with no detector."""
+    """A cost in words: money a year, or else a share of the cost with no detector."""
     share = joined(figure(100 * cost / judged.prices.costing.cost.at(0)), "%")
     with_money, without = (
         xl.SUBSTITUTE(REGRETS[has_money], "{amount}", amount)
@@ -103,7 +103,7 @@ def _amount(judged: Judged, cost: Cell) -> Cell:
 
 
 def _blanks(judged: Judged) -> Iterator[tuple[str, Cell]]:
-    """Names come last, so that nothing in them is taken for a blank."""
+    """What fills each blank of a verdict. Names come last, lest they be taken for blanks."""
     decision = judged.decision
     for size in ("attacks", "days", "clean"):
         yield size, xl.FIXED(getattr(decision.test, size), 0)
@@ -208,7 +208,7 @@ def _changes(judged: Judged) -> Iterator[Line]:
 def _listed(
     judged: Judged, heading: str, lines: Sequence[Line], otherwise: str, name: Cell
 ) -> None:
-    """The first few sentences that apply, as one text."""
+    """Define `name` as the first few sentences that apply, joined in one text."""
     figures = judged.work.figures
     count: Cell | int = 0
     cells = []

@@ -22,6 +22,8 @@ _MOST_OF_A_CURVE = 100
 
 @dataclass(frozen=True)
 class Tunable:
+    """The settings of the detectors that can be tuned, and the policy's limits on them."""
+
     table: Grid
     """A row a setting, with the columns owner, alpha, gamma, threshold, cid, cost and meets."""
     options: Grid
@@ -34,19 +36,20 @@ class Tunable:
     most_alpha: Cell
 
     def of_owner(self, heading: str, column: GridColumn) -> GridColumn:
-        """A column of numbers, from the options' table to the rows of their settings."""
+        """Copy a column of numbers from the options' table to the rows of their settings."""
         is_its = 1 * (self.table["owner"].all == xl.TRANSPOSE(self.options["row"].all))
         return self.table.where(self.in_use, 0).add_at_once(heading, xl.MMULT(is_its, column.all))
 
 
 def curve_of(table: Grid) -> tuple[GridColumn, ...]:
+    """The columns of a curve's three parameters."""
     return tuple(table[name] for name in "abc")
 
 
 def settings_of(
     options: Grid, gathered: Gathered, basis: Basis, stored: Stored, measures: Measures
 ) -> Tunable:
-    """Adds to `options` where each detector's settings begin, and how many they are."""
+    """Write the sheet Settings, and add to `options` where each one's rows begin and end."""
     sheet, detectors = working_sheet("Settings"), gathered.detectors
     size = CURVE_ROWS + gathered.points.rows + (stored.settings.rows if stored.read else 0)
     figures = Figures(sheet, TOP, left=30).where(READY)
@@ -98,7 +101,7 @@ def settings_of(
 
 
 def _rates(tunable: Tunable, gathered: Gathered, stored: Stored, clean: Cell) -> None:
-    """Each setting comes from a curve, from Points or from Stored."""
+    """Add each setting's α, γ and threshold, from a curve, from Points or from Stored."""
     table, options, points = tunable.table, tunable.options, gathered.points
     owner, is_curve = table["owner"], table["Is of a curve"] > 0
     is_used = owner != ""
@@ -131,6 +134,7 @@ def _rates(tunable: Tunable, gathered: Gathered, stored: Stored, clean: Cell) ->
 
 
 def _limits(tunable: Tunable) -> None:
+    """Add whether each setting beats chance, and whether it meets the policy's limits."""
     table = tunable.table
     alpha, gamma, owner = (table[key].spreading for key in ("alpha", "gamma", "owner"))
     live = table.where(tunable.in_use, 0)

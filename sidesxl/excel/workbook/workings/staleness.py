@@ -19,7 +19,7 @@ from sidesxl.excel.workbook.workings.frame import (
     TENDER_HAS_CHANGED,
     TOP,
 )
-from sidesxl.excel.workbook.workings.given import SPARE_ROWS, Gathered, between, reach
+from sidesxl.excel.workbook.workings.given import SPARE_ROWS, Gathered, between, input_range
 from sidesxl.excel.workbook.workings.scored import HEADING_ROW, PASTED_ROWS, Scored, pasted_area
 from sidesxl.readers.study import layout
 
@@ -29,6 +29,8 @@ _SNAPSHOTS = 60
 
 @dataclass(frozen=True)
 class Changes:
+    """Whether the sheet Files, and whether any input at all, differs from what the report saw."""
+
     of_files: Cell
     of_anything: Cell
 
@@ -41,7 +43,7 @@ def changes_of(
     stored: Sheet,
     values: StudyValues,
 ) -> Changes:
-    """Also defines FRESH and EXAMPLE."""
+    """Compare the inputs with copies of them on Stored, and define FRESH and EXAMPLE."""
     figures, points, files = basis.figures, gathered.points, typed[layout.FILES]
     stored.put(TOP - 1, _SNAPSHOTS, "The inputs as the report saw them", "heading")
     typed_keys = sum(len(keys) - 1 for keys in layout.TABLES.values()) + 1
@@ -88,7 +90,7 @@ def _nothing_is_typed(typed: Mapping[str, Grid]) -> Cell:
     entries = xl.COUNTA(*(Cell(name) for *_, name in form_cells()))
     for sheet, table in typed.items():
         keys = layout.FILE_HEADINGS if sheet == layout.FILES else list(table.columns)
-        entries += xl.COUNTA(reach(table, keys[0], keys[-1])) - len(keys)
+        entries += xl.COUNTA(input_range(table, keys[0], keys[-1])) - len(keys)
     for area in map(pasted_area, (layout.ATTACKS, layout.DAYS)):
         rows = (xl.INDEX(area, HEADING_ROW + 1, 1), xl.INDEX(area, PASTED_ROWS // 2, 20))
         entries += xl.COUNTA(between(*rows))

@@ -23,7 +23,7 @@ _Read = tuple[Detector, DetectorResult]
 
 @dataclass(frozen=True)
 class Stored:
-    """False alarms are a share of the clean events where they follow the traffic; else a day's."""
+    """The sheet Stored. False alarms are a day's, or a share where they follow the traffic."""
 
     table: Grid
     """A row for each detector whose evidence is a file."""
@@ -59,6 +59,7 @@ def _has(detector: Detector, key: str) -> bool:
 
 
 def stored_of(values: StudyValues, detectors: Grid) -> Stored:
+    """Write the sheet Stored, from the results of the detectors whose evidence is a file."""
     result, sheet = values.result, working_sheet("Stored")
     pairs = list(zip(result.study.detectors, result.detectors, strict=True))
     options = [n for n, (d, _) in enumerate(pairs, 1) if d.reads_a_file and not d.trial]
@@ -101,7 +102,7 @@ def _unit(found: DetectorResult, result: Result) -> float:
 
 
 def _settings(found: DetectorResult, result: Result) -> list[tuple[float, float, float]]:
-    """Those that it could be set to, quietest first. None for a detector with only one."""
+    """A detector's false alarms, γ and threshold at each setting, unless it has only one."""
     if found.has_one_setting or isnan(found.recommended.cid):
         return []
     offered = found.digest
@@ -148,6 +149,7 @@ _ABOUT_A_FILE = (
 
 
 def _facts(detector: Detector, found: DetectorResult, result: Result) -> dict[str, Any]:
+    """A detector's figure for each key of _HEADINGS."""
     seen, tested, unit = found.performance, found.tested, _unit(found, result)
     assert isinstance(seen, Performance)
     attacks = found.attacks.each if found.attacks else ()

@@ -54,6 +54,8 @@ def fill(
     if errors := calculation.error_cells():
         named = ", ".join(errors[:MAX_ERRORS]) + (" and more" if errors[MAX_ERRORS:] else "")
         print(f"Among them, {counted(len(errors), 'cell')} came to an error value: {named}.")
+    if stale := len(calculation.stale_pivots):
+        print(f"{counted(stale, 'pivot table')} will show old figures until Excel opens the copy.")
     if failures := calculation.failure_lines():
         lines = failures[:MAX_REASONS]
         if len(failures) > MAX_REASONS:

@@ -1,8 +1,10 @@
 """What a workbook file says: its sheets, names and tables, and who calculated it last."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 from sidesxl.files.package import (
     links_of,
@@ -12,6 +14,7 @@ from sidesxl.files.package import (
     read_as_workbook,
     sheet_parts,
 )
+from sidesxl.fill.operands import LAST_COLUMN, LAST_ROW, Area
 from sidesxl.fill.sheet_xml import (
     Key,
     Position,
@@ -28,14 +31,27 @@ _SCRIPTS_CALC_ID = 124519
 
 
 class SheetTable(NamedTuple):
-    sheet: str
-    first: Position
-    last: Position
+    """An Excel table. Its area takes in its headings and totals."""
+
+    area: Area
     columns: tuple[str, ...]
     """In lower case."""
     header_rows: int
     totals_rows: int
     is_filtered: bool
+
+
+class Pivot(NamedTuple):
+    """A pivot table, whose figures only Excel can refresh."""
+
+    area: Area
+    room: Area
+    """The cells that it could grow into."""
+    source: str
+    """The cells that it sums up, as a formula names them. Empty if that cannot be told."""
+    cache_part: str
+    cache: Any
+    """That part's root element."""
 
 
 class Book:
@@ -79,7 +95,7 @@ class Book:
         return self._values[sheet]
 
     def store_input(self, key: Key, value: Any) -> bool:
-        """Whether the cell held something else. None empties it."""
+        """Stores an input, or None to empty the cell. Gives whether it held something else."""
         values, position = self.values(key[0]), key[1:]
         if repr(values.get(position)) == repr(value):
             return False
@@ -91,19 +107,27 @@ class Book:
 
     def is_filtered(self, sheet: str) -> bool:
         return self.sheet(sheet).is_filtered or any(
-            table.is_filtered for table in self.tables.values() if table.sheet == sheet
+            table.is_filtered for table in self.tables.values() if table.area.sheet == sheet
         )
 
     @cached_property
     def tables(self) -> dict[str, SheetTable]:
-        """By their names in lower case."""
+        """Every table, by its name in lower case."""
+        return dict(self._linked("table", _table))
+
+    @cached_property
+    def pivots(self) -> list[Pivot]:
+        """The pivot tables on every sheet."""
+        return self._linked("pivotTable", _pivot)
+
+    def _linked(self, wanted: str, read: Callable[[ZipFile, str, str], Any]) -> list[Any]:
         with opened_package(self.content, self.file) as package:
-            return dict(
-                _table(sheet, parse(package.read(target)))
+            return [
+                read(package, sheet, target)
                 for sheet, part in self.parts.items()
                 for kind, target in links_of(package, part).values()
-                if kind == "table"
-            )
+                if kind == wanted
+            ]
 
     @cached_property
     def _strings(self) -> list[str]:
@@ -134,13 +158,27 @@ def _defined_names(root: Any) -> dict[tuple[str, str], str]:
     return names
 
 
-def _table(sheet: str, root: Any) -> tuple[str, SheetTable]:
-    first, _, last = root.get("ref").partition(":")
+def _area(sheet: str, element: Any) -> Area:
+    first, _, last = element.get("ref").partition(":")
+    return Area(sheet, *position_of(first), *position_of(last or first))
+
+
+def _pivot(package: ZipFile, sheet: str, part: str) -> Pivot:
+    cache_part = dict(links_of(package, part).values())["pivotCacheDefinition"]
+    root, cache = parse(package.read(part)), parse(package.read(cache_part))
+    area = _area(sheet, root.find("{*}location"))
+    right = area.right if root.find("{*}colFields") is None else LAST_COLUMN
+    source = next((dict(s.attrib) for s in cache.iterfind("{*}cacheSource/{*}worksheetSource")), {})
+    prefix = "'{}'!".format(source["sheet"].replace("'", "''")) if "sheet" in source else ""
+    cells = prefix + source.get("ref", source.get("name", ""))
+    return Pivot(area, area._replace(bottom=LAST_ROW, right=right), cells, cache_part, cache)
+
+
+def _table(package: ZipFile, sheet: str, part: str) -> tuple[str, SheetTable]:
+    root = parse(package.read(part))
     columns = root.iterfind("{*}tableColumns/{*}tableColumn")
     return root.get("displayName").lower(), SheetTable(
-        sheet,
-        position_of(first),
-        position_of(last or first),
+        _area(sheet, root),
         tuple(unescaped(column.get("name")).lower() for column in columns),
         int(root.get("headerRowCount", 1)),
         int(root.get("totalsRowCount", 0)),

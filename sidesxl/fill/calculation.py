@@ -5,13 +5,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any
 
 from sidesxl.errors import InputError
-from sidesxl.fill.book import Book
+from sidesxl.fill.book import Book, Pivot
 from sidesxl.fill.graph import DigitCells, Graph, areas_read
-from sidesxl.fill.mends import MAX_ARRAY_CELLS
+from sidesxl.fill.kinds import MAX_ARRAY_CELLS
 from sidesxl.fill.operands import LAST_COLUMN, LAST_ROW, Area
 from sidesxl.fill.references import OUR_FUNCTION, ParsedFormula, References
 from sidesxl.fill.run import Run
@@ -44,13 +45,12 @@ class _FormulaIndex:
         """Those that fill any cell of the area."""
         start = bisect_left(self._rows, area.top - self._tallest)
         for each in self._formulas[start : bisect_right(self._rows, area.bottom)]:
-            is_beside = each.last[1] < area.left or each.first[1] > area.right
-            if not is_beside and each.last[0] >= area.top:
+            if area.overlaps(Area(area.sheet, *each.first, *each.last)):
                 yield each
 
 
 class Calculation:
-    """Calculates as it is made. `values` and `failures` then hold the outcome, cell by cell."""
+    """The outcome of a workbook's formulas, cell by cell, in `values` and `failures`."""
 
     def __init__(
         self, book: Book, changed: Collection[Key] = (), wanted: Collection[Key] | None = None
@@ -59,9 +59,12 @@ class Calculation:
         self.values: dict[Key, Any] = {}
         """Of the cells whose stored values do not stand."""
         self.failures: dict[Key, str] = {}
+        self.stale_pivots: list[Pivot] = []
+        """Those whose figures are out of date until Excel refreshes them."""
         self._book, self._references = book, References(book)
         self._readings: dict[Key, ParsedFormula] = {}
-        self.formulas = self._all_formulas() if wanted is None else self._behind(wanted)
+        every = (((sheet, *f.first), f) for sheet in book.parts for f in book.formulas(sheet))
+        self.formulas = dict(every) if wanted is None else self._behind(wanted)
         self.extents = {key: self._checked(key, each.last) for key, each in self.formulas.items()}
         """Where each formula's values end."""
         self._changed = set(changed)
@@ -79,7 +82,7 @@ class Calculation:
         return len(self.formulas.keys() - self.values.keys())
 
     def error_cells(self) -> list[str]:
-        """Those whose right answer is an error value, each with that value."""
+        """The cells whose right answer is an error value, each with that value."""
         return [
             f"{label_of(key)} {value.text}"
             for key, value in self.values.items()
@@ -93,10 +96,6 @@ class Calculation:
             if key in self.formulas:
                 failed[why].append(key)
         return [f"{label_of(keys[0])} {why}.{_likewise(keys[1:])}" for why, keys in failed.items()]
-
-    def _all_formulas(self) -> dict[Key, StoredFormula]:
-        book = self._book
-        return {(sheet, *each.first): each for sheet in book.parts for each in book.formulas(sheet)}
 
     def _behind(self, wanted: Iterable[Key]) -> dict[Key, StoredFormula]:
         """The formulas that these cells depend on. No other sheet is even read."""
@@ -137,7 +136,7 @@ class Calculation:
         return self._readings[key]
 
     def _cells(self, key: Key) -> Iterator[Key]:
-        """Those that a formula fills or used to fill. Any other cell stands for itself."""
+        """The cells that a formula fills or used to fill. Any other cell stands for itself."""
         last = max(key[1:], self.formulas[key].last) if key in self.formulas else key[1:]
         if last == self.extents.get(key, last) == key[1:]:
             return iter([key])
@@ -163,12 +162,44 @@ class Calculation:
             stale |= self._gone_stale()
         if not self.formulas or not (stale or self._changed):
             return
+        for pivot in self._book.pivots:
+            if pivot.cache.get("refreshOnLoad") in ("1", "true"):
+                self._leave_alone(self._readers_of(pivot))
         digits = DigitCells()
         # One spill's new size can change another's, so go on until nothing moves.
         for round_number in range(2 * _MAX_ROUNDS):
             if self._run_settles(stale, digits, gives_up_spills=round_number >= _MAX_ROUNDS):
-                return
+                if not (readers := self._outdate_pivots()):
+                    return
+                self._leave_alone(readers)
+                self._unknown.update(readers)
+                stale.update(readers)
+                self.values, self.failures = {}, {}
         raise InputError(f"{self._book.file}: cannot be calculated without Excel.")
+
+    def _outdate_pivots(self) -> dict[Key, str]:
+        """Notes the pivot tables whose sources have changed, and gives the formulas that fail."""
+        readers: dict[Key, str] = {}
+        for pivot in self._book.pivots:
+            source = self._references.named_area(pivot.source)
+            results = (key for key, new in self.values.items() if not _same(new, self._stored(key)))
+            cells = (Area(*key, *key[1:]) for key in chain(self._changed, results))
+            if pivot not in self.stale_pivots and any(
+                not source or source.overlaps(c) for c in cells
+            ):
+                self.stale_pivots.append(pivot)
+                readers |= self._readers_of(pivot)
+        return readers
+
+    def _readers_of(self, pivot: Pivot) -> dict[Key, str]:
+        """The formulas that read a pivot table, or empty cells that it could grow into."""
+        held = self._book.values(pivot.area.sheet)
+        return {
+            key: f"reads the pivot table at {label_of(pivot.area[:3])}, which Excel must refresh"
+            for key in self.formulas
+            for area in areas_read(self._reading(key))
+            if area.overlaps(pivot.area) or (area.overlaps(pivot.room) and area.first not in held)
+        }
 
     def _run_settles(self, stale: set[Key], digits: DigitCells, gives_up_spills: bool) -> bool:
         """Runs the engine once. False if that showed something that calls for another run."""
@@ -231,10 +262,7 @@ class Calculation:
         """The formulas whose stored values do not stand, as something behind them has changed."""
         if len(self._unknown) == len(self.formulas):
             return self._unknown
-
-        def differs(key: Key) -> bool:
-            return self._differs(key, run, doubts)
-
+        differs = partial(self._differs, run=run, doubts=doubts)
         origins = self._unknown | {key for key in stale if key not in doubts and differs(key)}
         return origins | self._graph.reached(origins | self._changed, differs).keys()
 
@@ -267,9 +295,10 @@ def _same(value: Any, stored: Any) -> bool:
 
 
 def formula_values(book: Book, cells: Collection[Key]) -> tuple[dict[Key, Any], dict[Key, str]]:
-    """Those of these cells whose stored values do not stand, and why any has no value at all.
+    """Calculates cells of a study or of evidence, under the same rule as `fill`.
 
-    An error value is given as its text.
+    Gives new values where the stored ones do not stand, with an error as its text, and the reason
+    for each cell that has no value at all.
     """
     calculation = Calculation(book, wanted=cells)
     values, failures = {}, {}

@@ -10,6 +10,8 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
+from xlsxwriter.utility import xl_rowcol_to_cell
+
 from sidesxl.fill.engine import ask_engine, new_engine
 from sidesxl.fill.kinds import (
     DAY_ZERO,
@@ -18,38 +20,54 @@ from sidesxl.fill.kinds import (
     FIRST_SURE_DAY,
     LAST_DAY,
     MANY,
+    MAX_RANGE_CELLS,
     NOT_AVAILABLE,
     NUM,
     Converter,
     DoubtError,
-    KindGrid,
     ResultError,
+    ValueGrid,
     ValueKind,
     common_shape,
     each,
     furthest_equal,
     has_one_spelling,
     is_number,
+    refuse_large,
+    spread_shape,
 )
 from sidesxl.fill.mends import MAX_TEXT
+from sidesxl.fill.operands import cell_number, cell_number_formula
+from sidesxl.fill.sheet_xml import Key, Position, positions_from
 from sidesxl.fill.trusted import OPERATORS, TRUSTED
 
+_NUMERIC = (ValueKind.NUMBER, ValueKind.WHOLE)
 _HELD = "\0range "
+_CHECKS: dict[str, tuple[Callable[[ValueGrid], Any], str]] = {
+    "LINE": (lambda grid: min(grid.shape) > 1, "gives INDEX a row but no column"),
+    # AVERAGE skips an empty cell in a range, but counts it as 0 once IF has handed it on.
+    "FILLED": (lambda grid: None in grid.cells, "takes an empty cell from another function"),
+    # Excel then gives #REF! or #N/A, depending on the search.
+    "COLUMN": (lambda grid: grid.types - {int, float}, "has no number for a table's column"),
+}
 
 
 @cache
 def our_functions() -> dict[str, Any]:
+    """Our worksheet functions by name, loaded only when a formula needs them."""
     from sidesxl.functions.catalogue import FUNCTIONS
 
     return {function.name: function for function in FUNCTIONS}
 
 
 class Callbacks:
+    """The functions for one run of the engine. `doubts` gathers the reasons by cell number."""
+
     def __init__(self, day_zero: datetime) -> None:
         self.doubts: dict[int, str] = {}
         self._convert = Converter(day_zero)
-        self._held: dict[str, KindGrid] = {}
-        self._shapes: dict[tuple[float, float], list[tuple[int, int]]] = {}
+        self._held: dict[str, ValueGrid] = {}
+        self._shapes: dict[tuple[float, ...], list[tuple[int, int]]] = {}
         self._prepared = cache(self._prepare)
 
     def plug_into(self, engine: Any) -> None:
@@ -57,12 +75,12 @@ class Callbacks:
             "CALL": self.call,
             "OURS": call_ours,
             "ONE": _only_value,
-            "LINE": _line,
             "AGREE": _agreed,
             "NUMBERS": self._among_numbers,
+            "SHAPE": self._shape,
+            "FITS": _fitting,
             "LOGICALS": _among_logicals,
-            "FILLED": _filled,
-            "COLUMN": _table_column,
+            **{name: partial(_unless, *check) for name, check in _CHECKS.items()},
         }
         for name, function in guarded.items():
             engine.register_function(f"SIDESXL.{name}", self._guarded(function))
@@ -71,7 +89,6 @@ class Callbacks:
         engine.register_function("SIDESXL.CELLS", _as_cells)
         engine.register_function("SIDESXL.WAY", _way_to_compare)
         engine.register_function("SIDESXL.EDGE", furthest_equal)
-        engine.register_function("SIDESXL.SHAPE", self._shape)
         engine.register_function("SIDESXL.HOLD", self._hold)
         engine.register_function("SIDESXL.EMPTY", lambda: None)
 
@@ -87,19 +104,18 @@ class Callbacks:
 
         return call
 
-    def _shape(self, cell: float, operation: float, value: Any) -> Any:
-        """Excel pads the shorter of two ranges with #N/A, where the engine gives up on both."""
-        if type(value) is not list:
-            return value
-        shapes = self._shapes.setdefault((cell, operation), [])
-        shapes.append((len(value), len(value[0])))
-        self._guarded(common_shape)(cell, shapes)
+    def _shape(self, value: Any, *operation: float) -> Any:
+        """Hands on one side of an operation, unless its size does not suit the other sides'."""
+        if type(value) is list:
+            shapes = self._shapes.setdefault(operation, [])
+            shapes.append((len(value), len(value[0])))
+            common_shape(shapes)
         return value
 
     def _hold(self, cells: Any) -> str:
         """Takes in a range once for all the formulas that search it, and gives a name for it."""
         name = f"{_HELD}{len(self._held)}"
-        self._held[name] = KindGrid(cells)
+        self._held[name] = ValueGrid(cells)
         return name
 
     def _among_numbers(self, value: Any, is_typed: bool) -> Any:
@@ -126,8 +142,8 @@ class Callbacks:
             raise DoubtError("asks for several values for each of several values")
         return results
 
-    def _grid(self, cells: Any, kind: ValueKind) -> KindGrid:
-        grid = (self._held.get(cells) if type(cells) is str else None) or KindGrid(cells)
+    def _grid(self, cells: Any, kind: ValueKind) -> ValueGrid:
+        grid = (self._held.get(cells) if type(cells) is str else None) or ValueGrid(cells)
         if kind is ValueKind.SERIES and not all(map(is_number, grid.cells)):
             raise DoubtError("has something other than a number in a series of numbers")
         if kind is ValueKind.DATES:
@@ -137,7 +153,7 @@ class Callbacks:
                 self._convert.to[ValueKind.DATE](day) for day in grid.sound_cells if day is not None
             ]
             # The engine takes no empty list, and this day lies before all that are trusted.
-            return KindGrid([[*KindGrid([days]).sound_cells, 1.0]])
+            return ValueGrid([[*ValueGrid([days]).sound_cells, 1.0]])
         return grid
 
     def _prepare(
@@ -149,7 +165,7 @@ class Callbacks:
         if trusted.needs_day_zero:
             compute = partial(compute, self._convert.day_zero)
         steps = [
-            (place, self._conversion(kind, takes_true=trusted.spreads))
+            (place, self._convert.to[kind], not trusted.spreads and kind in _NUMERIC)
             for place, kind in enumerate(kinds)
             if kind not in MANY and kind is not ValueKind.VALUE_OR_ERROR
         ]
@@ -157,7 +173,9 @@ class Callbacks:
 
         def for_one(*arguments: Any) -> Any:
             values = list(arguments)
-            for place, convert in steps:
+            for place, convert, refuses_true in steps:
+                if refuses_true and type(values[place]) is bool:
+                    raise DoubtError("gives TRUE or FALSE to a function that needs a number")
                 value = values[place] = convert(values[place])
                 if type(value) is dict:
                     return value
@@ -172,21 +190,11 @@ class Callbacks:
 
         return for_one, [(place, kind) for place, kind in enumerate(kinds) if kind in MANY]
 
-    def _conversion(self, kind: ValueKind, takes_true: bool) -> Callable[[Any], Any]:
-        convert = self._convert.to[kind]
-        if takes_true or kind not in (ValueKind.NUMBER, ValueKind.WHOLE):
-            return convert
-
-        def strictly(value: Any) -> Any:
-            if type(value) is bool:
-                raise DoubtError("gives TRUE or FALSE to a function that needs a number")
-            return convert(value)
-
-        return strictly
-
     def _checked(self, result: Any, gives: ValueKind) -> Any:
         if type(result) is str and len(result) > MAX_TEXT:
             raise DoubtError("gives more text than a cell holds")
+        if type(result) is list:
+            return [[self._checked(cell, gives) for cell in row] for row in result]
         if not is_number(result):
             return result
         if gives is ValueKind.DATE:
@@ -194,6 +202,49 @@ class Callbacks:
                 raise DoubtError("gives a date outside the calendar")
             result -= self._convert.days_added
         return float(result) if math.isfinite(result) else NUM
+
+
+class Arrays:
+    """Spreads array formulas over their cells, as the engine's spills stop at 10,000 cells.
+
+    The first cell hands its whole result to Python, and the others each fetch their part.
+    """
+
+    def __init__(self) -> None:
+        self._results: dict[int, list[list[Any]]] = {}
+
+    def plug_into(self, engine: Any) -> None:
+        engine.register_function("SIDESXL.WHOLE", self._whole, min_args=2, max_args=2)
+        engine.register_function("SIDESXL.PART", self._part, min_args=4, max_args=4)
+
+    def spread(self, key: Key, formula: str, last: Position) -> dict[Position, str]:
+        """A plain formula for each of its cells."""
+        (_, top, left), number = key, cell_number(key)
+        # Naming the first cell makes the engine calculate it before the others.
+        first = xl_rowcol_to_cell(top - 1, left - 1, row_abs=True, col_abs=True)
+        return {
+            (row, column): f"SIDESXL.PART({number},{first},ROW()-{top},{column - left})"
+            for row, column in positions_from((top, left), last)
+        } | {(top, left): f"SIDESXL.WHOLE({cell_number_formula(key)},{formula})"}
+
+    def natural_end(self, key: Key) -> Position:
+        """Where its result would end if it were free to spill."""
+        rows = self._results.get(cell_number(key), [[None]])
+        return key[1] + len(rows) - 1, key[2] + len(rows[0]) - 1
+
+    def _whole(self, number: float, result: Any) -> Any:
+        self._results[int(number)] = result if isinstance(result, list) else [[result]]
+        return self._part(number, None, 0, 0)
+
+    def _part(self, number: float, first: Any, down: float, across: float) -> Any:
+        """Excel repeats a single row or column to fill an array formula's range."""
+        try:
+            rows = self._results[int(number)]
+            cells = rows[int(down) * (len(rows) > 1)]
+            value = cells[int(across) * (len(cells) > 1)]
+        except LookupError:
+            return NOT_AVAILABLE
+        return 0.0 if value is None else value
 
 
 def _converted(convert: Callable[[Any], Any], value: Any) -> Any:
@@ -225,30 +276,16 @@ def _only_value(value: Any) -> Any:
     raise DoubtError("has several values where only one is taken, outside an array formula")
 
 
-def _line(value: Any) -> Any:
-    if type(value) is list and len(value) > 1 and len(value[0]) > 1:
-        raise DoubtError("gives INDEX a row but no column")
-    return value
+def _fitting(width: Any, height: Any) -> Any:
+    """Hands on the width of a range that is found as the engine runs, unless it is too large."""
+    if is_number(width) and is_number(height):
+        refuse_large(width * height, MAX_RANGE_CELLS)
+    return width
 
 
-def _agreed(shorter: Any, longer: Any) -> Any:
-    """A whole column is cut below its last value, which must make no difference."""
-    if shorter != longer:
-        raise DoubtError("depends on the empty rows of a whole column")
-    return shorter
-
-
-def _filled(value: Any) -> Any:
-    """AVERAGE skips an empty cell in a range, but counts it as 0 once IF has handed it on."""
-    if value is None or (type(value) is list and any(None in row for row in value)):
-        raise DoubtError("takes an empty cell that another function has handed on")
-    return value
-
-
-def _table_column(value: Any) -> Any:
-    """From a cell, text or an error gives #REF! or #N/A in Excel, depending on the search."""
-    if not all(map(is_number, KindGrid(value).cells)):
-        raise DoubtError("takes the number of a table's column from a cell that holds none")
+def _unless(is_unsure: Callable[[ValueGrid], Any], reason: str, value: Any) -> Any:
+    if is_unsure(ValueGrid(value)):
+        raise DoubtError(reason)
     return value
 
 
@@ -258,24 +295,29 @@ def _among_logicals(value: Any) -> Any:
     return value
 
 
+def _agreed(shorter: Any, longer: Any) -> Any:
+    """Doubts a result that depends on where a whole column was cut short."""
+    if shorter != longer:
+        raise DoubtError("depends on the empty rows of a whole column")
+    return shorter
+
+
 def call_ours(name: str, *arguments: Any) -> Any:
+    """Calls one of our worksheet functions, in which an error value is its text."""
+
     def inward(cell: Any) -> Any:
-        if type(cell) is list:
-            return [inward(item) for item in cell]
         if type(cell) is dict:
             return ERROR_TEXTS.get(cell["kind"], "#VALUE!")
         return float(cell) if type(cell) is int else cell
 
-    def outward(cell: Any) -> Any:
-        if isinstance(cell, list):
-            return [outward(item) for item in cell]
-        return ERRORS.get(cell, cell)
-
-    return outward(our_functions()[name].call(*map(inward, arguments)))
+    if shapes := [(len(rows), len(rows[0])) for rows in arguments if type(rows) is list]:
+        spread_shape(shapes)
+    answer = our_functions()[name].call(*(_converted(inward, cells) for cells in arguments))
+    return _converted(lambda cell: ERRORS.get(cell, cell), answer)
 
 
 def load_engine(content: bytes) -> Any:
-    """It holds this workbook, and knows our worksheet functions."""
+    """An engine with no guards, for a workbook that sidesxl built from its own formulas."""
     engine = new_engine(content)
     for name in our_functions():
         engine.register_function(name, partial(call_ours, name))

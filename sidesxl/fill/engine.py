@@ -6,12 +6,13 @@ from importlib.util import find_spec
 from itertools import count
 from typing import Any
 
-from sidesxl.fill.kinds import ERROR_TEXTS, DoubtError, KindGrid
+from sidesxl.fill.kinds import ERROR_TEXTS, DoubtError, ValueGrid
 
 NO_ENGINE = (
     "needs the calculation engine formualizer, which is not installed (there is none for "
     "Windows on Arm)"
 )
+_NO_NUMBERS = [[None], [None]]
 
 
 def has_engine() -> bool:
@@ -20,7 +21,7 @@ def has_engine() -> bool:
 
 
 def new_engine(content: bytes | None = None) -> Any:
-    """It is empty, or holds the workbook whose file is given."""
+    """An engine that is empty, or holds the workbook whose file is given."""
     import formualizer
 
     settings = formualizer.EvaluationConfig()
@@ -48,52 +49,44 @@ def parsed(formula: str) -> dict[str, Any]:
 
 def ask_engine(function: str, *arguments: Any) -> Any:
     """What one of the engine's functions gives for these values. Answers are remembered."""
-    grids = [argument for argument in arguments if type(argument) is KindGrid]
+    grids = [argument for argument in arguments if type(argument) is ValueGrid]
     numbers = count()
     written = [
-        f"SIDESXL.GIVEN({next(numbers)})" if type(argument) is KindGrid else _written(argument)
+        f"SIDESXL.GIVEN({next(numbers)})" if type(argument) is ValueGrid else _written(argument)
         for argument in arguments
     ]
     call = f"{function}({','.join(written)})"
     if not grids:
         return _remembered(call)
     if (key := (call, *grids[1:])) not in grids[0].memory:
-        grids[0].memory[key] = _scratch().answer(call, grids)
+        grids[0].memory[key] = _answer(call, grids)
     return grids[0].memory[key]
 
 
-class _Scratch:
-    """An engine for one call at a time. Ranges come through Python, as its formulas are short."""
-
-    def __init__(self) -> None:
-        self._engine = new_engine()
-        self._grids: Sequence[KindGrid] = ()
-        self._answers: list[Any] = []
-        self._engine.add_sheet("Scratch")
-        self._engine.register_function("SIDESXL.GIVEN", self._given)
-        self._engine.register_function("SIDESXL.KEEP", self._answers.append)
-
-    def answer(self, call: str, grids: Sequence[KindGrid] = ()) -> Any:
-        if not all(grid.numbers for grid in grids):
-            raise DoubtError("gives a function a range that holds no numbers")
-        self._grids = grids
-        self._engine.set_formula("Scratch", 1, 1, f"=SIDESXL.KEEP({call})")
-        error = self._engine.evaluate_cell("Scratch", 1, 1)
-        answer = self._answers.pop() if self._answers else error
-        if type(answer) is dict and answer["kind"] not in ERROR_TEXTS.keys() - {"Name"}:
-            raise DoubtError("needs something that only Excel has")
-        return answer
-
-    def _given(self, number: float) -> list[list[float]]:
-        return [[each] for each in self._grids[int(number)].numbers]
+@cache
+def _scratch_engine() -> tuple[Any, list[list[float]], list[Any]]:
+    """An engine for one call at a time, with the lists that hold its ranges and its answer."""
+    engine, ranges, answers = new_engine(), list[list[float]](), list[Any]()
+    engine.add_sheet("Scratch")
+    engine.register_function(
+        "SIDESXL.GIVEN", lambda n: [[x] for x in ranges[int(n)]] or _NO_NUMBERS
+    )
+    engine.register_function("SIDESXL.KEEP", answers.append)
+    return engine, ranges, answers
 
 
-_scratch = cache(_Scratch)
+def _answer(call: str, grids: Sequence[ValueGrid] = ()) -> Any:
+    engine, ranges, answers = _scratch_engine()
+    ranges[:] = [grid.numbers for grid in grids]
+    engine.set_formula("Scratch", 1, 1, f"=SIDESXL.KEEP({call})")
+    error = engine.evaluate_cell("Scratch", 1, 1)
+    answer = answers.pop() if answers else error
+    if type(answer) is dict and answer["kind"] not in ERROR_TEXTS.keys() - {"Name"}:
+        raise DoubtError("needs something that only Excel has")
+    return answer
 
 
-@lru_cache(maxsize=20_000)
-def _remembered(call: str) -> Any:
-    return _scratch().answer(call)
+_remembered = lru_cache(maxsize=20_000)(_answer)
 
 
 def _written(value: Any) -> str:

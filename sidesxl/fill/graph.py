@@ -56,6 +56,8 @@ def _reach(outline: str) -> tuple[bool, bool, bool, list[tuple[int, int]]]:
 
 
 class Graph:
+    """Finds the formulas that depend on given cells."""
+
     def __init__(
         self, readings: Mapping[Key, ParsedFormula], cells_of: Callable[[Key], Iterable[Key]]
     ) -> None:
@@ -105,38 +107,31 @@ class Graph:
 
 
 class DigitCells:
+    """The cells that hold text such as "1,000" or "1/2", which Excel reads as a number.
+
+    The engine reads such text in its own way. Only the formulas that can meet it pay for a check.
+    """
+
     def __init__(self) -> None:
         self._rows: dict[str, dict[int, list[int]]] = {}
         """By sheet and column, in order."""
 
     def add_sheet(self, sheet: str, values: Mapping[Position, Any]) -> None:
+        """Notes those among a sheet's stored values, the first time that it is given."""
         if sheet not in self._rows:
             self._rows[sheet] = defaultdict(list)
             for (row, column), value in values.items():
                 if may_be_number(value):
                     insort(self._rows[sheet][column], row)
 
-    def add_results(
-        self, values: Mapping[Key, Any], readings: Mapping[Key, ParsedFormula]
-    ) -> list[Key]:
-        """Gives those of the formulas that turn out to have read such text unchecked."""
-        found = DigitCells()
-        for (sheet, row, column), value in values.items():
-            if may_be_number(value) and not self._holds_any(Area(sheet, row, column, row, column)):
-                insort(found._rows.setdefault(sheet, defaultdict(list))[column], row)
-        if not found._rows:
-            return []
-        unchecked = [
-            key
-            for key, reading in readings.items()
-            if found.are_read_by(reading) and not self.are_read_by(reading)
-        ]
-        for sheet, columns in found._rows.items():
-            for column, rows in columns.items():
-                self._rows[sheet][column] = sorted(self._rows[sheet][column] + rows)
-        return unchecked
+    def add(self, key: Key, value: Any) -> bool:
+        """Notes a formula's result. Gives whether it is such text, in a cell not yet noted."""
+        if is_new := may_be_number(value) and not self._holds_any(Area(*key, *key[1:])):
+            insort(self._rows[key[0]][key[2]], key[1])
+        return is_new
 
     def are_read_by(self, reading: ParsedFormula) -> bool:
+        """Whether the formula may read any of them."""
         return reading.reads_anything or any(
             self._holds_any(area) for area in areas_read(reading) if self._rows.get(area.sheet)
         )

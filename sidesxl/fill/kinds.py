@@ -28,11 +28,13 @@ ERROR_TEXTS = {
 }
 ERRORS = {text: {"type": "Error", "kind": kind} for kind, text in ERROR_TEXTS.items()}
 VALUE, NUM, NOT_AVAILABLE = ERRORS["#VALUE!"], ERRORS["#NUM!"], ERRORS["#N/A"]
-DIV_0, REF = ERRORS["#DIV/0!"], ERRORS["#REF!"]
+DIV_0, REF, NAME = ERRORS["#DIV/0!"], ERRORS["#REF!"], ERRORS["#NAME?"]
 
 DAY_ZERO = datetime(1899, 12, 30)
 FIRST_SURE_DAY, LAST_DAY = 61, 2_958_465
 """Excel counts a 29 February 1900, so that programs differ on the days before."""
+MAX_ARRAY_CELLS, MAX_RANGE_CELLS = 2_000_000, 10_000_000
+"""The most cells in an array that a formula makes, and in a range that it reads one by one."""
 _LAST_HALF_SECOND = 1 - 0.5 / 86_400
 
 _NUMBER = re.compile(
@@ -56,6 +58,8 @@ class ResultError(Exception):
 
 
 class ValueKind(StrEnum):
+    """What a function takes as an argument, or gives as its result."""
+
     # One value. A function is applied to each cell of a range that is given instead.
     NUMBER = auto()
     WHOLE = auto()
@@ -80,7 +84,7 @@ MANY = {ValueKind.RANGE, ValueKind.NUMBERS, ValueKind.LOGICALS, ValueKind.DATES,
 
 
 def fifteen_digits(number: float) -> float:
-    """Excel shows, compares and rounds a number by its first 15 digits."""
+    """The number to 15 digits, by which Excel shows, compares and rounds it."""
     return float(f"{number:.15g}")
 
 
@@ -94,6 +98,7 @@ def furthest_equal(number: float, direction: float) -> float:
 
 
 def is_number(value: Any) -> bool:
+    """Whether the value is a number. TRUE and FALSE are not."""
     return type(value) is float or type(value) is int
 
 
@@ -124,6 +129,7 @@ def may_be_number(value: Any) -> bool:
 
 
 def as_text(value: Any) -> Any:
+    """The value as Excel writes it in text. An error stays one."""
     if type(value) is str:
         return value
     if type(value) is bool:
@@ -137,13 +143,14 @@ def as_text(value: Any) -> Any:
 
 
 def as_logical(value: Any) -> Any:
+    """The value as TRUE or FALSE, or an error."""
     if type(value) is str:
         return {"true": True, "false": False}.get(value.lower(), VALUE)
     return value if type(value) is dict else bool(value)
 
 
 def sort_key(value: Any) -> tuple[int, Any]:
-    """Numbers, then text in any letter case, then FALSE and TRUE, errors and empty cells."""
+    """Orders numbers, then text in any case, then FALSE and TRUE, errors and empty cells."""
     if type(value) is str:
         return 1, value.lower()
     if type(value) is bool:
@@ -164,14 +171,14 @@ def has_one_spelling(text: str) -> bool:
 
 
 def refuse_unsure_order(*texts: str) -> None:
-    """Excel orders accents and punctuation by the rules of the user's language."""
+    """Doubts text with accents or punctuation, whose order depends on the user's language."""
     for text in texts:
         if not _SORTS_PLAINLY(text.lower()):
             raise DoubtError(f"puts '{text[:40]}' in alphabetical order, as only Excel can")
 
 
 def each(compute: Callable[..., Any], arguments: Sequence[Any]) -> Any:
-    """Cell by cell. As in Excel, a row against a column is a grid."""
+    """Applies a function cell by cell. As in Excel, a row against a column is a grid."""
     ranges = [argument for argument in arguments if type(argument) is list]
     if not ranges:
         return compute(*arguments)
@@ -185,13 +192,28 @@ def each(compute: Callable[..., Any], arguments: Sequence[Any]) -> Any:
 
 
 def common_shape(shapes: Sequence[tuple[int, int]]) -> tuple[int, int]:
+    """The rows and columns of a result worked out cell by cell. Doubts sizes that clash."""
     heights, widths = ({*sizes} for sizes in zip(*shapes, strict=True))
     if len(heights - {1}) > 1 or len(widths - {1}) > 1:
         raise DoubtError("combines ranges of different sizes")
-    return max(heights), max(widths)
+    return spread_shape(shapes)
 
 
-class KindGrid:
+def spread_shape(shapes: Sequence[tuple[int, int]]) -> tuple[int, int]:
+    """The shape that holds them all. Doubts a row against a column that makes too many cells."""
+    height, width = map(max, zip(*shapes, strict=True))
+    if (height, width) not in shapes:
+        refuse_large(height * width)
+    return height, width
+
+
+def refuse_large(cells: float, most: int = MAX_ARRAY_CELLS) -> None:
+    """Doubts an array that would fill the memory, or that the engine would turn into #NUM!."""
+    if cells > most:
+        raise DoubtError(f"works on more than {most:,} cells at once")
+
+
+class ValueGrid:
     """A range that a function takes whole. What is worked out about it is remembered."""
 
     def __init__(self, cells: Any) -> None:
@@ -249,12 +271,12 @@ class KindGrid:
         return found
 
     @cached_property
-    def first_column(self) -> "KindGrid":
-        return KindGrid([row[:1] for row in self.rows])
+    def first_column(self) -> "ValueGrid":
+        return ValueGrid([row[:1] for row in self.rows])
 
     @cached_property
-    def transposed(self) -> "KindGrid":
-        return KindGrid([list(column) for column in zip(*self.rows, strict=True)])
+    def transposed(self) -> "ValueGrid":
+        return ValueGrid([list(column) for column in zip(*self.rows, strict=True)])
 
 
 class Converter:

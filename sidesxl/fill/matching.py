@@ -19,8 +19,8 @@ from sidesxl.fill.kinds import (
     REF,
     VALUE,
     DoubtError,
-    KindGrid,
     ResultError,
+    ValueGrid,
     fifteen_digits,
     is_number,
     number_in,
@@ -29,6 +29,7 @@ from sidesxl.fill.kinds import (
     spelt_out,
 )
 
+Reduction = Callable[[list[float]], Any]
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -43,7 +44,7 @@ _WILDCARD = re.compile(r"[*?~]")
 
 
 def compare(sign: str, left: Any, right: Any) -> bool:
-    """The engine compares all 17 digits, and knows letter case only from A to Z."""
+    """Compares as Excel does. The engine takes 17 digits, and knows case only from A to Z."""
     # An empty cell is 0, "" or FALSE, whichever it is compared with.
     if left is None:
         left = 0.0 if right is None else type(right)()
@@ -76,7 +77,8 @@ def wildcard_pattern(text: str) -> str:
     return "(?s)" + "".join(wild.get(part) or re.escape(part[-1]) for part in parts)
 
 
-def _equal(grid: KindGrid, value: Any, wildcards: bool = True) -> list[int]:
+def _equal(grid: ValueGrid, value: Any, wildcards: bool = True) -> list[int]:
+    """The places, from 0, of the cells that equal this value."""
     if wildcards and type(value) is str and (_WILDCARD.search(value) or len(value) > _MAX_PATTERN):
         fits = re.compile(wildcard_pattern(value)).fullmatch
         return sorted(_where(grid, _TEXT, fits))
@@ -85,7 +87,7 @@ def _equal(grid: KindGrid, value: Any, wildcards: bool = True) -> list[int]:
     return grid.places.get(sort_key(value), [])
 
 
-def _where(grid: KindGrid, sort: int, holds: Callable[[Any], Any]) -> list[int]:
+def _where(grid: ValueGrid, sort: int, holds: Callable[[Any], Any]) -> list[int]:
     return [
         place
         for (its_sort, value), places in grid.places.items()
@@ -94,7 +96,7 @@ def _where(grid: KindGrid, sort: int, holds: Callable[[Any], Any]) -> list[int]:
     ]
 
 
-def _of_its_sort(grid: KindGrid, value: Any) -> tuple[list[Any], list[int], bool]:
+def _of_its_sort(grid: ValueGrid, value: Any) -> tuple[list[Any], list[int], bool]:
     """The values that a search for this one looks at, their places, and whether they ascend."""
     sort = sort_key(value)[0]
     if value is None:
@@ -108,7 +110,7 @@ def _of_its_sort(grid: KindGrid, value: Any) -> tuple[list[Any], list[int], bool
     return grid.memory[sort]
 
 
-def _place(value: Any, grid: KindGrid, order: float) -> int:
+def _place(value: Any, grid: ValueGrid, order: float) -> int:
     """From 0. `order` is 0 for an exact match, or 1 or -1 for a list that ascends or descends."""
     if min(grid.shape) > 1:
         raise ResultError(NOT_AVAILABLE)
@@ -131,11 +133,13 @@ def _place(value: Any, grid: KindGrid, order: float) -> int:
     return found[0]
 
 
-def match(value: Any, grid: KindGrid, order: float = 1) -> float:
+def match(value: Any, grid: ValueGrid, order: float = 1) -> float:
+    """MATCH."""
     return _place(value, grid, order) + 1.0
 
 
-def vlookup(value: Any, grid: KindGrid, column: float, is_sorted: bool = True) -> Any:
+def vlookup(value: Any, grid: ValueGrid, column: float, is_sorted: bool = True) -> Any:
+    """VLOOKUP."""
     is_inside = 1 <= column <= grid.shape[1]
     try:
         row = grid.rows[_place(value, grid.first_column, is_sorted)]
@@ -148,11 +152,13 @@ def vlookup(value: Any, grid: KindGrid, column: float, is_sorted: bool = True) -
     return VALUE if column < 1 else REF
 
 
-def hlookup(value: Any, grid: KindGrid, row: float, is_sorted: bool = True) -> Any:
+def hlookup(value: Any, grid: ValueGrid, row: float, is_sorted: bool = True) -> Any:
+    """HLOOKUP."""
     return vlookup(value, grid.transposed, row, is_sorted)
 
 
-def lookup(value: Any, grid: KindGrid, results: KindGrid | None = None) -> Any:
+def lookup(value: Any, grid: ValueGrid, results: ValueGrid | None = None) -> Any:
+    """LOOKUP, in a line or in a table."""
     if results is None:
         upright = grid.transposed if grid.shape[1] > grid.shape[0] else grid
         return vlookup(value, upright, upright.shape[1])
@@ -161,7 +167,8 @@ def lookup(value: Any, grid: KindGrid, results: KindGrid | None = None) -> Any:
     return results.cells[_place(value, grid, 1)]
 
 
-def xmatch(value: Any, grid: KindGrid, mode: float = 0, direction: float = 1) -> float:
+def xmatch(value: Any, grid: ValueGrid, mode: float = 0, direction: float = 1) -> float:
+    """XMATCH, without its binary searches."""
     if min(grid.shape) > 1 or mode not in (-1, 0, 1, 2) or direction not in (1, -1):
         raise DoubtError("searches in a way that only Excel can calculate")
     found = _equal(grid, value, wildcards=mode == 2)
@@ -181,8 +188,9 @@ def xmatch(value: Any, grid: KindGrid, mode: float = 0, direction: float = 1) ->
 
 
 def xlookup(
-    value: Any, grid: KindGrid, results: KindGrid, otherwise: Any = NOT_AVAILABLE, *how: float
+    value: Any, grid: ValueGrid, results: ValueGrid, otherwise: Any = NOT_AVAILABLE, *how: float
 ) -> Any:
+    """XLOOKUP. `how` are the match mode and the search mode."""
     is_upright = grid.shape[1] == 1 and grid.shape[0] == results.shape[0]
     if not is_upright and (grid.shape[0] > 1 or grid.shape[1] != results.shape[1]):
         return VALUE
@@ -196,7 +204,7 @@ def xlookup(
     return [line] if is_upright else [[cell] for cell in line]
 
 
-def _refuse_near_miss(grid: KindGrid, number: float) -> None:
+def _refuse_near_miss(grid: ValueGrid, number: float) -> None:
     """Whether a criterion looks at 15 digits or at all of them is not documented."""
     if "numbers" not in grid.memory:
         grid.memory["numbers"] = sorted(value for sort, value in grid.places if sort == _NUMBER)
@@ -207,7 +215,8 @@ def _refuse_near_miss(grid: KindGrid, number: float) -> None:
         raise DoubtError("has a criterion that differs from a cell only beyond its 15th digit")
 
 
-def _meeting(grid: KindGrid, criterion: Any, day_zero: datetime) -> list[int]:
+def _meeting(grid: ValueGrid, criterion: Any, day_zero: datetime) -> list[int]:
+    """The places, from 0, of the cells that meet a criterion such as ">5"."""
     sign, value = "", 0.0 if criterion is None else criterion
     if type(criterion) is str:
         sign = next((sign for sign in COMPARISONS if criterion.startswith(sign)), "")
@@ -249,38 +258,32 @@ def _meeting_all(day_zero: datetime, shape: tuple[int, int], *pairs: Any) -> lis
 
 
 def countifs(day_zero: datetime, *pairs: Any) -> float:
+    """COUNTIF and COUNTIFS. `pairs` are ranges, each followed by its criterion."""
     grid, question = pairs[0], ("count", *pairs[2::2], *map(repr, pairs[1::2]))
     if question not in grid.memory:
         grid.memory[question] = float(len(_meeting_all(day_zero, grid.shape, *pairs)))
     return float(grid.memory[question])
 
 
-def over_matches(reduce: Callable[[list[float]], Any]) -> Callable[..., Any]:
-    """A function in the manner of SUMIFS."""
-
-    def compute(day_zero: datetime, grid: KindGrid, *pairs: Any) -> Any:
-        # Down a long table, many rows ask for the total of the same group.
-        question = (reduce, *pairs[::2], *map(repr, pairs[1::2]))
-        if question not in grid.memory:
-            places = _meeting_all(day_zero, grid.shape, *pairs)
-            grid.memory[question] = reduce(KindGrid([[grid.cells[p] for p in places]]).numbers)
-        return grid.memory[question]
-
-    return compute
+def over_matches(reduce: Reduction, day_zero: datetime, grid: ValueGrid, *pairs: Any) -> Any:
+    """SUMIFS and its like. `pairs` are ranges, each followed by its criterion."""
+    # Down a long table, many rows ask for the total of the same group.
+    question = (reduce, *pairs[::2], *map(repr, pairs[1::2]))
+    if question not in grid.memory:
+        places = _meeting_all(day_zero, grid.shape, *pairs)
+        grid.memory[question] = reduce(ValueGrid([[grid.cells[p] for p in places]]).numbers)
+    return grid.memory[question]
 
 
-def over_one_match(reduce: Callable[[list[float]], Any]) -> Callable[..., Any]:
-    """A function in the manner of SUMIF."""
-
-    def compute(
-        day_zero: datetime, grid: KindGrid, criterion: Any, values: KindGrid | None = None
-    ) -> Any:
-        if values and values.shape != grid.shape:
-            raise DoubtError("takes its criterion and its values from ranges of different sizes")
-        return over_matches(reduce)(day_zero, values or grid, grid, criterion)
-
-    return compute
+def over_one_match(
+    reduce: Reduction, day_zero: datetime, grid: ValueGrid, criterion: Any, values: Any = None
+) -> Any:
+    """SUMIF and AVERAGEIF."""
+    if values and values.shape != grid.shape:
+        raise DoubtError("takes its criterion and its values from ranges of different sizes")
+    return over_matches(reduce, day_zero, values or grid, grid, criterion)
 
 
 def mean(numbers: list[float]) -> Any:
+    """The average, or #DIV/0! of no numbers."""
     return sum(numbers) / len(numbers) if numbers else DIV_0

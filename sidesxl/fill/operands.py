@@ -1,7 +1,7 @@
 """The references and constants in a formula, written as the engine gets them."""
 
 from functools import cache, lru_cache
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 
 from xlsxwriter.utility import xl_col_to_name
@@ -11,9 +11,13 @@ from sidesxl.fill.sheet_xml import Key, Position
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 _SHEET_NUMBERS, _COLUMN_NUMBERS = count(), count()
+_SIGNS = {m: [("$", "")[each] for each in m] for m in product((False, True), repeat=4)}
+_letters = cache(xl_col_to_name)
 
 
 class Area(NamedTuple):
+    """A rectangle of cells on one sheet. Its edges count from 1."""
+
     sheet: str
     top: int
     left: int
@@ -40,14 +44,20 @@ class Area(NamedTuple):
     def text(self) -> str:
         return self.written()
 
+    def overlaps(self, other: "Area") -> bool:
+        """Whether the two have a cell in common."""
+        shares_rows = self.top <= other.bottom and other.top <= self.bottom
+        shares_columns = self.left <= other.right and other.left <= self.right
+        return self.sheet == other.sheet and shares_rows and shares_columns
+
     def written(self, moves: tuple[bool, ...] = ()) -> str:
-        """With $ on each edge that does not move, so that the engine knows a copied formula."""
+        """Its address for the engine, with $ on each edge that does not move when copied."""
         sheet, top, left, bottom, right = self
-        at_top, at_left, at_bottom, at_right = _signs(moves)
-        first = f"{engine_sheet(sheet)}!{at_left}{_letters(left)}{at_top}{top}"
+        at_top, at_left, at_bottom, at_right = _SIGNS[moves or (False,) * 4]
+        first = f"{engine_sheet(sheet)}!{at_left}{_letters(left - 1)}{at_top}{top}"
         if top == bottom and left == right:
             return first
-        return f"{first}:{at_right}{_letters(right)}{at_bottom}{bottom}"
+        return f"{first}:{at_right}{_letters(right - 1)}{at_bottom}{bottom}"
 
 
 class OperandForm(NamedTuple):
@@ -71,6 +81,8 @@ class OperandForm(NamedTuple):
 
 
 class Operand(NamedTuple):
+    """A reference or a constant in a formula."""
+
     text: str
     form: OperandForm
     areas: tuple[Area, ...] = ()
@@ -93,7 +105,7 @@ class Operand(NamedTuple):
 def reference(
     sheets: tuple[str, ...], edges: tuple[int, ...], moves: tuple[bool, ...] = ()
 ) -> Operand:
-    """`edges` are the top, left, bottom and right."""
+    """The operand for these edges (top, left, bottom and right) on each of the sheets."""
     (top, bottom), (left, right) = sorted(edges[::2]), sorted(edges[1::2])
     areas = tuple(Area(sheet, top, left, bottom, right) for sheet in sheets)
     is_many = top < bottom or left < right
@@ -111,7 +123,7 @@ def reference(
 
 
 def constant(text: str) -> Operand:
-    """Text in quotes, an error value, or an array in braces."""
+    """The operand for text in quotes, an error value, or an array in braces."""
     is_text, is_array = text.startswith('"'), text.startswith("{")
     has_digits = '"' in text and any(map(str.isdigit, text))
     form = OperandForm(is_text, is_text and has_one_spelling(text), has_digits, is_many=is_array)
@@ -122,16 +134,6 @@ def constant(text: str) -> Operand:
 def engine_sheet(name: str) -> str:
     """A short name for the sheet, which needs no quotes."""
     return f"S_{next(_SHEET_NUMBERS)}"
-
-
-@cache
-def _signs(moves: tuple[bool, ...]) -> tuple[str, ...]:
-    return tuple("" if is_moving else "$" for is_moving in moves or (False,) * 4)
-
-
-@cache
-def _letters(column: int) -> str:
-    return xl_col_to_name(column - 1)
 
 
 def cell_number(key: Key) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sidesxl.fill.book import Book, SheetTable
 from sidesxl.fill.kinds import DoubtError
 from sidesxl.fill.operands import LAST_COLUMN, LAST_ROW, Area, Operand, constant, reference
-from sidesxl.fill.sheet_xml import Key, Position, StoredFormula, column_of
+from sidesxl.fill.sheet_xml import Key, StoredFormula, column_of
 
 GAP = "\0"
 """Stands for an operand."""
@@ -36,6 +36,8 @@ _ADDIN_LINK = re.compile(rf"(?i)({_QUOTED})|(?:\[\d+\]!|_xll\.|_xludf\.)(?={OUR_
 
 
 class ParsedFormula(NamedTuple):
+    """A formula cut into its outline and operands, with any reason to doubt it."""
+
     outline: str
     """The formula with a GAP for each operand. Formulas that were copied share one."""
     operands: list[Operand]
@@ -48,6 +50,8 @@ class _UnknownReachError(DoubtError):
 
 
 class References:
+    """Reads the formulas of one workbook, resolving its names, tables and sheets."""
+
     def __init__(self, book: Book) -> None:
         self._book = book
         self._sheets = {name.lower(): name for name in book.parts}
@@ -70,7 +74,7 @@ class References:
         return ParsedFormula(found.outline, operands, found.doubt, found.reads_anything)
 
     def named_area(self, text: str) -> Area | None:
-        """The area that a name of the whole workbook, or Sheet!A1, stands for."""
+        """The area that a table, a name of the whole workbook, or Sheet!A1 stands for."""
         found = self._read(text, ("", 1, 1))
         is_one = found.outline == GAP and not found.doubt and len(found.operands[0].areas) == 1
         return found.operands[0].area if is_one else None
@@ -155,55 +159,44 @@ class References:
         return [self._sheets[name] for name in order[min(ends) : max(ends) + 1]]
 
     def _table_around(self, at: Key) -> SheetTable | None:
-        for table in self._book.tables.values():
-            if table.sheet == at[0] and _is_within(at[1:], table.first, table.last):
-                return table
-        return None
-
-
-def _is_within(position: Position, first: Position, last: Position) -> bool:
-    return first[0] <= position[0] <= last[0] and first[1] <= position[1] <= last[1]
+        cell = Area(*at, *at[1:])
+        return next((each for each in self._book.tables.values() if each.area.overlaps(cell)), None)
 
 
 def _address(sheets: list[str], text: str) -> Operand | None:
-    """None for a name that only looks like an address, such as ZZZ1."""
+    """The operand for an address, or None for a name that only looks like one, such as ZZZ1."""
     first, _, last = text.partition(":")
     edges, moves = [], []
     for corner, ends in ((first, (1, 1)), (last or first, (LAST_ROW, LAST_COLUMN))):
         column_sign, letters, row_sign, number = _CORNER.findall(corner)[0]
         edges += [int(number or ends[0]), column_of(letters.upper()) if letters else ends[1]]
         moves += [bool(number) and not row_sign, bool(letters) and not column_sign]
-    if not all(
-        _is_within((edges[i], edges[i + 1]), (1, 1), (LAST_ROW, LAST_COLUMN)) for i in (0, 2)
-    ):
+    if min(edges) < 1 or max(edges[::2]) > LAST_ROW or max(edges[1::2]) > LAST_COLUMN:
         return None
     return reference(tuple(sheets), tuple(edges), tuple(moves))
 
 
 def _part_of_table(table: SheetTable, inside: str, row: int) -> Operand | None:
-    """`inside` stands between the outer brackets, and `row` is that of the cell that asks.
-
-    None if the table has no such part.
-    """
+    """The cells of a reference such as Bids[Price] from this row, or None if there are none."""
     if not (found := _edges(table, inside.lower())):
         return None
     (top, left, bottom, right), is_this_row = found
     if not is_this_row:
-        return reference((table.sheet,), (top, left, bottom, right))
+        return reference((table.area.sheet,), (top, left, bottom, right))
     if not top <= row <= bottom:
         return None
-    return reference((table.sheet,), (row, left, row, right), (True, False, True, False))
+    return reference((table.area.sheet,), (row, left, row, right), (True, False, True, False))
 
 
 @lru_cache(maxsize=10_000)
 def _edges(table: SheetTable, inside: str) -> tuple[tuple[int, int, int, int], bool] | None:
     """Its top, left, bottom and right, and whether only the asking cell's row of that is meant."""
-    top, bottom = table.first[0] + table.header_rows, table.last[0] - table.totals_rows
+    top, bottom = table.area.top + table.header_rows, table.area.bottom - table.totals_rows
     bands = {
-        "#all": (table.first[0], table.last[0]),
-        "#headers": (table.first[0], top - 1),
+        "#all": (table.area.top, table.area.bottom),
+        "#headers": (table.area.top, top - 1),
         "#data": (top, bottom),
-        "#totals": (bottom + 1, table.last[0]),
+        "#totals": (bottom + 1, table.area.bottom),
         "#this row": (top, bottom),
     }
     items = _items(inside)
@@ -211,8 +204,8 @@ def _edges(table: SheetTable, inside: str) -> tuple[tuple[int, int, int, int], b
     names = [re.sub("'(.)", r"\1", item) for item in items if item and item not in bands]
     if any(first > last for first, last in rows) or not {*names} <= {*table.columns}:
         return None
-    columns = [table.first[1] + table.columns.index(name) for name in names]
-    columns = columns or [table.first[1], table.last[1]]
+    columns = [table.area.left + table.columns.index(name) for name in names]
+    columns = columns or [table.area.left, table.area.right]
     edges = (min(rows)[0], min(columns), max(last for _, last in rows), max(columns))
     return edges, "#this row" in items
 

@@ -8,12 +8,11 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from sidesxl.errors import InputError
-from sidesxl.fill.arrays import Arrays
 from sidesxl.fill.book import Book
-from sidesxl.fill.callbacks import Callbacks
+from sidesxl.fill.callbacks import Arrays, Callbacks
 from sidesxl.fill.engine import new_engine
 from sidesxl.fill.graph import DigitCells
-from sidesxl.fill.kinds import ERROR_TEXTS, ERRORS, DoubtError
+from sidesxl.fill.kinds import ERROR_TEXTS, ERRORS, MAX_RANGE_CELLS, NAME, DoubtError, refuse_large
 from sidesxl.fill.operands import (
     LAST_ROW,
     Area,
@@ -53,7 +52,7 @@ class Run:
         """Where each spill would end if it were free to."""
         self.book, self.formulas, self.extents = book, formulas, extents
         self._readings = readings
-        self._arrays, self._held = Arrays(), dict[str, int]()
+        self._arrays, self.held = Arrays(), dict[str, int]()
         self._sheets = {key[0] for key in readings} | {
             area.sheet
             for reading in readings.values()
@@ -64,44 +63,40 @@ class Run:
         self._digits = digits
         for sheet in self._sheets:
             digits.add_sheet(sheet, book.values(sheet))
+        self._templates = {key: self._template(key) for key in readings}
         if texts := self._translations():
             self._evaluate(texts)
 
     def has_misread_digits(self) -> bool:
-        """Whether a formula met text such as "1,000" among the results, with no check for it.
-
-        The next run will know of that text.
-        """
-        unchecked = self._digits.add_results(self.values, self._readings)
-        return any(self._template(key, True) != self._template(key, False) for key in unchecked)
+        """Whether a formula met a result such as "1,000" unchecked. The next run will check it."""
+        found = [self._digits.add(key, value) for key, value in self.values.items()]
+        return any(found) and any(
+            self._template(key) != was for key, was in self._templates.items()
+        )
 
     @cached_property
     def last_row(self) -> int:
-        """Below it, every sheet that the formulas read is empty."""
+        """The last row that holds a value on any sheet that the formulas read."""
         ends = [max(self.book.values(sheet), default=(1, 1)) for sheet in self._sheets]
         return max(*ends, *self.extents.values())[0]
-
-    def held(self, reference: str) -> str:
-        return f"{_HELD}!$A${self._held.setdefault(reference, len(self._held) + 1)}"
 
     def _subtotals(self, sheet: str) -> set[Position]:
         return {each.first for each in self.book.formulas(sheet) if _IS_SUBTOTAL(each.text)}
 
-    def _template(self, key: Key, reads_digits: bool) -> str | DoubtError:
+    def _template(self, key: Key) -> str | DoubtError:
         reading, is_array = self._readings[key], self.formulas[key].kind == "array"
         if reading.doubt:
             return DoubtError(reading.doubt)
         forms = tuple([operand.form for operand in reading.operands])
-        return translated(reading.outline, forms, is_array, reads_digits)
+        return translated(reading.outline, forms, is_array, self._digits.are_read_by(reading))
 
     def _translations(self) -> dict[Key, str]:
         texts = {}
-        for key, reading in self._readings.items():
-            template = self._template(key, self._digits.are_read_by(reading))
+        for key, template in self._templates.items():
             if isinstance(template, DoubtError):
                 self.doubts[key] = str(template)
                 continue
-            operands = reading.operands
+            operands = self._readings[key].operands
             site, longer = Site(self, key, operands, 1), Site(self, key, operands, 2)
             number = cell_number_formula(key)
             try:
@@ -132,7 +127,7 @@ class Run:
             for (row, column), text in cells[sheet].items():
                 if text:
                     engine.set_formula(name, row, column, "=" + text)
-        for reference, row in self._held.items():
+        for reference, row in self.held.items():
             engine.set_formula(_HELD, row, 1, f"=SIDESXL.HOLD({reference})")
         try:
             engine.evaluate_all()
@@ -168,13 +163,9 @@ def _columns(
     places = sorted((column, row) for row, column in values if (row, column) not in skipped)
     for _, run in groupby(enumerate(places), lambda item: (item[1][0], item[1][1] - item[0])):
         positions = [(row, column) for _, (column, row) in run]
-        yield *positions[0], [[_for_engine(values[position])] for position in positions]
-
-
-def _for_engine(value: Any) -> Any:
-    if type(value) is ErrorValue:
-        return ERRORS.get(value.text, ERRORS["#NAME?"])
-    return value
+        cells = (values[position] for position in positions)
+        rows = [[ERRORS.get(c.text, NAME) if type(c) is ErrorValue else c] for c in cells]
+        yield *positions[0], rows
 
 
 class Site(NamedTuple):
@@ -201,14 +192,22 @@ class Site(NamedTuple):
         foot = max(self.run.last_row, area.top) + self.empty_rows
         return area._replace(bottom=min(foot, LAST_ROW))
 
-    def cut(self, operand: Operand) -> str:
+    def any_size(self, operand: Operand) -> str:
+        """The range, with whole columns cut short below their last value."""
+        if not operand.form.is_endless:
+            return operand.text
         return ",".join(self._cut(area).text for area in operand.areas)
+
+    def cut(self, operand: Operand) -> str:
+        """As `any_size`, for a range that is read cell by cell and so must not be too large."""
+        refuse_large(self.height(operand) * operand.area.width, MAX_RANGE_CELLS)
+        return self.any_size(operand)
 
     def height(self, operand: Operand) -> int:
         return self._cut(operand.area).height
 
     def held(self, operand: Operand) -> str:
-        return self.run.held(self.cut(operand))
+        return f"{_HELD}!$A${self.run.held.setdefault(self.cut(operand), len(self.run.held) + 1)}"
 
     def crossing(self, operand: Operand) -> str:
         """The cell of the range that is in the formula's own row or column."""
@@ -229,7 +228,7 @@ class Site(NamedTuple):
         return self._without(operand, self.run.book.sheet(operand.area.sheet).hidden_rows)
 
     def unfiltered(self, operand: Operand) -> str:
-        """On a sheet that is filtered, Excel takes every hidden row for filtered out."""
+        """The range without its filtered rows. On a filtered sheet, that is every hidden row."""
         if self.run.book.is_filtered(operand.area.sheet):
             return self.visible(operand)
         return self._without(operand, set())

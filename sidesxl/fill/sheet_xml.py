@@ -1,4 +1,8 @@
-"""The formulas and stored values in one worksheet's XML."""
+"""The formulas and stored values in one worksheet's XML.
+
+The format is SpreadsheetML:
+https://ecma-international.org/publications-and-standards/standards/ecma-376/
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -25,16 +29,20 @@ Key = tuple[str, int, int]
 
 @dataclass(frozen=True)
 class ErrorValue:
+    """An error that a cell stores, such as #N/A."""
+
     text: str
 
 
 @cache
 def column_of(letters: str) -> int:
+    """The number of a column, from 1 for A."""
     return xl_cell_to_rowcol(f"{letters}1")[1] + 1
 
 
 @lru_cache(maxsize=100_000)
 def position_of(address: str) -> Position:
+    """The row and column of an address such as B2."""
     letters = address.rstrip(digits)
     return int(address[len(letters) :]), column_of(letters)
 
@@ -49,6 +57,7 @@ def label_of(key: Key) -> str:
 
 
 def unescaped(text: str) -> str:
+    """The text with each escape such as _x000D_ turned into its character."""
     return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
 
@@ -56,6 +65,11 @@ def text_of(element: Any) -> str:
     """The text of a string's element, whose runs may differ in font."""
     runs = element.findall("{*}t") or element.findall("{*}r/{*}t")
     return unescaped("".join(run.text or "" for run in runs))
+
+
+def xml_of(root: Any) -> bytes:
+    """The content of a part that has this root element."""
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
 
 
 def positions_from(first: Position, last: Position) -> Iterator[Position]:
@@ -77,6 +91,8 @@ def _as_stored(value: Any) -> tuple[str, str]:
 
 
 class StoredFormula(NamedTuple):
+    """A formula as the file holds it, with the first and last cells that it fills."""
+
     text: str
     kind: str
     """normal, shared, array or dataTable."""
@@ -166,19 +182,20 @@ class SheetXml:
                 self._cells[number, column] = cell
 
     def to_bytes(self) -> bytes:
-        return etree.tostring(self._root, xml_declaration=True, encoding="UTF-8", standalone=True)
+        """The sheet's XML as it now stands."""
+        return xml_of(self._root)
 
     def resize(self, formula: StoredFormula, last: Position) -> None:
         formula.element.set("ref", xl_range(*(n - 1 for n in (*formula.first, *last))))
 
     def store(self, position: Position, value: Any) -> None:
-        """None clears the stored value."""
+        """Stores a value in a cell. None clears it."""
         self._index()
         if value is not None or position in self._cells:
-            self._store(self._cell(position), value)
+            self.store_in(self._cell(position), value)
 
     def store_input(self, position: Position, value: Any) -> None:
-        """As if it were typed: text that no formula gave has an element of its own."""
+        """Stores a value as if it were typed. Such text has an element of its own."""
         self.store(position, value)
         if isinstance(value, str):
             cell = self._cells[position]
@@ -187,10 +204,8 @@ class SheetXml:
             run = etree.SubElement(stored, self._prefix + "t", {_XML_SPACE: "preserve"})
             stored.tag, stored.text, run.text = self._prefix + "is", None, stored.text
 
-    def store_result(self, formula: StoredFormula, value: Any) -> None:
-        self._store(formula.element.getparent(), value)
-
-    def _store(self, cell: Any, value: Any) -> None:
+    def store_in(self, cell: Any, value: Any) -> None:
+        """As `store`, but quicker where the cell's element is at hand."""
         stored, place, attributes = None, 0, cell.attrib
         for child in cell.iterchildren(etree.Element):
             match child.tag.removeprefix(self._prefix):

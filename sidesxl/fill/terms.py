@@ -23,6 +23,7 @@ class Mode(Enum):
     CROSSING = auto()
     """It takes the cell in the formula's own row or column."""
     UNSURE = auto()
+    """Not known for sure, so several values are doubted."""
 
     @property
     def spreads(self) -> bool:
@@ -39,12 +40,16 @@ class Mode(Enum):
 
 
 class TermSource(Enum):
+    """Whether a term is a reference to cells, a worked-out result, or may be either."""
+
     CELLS = auto()
     RESULT = auto()
     EITHER = auto()
 
 
 class Term(NamedTuple):
+    """A translated part of a formula, with what is known of its value."""
+
     text: str
     gives: ValueKind = ValueKind.VALUE
     """NUMBER, TEXT or LOGICAL where it is known. It may always be an error instead."""
@@ -87,13 +92,14 @@ def shape_of(parts: Sequence[Term]) -> tuple[int, int] | None:
 
 
 def converted(term: Term, kind: ValueKind) -> Term:
+    """The term, turned into this kind of value as Excel would turn it."""
     if term.gives is kind or (kind is ValueKind.POSITION and term.number in range(1, 1000)):
         return term
     return combined(guard(f"AS.{kind.name}", term.text), kind, term)
 
 
 def single(term: Term, mode: Mode) -> Term:
-    """For a place that takes one value, or in an array formula each of several."""
+    """The term for a place that takes one value, or in an array formula each of several."""
     if not term.is_many or mode.spreads:
         return term
     if mode is Mode.CROSSING and term.operand is not None and term.source is TermSource.CELLS:
@@ -104,6 +110,7 @@ def single(term: Term, mode: Mode) -> Term:
 
 
 def only(term: Term) -> Term:
+    """The term, doubted if it turns out to be several values."""
     if not term.is_many:
         return term
     source = TermSource.RESULT if term.source is TermSource.RESULT else TermSource.EITHER
@@ -111,13 +118,13 @@ def only(term: Term) -> Term:
 
 
 def agreed(term: Term) -> Term:
-    """Worked out again with one more empty row in each whole column, to see that none counts."""
-    longer = term.text.replace("{site:", "{longer:")
+    """The term, doubted if one more empty row in each whole column would change it."""
+    longer = term.text.replace("{site", "{longer")
     return term._replace(text=guard("SIDESXL.AGREE", term.text, longer), is_endless=False)
 
 
 def compared(sign: str, sides: Sequence[Term], in_python: Term) -> Term:
-    """The engine compares far quicker than Python, if it is told where a number's 15 digits end."""
+    """A comparison to 15 digits. The engine makes it where it can, being far quicker."""
     left, right = sides
     if left.number is not None or (right.is_many and not left.is_many):
         left, right, sign = right, left, _MIRRORED.get(sign, sign)
@@ -137,4 +144,5 @@ def compared(sign: str, sides: Sequence[Term], in_python: Term) -> Term:
 
 
 def unsupported(name: str) -> DoubtError:
+    """The doubt about a use of this function that has not been tested."""
     return DoubtError(f"uses {name} in a way that only Excel can calculate")

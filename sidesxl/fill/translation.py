@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, count
+from operator import lt
 from typing import Any
 
 from sidesxl.fill.callbacks import our_functions
@@ -104,14 +105,10 @@ class _Translator:
         """For a place where Excel is erratic with several values, even in an array formula."""
         return only(self._one(node, mode.unforced()))
 
-    def _as(self, kind: ValueKind, node: Node, mode: Mode) -> Term:
-        return self._converted(self._one(node, mode), kind)
-
     def _converted(self, term: Term, kind: ValueKind) -> Term:
         # On every other value, the engine's arithmetic is Excel's.
-        return (
-            term if kind is ValueKind.NUMBER and not self._meets_digits else converted(term, kind)
-        )
+        is_safe = kind is ValueKind.NUMBER and not self._meets_digits
+        return term if is_safe else converted(term, kind)
 
     def _term(self, node: Node, mode: Mode, may_span_sheets: bool = False) -> Term:
         match node["node_type"]:
@@ -154,7 +151,7 @@ class _Translator:
             raise DoubtError(f"uses the name {name}, which the workbook does not define")
         form = self._forms[number := int(name.removeprefix(_OPERAND))]
         return Term(
-            f"{{site:cut {number}}}" if form.is_endless else f"{{{number}.text}}",
+            f"{{site:cut {number}}}" if form.is_endless or form.is_block else f"{{{number}.text}}",
             ValueKind.TEXT if form.is_text else ValueKind.VALUE,
             form.is_many,
             TermSource.CELLS if form.is_reference else TermSource.RESULT,
@@ -175,22 +172,14 @@ class _Translator:
             return self._one(operand, mode)._replace(source=TermSource.RESULT, operand=None)
         if sign in ("@", "#"):
             return self._function("SINGLE" if sign == "@" else "ANCHORARRAY", [operand], mode)
-        term = self._as(ValueKind.NUMBER, operand, mode)
+        term = self._converted(self._one(operand, mode), ValueKind.NUMBER)
         return combined(
             f"(-{term.text})" if sign == "-" else f"({term.text}/100)", ValueKind.NUMBER, term
         )
 
     def _binary(self, sign: str, left: Node, right: Node, mode: Mode) -> Term:
         if sign == ":":
-            ends = [self._uncut(node, mode) for node in (left, right)]
-            if any(end.source is not TermSource.CELLS for end in ends):
-                raise unsupported("a colon")
-            text = f"({ends[0].text}:{ends[1].text})"
-            for end in reversed(ends):
-                if end.operand is None:
-                    # An error at either end would otherwise end the whole formula.
-                    text = f"IF(ISREF({end.text}),{text},{end.text})"
-            return Term(text, is_many=True, source=TermSource.CELLS)
+            return self._colon(left, right, mode)
         if sign not in (*OPERATORS, "*", "/", "&"):
             raise unsupported("ranges that are joined or intersected")
         sides = [self._one(node, mode) for node in (left, right)]
@@ -212,11 +201,24 @@ class _Translator:
             first = first[1:-1]  # The engine reads only 72 brackets deep.
         return combined(f"({first}{sign}{second})", gives, *sides)
 
+    def _colon(self, left: Node, right: Node, mode: Mode) -> Term:
+        ends = [self._uncut(node, mode) for node in (left, right)]
+        if any(end.source is not TermSource.CELLS for end in ends):
+            raise unsupported("a colon")
+        text = f"({ends[0].text}:{ends[1].text})"
+        fits = guard("SIDESXL.FITS", f"COLUMNS({text})", f"ROWS({text})")
+        text = f"IF(ISNUMBER({fits}),{text},NA())"
+        for end in reversed(ends):
+            if end.operand is None:
+                # An error at either end would otherwise end the whole formula.
+                text = f"IF(ISREF({end.text}),{text},{end.text})"
+        return Term(text, is_many=True, source=TermSource.CELLS)
+
     def _aligned(self, terms: Sequence[Term]) -> list[str]:
         if sum(term.is_many for term in terms) < 2 or shape_of(terms):
             return [term.text for term in terms]
-        operation = str(next(self._operations))
-        return [guard("SIDESXL.SHAPE", operation, t.text) if t.is_many else t.text for t in terms]
+        operation = f"{{cell}},{next(self._operations)},{{site.empty_rows}}"
+        return [guard("SIDESXL.SHAPE", t.text, operation) if t.is_many else t.text for t in terms]
 
     def _trusted(self, name: str, nodes: list[Node], mode: Mode) -> Term:
         function = TRUSTED.get(name) or OPERATORS[name]
@@ -252,7 +254,8 @@ class _Translator:
     def _shaped(self, name: str, function: Trusted, result: Term, ranges: list[Term]) -> Term:
         """The result of a call, with what its ranges tell of its size."""
         gives_range = function.gives is ValueKind.RANGE
-        if gives_range and not self._finds_one(name, ranges):
+        lines = (f.is_reference and f.is_many and not f.is_block for f in map(self._form, ranges))
+        if gives_range and not (name == "XLOOKUP" and all(lines)):
             result = result._replace(is_many=True)
         if name == "TRANSPOSE" and (shape := ranges[0].shape):
             result = result._replace(shape=(shape[1], shape[0]))
@@ -261,12 +264,6 @@ class _Translator:
         counts_rows = gives_range or name in _COUNT_EMPTY_ROWS
         is_unsure = any(r.is_endless and (counts_rows or r.operand is None) for r in ranges)
         return agreed(result) if is_unsure and not result.is_endless else result
-
-    def _finds_one(self, name: str, ranges: list[Term]) -> bool:
-        forms = [self._form(term) for term in ranges]
-        return name == "XLOOKUP" and all(
-            f.is_reference and f.is_many and not f.is_block for f in forms
-        )
 
     def _range_text(self, name: str, function: Trusted, kind: ValueKind, term: Term) -> str:
         is_cells = term.source is TermSource.CELLS
@@ -279,7 +276,9 @@ class _Translator:
             return _results_text(name, kind, term)
         form = self._form(term)
         if function.in_place or name == "SUM" or form.spans_sheets:
-            return term.text
+            # The engine adds up or counts a range of any size without copying it.
+            is_total = term.operand is not None and name != "TRANSPOSE"
+            return term.text.replace(":cut", ":any_size") if is_total else term.text
         if form.is_fixed:
             return f"{{site:held {term.operand}}}"
         # One cell that holds an error is a range, and not a failure to give one.
@@ -288,6 +287,9 @@ class _Translator:
     def _call_text(self, name: str, function: Trusted, texts: list[str], ranges: list[Term]) -> str:
         native, mended = f"{name}({','.join(texts)})", guard("SIDESXL.CALL", f'"{name}"', *texts)
         if name == "SUM" and all(term.operand is not None for term in ranges):
+            for n in (term.operand for term in ranges if self._form(term).is_block):
+                fits = guard("SIDESXL.FITS", f"{{{n}.area.width}}", f"{{site:height {n}}}")
+                mended = f"IF(ISNUMBER({fits}),{mended},NA())"
             # The engine is quicker, and differs only where the sum all but cancels.
             return f"IF(IFERROR(ABS({native})>0.001,FALSE),{native},{mended})"
         return native if function.in_place else mended
@@ -331,7 +333,8 @@ class _Translator:
     def _if(self, name: str, nodes: list[Node], mode: Mode) -> Term:
         branches = [*nodes[1:], _translated(Term("FALSE", ValueKind.LOGICAL))][:2]
         mode = mode.unforced()
-        return self._branching(name, self._as(ValueKind.LOGICAL, nodes[0], mode), branches, mode)
+        test = converted(self._one(nodes[0], mode), ValueKind.LOGICAL)
+        return self._branching(name, test, branches, mode)
 
     def _ifs(self, name: str, nodes: list[Node], mode: Mode) -> Term:
         rest = _call("IFS", *nodes[2:]) if nodes[2:] else _call("NA")
@@ -350,21 +353,19 @@ class _Translator:
 
     def _if_error(self, name: str, nodes: list[Node], mode: Mode) -> Term:
         parts = [self._one(node, mode.unforced()) for node in nodes]
+        # The engine would keep the first range's shape, where Excel stretches it.
+        if parts[0].is_many and any(map(lt, parts[0].shape or (), parts[1].shape or ())):
+            raise DoubtError("combines ranges of different sizes")
         gives = parts[0].gives if parts[0].gives is parts[1].gives else ValueKind.VALUE
         return combined(f"{name}({','.join(self._aligned(parts))})", gives, *parts)
-
-    def _hyperlink(self, name: str, nodes: list[Node], mode: Mode) -> Term:
-        return self._one(nodes[-1], mode)
-
-    def _crossing(self, name: str, nodes: list[Node], mode: Mode) -> Term:
-        return self._one(nodes[0], Mode.CROSSING)
 
     def _step(self, kind: ValueKind, node: Node, mode: Mode) -> str:
         return converted(self._only(node, mode), kind).text
 
     def _index(self, name: str, nodes: list[Node], mode: Mode) -> Term:
-        cells = self._uncut(nodes[0], mode.for_ranges(takes_arrays=True))
         takes_all = [node == _OMITTED or node.get("value") == 0 for node in nodes[1:]]
+        read = self._term if all(takes_all) else self._uncut
+        cells = read(nodes[0], mode.for_ranges(takes_arrays=True))
         steps = [
             "0" if is_all else self._step(ValueKind.POSITION, node, mode)
             for node, is_all in zip(nodes[1:], takes_all, strict=True)
@@ -373,9 +374,7 @@ class _Translator:
             if self._form(cells).is_block:
                 raise DoubtError("gives INDEX a row but no column")
             if not self._form(cells).is_reference:
-                source = (
-                    TermSource.RESULT if cells.source is TermSource.RESULT else TermSource.EITHER
-                )
+                source = TermSource.EITHER if cells.source is TermSource.CELLS else cells.source
                 cells = cells._replace(text=guard("SIDESXL.LINE", cells.text), source=source)
         text = f"INDEX({cells.text},{','.join(steps)})"
         result = Term(text, cells.gives, any(takes_all), cells.source, cells.is_endless)
@@ -389,6 +388,8 @@ class _Translator:
         for side, node in zip(("height", "width"), [*nodes[3:], _OMITTED, _OMITTED], strict=False):
             own = f"{{{start.operand}.area.{side}}}"
             steps.append(own if node == _OMITTED else self._step(ValueKind.POSITION, node, mode))
+        if nodes[4:] or start.is_many:
+            steps[3] = guard("SIDESXL.FITS", steps[3], steps[2])
         is_many = start.is_many or len(nodes) > 3
         return Term(
             f"OFFSET({start.text},{','.join(steps)})", is_many=is_many, source=TermSource.CELLS
@@ -498,8 +499,8 @@ _SPECIAL: dict[str, tuple[Callable[[_Translator, str, list[Node], Mode], Term], 
     "LET": (_Translator._let, range(3, 255, 2)),
     "SUBTOTAL": (_Translator._subtotal, range(2, 255)),
     "AGGREGATE": (_Translator._aggregate, range(3, 5)),
-    "HYPERLINK": (_Translator._hyperlink, range(1, 3)),
-    "SINGLE": (_Translator._crossing, range(1, 2)),
+    "HYPERLINK": (lambda self, _, nodes, mode: self._one(nodes[-1], mode), range(1, 3)),
+    "SINGLE": (lambda self, _, nodes, __: self._one(nodes[0], Mode.CROSSING), range(1, 2)),
     "ANCHORARRAY": (_Translator._spill, range(1, 2)),
     **dict.fromkeys(("IFERROR", "IFNA"), (_Translator._if_error, range(2, 3))),
     **dict.fromkeys(("ROW", "COLUMN"), (_Translator._position, range(2))),

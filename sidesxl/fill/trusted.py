@@ -11,9 +11,10 @@ from functools import partial
 from statistics import multimode
 from typing import Any
 
-from sidesxl.fill import formats, matching, mends
-from sidesxl.fill.kinds import NOT_AVAILABLE, ValueKind, is_number
-from sidesxl.fill.mends import changes_sign_once, only_if
+from sidesxl.fill import matching, mends
+from sidesxl.fill.engine import ask_engine
+from sidesxl.fill.kinds import MAX_ARRAY_CELLS, DoubtError, ValueKind, is_number
+from sidesxl.fill.mends import changes_sign_once
 
 NUMBER = ValueKind.NUMBER
 WHOLE = ValueKind.WHOLE
@@ -27,6 +28,8 @@ Kinds = tuple[ValueKind, ...]
 
 @dataclass(frozen=True)
 class Trusted:
+    """How one function is calculated: its kinds of argument, and by whom."""
+
     required: Kinds
     optional: Kinds = ()
     repeated: Kinds = ()
@@ -56,7 +59,18 @@ def _all(names: str, function: Trusted) -> dict[str, Trusted]:
 
 
 def _checked(names: str, function: Trusted, holds: Callable[..., Any]) -> dict[str, Trusted]:
-    return {name: replace(function, compute=only_if(holds, name)) for name in names.split()}
+    """The engine's functions, doubted unless `holds` is true of their arguments."""
+
+    def compute(name: str, *arguments: Any) -> Any:
+        if not holds(*arguments):
+            raise DoubtError(f"gives {name} values that only Excel can calculate")
+        answer = ask_engine(name, *arguments)
+        # Whether the search for a rate succeeds depends on the program.
+        if name in ("IRR", "RATE", "XIRR") and not is_number(answer):
+            raise DoubtError(f"asks {name} for a rate that only Excel can find")
+        return answer
+
+    return {name: replace(function, compute=partial(compute, name)) for name in names.split()}
 
 
 def _test(holds: Callable[[Any], bool]) -> Trusted:
@@ -74,54 +88,52 @@ _ARITHMETIC = {
     **_checked("COMBIN", Trusted((WHOLE, WHOLE)), lambda n, k: 0 <= k <= n <= 1000),
     "PI": Trusted(()),
     "POWER": Trusted((NUMBER, NUMBER), compute=mends.power),
-    "MOD": Trusted((NUMBER, NUMBER), compute=mends.remainder),
-    "INT": Trusted((NUMBER,), compute=mends.rounding(ROUND_FLOOR)),
-    "TRUNC": Trusted((NUMBER,), (WHOLE,), compute=mends.rounding(ROUND_DOWN)),
-    "ROUND": Trusted((NUMBER, WHOLE), compute=mends.rounding(ROUND_HALF_UP)),
-    "ROUNDUP": Trusted((NUMBER, WHOLE), compute=mends.rounding(ROUND_UP)),
-    "ROUNDDOWN": Trusted((NUMBER, WHOLE), compute=mends.rounding(ROUND_DOWN)),
+    **_checked("MOD", Trusted((NUMBER, NUMBER)), mends.has_sure_remainder),
+    "INT": Trusted((NUMBER,), compute=partial(mends.rounding, ROUND_FLOOR)),
+    "TRUNC": Trusted((NUMBER,), (WHOLE,), compute=partial(mends.rounding, ROUND_DOWN)),
+    "ROUND": Trusted((NUMBER, WHOLE), compute=partial(mends.rounding, ROUND_HALF_UP)),
+    "ROUNDUP": Trusted((NUMBER, WHOLE), compute=partial(mends.rounding, ROUND_UP)),
+    "ROUNDDOWN": Trusted((NUMBER, WHOLE), compute=partial(mends.rounding, ROUND_DOWN)),
     "CEILING": Trusted((NUMBER, NUMBER), compute=mends.ceiling),
     "FLOOR": Trusted((NUMBER, NUMBER), compute=mends.floor),
     "CEILING.MATH": Trusted((NUMBER,), (NUMBER,), compute=mends.ceiling),
     "FLOOR.MATH": Trusted((NUMBER,), (NUMBER,), compute=mends.floor),
     "MROUND": Trusted(
-        (NUMBER, NUMBER), compute=mends.to_multiple(ROUND_HALF_UP, True), spreads=False
+        (NUMBER, NUMBER), compute=partial(mends.to_multiple, ROUND_HALF_UP), spreads=False
     ),
     **_checked("QUOTIENT", Trusted((NUMBER, NUMBER), spreads=False), lambda _, by: by % 1 == 0),
 }
 
-_STATISTICS = "MEDIAN PRODUCT STDEV STDEV.P STDEV.S STDEVP VAR VAR.P VAR.S VARP"
+_STATISTICS = "MEDIAN PRODUCT STDEV STDEV.P STDEV.S STDEVP SUMSQ VAR VAR.P VAR.S VARP"
+_total = partial(Trusted, (NUMBERS,), repeated=(NUMBERS,))
 _TOTALS = {
-    **_all(
-        "AVERAGE COUNT MAX MIN",
-        Trusted((NUMBERS,), repeated=(NUMBERS,), in_place=True),
-    ),
-    "SUM": Trusted(
-        (NUMBERS,),
-        repeated=(NUMBERS,),
-        compute=lambda *grids: mends.total([number for grid in grids for number in grid.numbers]),
-    ),
-    **{
-        name: Trusted((NUMBERS,), repeated=(NUMBERS,), compute=partial(mends.over_all, name))
-        for name in _STATISTICS.split()
-    },
+    **_all("AVERAGE COUNT MAX MIN", _total(in_place=True)),
+    "SUM": _total(compute=lambda *grids: mends.total([n for grid in grids for n in grid.numbers])),
+    **_all(_STATISTICS, _total()),
     **_checked("GEOMEAN", Trusted((NUMBERS,)), lambda grid: min(grid.numbers, default=0) > 0),
     **_checked(
         "MODE MODE.SNGL",
         Trusted((NUMBERS,)),
         lambda grid: len(multimode(grid.numbers)) == 1 < len(grid.numbers),
     ),
-    "SUMSQ": Trusted((NUMBERS,), (), (NUMBERS,), mends.sum_of_squares),
-    **_checked("TRIMMEAN", Trusted((NUMBERS, NUMBER)), lambda _, share: 0 <= share < 1),
-    "COUNTA": Trusted((RANGE,), repeated=(RANGE,), in_place=True),
-    "COUNTBLANK": Trusted((RANGE,), compute=mends.count_blank),
-    "SUMPRODUCT": Trusted((RANGE,), (), (RANGE,), mends.sum_of_products, takes_arrays=True),
-    "LARGE": Trusted((NUMBERS, NUMBER), compute=mends.nth(is_from_top=True)),
-    "SMALL": Trusted((NUMBERS, NUMBER), compute=mends.nth(is_from_top=False)),
-    **_all("RANK RANK.EQ", Trusted((NUMBER, RANGE), (LOGICAL,), compute=mends.rank)),
-    **_all("PERCENTILE PERCENTILE.INC PERCENTILE.EXC", Trusted((NUMBERS, NUMBER))),
     **_checked(
-        "QUARTILE QUARTILE.INC", Trusted((NUMBERS, NUMBER)), lambda _, which: which in range(5)
+        "TRIMMEAN", Trusted((NUMBERS, NUMBER)), lambda grid, share: grid.numbers and 0 <= share < 1
+    ),
+    "COUNTA": Trusted((RANGE,), repeated=(RANGE,), in_place=True),
+    "COUNTBLANK": Trusted((RANGE,), compute=lambda g: g.cells.count(None) + g.cells.count("")),
+    "SUMPRODUCT": Trusted((RANGE,), (), (RANGE,), mends.sum_of_products, takes_arrays=True),
+    "LARGE": Trusted((NUMBERS, NUMBER), compute=partial(mends.nth, is_from_top=True)),
+    "SMALL": Trusted((NUMBERS, NUMBER), compute=mends.nth),
+    **_all("RANK RANK.EQ", Trusted((NUMBER, RANGE), (LOGICAL,), compute=mends.rank)),
+    **_checked(
+        "PERCENTILE PERCENTILE.INC PERCENTILE.EXC",
+        Trusted((NUMBERS, NUMBER)),
+        lambda grid, _: grid.numbers,
+    ),
+    **_checked(
+        "QUARTILE QUARTILE.INC",
+        Trusted((NUMBERS, NUMBER)),
+        lambda grid, n: grid.numbers and n in range(5),
     ),
     **_checked(
         "CORREL INTERCEPT RSQ SLOPE", Trusted((SERIES, SERIES)), lambda a, b: a.shape == b.shape
@@ -138,10 +150,14 @@ _criteria = partial(Trusted, needs_day_zero=True)
 _MATCHING = {
     "COUNTIF": _criteria(_PAIR, compute=matching.countifs),
     "COUNTIFS": _criteria(_PAIR, repeated=_PAIR, compute=matching.countifs),
-    "SUMIF": _criteria(_PAIR, (RANGE,), compute=matching.over_one_match(mends.total)),
-    "AVERAGEIF": _criteria(_PAIR, (RANGE,), compute=matching.over_one_match(matching.mean)),
+    "SUMIF": _criteria(_PAIR, (RANGE,), compute=partial(matching.over_one_match, mends.total)),
+    "AVERAGEIF": _criteria(
+        _PAIR, (RANGE,), compute=partial(matching.over_one_match, matching.mean)
+    ),
     **{
-        name: _criteria((RANGE, *_PAIR), repeated=_PAIR, compute=matching.over_matches(reduce))
+        name: _criteria(
+            (RANGE, *_PAIR), repeated=_PAIR, compute=partial(matching.over_matches, reduce)
+        )
         for name, reduce in (
             ("SUMIFS", mends.total),
             ("AVERAGEIFS", matching.mean),
@@ -182,6 +198,7 @@ _LOGIC = {
     **_all("TRUE FALSE", Trusted((), gives=LOGICAL, in_place=True)),
     "NA": Trusted((), in_place=True),
     "NOT": Trusted((LOGICAL,), gives=LOGICAL),
+    # The engine's own do not test each cell of an array.
     "ISNUMBER": _test(is_number),
     "ISBLANK": _test(lambda value: value is None),
     "ISTEXT": _test(lambda value: type(value) is str),
@@ -189,7 +206,7 @@ _LOGIC = {
     "ISLOGICAL": _test(lambda value: type(value) is bool),
     "ISERROR": _test(lambda value: type(value) is dict),
     "ISNA": _test(lambda value: type(value) is dict and value["kind"] == "Na"),
-    "ISERR": _test(lambda value: type(value) is dict and value["kind"] != NOT_AVAILABLE["kind"]),
+    "ISERR": _test(lambda value: type(value) is dict and value["kind"] != "Na"),
     **_all("ISEVEN ISODD", Trusted((WHOLE,), gives=LOGICAL, spreads=False)),
     "N": Trusted(
         (VALUE,), compute=lambda v: 0.0 if type(v) is str else float(v or 0), spreads=False
@@ -203,9 +220,9 @@ _TEXT = {
     "MID": _text((TEXT, WHOLE, WHOLE)),
     "TRIM": _text((TEXT,), compute=mends.trim),
     "CLEAN": _text((TEXT,)),
-    "LOWER": _text((TEXT,), compute=mends.recased(str.lower)),
-    "UPPER": _text((TEXT,), compute=mends.recased(str.upper)),
-    "PROPER": _text((TEXT,), compute=mends.recased(str.title)),
+    "LOWER": _text((TEXT,), compute=partial(mends.recased, str.lower)),
+    "UPPER": _text((TEXT,), compute=partial(mends.recased, str.upper)),
+    "PROPER": _text((TEXT,), compute=partial(mends.recased, str.title)),
     **_checked(
         "SUBSTITUTE", _text((TEXT,) * 3, (WHOLE,)), lambda *given: given[3:] > (0,) or not given[3:]
     ),
@@ -222,8 +239,8 @@ _TEXT = {
     "CONCATENATE": _text((TEXT,), repeated=(TEXT,)),
     "CONCAT": _text((RANGE,), repeated=(RANGE,), compute=partial(mends.joined, "", False)),
     "TEXTJOIN": _text((TEXT, LOGICAL, RANGE), (), (RANGE,), mends.joined, spreads=False),
-    "TEXT": _text((VALUE, TEXT), compute=formats.text, needs_day_zero=True),
-    "FIXED": _text((NUMBER,), (WHOLE, LOGICAL), compute=formats.fixed, defaults=("2", "FALSE")),
+    "TEXT": _text((VALUE, TEXT), compute=mends.formatted, needs_day_zero=True),
+    "FIXED": _text((NUMBER,), (WHOLE, LOGICAL), compute=mends.fixed, defaults=("2", "FALSE")),
     "VALUE": Trusted((VALUE,), compute=mends.value_of, needs_day_zero=True),
 }
 
@@ -254,9 +271,7 @@ _DATES = {
     "NETWORKDAYS": Trusted((DATE, DATE), (ValueKind.DATES,), spreads=False),
     "WORKDAY": Trusted((DATE, WHOLE), (ValueKind.DATES,), gives=DATE, spreads=False),
     **_checked("TIME", Trusted((WHOLE,) * 3), lambda *parts: 0 <= min(parts) <= max(parts) < 32768),
-    "HOUR": Trusted((NUMBER,), compute=mends.clock(3600, 24)),
-    "MINUTE": Trusted((NUMBER,), compute=mends.clock(60, 60)),
-    "SECOND": Trusted((NUMBER,), compute=mends.clock(1, 60)),
+    **_all("HOUR MINUTE SECOND", Trusted((NUMBER,))),
 }
 
 _ANNUITY = Trusted((NUMBER,) * 3, (NUMBER,) * 2)
@@ -277,7 +292,11 @@ _MONEY = {
             periods >= 1 and changes_sign_once([start, pay, pay + end])
         ),
     ),
-    **_checked("NPV", Trusted((NUMBER, NUMBERS), repeated=(NUMBERS,)), lambda rate, *_: rate > -1),
+    **_checked(
+        "NPV",
+        Trusted((NUMBER, NUMBERS), repeated=(NUMBERS,)),
+        lambda rate, *flows: rate > -1 and all(each.numbers for each in flows),
+    ),
     **_checked(
         "IRR", Trusted((NUMBERS,), (NUMBER,)), lambda flows, *_: changes_sign_once(flows.numbers)
     ),
@@ -326,8 +345,16 @@ _ARRAYS = {
     "UNIQUE": _array((RANGE,), compute=mends.unique),
     "SORT": _array((RANGE,), (WHOLE, WHOLE), compute=mends.sort, defaults=("1", "1")),
     "SORTBY": _array((RANGE, RANGE), (WHOLE,), compute=mends.sort_by, defaults=("1",)),
-    "SEQUENCE": _array((WHOLE,), (WHOLE, NUMBER, NUMBER), (), mends.sequence, defaults=("1",) * 3),
-    "FREQUENCY": _array((RANGE, RANGE), compute=mends.frequency),
+    **_checked(
+        "SEQUENCE",
+        _array((WHOLE,), (WHOLE, NUMBER, NUMBER), defaults=("1",) * 3),
+        lambda rows, columns=1, *_: rows > 0 and 0 < rows * columns <= MAX_ARRAY_CELLS,
+    ),
+    **_checked(
+        "FREQUENCY",
+        _array((RANGE, RANGE)),
+        lambda _, limits: limits.sound_cells == sorted({*limits.numbers}),
+    ),
     "MMULT": _array((RANGE, RANGE), compute=mends.matrix_product),
 }
 

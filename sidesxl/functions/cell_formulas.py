@@ -1,14 +1,14 @@
 """The worksheet functions that formulas can express. Each is also a named LAMBDA."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from operator import and_
 from typing import Annotated
 
 import numpy as np
 
-from sidesxl.functions.definition import EveryWord, formula_function, formula_giving
+from sidesxl.functions.definition import EveryWord, formula_function
 from sidesxl.stats import formulas, intervals
 from sidesxl.stats.curves import FORMS, SATURATING
 from sidesxl.stats.formulas import Step, Values
@@ -115,7 +115,7 @@ def IDS_NPV(B: BaseRate, alpha: Alpha, gamma: Gamma) -> Values:
     return formulas.npv(B, alpha, gamma)
 
 
-@formula_giving(formulas.ACTIONS)
+@partial(formula_function, words=formulas.ACTIONS)
 def IDS_ACTION(B: BaseRate, alpha: Alpha, gamma: Gamma, C: CostRatio) -> Values:
     """The cheapest response: follow_alarms, ignore_all, respond_to_all or invert."""
     return formulas.action_index(B, alpha, gamma, C)

@@ -43,6 +43,7 @@ def grid(cells: Cells) -> Any:
 
 
 def is_error(cell: Any) -> bool:
+    """Whether the cell holds an error value."""
     return isinstance(cell, str) and cell in ERROR_NUMBERS
 
 
@@ -50,10 +51,10 @@ def read(cells: Cells, allowed: Allowed, blank: float | None = None) -> tuple[Fl
     """The numbers, and beside them each cell's error or "". `blank` stands in for an empty cell."""
     given = grid(cells)
     errors = np.zeros(given.shape, dtype="U7")
-    if isinstance(allowed, Range) and given.size == 1 and _is_allowed(given.item(), allowed):
-        return given.astype(float), errors
     if isinstance(allowed, Range) and set(map(type, given.flat)) == {float}:
         values = given.astype(float)
+        if given.size == 1 and allowed.holds(given.item()):
+            return values, errors
     else:
         values = np.full(given.shape, np.nan)
         for place, cell in np.ndenumerate(given):
@@ -68,10 +69,6 @@ def read(cells: Cells, allowed: Allowed, blank: float | None = None) -> tuple[Fl
     return values, errors
 
 
-def _is_allowed(cell: Any, allowed: Range) -> bool:
-    return type(cell) is float and allowed.holds(cell)
-
-
 def _number(cell: Any, allowed: Allowed) -> float | None:
     if not isinstance(allowed, Range):
         return allowed.index(word) if (word := folded(str(cell))) in allowed else None
@@ -81,7 +78,7 @@ def _number(cell: Any, allowed: Allowed) -> float | None:
 
 
 def column(cells: Cells, allowed: Allowed, blank: float | None = None) -> Floats:
-    """A row or column that is needed whole, so its first error is the result."""
+    """The numbers in a row or column that is needed whole. Its first error is the result."""
     values, errors = read(cells, allowed, blank)
     if min(values.shape) != 1:
         raise CellError(VALUE)
@@ -98,7 +95,7 @@ def single(cells: Cells, allowed: Allowed, blank: float | None = None) -> float:
 
 
 def cell_by_cell(compute: Callable[..., Values], *arguments: tuple[Floats, Any]) -> Cells:
-    """As in Excel, a row against a column is a grid, and a short range runs out as #N/A."""
+    """Computes for each cell. A row against a column is a grid; a short range ends in #N/A."""
     if all(values.size == 1 for values, _ in arguments):
         # Most calls are for one cell, and numpy is three times as fast on plain numbers.
         fault = next(filter(None, (own.item() for _, own in arguments)), None)
@@ -127,7 +124,7 @@ def _computed(compute: Callable[..., Values], arguments: list[Values]) -> Any:
 
 
 def answers(values: Any) -> Any:
-    """A figure that does not exist is #NUM!, never an empty cell."""
+    """The figures as cells. One that does not exist is #NUM!, never an empty cell."""
     cells = values.astype(object)
     if values.dtype.kind == "f":
         cells[~np.isfinite(values)] = NUM

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial
 from inspect import Parameter, Signature, signature
 from typing import Any
 
@@ -85,12 +84,15 @@ def _cell_parameters(entry: Callable[..., Any]) -> list[Parameter]:
 
 
 def python_function(entry: Callable[..., Cells]) -> Function:
-    """`entry` takes cells and reads them itself. Each annotation holds the argument's help."""
+    """Declares a function that reads its cells itself. Each annotation holds the help."""
     return _function(entry, entry, None)
 
 
 def formula_function(entry: Callable[..., Values], words: tuple[str, ...] = ()) -> Function:
-    """`entry` is branch-free. Each annotation holds the argument's help and what it allows."""
+    """Declares a branch-free function. Each annotation holds the help and what is allowed.
+
+    With `words`, its result is a position among them.
+    """
     parameters = _cell_parameters(entry)
     arguments = tuple(
         Argument(
@@ -109,11 +111,6 @@ def formula_function(entry: Callable[..., Values], words: tuple[str, ...] = ()) 
         last if isinstance(last, EveryWord) else None,
     )
     return _function(entry, arithmetic.answer, arithmetic)
-
-
-def formula_giving(words: tuple[str, ...]) -> Callable[[Callable[..., Values]], Function]:
-    """As `formula_function`, for an entry whose result is a position among these words."""
-    return partial(formula_function, words=words)
 
 
 def _function(

@@ -52,7 +52,7 @@ class Rows:
         return Rows(self.features[places], self.kinds[places], self.twins[places])
 
     def split(self, share: float, random: np.random.Generator) -> tuple["Rows", "Rows"]:
-        """The rest, and this share of each kind's distinct rows with all their repeats."""
+        """Holds back this share of each kind's distinct rows. Gives the rest, then those."""
         _, firsts = np.unique(self.twins, return_index=True)
         kinds, held = self.kinds[firsts], []
         for kind in kinds.unique(maintain_order=True):
@@ -63,7 +63,7 @@ class Rows:
 
 
 class Encoder:
-    """Rows as numbers, by what the training rows alone show."""
+    """Turns rows into numbers, using only what the training rows show."""
 
     def __init__(self, training: Rows) -> None:
         self.names = training.features.columns
@@ -114,7 +114,7 @@ class Quality:
 
 @dataclass(frozen=True)
 class TrialQuality(Quality):
-    """The same for a trial's judged rows, with how they differ from its training rows."""
+    """What a trial's judged rows hold, and how they differ from its training rows."""
 
     unseen_categories: int
     also_in_training: int

@@ -38,7 +38,7 @@ class Experiment:
 def compare_features(
     data: Data, setup: Setup, progress: Progress, methods: Sequence[str], count: int | None
 ) -> Experiment:
-    """The holdout has a selection of its own, made without its rows."""
+    """Trains and judges a forest for each method. The holdout's rows play no part in a choice."""
     selectors = {
         "holdout": Selector(data.trials["holdout"].training, setup.seed),
         "test": Selector(data.whole, setup.seed),
@@ -77,7 +77,7 @@ def compare_features(
 def compare_sizes(
     data: Data, setup: Setup, progress: Progress, sizes: Sequence[int], repeats: int
 ) -> Experiment:
-    """Each repeat grows one random sample. Its forests face both the holdout and the test."""
+    """Trains and judges forests on a growing random sample, once for each repeat."""
     pool = data.trials["holdout"].training
     if not (possible := sorted({size for size in sizes if size <= len(pool)})):
         raise InputError(
@@ -124,20 +124,12 @@ def _summary(runs: Sequence[Judgement]) -> Repeats:
 
 
 def _figures(run: Judgement) -> dict[str, float]:
-    return {
-        **asdict(run.counts),
-        **run.metrics,
-        "detection": run.detection,
-        "alpha": run.alpha,
-        "cid": run.cid,
-        "expected_cost": run.expected_cost,
-        "training_seconds": run.training_seconds,
-        "scoring_seconds": run.scoring_seconds,
-    }
+    own = {name: value for name, value in vars(run).items() if isinstance(value, float)}
+    return asdict(run.counts) | dict(run.metrics) | own
 
 
 def enough(costs: Array) -> int:
-    """The first size (a row) that no larger one beats by more than the repeats (columns) vary."""
+    """The first size (a row) that no larger one beats, by a t-test over the repeats (columns)."""
     repeats = costs.shape[1]
     for index, own in enumerate(costs[:-1]):
         savings = own - costs[index + 1 :]

@@ -28,6 +28,8 @@ _NUMBER = r"(?i)^[-+−]?(\d[\d,.'’\s]*|[.,]\d+|inf|infinity)(e[-+]?\d+)?%?$"
 
 @dataclass(frozen=True)
 class FeatureTable:
+    """A file's features and labels, with how they were read."""
+
     features: pl.DataFrame
     """Float64 or String."""
     kinds: pl.Series
@@ -38,7 +40,7 @@ class FeatureTable:
 
 @dataclass(frozen=True)
 class _Label(Wanted):
-    """Keeps the headings among which it was found."""
+    """The label's column. It notes the row of headings in which it was found."""
 
     headings: list[str] = field(default_factory=list, compare=False)
 
@@ -50,7 +52,7 @@ class _Label(Wanted):
 
 @dataclass(frozen=True)
 class _At(Wanted):
-    """Known by its place, since headings may repeat or be blank."""
+    """A column that is known by its place, since headings may repeat or be blank."""
 
     place: int = 0
     width: int = 0
@@ -66,7 +68,7 @@ def read_features(
     progress: Progress,
     like: FeatureTable | None = None,
 ) -> FeatureTable:
-    """A test file is read `like` its training file: the same columns, types and labels."""
+    """Reads a labelled table. A test file takes the columns and labels of the one it is `like`."""
     layout = None if format_suffix(path) in _NOT_TEXT else layout_of(opening_text(path), path.name)
 
     def table(*columns: Wanted) -> TableReader:
@@ -137,7 +139,7 @@ def _names(headings: Sequence[str], label: list[int], file: str) -> dict[int, st
 
 
 def _holds_numbers(cells: pl.Series) -> bool:
-    """Nine in ten decide, so that a slip is reported and does not turn numbers into names."""
+    """Whether nine in ten cells are numbers. A slip is then reported, not taken for a name."""
     texts = cells.drop_nulls().str.strip_chars(PADDING)
     texts = texts.filter(~texts.str.to_lowercase().is_in(NO_VALUE))
     looks_like_address = texts.str.contains(r"^\d+\.\d{1,2}\.\d+\.\d+$|^\d+\.\d+\.\d{1,2}\.\d+$")

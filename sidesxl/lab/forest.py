@@ -29,6 +29,8 @@ class Setup:
 
 @dataclass(frozen=True, eq=False)
 class Votes:
+    """How a forest's trees voted on each row."""
+
     scores: Array
     """The share of the trees that say attack."""
     named: Array
@@ -37,7 +39,10 @@ class Votes:
 
 
 class Forest:
-    """It is trained as it is made, to tell normal rows from the commonest kinds of attack."""
+    """A forest trained to tell normal rows from the commonest kinds of attack.
+
+    The method is that of Breiman (2001), doi:10.1023/A:1010933404324.
+    """
 
     def __init__(self, numbers: Array, kinds: pl.Series, trees: int, seed: int) -> None:
         counts = kinds.filter(kinds != NORMAL).rename("kind").value_counts()
@@ -61,13 +66,16 @@ class Forest:
 
 
 def _rate(is_error: Array, twins: Array) -> Rate:
-    """Repeats of one row are one trial."""
+    """The share of errors with its interval, in which the repeats of a row are one trial."""
     repeats = np.unique(twins, return_counts=True)[1].astype(float)
     return Rate.seen(float(is_error.mean()), independent_trials(repeats))
 
 
 def judged(forest: Forest, votes: Votes, rows: Rows, stakes: Stakes) -> Judgement:
-    """A tied vote is no verdict: the paper's nullity. In detection and cost it is silence."""
+    """A forest's counts, rates and cost on these rows.
+
+    A tied vote is the "nullity" of Mishra et al. In detection and cost it counts as no alert.
+    """
     attack, alarm, silence = rows.is_attack, votes.scores > 0.5, votes.scores < 0.5
     alpha = _rate(alarm[~attack], rows.twins[~attack])
     gamma = _rate(~alarm[attack], rows.twins[attack])

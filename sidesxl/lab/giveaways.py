@@ -20,7 +20,7 @@ _FEW_VALUES = 50
 
 
 def giveaways(features: pl.DataFrame, is_attack: pl.Series) -> dict[str, str]:
-    """Each such column, with the reason."""
+    """The columns that give the label away or tell nothing, each with the reason."""
     is_kdd = set(kdd.FEATURES) <= set(map(folded, features.columns))
     reasons = {}
     for column in features:

@@ -1,4 +1,8 @@
-"""KDD Cup 99 and NSL-KDD as published: with no headings, or as ARFF."""
+"""KDD Cup 99 and NSL-KDD as published: with no headings, or as ARFF.
+
+NSL-KDD: Tavallaee et al. (2009), doi:10.1109/CISDA.2009.5356528. ARFF:
+https://waikato.github.io/weka-wiki/formats_and_processing/arff_stable/
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -53,6 +57,8 @@ _ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+)
 
 @dataclass(frozen=True)
 class KddLayout:
+    """The columns of a file that has no row of headings, and which of them hold names."""
+
     header: Header
     nominal: tuple[str, ...]
 
@@ -68,7 +74,7 @@ def is_kdd(columns: Iterable[str]) -> bool:
 
 
 def layout_of(opening: str, file: str) -> KddLayout | None:
-    """None for a table with a row of headings."""
+    """The layout of a KDD or ARFF file that opens with this text. None for any other table."""
     lines = opening.splitlines()
     if attributes := [found for line in lines if (found := _ATTRIBUTE.match(line))]:
         top = next((n for n, line in enumerate(lines, 1) if line.strip().lower() == "@data"), None)

@@ -1,4 +1,4 @@
-"""The lab's report as a Document."""
+"""The lab's conclusions in sentences, and its report as a Document."""
 
 from sidesxl import __version__
 from sidesxl.lab import charts, kdd, papers, tables
@@ -54,7 +54,7 @@ def _first_page(found: LabResult) -> Section:
 
 
 def _method_sections(comparison: FeatureComparison, is_kdd: bool) -> tuple[Section, Section]:
-    """The paper's figures are for KDD data, and would mislead beside any other."""
+    """The sections on the methods. The paper's figures are shown only beside KDD data."""
     about_paper = Paragraph(
         "Jyothsna and Rama Prasad do not say which classifier or which split of the data they "
         "used, so their figures can be set beside these but cannot be reproduced."
@@ -124,7 +124,7 @@ def _data_and_method(found: LabResult) -> Section:
 
 
 def conclusions(found: LabResult) -> list[str]:
-    """The test file's comes first, as it is the nearer to production."""
+    """The findings as sentences. The test file's comes first, as it is nearer to production."""
     comparison = found.comparison
     trials = tables.rows_of(comparison)[0].trials
     lines = [f"{_PLACES[trial]}, {_on_trial(found, trial)}" for trial in reversed(list(trials))]

@@ -1,9 +1,18 @@
-"""The published figures that the lab repeats."""
+"""The two papers that the lab repeats, and their figures. Neither prints a DOI.
+
+Jyothsna and Rama Prasad (2014), "A Comparative Study on Performance Evaluation of Intrusion
+Detection System through Feature Reduction for High Speed Networks".
+
+Mishra, Bhadula, Garg, Kholiya and Kala, "Impact of Dataset Size and Performance Analysis of IDS
+using Random Forest Algorithm in 'R' Language".
+"""
 
 from typing import NamedTuple
 
 
 class Published(NamedTuple):
+    """A method's published figures. `false_positives` are in the order of `KINDS`."""
+
     name: str
     features: int
     detection: float

@@ -1,4 +1,8 @@
-"""Quantum-behaved particle swarm search for a subset, and our reading of OLSP-QPSO."""
+"""Quantum-behaved particle swarm search for a subset of features, and our reading of OLSP-QPSO.
+
+Each particle moves to p ± β |mbest - x| ln(1/u), after Sun, Feng and Xu (2004),
+doi:10.1109/CEC.2004.1330875. The steps are those of Jyothsna and Rama Prasad, section II f.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -44,7 +48,7 @@ def vertex(places: Array, values: Array) -> Array:
 def swarm_search(
     fitness: Fitness, width: int, count: int, random: np.random.Generator, parabola: bool = True
 ) -> list[int]:
-    """A particle stands for the `count` features in which it is highest."""
+    """The fittest `count` features found. A particle stands for those in which it is highest."""
 
     def subset(place: Array) -> tuple[int, ...]:
         return tuple(sorted(np.argsort(place, kind="stable")[-count:].tolist()))

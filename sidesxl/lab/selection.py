@@ -1,4 +1,4 @@
-"""The six methods and the baseline, each from one set of training rows."""
+"""Choosing features from training rows: by six methods, or by keeping them all."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,7 +32,7 @@ class Selector:
 
     @cached_property
     def _counted(self) -> tuple[list[Feature], Array]:
-        """Repeated rows are counted once, with a weight."""
+        """Each feature's counts, and the rows' weights. Repeated rows are counted together."""
         rows = self.training
         keys = 2 * rows.twins.astype(np.int64) + rows.is_attack
         _, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
@@ -43,7 +43,7 @@ class Selector:
         ], weights
 
     def select(self, method: str, count: int) -> Selection:
-        """Four methods share the counting, and each is charged its time."""
+        """Chooses features by one method. Its time includes any counting that methods share."""
         shared = self._counting_seconds if method in (*RANKINGS, "cfs") else 0
         started, selection = perf_counter(), self._select(method, count)
         return replace(selection, seconds=shared + perf_counter() - started)
@@ -78,7 +78,11 @@ class Selector:
         return Selection(names, lambda numbers: numbers[:, places], scores)
 
     def _components(self, count: int) -> Selection:
-        """Of standardised numbers and one indicator for each name. An empty cell gets the mean."""
+        """Principal components, as in Jyothsna and Rama Prasad, section II d.
+
+        They are of standardised numbers and one indicator for each name. An empty cell gets the
+        mean.
+        """
         from sklearn.preprocessing import StandardScaler
 
         def spread(numbers: Array) -> Array:

@@ -32,7 +32,7 @@ Results = Sequence[MethodResult | SizeResult]
 
 
 def rows_of(comparison: Comparison) -> Results:
-    """The methods or the sizes."""
+    """The result of each method, or of each size."""
     if isinstance(comparison, SizeComparison):
         return comparison.sizes
     return list(comparison.methods.values())
@@ -55,7 +55,7 @@ def _pair(heading: str, kind: Kind, rows: Results, name: str) -> list[Column]:
 
 
 def rates(comparison: Comparison) -> Table:
-    """Detection and false alarms."""
+    """The table of attacks caught and false alarms."""
     rows, features = rows_of(comparison), None
     if isinstance(comparison, FeatureComparison):
         counts = (len(method.selected) for method in comparison.methods.values())
@@ -71,7 +71,7 @@ def rates(comparison: Comparison) -> Table:
 
 
 def worth(found: LabResult) -> Table:
-    """Capability and cost."""
+    """The table of capability and cost."""
     rows, is_repeated = rows_of(found.comparison), isinstance(found.comparison, SizeComparison)
     spread = "the range over the repeats" if is_repeated else "95% intervals"
     return Table.of(
@@ -159,7 +159,7 @@ def chosen(comparison: FeatureComparison) -> Table:
 
 
 def by_size(comparison: SizeComparison, trial: str) -> Table:
-    """The training-size paper's Table 1."""
+    """The counts and rates at each size, laid out like Table 1 of Mishra et al."""
 
     def means(name: str) -> list[float]:
         return [row.trials[trial].estimate(name).value for row in comparison.sizes]

@@ -41,7 +41,7 @@ class Diagnosis:
 
 
 def excel_checks(workbooks: Sequence[Path] = ()) -> Iterator[Diagnosis]:
-    """`workbooks` are files with macros that the user means to open."""
+    """Checks xlwings, the add-in, and the files with macros that the user means to open."""
     try:
         installed = version("xlwings")
     except PackageNotFoundError:

@@ -1,4 +1,4 @@
-"""Excel opens whatever is in the user's own XLSTART folder, so installing is copying a file."""
+"""Installing and removing the add-in, as a file in the XLSTART folder that Excel always opens."""
 
 import hashlib
 import os
@@ -17,10 +17,12 @@ WINDOWS_ONLY = (
 
 
 def is_windows() -> bool:
+    """Whether this is Windows, the only system on which the add-in runs."""
     return sys.platform == "win32"
 
 
 def installed_path() -> Path:
+    """Where the add-in belongs for this user."""
     if not (is_windows() and (profile := os.environ.get("APPDATA"))):
         raise MachineError(WINDOWS_ONLY)
     return Path(profile, "Microsoft", "Excel", "XLSTART", ADDIN_NAME)
@@ -34,7 +36,7 @@ def install_addin() -> Path:
 
 
 def remove_addin() -> Path | None:
-    """Gives the path that it had, or None if it was not installed."""
+    """Removes the add-in. Gives the path that it had, or None if it was not installed."""
     if not (path := installed_path()).exists():
         return None
     _change(path, None)

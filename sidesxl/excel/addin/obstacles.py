@@ -22,7 +22,7 @@ _STORE_EXCEL = "Microsoft.Office.Desktop.Excel_8wekyb3d8bbwe"
 
 
 def registry_values(hive: str, key: str) -> dict[str, str]:
-    """By lower-case name. A key that is absent, or that this user may not read, has none."""
+    """A registry key's values by lower-case name. An absent or unreadable key has none."""
     values: dict[str, str] = {}
     if sys.platform == "win32":
         import winreg
@@ -36,6 +36,8 @@ def registry_values(hive: str, key: str) -> dict[str, str]:
 
 
 def defender_rules() -> Iterator[str]:
+    """A sentence for each of Defender's rules that stops Excel from starting Python."""
+
     def values(key: str) -> dict[str, str]:
         return registry_values("HKEY_LOCAL_MACHINE", rf"SOFTWARE\{key}")
 
@@ -50,6 +52,7 @@ def defender_rules() -> Iterator[str]:
 
 
 def macro_settings() -> Iterator[str]:
+    """A sentence if Excel is set not to run unsigned macros."""
     settings = registry_values("HKEY_CURRENT_USER", rf"Software\{_EXCEL_SECURITY}")
     settings |= registry_values("HKEY_CURRENT_USER", rf"Software\Policies\{_EXCEL_SECURITY}")
     if allowed := _MACRO_SETTINGS.get(settings.get("vbawarnings", "")):
@@ -57,6 +60,7 @@ def macro_settings() -> Iterator[str]:
 
 
 def store_apps() -> Iterator[str]:
+    """A sentence each if Excel or Python came from the Microsoft Store."""
     profile = os.environ.get("LOCALAPPDATA")
     if profile and Path(profile, "Packages", _STORE_EXCEL).exists():
         yield "Excel from the Store cannot reach Python. Reinstall it from your Microsoft account."
@@ -65,6 +69,7 @@ def store_apps() -> Iterator[str]:
 
 
 def marks_of_the_web(files: Iterable[Path]) -> Iterator[str]:
+    """A sentence for each file whose macros are blocked because it was downloaded."""
     for path in files:
         with suppress(OSError):
             # Zones 3 and 4 are the internet and restricted sites.

@@ -16,8 +16,8 @@ PROJECT_MODULE = "sidesxl_functions"
 _SAMPLE_MODULE = "Module1"
 
 
-def xlwings_folder() -> Path:
-    """Found without importing xlwings, which is slow."""
+def _xlwings_folder() -> Path:
+    """The folder of xlwings, found without importing it, which is slow."""
     if not (spec := find_spec("xlwings")) or not spec.origin:
         raise MachineError("xlwings is not installed. Reinstall sidesxl.")
     return Path(spec.origin).parent
@@ -27,7 +27,7 @@ def build_addin() -> bytes:
     """The content of an .xlam that always starts the Python that is running now."""
     with TemporaryDirectory() as scratch:
         target = Path(scratch, vba.ADDIN_NAME)
-        with ExcelFile(xlwings_folder() / "quickstart_addin.xlam") as book:
+        with ExcelFile(_xlwings_folder() / "quickstart_addin.xlam") as book:
             book.vba_project().delete_module(_SAMPLE_MODULE)
             book.set_module("xlwings", vba.pinned(book.get_module("xlwings"), sys.executable))
             _add_wrappers(book, is_addin=True)
@@ -45,7 +45,7 @@ def workbook_project(sheets: int) -> bytes:
     """vbaProject.bin for a workbook with the code names Sheet1, Sheet2 and so on."""
     from xlsxwriter import Workbook
 
-    with ExcelFile(xlwings_folder() / "quickstart_standalone.xlsm") as standalone:
+    with ExcelFile(_xlwings_folder() / "quickstart_standalone.xlsm") as standalone:
         runtime, dictionary = standalone.get_module("xlwings"), standalone.get_module("Dictionary")
     with TemporaryDirectory() as scratch:
         # A new project on a blank workbook gets a module for each sheet, as Excel would give it.

@@ -4,8 +4,6 @@ import ctypes
 import struct
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -30,13 +28,13 @@ class _Variant(ctypes.Structure):
 
 
 def find_dll(python: Path) -> Path | None:
-    """The VBA looks beside Python, and above it for a virtual environment."""
+    """The path of xlwings' DLL, where the VBA looks: beside Python, or in the folder above."""
     name = f"xlwings{struct.calcsize('P') * 8}-{version('xlwings')}.dll"
     return next((path for folder in python.parents[:2] if (path := folder / name).exists()), None)
 
 
 def survives_vba(text: str) -> bool:
-    """VBA hands a DLL its text in the system's code page, which lacks many letters."""
+    """Whether the text fits the system's code page, in which VBA hands it to a DLL."""
     return text.encode("mbcs", "replace").decode("mbcs") == text
 
 
@@ -57,19 +55,6 @@ def activate(dll: Path, command: str, mode: int) -> Any:
     return Dispatch(pythoncom.ObjectFromAddress(reply.pointer, pythoncom.IID_IDispatch))
 
 
-@contextmanager
-def _running(dll: Path, python: Path) -> Iterator[Any]:
-    command = f'"{python}" {SERVER_ARGUMENTS}'
-    try:
-        server = activate(dll, command, _START)
-    except MachineError as error:
-        raise MachineError(_last_words(python) or str(error).splitlines()[0]) from error
-    try:
-        yield server
-    finally:
-        activate(dll, command, _STOP)
-
-
 def _last_words(python: Path) -> str:
     """Why Python stops as it starts, if it does. The DLL keeps none of its output."""
     run = subprocess.run(
@@ -80,8 +65,14 @@ def _last_words(python: Path) -> str:
 
 def call_once(dll: Path, python: Path, function: str, *arguments: float) -> Any:
     """One worksheet function's answer from a server of its own. Raises MachineError if none."""
+    command = f'"{python}" {SERVER_ARGUMENTS}'
     try:
-        with _running(dll, python) as server:
+        server = activate(dll, command, _START)
+        try:
             return server.CallUDF(UDF_MODULE, function, arguments, None, None)
+        finally:
+            activate(dll, command, _STOP)
+    except MachineError as error:
+        raise MachineError(_last_words(python) or str(error).splitlines()[0]) from error
     except Exception as error:  # pywin32 may be too broken to name its own errors.
         raise MachineError(str(error)) from error

@@ -49,11 +49,12 @@ def wrappers(is_addin: bool = True) -> str:
 
 
 def opener() -> str:
+    """The VBA that runs when the workbook or the add-in opens."""
     return _render("open.bas")
 
 
 def pinned(xlwings_module: str, interpreter: str | None, likely: str | None = None) -> str:
-    """xlwings reads its interpreter and path from whichever workbook is active. This one does not.
+    """xlwings' VBA module, changed so that no open workbook can choose its interpreter.
 
     With no `interpreter`, it looks for one where it runs, trying the VBA expression `likely`.
     """

@@ -7,8 +7,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from sidesxl.excel.formula.sheet import FILLED, Formula, Frozen, Sheet
-from sidesxl.fill.arrays import Arrays
-from sidesxl.fill.callbacks import load_engine
+from sidesxl.fill.callbacks import Arrays, load_engine
 from sidesxl.fill.engine import has_engine
 from sidesxl.fill.kinds import ERROR_TEXTS
 

@@ -35,6 +35,7 @@ class Problems(list[str]):
 
     @contextmanager
     def gathering(self) -> Iterator[None]:
+        """Add the problems of any InputError inside this block, and carry on."""
         try:
             yield
         except InputError as error:
@@ -42,6 +43,7 @@ class Problems(list[str]):
             self._absences += len(error.problems) * isinstance(error, NoEvidenceError)
 
     def raise_any(self) -> None:
+        """Raise one error with every problem so far, if there are any."""
         if self:
             kind = NoEvidenceError if self._absences == len(self) else InputError
             raise kind(*dict.fromkeys(self))

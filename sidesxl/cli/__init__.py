@@ -70,6 +70,7 @@ def _options(
 
 
 def main() -> None:
+    """Run the command line, and turn any failure into a message and an exit status."""
     tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

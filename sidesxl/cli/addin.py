@@ -1,4 +1,4 @@
-"""sidesxl addin"""
+"""sidesxl addin: build, install and remove the Excel add-in."""
 
 from pathlib import Path
 from typing import Annotated

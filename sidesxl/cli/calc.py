@@ -1,4 +1,4 @@
-"""sidesxl calc"""
+"""sidesxl calc: the measures of one setting."""
 
 import json
 from typing import Annotated

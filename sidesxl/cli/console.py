@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from textwrap import wrap
+from time import monotonic
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,12 +15,14 @@ _QUIET_SECONDS = 5
 
 
 def print_pairs(pairs: dict[str, str]) -> None:
+    """Print labels and their values in two aligned columns."""
     width = max(map(len, pairs))
     for label, value in pairs.items():
         print(f"{label:{width}}  {value}")
 
 
 def print_table(table: "Table") -> None:
+    """Print a report's table, without its intervals."""
     from rich import box
     from rich.console import Console
     from rich.table import Table as RichTable
@@ -38,7 +41,7 @@ def print_table(table: "Table") -> None:
 
 @contextmanager
 def progress() -> "Iterator[Progress]":
-    """A bar in a terminal. In a log, a line every few seconds, and none for quick work."""
+    """Show progress: as a bar in a terminal, and in a log as a line every few seconds."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, TaskProgressColumn, TextColumn
@@ -49,8 +52,6 @@ def progress() -> "Iterator[Progress]":
             line = bar.add_task("Starting", total=1)
             yield lambda task, done: bar.update(line, description=task, completed=done)
         return
-
-    from time import monotonic
 
     last = monotonic()
 

@@ -1,4 +1,4 @@
-"""A debrief's folder gets sent to a vendor, so no other report may stay in it."""
+"""Keeping full reports out of a debrief's folder, which gets sent to a vendor."""
 
 import sys
 from collections.abc import Collection, Iterable, Mapping
@@ -19,7 +19,7 @@ def _purpose(vendor: str) -> str:
 
 
 def write_full_report(folder: Path, files: Mapping[Path, bytes], vendors: Iterable[str]) -> None:
-    """Says so if the folder was one of these vendors' until now."""
+    """Write the files, and warn if the folder held a debrief for one of these vendors."""
     earlier = list(folder.glob("report.*"))
     debriefed = [name for name in vendors if any(is_ours(p, _purpose(name)) for p in earlier)]
     # A layer from an earlier run would pass for this report's.
@@ -35,7 +35,7 @@ def write_full_report(folder: Path, files: Mapping[Path, bytes], vendors: Iterab
 def write_debrief(
     folder: Path, files: Mapping[Path, bytes | None], vendor: str, inputs: Collection[Path]
 ) -> None:
-    """Any report but this vendor's own unchanged debrief is kept in a folder beside this one."""
+    """Write the files, and move any report but this vendor's own to a folder beside this one."""
     purpose = _purpose(vendor)
     others = [
         path

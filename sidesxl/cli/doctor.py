@@ -1,4 +1,4 @@
-"""sidesxl doctor"""
+"""sidesxl doctor: check this computer's set-up."""
 
 from pathlib import Path
 from typing import Annotated

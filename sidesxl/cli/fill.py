@@ -1,4 +1,4 @@
-"""sidesxl fill"""
+"""sidesxl fill: calculate a workbook without Excel."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""sidesxl lab"""
+"""sidesxl lab: experiments on features and training sizes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""sidesxl new"""
+"""sidesxl new: write a study to fill in."""
 
 from pathlib import Path
 from typing import Annotated

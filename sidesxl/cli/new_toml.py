@@ -26,7 +26,7 @@ def open_keys(proposal: Proposal) -> list[str]:
 
 
 def as_toml(proposal: Proposal) -> bytes:
-    """Each empty value has its hint above it."""
+    """The study's text, with a hint above each value that the user must fill in."""
     lines = [f"# {' '.join(remark.split())}" for remark in proposal.remarks]
     lines += ['# Put your own figure in place of each "", then run: sidesxl report FILE -o out']
     for section, keys in _sections(proposal):

@@ -16,7 +16,7 @@ from sidesxl.readers.study import layout
 
 
 def as_workbook(proposal: Proposal, blank: bytes, file: str) -> bytes:
-    """The blank workbook drops its example as soon as anything is typed in it."""
+    """A copy of the blank workbook with the proposal's detectors and files typed in."""
     names = [(detector["name"],) for detector in proposal.detectors]
     tables: dict[str, tuple[str, Sequence[Sequence[Any]]]] = {
         layout.START: (layout.label_of(layout.NAME), names),
@@ -58,7 +58,7 @@ def _typed(xml: bytes, top: int, left: int, rows: Sequence[Sequence[Any]]) -> by
 
 
 def _file_rows(proposal: Proposal) -> Iterator[tuple[str | None, str, Any]]:
-    """A key that is not among those of Files has its own empty cell on Start."""
+    """The rows of the Files sheet. Any other key has its own empty cell on Start."""
     yield from ((None, f"truth.{key}", value) for key, value in proposal.truth.items())
     for detector in proposal.detectors:
         for kind, keys in detector.items():

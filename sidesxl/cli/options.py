@@ -18,6 +18,7 @@ WordTemplate = Annotated[
 
 
 def chosen_formats(text: str) -> list[str]:
+    """The file endings that --formats lists, each once."""
     names = [name.lstrip(".") for name in text.lower().replace(",", " ").split()]
     for name in names or [""]:
         if name not in FORMATS:
@@ -26,7 +27,7 @@ def chosen_formats(text: str) -> list[str]:
 
 
 def word_template_for(formats: list[str], given: Path | None) -> str | None:
-    """The option as a study's key would hold it."""
+    """The path that --word-template gives, as a study's key would hold it."""
     if given and "docx" not in formats:
         raise InputError("--word-template changes only the Word file. Add docx to --formats.")
     return str(given.absolute()) if given else None

@@ -15,6 +15,7 @@ from sidesxl.errors import InputError, MachineError
 from sidesxl.files import refuse_overwriting, require_folder
 from sidesxl.model.strict_json import as_json
 from sidesxl.model.technique_results import LAYER_FILE
+from sidesxl.pipeline import render_html, report_document
 
 if TYPE_CHECKING:
     from sidesxl.model.annotations import Annotations
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     from sidesxl.model.study import Study
     from sidesxl.present.document import Document
     from sidesxl.progress import Progress
-    from sidesxl.tender.bidder_records import Debrief, Letter
+    from sidesxl.tender.debrief import Debrief
+    from sidesxl.tender.letter import Letter
 
 _WORKBOOKS = ("xlsx", "xlsm")
 
@@ -61,14 +63,14 @@ def page_files(
 
 
 def bidders_docx(document: "Document", study: "Study", bidder: str = "") -> bytes:
-    """For one bidder, or for all. An old letter used as a template may name another in its head."""
+    """A Word file for one bidder, or for all. Refuses a template whose letterhead names another."""
     from sidesxl.report.word import study_docx
     from sidesxl.report.word.template import letterhead_text
-    from sidesxl.tender.debrief import names_a_rival
+    from sidesxl.tender.rivals import names_a_rival
 
     if name := study.report.word_template:
         template = study.path(name)
-        if names_a_rival(study, bidder)(letterhead_text(template)):
+        if names_a_rival(letterhead_text(template), study, bidder):
             raise InputError(
                 f"{template.name}: its header or footer names a bidder, whom other bidders must "
                 "not learn of. Take the name out, or use another template."
@@ -77,7 +79,7 @@ def bidders_docx(document: "Document", study: "Study", bidder: str = "") -> byte
 
 
 class Outputs:
-    """Where both are wanted, a second process builds the workbook while this one sets the pages."""
+    """The writer of a report's files. A second process builds the workbook beside the pages."""
 
     def __init__(self, folder: Path, formats: list[str]) -> None:
         require_folder(folder)
@@ -99,7 +101,7 @@ class Outputs:
     def write(
         self, result: "Result", progress: "Progress", annotations: "Annotations | None" = None
     ) -> list[Path]:
-        """The full report. `annotations` go into its workbook."""
+        """Write the full report, and return its paths. `annotations` go into its workbook."""
         self._check_inputs(result)
         flavours = [name for name in _WORKBOOKS if name in self.formats]
         pending: dict[str, Future[bytes]] = {
@@ -107,10 +109,12 @@ class Outputs:
             for name in flavours
             if self._helper
         }
-        contents = self._pages(partial(_report_html, result), progress)
+        contents = self._pages(partial(render_html, result), progress)
         if "docx" in self.formats:
             progress("Writing the Word file", 0.6)
-            contents["docx"] = _report_docx(result)
+            from sidesxl.report.word import study_docx
+
+            contents["docx"] = study_docx(report_document(result), result.study)
         for name in flavours:
             progress("Writing the workbook", 0.8)
             contents[name] = (
@@ -119,14 +123,17 @@ class Outputs:
                 else _workbook(result, self.folder, name, annotations)
             )
         files = self._files(contents, result.to_dict)
-        files |= self._layer(result)
+        from sidesxl.present.navigator import navigator_layers
+
+        if layers := navigator_layers(result):
+            files[self.folder / LAYER_FILE] = as_json(layers)
         write_full_report(self.folder, files, (each.name for each in result.study.listed))
         return list(files)
 
     def write_debrief(
         self, own: "Debrief | Letter", document: "Document", result: "Result", progress: "Progress"
     ) -> list[Path]:
-        """`result` gives only the buyer's look, and the files that must not be overwritten."""
+        """Write a debrief or a letter. `result` gives only the buyer's look and its inputs."""
         if "xlsm" in self.formats:
             raise InputError("--formats: a debrief holds no macros. Use xlsx.")
         inputs = self._check_inputs(result)
@@ -142,12 +149,6 @@ class Outputs:
         earlier = [path for path in map(self._path, FORMATS) if result.tender and path.is_file()]
         write_debrief(self.folder, {**dict.fromkeys(earlier), **files}, own.name, inputs)
         return list(files)
-
-    def _layer(self, result: "Result") -> dict[Path, bytes]:
-        from sidesxl.present.navigator import navigator_layers
-
-        layers = navigator_layers(result)
-        return {self.folder / LAYER_FILE: as_json(layers)} if layers else {}
 
     def _check_inputs(self, result: "Result") -> list[Path]:
         inputs = [result.study.source.path, *(source.path for source in result.inputs)]
@@ -172,19 +173,6 @@ class Outputs:
         progress("Setting the pages", 0.4)
         contents, self.failure = page_files(text, self.formats, self.folder)
         return contents
-
-
-def _report_html(result: "Result") -> str:
-    from sidesxl.pipeline import render_html
-
-    return render_html(result)
-
-
-def _report_docx(result: "Result") -> bytes:
-    from sidesxl.pipeline import report_document
-    from sidesxl.report.word import study_docx
-
-    return study_docx(report_document(result), result.study)
 
 
 def _debrief_html(document: "Document", result: "Result") -> str:

@@ -1,4 +1,4 @@
-"""sidesxl pack"""
+"""sidesxl pack: write what a buyer publishes."""
 
 import sys
 from pathlib import Path
@@ -9,13 +9,13 @@ from typer import Argument, Option
 from sidesxl.cli.options import chosen_formats
 from sidesxl.errors import InputError
 from sidesxl.files import require_folder, write_files
+from sidesxl.files.checksums import LIST_NAME
 from sidesxl.text.figures import counted, listed
 
 if TYPE_CHECKING:
     from sidesxl.model.study import Study
 
 _FORMATS = ("pdf", "docx", "html")
-_PURPOSE = "pack"
 
 
 def pack(
@@ -36,8 +36,8 @@ def pack(
     from sidesxl.excel.workbook.tender.response_form import response_form
     from sidesxl.readers.study import load_rules
     from sidesxl.report.html import debrief_html
-    from sidesxl.tender.pack import pack_of
     from sidesxl.tender.pages.pack import FORM_FILE, RULES_FILE, pack_document
+    from sidesxl.tender.plan import planned_test
     from sidesxl.tender.published import PublishedRules
 
     wanted = chosen_formats(formats)
@@ -46,24 +46,25 @@ def pack(
     study = load_rules(study_file)
     assert study.tender
     _require_its_own_folder(output, study)
-    public = pack_of(PublishedRules.of(study.tender, study.environment))
-    document = pack_document(public, study.report.paper)
+    rules = PublishedRules.of(study.tender, study.environment)
+    document = pack_document(rules, study.report.paper)
     pages, failure = page_files(debrief_html(document, study), wanted, output, "pack")
     if "docx" in wanted:
         pages["docx"] = bidders_docx(document, study)
     files = {output / f"pack.{name}": content for name, content in pages.items()}
-    files[output / FORM_FILE] = response_form(public.rules)
-    files[output / RULES_FILE] = public.rules.to_json()
+    files[output / FORM_FILE] = response_form(rules)
+    files[output / RULES_FILE] = rules.to_json()
     # A pack in a format that is not asked for again would keep the old rules.
     stale = [path for name in _FORMATS if (path := output / f"pack.{name}").exists()]
-    write_files({**dict.fromkeys(stale), **files}, _PURPOSE)
+    write_files({**dict.fromkeys(stale), **files}, "pack")
 
-    test = public.test
     if study.tender.needs_a_test:
+        test = planned_test(study.tender)
         print(f"The test needs {counted(test.attacks, 'attack')} and {counted(test.days, 'day')}.")
-    print(f"Fingerprint of the rules: {public.rules.fingerprint}")
+    print(f"Fingerprint of the rules: {rules.fingerprint}")
     print(f"Wrote {', '.join(map(str, files))}")
-    _name_strangers(output, set(files))
+    if rest := sorted(p.name for p in output.iterdir() if p not in {*files, output / LIST_NAME}):
+        print(f"Publish only these files. {output} also holds {listed(rest)}.", file=sys.stderr)
     if failure:
         raise failure
 
@@ -78,10 +79,3 @@ def _require_its_own_folder(folder: Path, study: "Study") -> None:
             f"{folder} holds {private[0]}, which bidders must not see. Give the pack its own "
             "folder."
         )
-
-
-def _name_strangers(folder: Path, written: set[Path]) -> None:
-    from sidesxl.files.checksums import LIST_NAME
-
-    if rest := sorted(p.name for p in folder.iterdir() if p not in {*written, folder / LIST_NAME}):
-        print(f"Publish only these files. {folder} also holds {listed(rest)}.", file=sys.stderr)

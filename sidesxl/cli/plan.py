@@ -1,4 +1,4 @@
-"""sidesxl plan"""
+"""sidesxl plan: the size of a test."""
 
 import json
 from dataclasses import asdict

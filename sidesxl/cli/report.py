@@ -1,4 +1,4 @@
-"""sidesxl report"""
+"""sidesxl report: judge a study, for the buyer or for one bidder."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +8,15 @@ from typer import Argument, Option
 
 from sidesxl.cli.console import print_table, progress
 from sidesxl.cli.options import WordTemplate, chosen_formats, word_template_for
-from sidesxl.errors import InputError
+from sidesxl.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
     from sidesxl.model.result import Result
+    from sidesxl.model.study import Study
+    from sidesxl.present.document import Document
+    from sidesxl.tender.debrief import Debrief
+    from sidesxl.tender.letter import Letter
+    from sidesxl.tender.records import TenderResult
 
 FORMATS_HELP = "Any of pdf, docx, xlsx, json, html and xlsm, separated by commas."
 
@@ -56,7 +61,6 @@ def report(
     Example: sidesxl report study.xlsx -o out
     """
     from sidesxl.cli.outputs import Outputs
-    from sidesxl.cli.tender import for_a_bidder, print_award
     from sidesxl.model.study import PAPERS
     from sidesxl.pipeline import load_study
     from sidesxl.readers.study.annotations import annotations_in
@@ -68,7 +72,6 @@ def report(
         raise InputError(f"--paper is '{paper}', but must be A4 or Letter.")
     with progress() as advance, Outputs(output, wanted) as outputs:
         from sidesxl.pipeline import evaluate
-        from sidesxl.tender.debrief import bidder_named
 
         study = load_study(study_file)
         options = {
@@ -82,13 +85,13 @@ def report(
             from sidesxl.model.period import Period, for_period
 
             study = for_period(study, Period.named(period))
-        bidder = debrief and bidder_named(study, debrief)
+        bidder = debrief and _bidder_named(study, debrief)
         if (name_winner or price_points) and not (bidder and study.tender):
             raise InputError("--name-winner and --price-points need --debrief and a tender.")
         result = evaluate(study, advance)
         notes = None
         if bidder:
-            own, document, lines = for_a_bidder(result, bidder, name_winner, price_points)
+            own, document, lines = _for_a_bidder(result, bidder, name_winner, price_points)
             written = outputs.write_debrief(own, document, result, advance)
         else:
             if {"xlsx", "xlsm"} & set(wanted):
@@ -98,7 +101,7 @@ def report(
     if bidder:
         print(*lines, sep="\n")
     elif isinstance(result, TenderResult):
-        print_award(result, result.tender)
+        _print_award(result)
     else:
         _print_verdict(result)
     if notes and notes.left_behind:
@@ -120,3 +123,58 @@ def _print_verdict(result: "Result") -> None:
     print(sentences.verdict(result), *sentences.advice(result), sep="\n")
     print_table(summary_table(result))
     print(*(f"Bear in mind: {caveat}" for caveat in caveats(result)), sep="\n")
+
+
+def _print_award(result: "TenderResult") -> None:
+    from sidesxl.tender.pages import award_sentences, award_tables
+
+    award = result.tender
+    print(award_sentences.verdict(award), award_sentences.advice(result, award), sep="\n")
+    print_table(award_tables.summary(result, award))
+    for question, answer in award_sentences.will_it_stand(result, award):
+        print(f"{question}: {answer}")
+    for caveat in award_sentences.caveats(result, award):
+        print(f"Bear in mind: {caveat}")
+    print(f"Fingerprint of the rules: {award.fingerprint}")
+
+
+def _bidder_named(study: "Study", name: str) -> str:
+    """The detector's name as the study spells it."""
+    from sidesxl.text.names import folded
+
+    names = {folded(detector.name): detector.name for detector in study.listed}
+    if folded(name) not in names:
+        raise InputError(
+            f"--debrief: the study has no detector '{name}'. {did_you_mean(name, names.values())}"
+        )
+    return names[folded(name)]
+
+
+def _for_a_bidder(
+    result: "Result", bidder: str, name_winner: bool, price_points: bool
+) -> "tuple[Debrief | Letter, Document, list[str]]":
+    """What it may be told, as a record and as a document, and what to tell the buyer."""
+    from sidesxl.tender.debrief import debrief_of
+    from sidesxl.tender.letter import letter_of
+    from sidesxl.tender.pages.debrief import debrief_document, debrief_sentence
+    from sidesxl.tender.pages.letter import OUTCOMES, letter_document, withholds_points
+    from sidesxl.tender.records import TenderResult
+
+    paper = result.study.report.paper
+    if not (isinstance(result, TenderResult) and bidder in result.tender.ranks):
+        own = debrief_of(result, bidder)
+        lines = [debrief_sentence(own)]
+        if own.hides_its_setting:
+            lines.append(
+                "Your costs chose its setting, so its results there would give them away. To show "
+                "its results, give the detector the threshold or the rates that its vendor named."
+            )
+        return own, debrief_document(own, paper), lines
+    letter = letter_of(result, bidder, name_winner, price_points)
+    lines = [f"To {bidder}: {OUTCOMES[letter.placing]}"]
+    if withholds_points(letter):
+        lines.append(
+            "The letter withholds points that would give away another bid's price. "
+            "--price-points shows them."
+        )
+    return letter, letter_document(letter, paper), lines

@@ -148,6 +148,12 @@ def _detector_result(
     counts = accuracy.counts_of(option)
     digest = digest_of(profile, option.choices, environment.stakes)
     stopped = float(option.costing.share_read * option.performance.corrected)
+    # Costs can only switch a yes/no detector off, or have it always alert.
+    is_yes_no = (
+        profile.roc
+        and not profile.is_tuned
+        and max(candidate.point.alpha, candidate.point.gamma) < 1
+    )
     result = DetectorResult(
         name=option.name,
         evidence=profile.detector.kind,
@@ -186,6 +192,9 @@ def _detector_result(
             and len(digest) < len(profile.offered) - 1
         ),
         has_one_setting=profile.has_one_setting,
+        is_set_by_costs=not (
+            profile.has_one_setting or profile.fixed or profile.in_use or is_yes_no
+        ),
         tickets=evidence.tickets.get(option.name),
         false_alarms=logs.noise_of(seen) if seen else None,
         annual_loss=None if profile.has_one_class else annual_loss(environment, stopped, amounts),

@@ -1,4 +1,4 @@
-"""The monthly example's evidence. RandomState's stream is frozen, so every numpy gives the same."""
+"""The monthly example's evidence: a synthetic year of attack tests and alerts."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -34,7 +34,7 @@ _WEEKEND_SHARE, _ALERTS_A_BURST = 0.35, 3
 _Alert = tuple[datetime, str, str, str]
 
 
-def monthly() -> dict[str, bytes]:
+def evidence() -> dict[str, bytes]:
     """Eight fresh test attacks a month. The network sensor goes nearly blind in September."""
     random, files = RandomState(2026), {}
     for month in range(1, 13):

@@ -1,10 +1,12 @@
 """The shipped examples as files. Run as a module, it rebuilds workbooks/."""
 
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sidesxl.errors import InputError, did_you_mean
 from sidesxl.files import TEMPLATES, WORKBOOKS, write_files
+from sidesxl.pipeline import evaluate, load_study
 
 EXAMPLES = {path.stem: path for path in sorted((TEMPLATES / "examples").glob("*.toml"))}
 READY_MADE = {
@@ -29,20 +31,13 @@ def example_files(name: str, target: Path) -> dict[Path, bytes]:
 
 
 def _evidence(name: str) -> dict[str, bytes]:
-    if name == "siem":
-        from sidesxl.examples.siem import siem
-
-        return siem()
-    if name not in ("tender", "monthly"):
-        return {}
-    from sidesxl.examples import monthly as synthetic_audit
-    from sidesxl.examples import trials as synthetic
-
-    return synthetic.tender() if name == "tender" else synthetic_audit.monthly()
+    """The files beside an example, which the module of its name makes, by their paths."""
+    has_files = name in ("tender", "monthly", "siem")
+    return import_module(f"sidesxl.examples.{name}").evidence() if has_files else {}
 
 
 def built(name: str, with_macros: bool = False) -> bytes:
-    from sidesxl import evaluate, load_study
+    """An example's workbook, built afresh. That of the starter is the blank template."""
     from sidesxl.excel.workbook.build import build_workbook
 
     files = {f"{name}.toml": EXAMPLES[name].read_bytes(), **_evidence(name)}

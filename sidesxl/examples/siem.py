@@ -54,7 +54,7 @@ class _Notable:
     disposition: str
 
 
-def siem() -> dict[str, bytes]:
+def evidence() -> dict[str, bytes]:
     """Weekly Atomic Red Team runs, one purple-team round in VECTR, and Splunk's notables."""
     random, notables = RandomState(2026), list[_Notable]()
     weekly = _csv(_weekly_tests(random, notables))

@@ -25,12 +25,12 @@ def read_input(path: Path, max_bytes: int) -> bytes:
 
 
 def unreadable(path: Path, error: OSError) -> InputError:
-    """The error to raise, with the system's reason but not its number."""
+    """The error for a file that cannot be read, with the system's reason."""
     return InputError(f"{path}: cannot be read ({error.strerror or error}).")
 
 
 def sha256(path: Path) -> str:
-    """In hexadecimal digits. The file is never held in memory whole."""
+    """A file's SHA-256 in hexadecimal digits. The file is never held in memory whole."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -17,7 +17,7 @@ _MOST_RIGHTS_BYTES = 1 << 17
 
 @contextmanager
 def drafted(path: Path, content: bytes) -> Iterator[Path]:
-    """The draft is never more open than the file at `path`, and is gone afterwards."""
+    """A temporary file with this content, beside `path` and open to no more people than it is."""
     draft = path.with_name(f".sidesxl-{secrets.token_hex(_DIGITS // 2)}.draft")
     replaces = path.is_file()
     mode = 0o600 if replaces else 0o666
@@ -35,7 +35,7 @@ def drafted(path: Path, content: bytes) -> Iterator[Path]:
 
 
 def copy_permissions(old: Path, new: Path) -> None:
-    """Where the system refuses, `new` stays private or, on Windows, as open as its folder."""
+    """Give `new` the owner and permissions of `old`, as far as the system allows."""
     if sys.platform == "win32":
         from ctypes import byref, c_ulong, create_string_buffer, windll
 
@@ -54,7 +54,7 @@ def copy_permissions(old: Path, new: Path) -> None:
 
 
 def remove_drafts(folder: Path, older_than_seconds: float | None = None) -> None:
-    """Clears up after killed runs. Give an age where another run may be at work."""
+    """Delete the drafts that killed runs left. Give an age where another run may be at work."""
     for draft in folder.glob(_PATTERN):
         with suppress(OSError):
             age = time.time() - draft.stat().st_mtime

@@ -1,4 +1,8 @@
-"""A workbook file as the zip of XML parts that it is."""
+"""A workbook file as the zip of XML parts that it is.
+
+The format is ECMA-376 Part 2, Open Packaging Conventions:
+https://ecma-international.org/publications-and-standards/standards/ecma-376/
+"""
 
 import io
 import posixpath
@@ -14,7 +18,7 @@ MAX_UNPACKED_BYTES = 1 << 30
 
 
 def refuse_oversized(package: zipfile.ZipFile, file: str) -> None:
-    """Raises before anything is unpacked, since a small zip file can hold gigabytes."""
+    """Refuse a zip file that would unpack to too much, as even a small one can."""
     if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(f"{file}: unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB, the limit.")
 

@@ -30,7 +30,10 @@ def write_files(
     is_spare: Callable[[Path], bool] = lambda path: False,
     keep_in: Path | None = None,
 ) -> list[Path]:
-    """Change every file or none, so that a folder never mixes two runs. None removes a file.
+    """Write the files, and take every change back if one fails. None removes a file.
+
+    All are drafted first and then renamed in turn. A kill between two renames leaves each file
+    whole, but some from the earlier run, until the call is made again.
 
     Files that have a `purpose` go on a list of checksums in their folder, by which the next call
     for that purpose knows them. `is_spare` vouches for further files that may go. Any other is kept
@@ -73,7 +76,7 @@ def _holds(path: Path, content: bytes | None) -> bool:
 
 
 def patiently(step: Callable[[], object]) -> None:
-    """On Windows, tries for two seconds while another program holds a file."""
+    """Run `step`. On Windows, retry for two seconds while another program holds its file."""
     for seconds in _PAUSES_SECONDS:
         with suppress(PermissionError):
             step()
@@ -165,7 +168,7 @@ class _Change:
 
 
 def _reserve_name(folder: Path, path: Path) -> Path:
-    """Creating the file is what stops two runs from choosing one name."""
+    """A free name for a kept file. It is created at once, so that no other run chooses it."""
     numbers = count(1)
     while True:
         kept = folder / f"{path.stem}.kept-{next(numbers)}{path.suffix}"

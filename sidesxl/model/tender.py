@@ -36,7 +36,7 @@ class Measure(StrEnum):
 
     @property
     def is_a_share(self) -> bool:
-        """A share runs from 0 to 1, and more is better. Of the others, less is better."""
+        """Whether it runs from 0 to 1, where more is better. Of the others, less is better."""
         return self in (Measure.DETECTION, Measure.CID)
 
 
@@ -81,8 +81,8 @@ class Criterion(StudySection):
         return self.worst or 0.0, self.out_of or self.best or 0.0
 
 
-def _fit_a_cell(names: tuple[str, ...]) -> Any:
-    """A cell separates them with semicolons, so a list does too."""
+def _split_at_semicolons(names: tuple[str, ...]) -> Any:
+    """The names, split at semicolons as a workbook's cell would split them."""
     parts = (part.strip() for name in names for part in name.split(";"))
     return tuple(filter(None, parts))
 
@@ -116,7 +116,7 @@ class Tender(StudySection):
         PriceFormula.RATIO.value,
     )
     criterion: tuple[Criterion, ...] = Field((), max_length=MAX_CRITERIA)
-    categories: Annotated[Words, AfterValidator(_fit_a_cell)] = ask(
+    categories: Annotated[Words, AfterValidator(_split_at_semicolons)] = ask(
         "Kinds of attack to test", "The test plan shares its attacks equally among them.", ()
     )
     test_attacks: Count | None = ask(
@@ -133,6 +133,7 @@ class Tender(StudySection):
 
     @property
     def total_weight(self) -> float:
+        """The sum of the weights, that of price included."""
         return sum((criterion.weight for criterion in self.criterion), self.price_weight)
 
     def points(self, weight: float) -> float:

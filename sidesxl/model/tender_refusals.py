@@ -1,4 +1,4 @@
-"""Why a tender is refused, in the way of `refusals`: Python and the cells apply the same ones."""
+"""The mistakes for which a tender is refused. Python and the workbook apply the same tables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _WHOLE_WEIGHTS = 10
 
 @dataclass(frozen=True)
 class TenderRefusal(Generic[_Facts]):
-    """The message continues from the name of its key, and names other keys in braces."""
+    """One mistake. Its message continues from its key's name, and names other keys in braces."""
 
     key: str
     message: str
@@ -51,12 +51,12 @@ class CriterionFacts:
     number: Callable[[str], Values]
     measures: Callable[[Measure], Values]
     name_is_taken: Values
-    """By the price, a requirement or an earlier criterion."""
+    """Whether the price, a requirement or an earlier criterion has its name."""
 
 
 @dataclass(frozen=True)
 class BidFacts:
-    """`tender.given` answers for this detector."""
+    """What the refusals ask about one bid. `tender.given` answers for its detector."""
 
     tender: TenderFacts
     is_a_bid: Values
@@ -69,11 +69,11 @@ class EntryFacts:
 
     is_a_mark: Values
     is_an_answer: Values
-    """A reason alone is neither."""
+    """A reason alone is neither a mark nor an answer."""
     names_a_criterion: Values
     names_a_requirement: Values
     out_of: Values
-    """Of the marked criterion that it names; 0 if it names none."""
+    """The top mark of the criterion that it names; 0 if it names no marked one."""
     mark: Values
     is_repeated: Values
 

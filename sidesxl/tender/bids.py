@@ -34,7 +34,7 @@ class Bidder:
     """One bid's inputs and its test, before it is scored."""
 
     row: int
-    """In the workings, and in the result's paired margins."""
+    """Its row in the workings, and in the result's paired margins."""
     detector: Detector
     test: DetectorResult | None
     """None where it was not tested, whatever it claims."""
@@ -45,7 +45,7 @@ class Bidder:
         return self.detector.name
 
     def measured(self, measure: str, category: str | None = None) -> BidFigure:
-        """NaN where its test does not give the figure."""
+        """A figure from its test, for all attacks or one kind. NaN if the test gives none."""
         if not self.test:
             return BidFigure()
         if category:
@@ -74,7 +74,7 @@ class Bidder:
 
 
 def _median_delay(test: DetectorResult) -> BidFigure:
-    """A missed attack is infinitely late. The limits are the order statistics of the sign test."""
+    """The median delay, with a miss as infinitely late, and the sign test's interval for it."""
     each = test.attacks.each if test.attacks else ()
     delays = sorted(a.seconds_to_detect if a.detected else inf for a in each)
     if not delays or any(map(isnan, delays)):
@@ -132,6 +132,7 @@ class Contest:
 
     @property
     def admitted(self) -> list[Bidder]:
+        """The bids that pass every gate."""
         return [bidder for bidder in self.bidders if self.admission.is_admitted[bidder.row]]
 
     @cached_property
@@ -142,24 +143,24 @@ class Contest:
         ]
 
     def failed_gates(self, bidder: Bidder) -> tuple[Gate, ...]:
-        """Empty for an admitted bid."""
+        """The gates that exclude this bid, if any."""
         return tuple(gate for gate, fails in self.admission.fails.items() if fails[bidder.row])
 
     def scoring(self, among: Sequence[Bidder]) -> Scoring:
-        """As if exactly these were admitted."""
+        """The points and ranks if exactly these bids were admitted."""
         is_admitted = np.isin(np.arange(self.rows), [bidder.row for bidder in among])
         return scored(
             ArrayWorkings(self.rows), self.terms, self._criteria, self.prices, is_admitted
         )
 
     def winner(self, scoring: Scoring) -> Bidder | None:
-        """None where no bid is admitted, or lots must be drawn."""
+        """The winning bid. None where no bid is admitted, or lots must be drawn."""
         if scoring.outcome in (AwardOutcome.NONE_ADMITTED, AwardOutcome.TIE):
             return None
         return next(bidder for bidder in self.bidders if bidder.row == scoring.leader)
 
     def points_of(self, bidder: Bidder, scoring: Scoring) -> list[float]:
-        """On each criterion, and last on price."""
+        """A bid's points on each criterion, and last on price."""
         return [float(column[bidder.row]) for column in (*scoring.points, scoring.price_points)]
 
     def lacking(self, bidder: Bidder) -> list[Criterion]:

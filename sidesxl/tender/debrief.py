@@ -1,81 +1,122 @@
-"""One vendor's own result, picked out of the full one."""
+"""All that a bidder may be told of its own test. A debrief's files are made from this alone.
 
-from collections.abc import Callable
-from dataclasses import replace
+No figure in it depends on what the buyer assumed. A bidder knows its own rates, so from any such
+figure it could work out the buyer's attacks a year, traffic or costs.
+"""
 
-from sidesxl.errors import InputError, did_you_mean
-from sidesxl.model.result import Result
-from sidesxl.model.study import Study
-from sidesxl.tender.bidder_records import Debrief, OwnAttacks, OwnIntervals, OwnPoint, OwnRule
-from sidesxl.text.names import folded, letters_of
+from dataclasses import dataclass, field, fields, replace
+from math import nan
+from typing import Any
+
+from sidesxl.model.kinds import Kind
+from sidesxl.model.log_results import Noise
+from sidesxl.model.point_results import Auc, Point
+from sidesxl.model.result import FORMAT, Category, Claim, Result, Tested
+from sidesxl.model.strict_json import plain
+from sidesxl.model.tender import Measure
+from sidesxl.stats.intervals import UNKNOWN, Interval
+from sidesxl.tender.rivals import names_a_rival
+
+_RATES = ("alpha", "gamma", "cid", "false_alarms_per_day")
 
 
-def bidder_named(study: Study, name: str) -> str:
-    """The detector's name as the study spells it."""
-    names = {folded(detector.name): detector.name for detector in study.listed}
-    if folded(name) not in names:
-        raise InputError(
-            f"--debrief: the study has no detector '{name}'. {did_you_mean(name, names.values())}"
-        )
-    return names[folded(name)]
+@dataclass(frozen=True)
+class OwnPoint:
+    """The setting at which it was judged. A figure that is withheld is NaN."""
+
+    intervals: dict[str, Interval]
+    threshold: float = nan
+    alpha: float = nan
+    gamma: float = nan
+    cid: float = nan
+    false_alarms_per_day: float = nan
 
 
-def names_a_rival(study: Study, bidder: str) -> Callable[[str], bool]:
-    """Whether a text holds a rival's name, whatever stands beside it or between its letters."""
-    rivals = [letters_of(d.name) or d.name for d in study.listed if d.name != bidder]
-    # A name of a letter or two is inside most words, so it must stand alone to count.
-    short, long = {r for r in rivals if len(r) < 3}, [r for r in rivals if len(r) >= 3]
+@dataclass(frozen=True)
+class OwnAttacks:
+    """What its log caught. The attacks are the buyer's, so they are counted and not listed."""
 
-    def does(text: str) -> bool:
-        words = set(map(letters_of, "".join(c if c.isalnum() else " " for c in text).split()))
-        return bool(short & words) or any(
-            rival in letters_of(text) or rival in text for rival in long
-        )
+    detected: int
+    total: int
+    expected_by_chance: float
+    median_seconds: float
+    shows_nothing: bool
 
-    return does
+
+@dataclass(frozen=True)
+class OwnRule:
+    """One of its noisiest rules."""
+
+    rule: str
+    false_alarms: int
+
+
+@dataclass(frozen=True)
+class Debrief:
+    """One detector's own results. Its keys stand where a full result has them."""
+
+    name: str
+    evidence: Kind
+    basis: str
+    tested: Tested | None
+    auc: Auc
+    recommended: OwnPoint
+    counts: dict[str, int | None] | None = None
+    false_alarms: Noise | None = None
+    categories: tuple[Category, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    attacks: OwnAttacks | None = None
+    noisy_rules: tuple[OwnRule, ...] = ()
+    hides_its_setting: bool = field(default=False, metadata={"json": False})
+    """Whether the buyer's costs chose its setting, so that no result at that setting is given."""
+
+    @property
+    def title(self) -> str:
+        return f"Debrief for {self.name}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of report.json."""
+        return {"format": FORMAT, "title": self.title, "debrief": True, "detectors": [plain(self)]}
 
 
 def debrief_of(result: Result, bidder: str) -> Debrief:
-    """The only texts taken over are kinds of attack and its own rules, if they name no rival."""
-    own, is_private = result.detector(bidder), names_a_rival(result.study, bidder)
-    point, attacks = own.recommended, own.attacks
+    """The bidder's part of the result. A kind of attack or a rule that names a rival is renamed."""
+    study, own = result.study, result.detector(bidder)
+    no_figures = OwnPoint(dict.fromkeys(_RATES, UNKNOWN))
+    debrief = Debrief(own.name, own.evidence, own.basis, own.tested, own.auc, no_figures)
+    if own.is_set_by_costs:
+        return replace(debrief, hides_its_setting=True)
+
+    # False alarms are given only as they were counted: by the event, or by the day.
+    withheld = {"cid", "false_alarms_per_day" if own.is_by_event else "alpha"}
+    if study.tender and study.tender.measures(Measure.CID):
+        withheld = set()  # The pack has published the base rate and the traffic.
 
     def shown(text: str, stand_in: str) -> str:
-        return stand_in if is_private(text) else text
+        return stand_in if names_a_rival(text, study, bidder) else text
 
-    limits = point.intervals
-    return Debrief(
-        name=own.name,
-        evidence=own.evidence,
-        basis=own.basis,
-        tested=own.tested,
+    attacks = own.attacks
+    return replace(
+        debrief,
+        recommended=_without(withheld, own.recommended),
         counts=dict(own.counts) if own.counts else None,
-        auc=own.auc,
-        recommended=OwnPoint(
-            point.threshold,
-            point.alpha,
-            point.gamma,
-            point.cid,
-            point.false_alarms_per_day,
-            OwnIntervals(limits.alpha, limits.gamma, limits.cid, limits.false_alarms_per_day),
-        ),
         false_alarms=own.false_alarms,
         categories=tuple(
             replace(kind, name=shown(kind.name, f"Kind {number}"))
             for number, kind in enumerate(own.categories, 1)
         ),
-        claims=own.claims,
-        attacks=None
-        if attacks is None
-        else OwnAttacks(
-            attacks.detected,
-            attacks.total,
-            attacks.expected_by_chance,
-            attacks.median_seconds,
-            attacks.shows_nothing,
-        ),
+        claims=tuple(claim for claim in own.claims if claim.rate not in withheld),
+        attacks=OwnAttacks(*(getattr(attacks, f.name) for f in fields(OwnAttacks)))
+        if attacks
+        else None,
         noisy_rules=tuple(
             OwnRule(shown(rule.rule, f"Rule {number}"), rule.false_alarms)
             for number, rule in enumerate(own.noisy_rules, 1)
         ),
     )
+
+
+def _without(withheld: set[str], point: Point) -> OwnPoint:
+    limits = {r: UNKNOWN if r in withheld else getattr(point.intervals, r) for r in _RATES}
+    rates = {rate: getattr(point, rate) for rate in _RATES if rate not in withheld}
+    return OwnPoint(limits, point.threshold, **rates)

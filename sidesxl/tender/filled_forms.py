@@ -1,6 +1,6 @@
 """Bidders' response forms, read back into the study that names them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ Answers = dict[Question, tuple[str, str]]
 
 
 def with_responses(keys: StudyKeys, folder: Path) -> tuple[StudyKeys, list[Source]]:
-    """Each answer becomes its detector's own key, so that no later step needs the forms."""
+    """The keys with each form's answers as its detector's own, and the forms that were read."""
     problems, detectors, sources = Problems(), list(keys.detector), []
     for index, detector in enumerate(keys.detector):
         if not (keys.tender and detector.response):
@@ -56,7 +56,7 @@ def _answers(path: Path, tender: Tender) -> Answers:
 
 
 def _check_the_name(answers: Answers, own: Detector, detectors: Sequence[Detector]) -> None:
-    """A firm may sign with a longer name, so only another bidder's name is a mistake."""
+    """Refuse a form that is signed with another bidder's name. A longer name of its own is fine."""
     where, name = answers.get(BIDDER, ("", ""))
     named = [d.name for d in detectors if letters_of(name).startswith(letters_of(d.name) or " ")]
     if named and own.name not in named and letters_of(own.name) not in letters_of(name):
@@ -100,12 +100,8 @@ def _value(question: Question, where: str, text: str) -> Any:
     try:
         value: Any = Detector.model_validate({"name": "Bidder", **given}).model_dump()
     except ValidationError as failure:
-        raise InputError(*_complaints(failure, where)) from None
+        complaints = (e.get("ctx", {}).get("error") or e["msg"] for e in failure.errors())
+        raise InputError(*(f"{where} {each}" for each in complaints)) from None
     for key in question.path:
         value = value[key]
     return value
-
-
-def _complaints(failure: ValidationError, where: str) -> Iterator[str]:
-    for error in failure.errors():
-        yield f"{where} {error.get('ctx', {}).get('error') or error['msg']}"

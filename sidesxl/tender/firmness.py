@@ -13,7 +13,7 @@ _MEASURED_GATES = {
     Gate.MIN_DETECTION: Measure.DETECTION,
     Gate.MAX_FALSE_ALARMS_PER_DAY: Measure.FALSE_ALARMS_PER_DAY,
 }
-_LEVEL = 1e-9
+_EQUAL = 1e-9
 """Points this close are equal."""
 
 
@@ -31,12 +31,14 @@ def near_gates(bidder: Bidder, contest: Contest) -> tuple[NearGate, ...]:
 
 
 def firmness_of(contest: Contest, scoring: Scoring) -> Firmness:
-    """With no winner, it says only what admitting a bid would do."""
+    """What could change the award. With no winner, only what admitting a bid would do."""
     winner, admitted = contest.winner(scoring), contest.admitted
-    hopeful = [bidder for bidder in contest.bidders if _may_pass(bidder, contest)]
-    unmarked = tuple(bidder.name for bidder in hopeful if contest.lacking(bidder))
+    narrowly_excluded = [
+        bidder for bidder in contest.bidders if _is_narrowly_excluded(bidder, contest)
+    ]
+    unmarked = tuple(bidder.name for bidder in narrowly_excluded if contest.lacking(bidder))
     if_admitted = {
-        b.name: contest.scoring([*admitted, b]) for b in hopeful if b.name not in unmarked
+        b.name: contest.scoring([*admitted, b]) for b in narrowly_excluded if b.name not in unmarked
     }
     admissions = _turns(contest, winner, if_admitted)
     if not winner:
@@ -52,7 +54,7 @@ def firmness_of(contest: Contest, scoring: Scoring) -> Firmness:
     would_lose = if_admitted.keys() - {admission.bid for admission in admissions}
     challengers = tuple(
         bidder.name
-        for bidder in hopeful
+        for bidder in narrowly_excluded
         if bidder.name in would_lose
         and _lead(contest, if_admitted[bidder.name], winner, bidder).at_least < 0
     )
@@ -84,14 +86,14 @@ def _turns(contest: Contest, winner: Bidder | None, cases: dict[str, Scoring]) -
     )
 
 
-def _may_pass(bidder: Bidder, contest: Contest) -> bool:
+def _is_narrowly_excluded(bidder: Bidder, contest: Contest) -> bool:
     """Whether it is excluded, but only at gates that it is near."""
     failed = set(contest.failed_gates(bidder))
     return bool(failed) and failed <= {near.gate for near in near_gates(bidder, contest)}
 
 
 def _lead(contest: Contest, scoring: Scoring, winner: Bidder, rival: Bidder) -> Lead:
-    """Criteria that rest on the same attacks, or the same days, are taken to err together."""
+    """The winner's lead over a rival. Criteria on the same attacks, or days, err together."""
     of_attacks = of_days = 0.0
     for criterion, scale in zip(contest.tender.criterion, contest.scales, strict=True):
         if not criterion.measure:
@@ -130,19 +132,22 @@ def _margin(
 def _weight_changes(
     contest: Contest, scoring: Scoring, winner: Bidder, rivals: list[Bidder]
 ) -> tuple[WeightChange, ...]:
-    """A lead is a straight line in one weight, so it crosses zero once at most."""
+    """For each criterion, the nearest weight at which a rival draws level.
+
+    A lead is a straight line in one weight, so it crosses zero once at most.
+    """
     names = [*(criterion.name for criterion in contest.tender.criterion), PRICE]
     worth = [*(scale.points for scale in contest.scales), contest.terms.price_points]
     own = np.array(contest.points_of(winner, scoring))
     gaps = {rival.name: own - contest.points_of(rival, scoring) for rival in rivals}
     changes = []
     for index, (name, now) in enumerate(zip(names, worth, strict=True)):
-        if not _LEVEL < now < 100 - _LEVEL:
+        if not _EQUAL < now < 100 - _EQUAL:
             continue
         found = []
         for rival, gap in gaps.items():
             alone, without = gap[index] / now, (gap.sum() - gap[index]) / (100 - now)
-            if min(alone, without) < -_LEVEL and max(alone, without) > _LEVEL:
+            if min(alone, without) < -_EQUAL and max(alone, without) > _EQUAL:
                 found.append(WeightChange(name, now, 100 * without / (without - alone), rival))
         if found:
             changes.append(min(found, key=_move))

@@ -1,64 +1,142 @@
-"""One bidder's own part of an award, picked out of the full one."""
+"""All that a bidder may be told of an award. A letter's files are made from this alone."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
-from math import nan
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any
 
 from sidesxl.errors import InputError
-from sidesxl.model.result import Result
+from sidesxl.model.result import FORMAT
+from sidesxl.model.strict_json import plain
 from sidesxl.model.tender import PRICE, Measure, PriceFormula, Tender
-from sidesxl.stats.intervals import UNKNOWN
-from sidesxl.tender.bidder_records import Debrief, DebriefPoints, Disclosure, Letter, Placing
-from sidesxl.tender.debrief import debrief_of
+from sidesxl.tender.debrief import Debrief, debrief_of
 from sidesxl.tender.published import PublishedRules
-from sidesxl.tender.records import Award, Bid
+from sidesxl.tender.records import Award, Bid, TenderResult
+from sidesxl.tender.rivals import is_named, quotes_any
 from sidesxl.tender.scoring import in_hundredths
-from sidesxl.text.names import letters_of
 
-_DISTINCT = 6
-"""A name of this many letters is unlikely to be part of another word by chance."""
-_ANYONE = ("the", "bidder", "vendor", "supplier", "product")
-"""First words that tell no bidder from another."""
+_LEAST_TELLING_PRICE = 1000
+"""A smaller number in a reason is more likely a count of hours or of sites."""
 
 
-def letter_of(result: Result, award: Award, bidder: str, asked: Disclosure) -> Letter:
-    """Raises InputError if a reason names a rival, since a letter quotes every reason whole."""
-    study, bid = result.study, award.bid(bidder)
-    assert study.tender
+class Placing(StrEnum):
+    """How a bid fared."""
+
+    EXCLUDED = auto()
+    FIRST = auto()
+    TIED_FIRST = auto()
+    DEARER = auto()
+    """It had the highest total, but so did a cheaper bid."""
+    OUTSCORED = auto()
+
+
+@dataclass(frozen=True)
+class DebriefPoints:
+    """A bid's points by criterion. Those for price, and so the total, may be withheld."""
+
+    name: str
+    scores: dict[str, float]
+    total: float | None
+
+
+@dataclass(frozen=True)
+class Letter:
+    """A bidder's own bid under the published rules."""
+
+    rules: PublishedRules = field(metadata={"json": False})
+    test: Debrief | None = field(metadata={"json": False})
+    fingerprint: str
+    placing: Placing
+    excluded: tuple[str, ...]
+    contract_value: float
+    present_value: float
+    figures: dict[str, float]
+    reasons: dict[str, str]
+    own: DebriefPoints
+    winner: DebriefPoints | None
+
+    @property
+    def name(self) -> str:
+        return self.own.name
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of report.json."""
+        return {
+            "format": FORMAT,
+            "title": f"Letter to {self.name}",
+            "debrief": True,
+            "detectors": [plain(self.test)] if self.test else [],
+            "tender": plain(self),
+        }
+
+
+def letter_of(result: TenderResult, bidder: str, name_winner: bool, price_points: bool) -> Letter:
+    """The bidder's part of the award. Raises InputError if a reason would tell it of a rival.
+
+    `name_winner` adds the winner's name and points. `price_points` adds the points for price even
+    where another bid's price can be worked out from them.
+    """
+    study, award = result.study, result.tender
+    bid, tender = award.bid(bidder), award.rules.tender
     # An excluded bid is not scored, so only the reasons for its exclusion are its own.
-    told = study.tender.requirements if bid.excluded else bid.reasons
+    told = tender.requirements if bid.excluded else bid.reasons
     reasons = {name: reason for name, reason in bid.reasons.items() if name in told}
-    rivals = [each.name for each in study.listed if each.name != bidder]
-    if problems := list(_naming_a_rival(reasons, bidder, rivals)):
-        raise InputError(*(f"{study.source.name}: {problem}" for problem in problems))
+    problems = [
+        f"{study.source.name}: the reason given to '{bidder}' on '{criterion}' seems to {leak}. "
+        "The letter quotes it, so reword it to speak of this bid alone."
+        for criterion, reason in reasons.items()
+        for leak in _leaks(reason, bid, result)
+    ]
+    if problems:
+        raise InputError(*problems)
     winner = None
-    if asked.winner and award.award not in (None, bidder):
-        shows_price = asked.price_points or not study.tender.price_weight
-        winner = _points(award.bid(award.award), shows_price)
-    is_tested = any(each.name == bidder and each.tested for each in result.detectors)
+    if name_winner and award.award not in (None, bidder):
+        winner = _points(award.bid(award.award), price_points or not tender.price_weight)
+    test = next((each for each in result.detectors if each.name == bidder and each.tested), None)
+    own = _points(bid, price_points or _tells_no_other_price(bid, award, tender))
+    figures = {} if bid.excluded else {name: each.value for name, each in bid.figures.items()}
+    if test and test.is_by_event and tender.measures(Measure.FALSE_ALARMS_PER_DAY):
+        own, figures = _as_printed(own, figures)
     return Letter(
-        rules=PublishedRules.of(study.tender, study.environment),
-        test=_test(result, bidder, study.tender) if is_tested else None,
+        rules=award.rules,
+        test=debrief_of(result, bidder) if test else None,
         fingerprint=award.fingerprint,
         placing=_placing(bid, award),
         excluded=bid.excluded,
         contract_value=bid.contract_value,
         present_value=bid.present_value,
-        figures={} if bid.excluded else {name: each.value for name, each in bid.figures.items()},
+        figures=figures,
         reasons=reasons,
-        own=_points(bid, asked.price_points or _tells_no_other_price(bid, award, study.tender)),
+        own=own,
         winner=winner,
     )
 
 
-def _test(result: Result, bidder: str, tender: Tender) -> Debrief:
-    """C_ID would give away how often the buyer is attacked, which only some rules publish."""
-    own = debrief_of(result, bidder)
-    if tender.measures(Measure.CID):
-        return own
-    limits = replace(own.recommended.intervals, cid=UNKNOWN)
-    return replace(own, recommended=replace(own.recommended, cid=nan, intervals=limits))
+def _leaks(reason: str, bid: Bid, result: TenderResult) -> Iterator[str]:
+    def prices(each: Bid) -> set[int]:
+        amounts = (each.contract_value, each.present_value, *each.payments)
+        return {round(amount) for amount in amounts if amount >= _LEAST_TELLING_PRICE}
+
+    for rival in result.study.listed:
+        if rival.name != bid.name and is_named(rival.name, reason, bid.name):
+            yield f"name '{rival.name}'"
+    known = prices(bid) | {round(result.tender.rules.tender.max_price or 0)}
+    for other in result.tender.bids:
+        if quotes_any(reason, prices(other) - known):
+            yield f"give the price of '{other.name}'"
+
+
+def _as_printed(
+    own: DebriefPoints, figures: dict[str, float]
+) -> tuple[DebriefPoints, dict[str, float]]:
+    """Rounded, since exact false alarms a day, beside a rate by the event, give the attacks away.
+
+    Their ratio is the clean events a day, which is the buyer's traffic less its attacks.
+    """
+    scores = {name: float(in_hundredths(value)) / 100 for name, value in own.scores.items()}
+    total = own.total and float(in_hundredths(own.total)) / 100
+    rough = {name: float(f"{value:.4g}") for name, value in figures.items()}
+    return DebriefPoints(own.name, scores, total), rough
 
 
 def _tells_no_other_price(bid: Bid, award: Award, tender: Tender) -> bool:
@@ -80,44 +158,3 @@ def _placing(bid: Bid, award: Award) -> Placing:
         return Placing.FIRST if award.award else Placing.TIED_FIRST
     is_level = in_hundredths(bid.total) == in_hundredths(award.admitted[0].total)
     return Placing.DEARER if is_level else Placing.OUTSCORED
-
-
-def _naming_a_rival(reasons: dict[str, str], bidder: str, rivals: list[str]) -> Iterator[str]:
-    for criterion, reason in reasons.items():
-        for rival in rivals:
-            if _names(reason, rival, bidder):
-                yield (
-                    f"the reason given to '{bidder}' on '{criterion}' seems to name "
-                    f"'{rival}'. The letter quotes it, so reword it to speak of this bid alone."
-                )
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text)
-
-
-def _names(reason: str, rival: str, bidder: str) -> bool:
-    """In full, however it is spelt, or by its first word, as a panel shortens a firm's name."""
-    name, own = letters_of(rival), letters_of(bidder)
-    if not name:
-        return rival in reason
-    if name in own:
-        # Acme's name is inside that of Acme Cloud, whose own reasons may use it.
-        reason = re.sub(re.escape(bidder), " ", reason, flags=re.IGNORECASE)
-    # The article that opens a sentence is no bidder called A.
-    reason = re.sub(r"(^|[.!?]\s+)A\s", r"\1", reason)
-    words = [letters_of(word) for word in _words(reason)]
-    if len(name) >= _DISTINCT and any(name in word for word in words):
-        return True
-    runs = {
-        "".join(words[at : at + n]) for at in range(len(words)) for n in range(1, len(name) + 1)
-    }
-    if len(name) > 1 and runs & {name, f"{name}s"}:
-        return True
-    first = _words(rival)[0]
-    is_shared = letters_of(first) in map(letters_of, _words(bidder))
-    return (
-        not is_shared
-        and first.casefold() not in _ANYONE
-        and bool({first, first.upper()} & set(_words(reason)))
-    )

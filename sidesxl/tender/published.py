@@ -1,4 +1,4 @@
-"""All that a tender makes public. The pack is made from these records and nothing else."""
+"""All that a tender makes public. The pack is made from this and nothing else."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ class PublishedRules:
 
     @classmethod
     def of(cls, tender: Tender, environment: Environment) -> Self:
-        """Takes nothing else from the environment, whose costs are private."""
+        """The rules to publish. The environment's costs stay private."""
         years = round(environment.contract_years or 1)
         contract = (tender, environment.currency, years, environment.discount_rate)
         if not tender.measures(Measure.CID):
@@ -64,7 +64,7 @@ class PublishedRules:
 
 
 def _canonical(value: Any) -> Any:
-    """Keys that were left out leave no trace, so a later version may add more."""
+    """With figures rounded and empty keys dropped, so that a new key changes no fingerprint."""
     if isinstance(value, dict):
         kept = {key: item for key, item in value.items() if item not in (None, "", (), [])}
         return {key: _canonical(item) for key, item in kept.items()}
@@ -74,22 +74,3 @@ def _canonical(value: Any) -> Any:
         number = float(f"{value:.{_DIGITS}g}")
         return int(number) if number.is_integer() else number
     return value
-
-
-@dataclass(frozen=True)
-class PlannedTest:
-    """The attacks and days that every bid will face. They follow from the rules."""
-
-    attacks: int
-    days: int
-    by_category: tuple[tuple[str, int], ...]
-    sizing: tuple[str, ...]
-    """Why it is this large, in sentences."""
-
-
-@dataclass(frozen=True)
-class Pack:
-    """What a buyer publishes."""
-
-    rules: PublishedRules
-    test: PlannedTest

@@ -7,6 +7,7 @@ from math import nan
 
 from sidesxl.model.result import Result
 from sidesxl.stats.intervals import UNKNOWN, Interval
+from sidesxl.tender.published import PublishedRules
 
 
 class Gate(StrEnum):
@@ -27,7 +28,7 @@ class AwardOutcome(StrEnum):
     """Equal points and equal prices, so the rules name no winner."""
     ONLY_BID = auto()
     LOWER_PRICE = auto()
-    """Equal points."""
+    """Equal points, so the lower price wins."""
     MOST_POINTS = auto()
 
 
@@ -51,7 +52,7 @@ class NearGate:
 
 @dataclass(frozen=True)
 class Bid:
-    """An excluded bid has no scores, no total and no rank."""
+    """One bid as the rules judged it. An excluded bid has no scores, no total and no rank."""
 
     name: str
     excluded: tuple[str, ...]
@@ -59,17 +60,17 @@ class Bid:
     failed_gates: tuple[Gate, ...]
     near_gates: tuple[NearGate, ...]
     payments: tuple[float, ...]
-    """At the start of each year, set-up included."""
+    """What it is paid at the start of each year, set-up included."""
     contract_value: float
     present_value: float
     figures: Mapping[str, BidFigure]
     reasons: Mapping[str, str]
-    """The panel's, by criterion, or by a requirement that it does not meet."""
+    """The panel's reasons, by criterion, or by a requirement that it does not meet."""
     scores: Mapping[str, float]
     total: float
     rank: int | None
     payback_years: float
-    """Until its savings have repaid its set-up. Infinite if it saves nothing."""
+    """The time until its savings have repaid its set-up. Infinite if it saves nothing."""
 
 
 @dataclass(frozen=True)
@@ -122,8 +123,9 @@ class Firmness:
     weights: tuple[WeightChange, ...] = ()
     marks: tuple[MarkChange, ...] = ()
     removals: tuple[Turn, ...] = ()
+    """Losing bids without which the award would change."""
     admissions: tuple[Turn, ...] = ()
-    """Of bids that another test might admit."""
+    """Excluded bids that another test might admit, and that would then change the award."""
     unmarked: tuple[str, ...] = ()
     """Bids that another test might admit, and that cannot be scored as they stand."""
     challengers: tuple[str, ...] = ()
@@ -135,22 +137,24 @@ class Firmness:
 
 @dataclass(frozen=True)
 class Award:
-    """The scored bids, in the order of the study."""
+    """Who wins a tender and how firmly, with its bids in the order of the study."""
 
     award: str | None
     """The winner's name."""
     outcome: AwardOutcome
+    rules: PublishedRules = field(metadata={"json": False})
     fingerprint: str
     bids: tuple[Bid, ...]
     firmness: Firmness
     warnings: tuple[str, ...]
 
     def bid(self, name: str | None) -> Bid:
+        """The bid of this bidder."""
         return next(bid for bid in self.bids if bid.name == name)
 
     @property
     def ranked(self) -> list[Bid]:
-        """The excluded bids come last."""
+        """The bids by their rank, with the excluded ones last."""
         return sorted(self.bids, key=lambda bid: bid.rank or len(self.bids) + 1)
 
     @property
@@ -160,7 +164,7 @@ class Award:
 
     @property
     def admitted(self) -> list[Bid]:
-        """Best first."""
+        """The bids that passed every gate, best first."""
         return [bid for bid in self.ranked if not bid.excluded]
 
 

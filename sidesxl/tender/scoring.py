@@ -32,20 +32,20 @@ class Terms:
 
 @dataclass(frozen=True)
 class ScoringScale:
-    """One criterion. A marked one runs from 0 to its top mark."""
+    """How a criterion turns a figure into points. A marked one runs from 0 to its top mark."""
 
     points: Values
     worst: Values
     best: Values
 
     def earned(self, figure: Values) -> Values:
-        """In a straight line from the worst to the best, and no further."""
+        """The figure's points, which rise evenly from the worst to the best, and no further."""
         return self.points * np.clip((figure - self.worst) / (self.best - self.worst), 0, 1)
 
 
 @dataclass(frozen=True)
 class Offers:
-    """Columns that hold numbers or truth values in every row, an empty row too."""
+    """What the gates ask of the bids. Each column has a value in every row, an empty row too."""
 
     is_a_bid: Values
     present_value: Values
@@ -60,7 +60,7 @@ class Offers:
 
 @dataclass(frozen=True)
 class Admission:
-    """Columns."""
+    """Which bids fail which gates, in columns with a row for each bid."""
 
     fails: Mapping[Gate, Values]
     is_admitted: Values
@@ -70,24 +70,25 @@ class Admission:
 
 @dataclass(frozen=True)
 class Scoring:
-    """Columns, but for the last two. They mean nothing for a bid that is not admitted."""
+    """The bids' points and ranks, in columns that mean nothing for an excluded bid."""
 
     points: Sequence[Values]
     price_points: Values
     total: Values
     rank: Values
     leader: Values
-    """The first row of those that rank first."""
+    """A single figure: the first row of those that rank first."""
     outcome: Values
+    """A single figure: the `AwardOutcome`."""
 
 
 def in_hundredths(value: Values) -> Values:
-    """Rounded as people round, halves upwards, whatever a computer's last digits are."""
+    """The nearest whole number of hundredths, halves upwards, whatever a float's last digits."""
     return np.floor(100 * value + 0.5 + _ROUNDING_SLACK)
 
 
 def admitted(work: Columns, terms: Terms, offers: Offers) -> Admission:
-    """A figure that lies exactly on a gate passes it."""
+    """Apply the gates. A figure that lies exactly on a gate passes it."""
     is_measured = offers.is_tested & offers.is_measurable
     too_few = breaks(Limit.MIN_DETECTION, terms.min_detection, offers.detection)
     too_loud = breaks(
@@ -116,7 +117,7 @@ def scored(
     present_value: Values,
     is_admitted: Values,
 ) -> Scoring:
-    """Each criterion comes with a column of the bids' figures or marks.
+    """Score and rank the bids. Each criterion comes with a column of their figures or marks.
 
     Totals are compared to two decimals. Among equals the lower present value wins, to the cent.
     """

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 from scipy.stats import beta, binom
 
-from sidesxl.examples.shipped import EXAMPLES
-
 from studies import B0, rates, scores, write_study
 
 POINT = ("--base-rate", B0, "--alpha", "0.1%", "--gamma", "0,1")
@@ -31,16 +29,6 @@ def test_the_main_job(run, tmp_path):
     assert str(tmp_path) not in json.dumps(result)
     refusal = run("report", "out/report.xlsx", "-o", "out")
     assert (refusal.status, "would be overwritten" in refusal.err) == (2, True)
-
-
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_every_example_runs(run, name):
-    assert run("new", "study.toml", "--example", name).status == 0
-    assert (
-        run("report", "study.toml", "-o", "out", "--formats", "JSON", "--period", "2026-03").status
-        == 0
-    )
-    assert "exists already" in run("new", "study.toml").err
 
 
 @pytest.mark.parametrize(

@@ -221,6 +221,9 @@ def test_a_kill_at_any_step_loses_nothing(tmp_path, mixed):
                 os._exit(0)
         has_finished = os.waitpid(child, 0)[1] == 0
         assert (folder / "ours").read_bytes() in (b"old", b"2")
+        for name, earlier in {"mine": b"work", "stale": b"stale", "new": None}.items():
+            if (folder / name).exists():
+                assert (folder / name).read_bytes() in (earlier, mixed[name]), step
         for draft in folder.glob("*.draft"):
             os.utime(draft, (0, 0))
         write_files(change)

@@ -7,11 +7,25 @@ import docx
 import numpy as np
 import pytest
 
+import sidesxl
 from sidesxl.model.inputs import inputs
+from sidesxl.tender.debrief import debrief_of
+from sidesxl.tender.letter import letter_of
 
 from parts import found_in, parts_in
-from studies import BANK, BANK_VENDORS, write_study, write_table
-from tenders import BIDS, EU, bid, without, write_tender
+from studies import (
+    BANK,
+    BANK_VENDORS,
+    IDS1,
+    counts,
+    rates,
+    scores,
+    synthetic_events,
+    trial,
+    write_study,
+    write_table,
+)
+from tenders import BIDS, DETECTION, EU, FIVE_YEARS, NOISE, RULES, bid, without, write_tender
 
 RIVAL = "Zorblax"
 FORMATS = "pdf,html,docx,json,xlsx"
@@ -260,6 +274,16 @@ def test_a_linear_price_tells_no_other_price_so_a_letter_gives_it(sent):
         ("The first dashboard is clear.", "Ash", False),
         ("Acme Cloud covers all networks.", "Acme", False),
         ("It covers all networks.", "Alder Networks Ltd", False),
+        ("Networks are all covered.", "Alder Networks Ltd", False),
+        ("Slower than RedKite.", "Red Kite Systems", True),
+        ("Slower than red-kite's desk.", "Red Kite Systems", True),
+        ("The red lights are clear.", "Red Kite Systems", False),
+        ("Behind Goetz on cover.", "Götz IT", True),
+        ("Behind GOTZ on cover.", "Götz IT", True),
+        ("Behind Götz on cover.", "Goetz IT", True),
+        ("It is behind on IT skills.", "Götz IT", False),
+        ("Unlike soerensens offer.", "Sørensen Data", True),
+        ("Osprey has a better console.", "Northgate Osprey", True),
     ],
 )
 def test_no_letter_quotes_a_reason_that_names_a_rival(run, tmp_path, reason, rival, is_refused):
@@ -322,3 +346,90 @@ def test_a_debrief_gives_the_figures_of_the_full_report(run, tmp_path):
         full["recommended"]["gamma"],
     )
     assert "Did you mean 'Crux'" in run("report", study, "-o", "x", "--debrief", "crucks").err
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_refused"),
+    [
+        ("Another bid came to €409,136.", True),
+        ("Another asks 90 000 a year.", True),
+        ("It asks 200,000 a year.", False),
+        ("It handles 1,090,000 events, or 90,000,000 bytes.", False),
+    ],
+)
+def test_no_letter_quotes_a_rivals_price(tmp_path, reason, is_refused):
+    bids = BIDS | {"Crux": bid(37, 200_000, reasons={"Support": reason})}
+    result = sidesxl.evaluate(sidesxl.load_study(write_tender(tmp_path, bids)))
+    if is_refused:
+        with pytest.raises(sidesxl.InputError, match="give the price of 'Bolt'"):
+            letter_of(result, "Crux", False, False)
+    else:
+        assert letter_of(result, "Crux", False, False).reasons == {"Support": reason}
+
+
+def to_nine_digits(record):
+    return json.loads(json.dumps(record.to_dict()), parse_float=lambda n: f"{float(n):.9g}")
+
+
+def test_a_debrief_is_the_same_whatever_the_buyer_assumes(tmp_path):
+    labels, (score,) = synthetic_events(1, 60, 900, [2.5])
+    write_table(tmp_path / "events.csv", label=labels, score=score, flag=labels * (score > 2))
+    write_table(tmp_path / "tickets.csv", disposition=["false positive"] * 28)
+    tickets = {"file": "tickets.csv", "disposition": "disposition", "days": 14}
+    claimed = {"detection": 0.9, "false_alarms_per_day": 20}
+    detectors = {
+        "Trial": trial(34, 40, 1400, 14, claimed=claimed),
+        "Trial with alpha": trial(34, 40, 1400, 14, claimed={"alpha": 0.001}),
+        "Counts": counts(45, 5, 30, 99_970, claimed=claimed),
+        "Rates": rates(0.001, 0.1),
+        "Fixed": scores(label="label") | {"threshold": 1.5},
+        "Tuned": scores(label="label") | {"claimed": claimed},
+        "Flag": scores("flag", label="label"),
+        "Tickets": {"tickets": tickets | {"attacks_caught": 8, "attacks_missed": 2}},
+        "Curve": {"curve": IDS1},
+    }
+    buyers = [
+        BANK | {"events_per_day": 5000},
+        BANK | {"events_per_day": 80_000, "attacks_per_year": 37, "miss_cost": 9000},
+    ]
+    told = []
+    for buyer in buyers:
+        study = write_study(tmp_path, detectors, buyer)
+        result = sidesxl.evaluate(sidesxl.load_study(study))
+        told.append({name: to_nine_digits(debrief_of(result, name)) for name in detectors})
+    assert told[0] == told[1]
+    points = {name: each["detectors"][0]["recommended"] for name, each in told[0].items()}
+    assert (points["Trial"]["false_alarms_per_day"], points["Counts"]["alpha"]) == ("100", "0.0003")
+    assert (points["Fixed"]["threshold"], points["Tuned"]["gamma"]) == ("1.5", None)
+    assert float(points["Flag"]["gamma"]) == pytest.approx((score[:60] <= 2).mean())
+
+
+def test_a_letter_is_the_same_however_often_the_buyer_is_attacked(tmp_path):
+    counted = without(BIDS["Acme"], "trial") | counts(45, 5, 7, 9993)
+    rules, told = RULES | {"criterion": [*RULES["criterion"], NOISE]}, []
+    for attacks in (2, 9):
+        buyer = FIVE_YEARS | {"attacks_per_year": attacks, "events_per_day": 100_000}
+        study = write_tender(tmp_path, BIDS | {"Acme": counted}, rules, buyer)
+        result = sidesxl.evaluate(sidesxl.load_study(study))
+        told.append([to_nine_digits(letter_of(result, n, False, False)) for n in ("Acme", "Bolt")])
+    assert told[0] == told[1]
+    assert told[0][0]["tender"]["figures"]["Noise"] == "70"
+
+
+def test_a_letter_gives_the_capability_that_the_rules_score(tmp_path):
+    rules = RULES | {
+        "criterion": [DETECTION | {"measure": "cid", "worst": 0}, RULES["criterion"][1]]
+    }
+    result = sidesxl.evaluate(sidesxl.load_study(write_tender(tmp_path, BIDS, rules)))
+    told = letter_of(result, "Bolt", False, False).test.recommended
+    assert told.cid == result.detector("Bolt").recommended.cid > 0
+
+
+def test_a_debrief_at_a_setting_that_costs_chose_says_how_to_get_its_results(run, tmp_path):
+    study = write_study(tmp_path, {"Tuned": {"curve": IDS1}, "Plain": rates(0.001, 0.1)})
+    outcome = run("report", study, "-o", "own", "--debrief", "Tuned", "--formats", "html")
+    assert "give the detector the threshold" in outcome.out
+    parts = readable(parts_in(tmp_path / "own")) | {
+        "html": (tmp_path / "own/report.html").read_text()
+    }
+    assert found_in(parts, ["C_ID", "Attacks caught"]) == []

@@ -11,7 +11,7 @@ import sidesxl
 from sidesxl.errors import InputError
 from sidesxl.model.inputs import inputs
 from sidesxl.readers.study import load_rules
-from sidesxl.tender.pack import planned_test
+from sidesxl.tender.plan import planned_test
 from sidesxl.tender.published import PublishedRules
 
 from tenders import BIDS, DETECTION, EU, FIVE_YEARS, RULES, SUPPORT, without, write_tender
@@ -117,13 +117,15 @@ def test_where_capability_is_scored_its_base_rate_is_published(published):
 
 def test_the_plan_is_that_of_the_plan_command_shared_among_the_kinds(run, published):
     gates = {"min_detection": 0.7, "max_false_alarms_per_day": 3}
-    plan = planned_test(published(RULES | gates))
+    plan = planned_test(published(RULES | gates).tender)
     said = run("plan", "--min-detection", "70%", "--max-false-alarms-per-day", "3").out
     assert f"run {plan.attacks} different attacks" in said
     assert f"for {plan.days} days" in said
-    shared = planned_test(published(RULES | gates | {"categories": list("abcd")}))
+    shared = planned_test(published(RULES | gates | {"categories": list("abcd")}).tender)
     assert shared.by_category == (("a", 16), ("b", 16), ("c", 16), ("d", 16))
-    own = planned_test(published(RULES | gates | {"categories": list("ab"), "test_attacks": 21}))
+    own = planned_test(
+        published(RULES | gates | {"categories": list("ab"), "test_attacks": 21}).tender
+    )
     assert own.by_category == (("a", 11), ("b", 10))
     assert not any("attacks" in sentence for sentence in own.sizing)
 

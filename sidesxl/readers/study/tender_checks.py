@@ -26,7 +26,7 @@ _OF_A_BID = ("response", "fingerprint", "meets", "marks", "reasons")
 
 
 def tender_refused(keys: StudyKeys, given_for: Callable[[int], Given]) -> Found:
-    """`given_for` answers for the detector at a position."""
+    """The mistakes in a tender and its bids. `given_for` gives a detector's keys by position."""
     if not (tender := keys.tender):
         for index, detector in enumerate(keys.detector):
             used = [key for key in _OF_A_BID if getattr(detector, key)]

@@ -11,7 +11,7 @@ from sidesxl.text.names import folded
 
 
 def read_tender(draft: Draft, sheets: Mapping[str, Rows]) -> None:
-    """The detectors must have been listed. A sheet that is absent or empty gives nothing."""
+    """Add the Criteria and Marks sheets to a draft whose detectors have been listed."""
     keys = (*layout.CRITERION_COLUMNS, layout.REQUIREMENTS)
     headings = {key: layout.label_of(key) for key in keys}
     if rows := sheets.get(layout.CRITERIA):
@@ -66,7 +66,7 @@ def _read_mark(draft: Draft, record: Record) -> None:
 
 
 def _kind_of(draft: Draft, item: str, cell: InputCell) -> str:
-    """An answer is known by its requirement, or else by being a word such as yes."""
+    """The key for a cell of Marks: "meets" for a requirement or a word such as yes, or "marks"."""
     required = draft.given.get("tender", {}).get("requirements", ())
     word = folded(str(cell.value))
     is_an_answer = folded(item) in map(folded, map(str, required))

@@ -26,19 +26,16 @@ from sidesxl.present.sections.summary import HOW_TO_READ_INTERVALS, MOST_ROOMY_R
 from sidesxl.tender.pages import award_sentences, award_tables
 from sidesxl.tender.pages.rules import fingerprint_note, rule_blocks
 from sidesxl.tender.pages.words import HEADLINES, shown
-from sidesxl.tender.published import PublishedRules
 from sidesxl.tender.records import Award, TenderResult
 from sidesxl.text.figures import percent
 
 
 def award_pages(result: TenderResult) -> tuple[Section, ...]:
     """Page 1 of a tender's report, and the sections that come before those of any report."""
-    award, tender = result.tender, result.study.tender
-    assert tender
-    rules = PublishedRules.of(tender, result.study.environment)
+    award, rules = result.tender, result.tender.rules
     sections = (
         _first_page(result, award),
-        _scores(tender, award),
+        _scores(rules.tender, award),
         _firmness(award),
         _cash_and_risk(result, award),
         Section("rules", "The rules", (fingerprint_note(award.fingerprint), *rule_blocks(rules))),
@@ -71,14 +68,13 @@ def _first_page(result: Result, award: Award) -> Section:
 
 
 def _how_to_read(result: Result, award: Award) -> SmallPrint:
-    assert result.study.tender
     bidders = {bid.name for bid in award.bids}
     is_tested = any(each.tested for each in result.detectors if each.name in bidders)
     of_the_tests = (
         HOW_TO_READ_INTERVALS,
         "Gates and points use the figures as measured.",
         sentences.capability_note(result.study),
-        None if result.study.tender.measures(Measure.CID) else "C_ID earns no points.",
+        None if award.rules.tender.measures(Measure.CID) else "C_ID earns no points.",
     )
     present_value = "The present value is all that the contract would pay, in today's money."
     return SmallPrint(joined(present_value, *(of_the_tests if is_tested else ())))

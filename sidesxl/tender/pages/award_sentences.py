@@ -11,7 +11,7 @@ from sidesxl.tender.records import Award, AwardOutcome, Gate, Lead, NearGate, Tu
 from sidesxl.text.figures import counted, figure, listed, money, percent, rounded, span
 
 _MOST_NAMED = 2
-"""Of the bids near a gate, or whose removal matters. The rest are counted."""
+"""How many bids near a gate, or whose removal matters, get sentences of their own."""
 
 
 def verdict(award: Award) -> str:
@@ -44,10 +44,10 @@ def will_it_stand(result: Result, award: Award) -> list[tuple[str, str]]:
     answers = {"Gates": _gates(award)}
     if award.award and len(award.admitted) > 1:
         answers = {
-            "Chance": _sampling(result, award),
+            "Chance": _sampling(award),
             **answers,
             "Weights": _weights(award),
-            "Marks": _marks(result, award),
+            "Marks": _marks(award),
             "Losing bids": _removals(award),
         }
     if award.award:
@@ -55,9 +55,8 @@ def will_it_stand(result: Result, award: Award) -> list[tuple[str, str]]:
     return [(question, answer) for question, answer in answers.items() if answer]
 
 
-def _sampling(result: Result, award: Award) -> str:
-    assert result.study.tender
-    if not any(criterion.measure for criterion in result.study.tender.criterion):
+def _sampling(award: Award) -> str:
+    if not any(criterion.measure for criterion in award.rules.tender.criterion):
         return ""
     leads = award.firmness.leads
     if close := [lead.rival for lead in leads if lead.is_in_doubt]:
@@ -74,12 +73,12 @@ def _sampling(result: Result, award: Award) -> str:
 
 
 def least_lead(lead: Lead) -> float:
-    """Rounded down to a tenth, so that "at least" stays true and no shortfall reads as 0."""
+    """The least lead, rounded down to a tenth so that "at least" stays true."""
     return floor(10 * lead.at_least + 1e-9) / 10
 
 
 def near_gate(name: str, near: NearGate) -> str:
-    """That a bid's figure is too near a gate for the test to settle."""
+    """The sentence that a bid's figure is too near a gate for the test to settle."""
     if near.gate is Gate.MIN_DETECTION:
         limit, shares = percent(near.limit), span(near.figure.interval, lambda s: percent(s, 2))
         truth = f"catch {shares} of attacks"
@@ -130,13 +129,12 @@ def _weights(award: Award) -> str:
 
 
 def marks_needed(marks: float) -> float:
-    """Rounded up to a tenth, so that the figure shown is enough."""
+    """The marks, rounded up to a tenth so that the figure shown is enough."""
     return ceil(10 * marks - 1e-9) / 10
 
 
-def _marks(result: Result, award: Award) -> str:
-    assert result.study.tender
-    if not any(criterion.out_of for criterion in result.study.tender.criterion):
+def _marks(award: Award) -> str:
+    if not any(criterion.out_of for criterion in award.rules.tender.criterion):
         return ""
     if not award.firmness.marks:
         return "No change to the marks on a single criterion would put another bid ahead."
@@ -160,7 +158,7 @@ def _removals(award: Award) -> str:
 
 
 def _total_cost(result: Result, award: Award) -> str:
-    """The rules score cash and quality. The study's own measure is cash and risk together."""
+    """Whether the winner also costs least once attacks and analysts' time are counted."""
     if not (cheapest := award.firmness.least_cost):
         return ""
     own = result.detector(award.award).standing.money.total

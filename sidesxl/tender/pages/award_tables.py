@@ -17,12 +17,9 @@ _SIDE_BY_SIDE = 5
 """Bids in one table, where each has a column."""
 
 
-def _groups(bids: Sequence[Bid]) -> Iterator[Sequence[Bid]]:
-    return (bids[at : at + _SIDE_BY_SIDE] for at in range(0, len(bids), _SIDE_BY_SIDE))
-
-
-def _title(title: str, group: Sequence[Bid], bids: Sequence[Bid]) -> str:
-    return title if group[0] is bids[0] else f"{title}, continued"
+def _groups(title: str, bids: Sequence[Bid]) -> Iterator[tuple[str, Sequence[Bid]]]:
+    for at in range(0, len(bids), _SIDE_BY_SIDE):
+        yield f"{title}, continued" if at else title, bids[at : at + _SIDE_BY_SIDE]
 
 
 def _tests(result: Result) -> dict[str, DetectorResult]:
@@ -38,7 +35,7 @@ def _finding(bid: Bid, award: Award) -> str:
 
 
 def summary(result: Result, award: Award) -> Table:
-    """Page 1's table."""
+    """The table on page 1: each bid's test, price and points."""
     bids, tests = award.ranked, _tests(result)
 
     def scores(heading: str, values: Iterator[float]) -> Column:
@@ -75,11 +72,10 @@ def scores(tender: Tender, award: Award) -> Iterator[Table]:
     names = [*(criterion.name for criterion in tender.criterion), PRICE]
     weights = [*(criterion.weight for criterion in tender.criterion), tender.price_weight]
     bids = award.admitted
-    for group in _groups(bids):
-        heads = column("Criterion", "text", [*names, "Total"])
+    for title, group in _groups("Points", bids):
         yield Table.of(
-            _title("Points", group, bids),
-            heads,
+            title,
+            column("Criterion", "text", [*names, "Total"]),
             column("Out of", "figure", [*(worth(tender.points(w)) for w in weights), "100"]),
             *(
                 column(b.name, "figure", map(points, [*(b.scores[n] for n in names), b.total]))
@@ -89,9 +85,11 @@ def scores(tender: Tender, award: Award) -> Iterator[Table]:
             layout=Layout.COMPACT,
             note="Each total is the sum of its points before they are rounded.",
         )
-    for group in _groups(bids) if tender.criterion else ():
+    if not tender.criterion:
+        return
+    for title, group in _groups("The figures and marks that earned them", bids):
         yield Table.of(
-            _title("The figures and marks that earned them", group, bids),
+            title,
             column("Criterion", "text", names[:-1]),
             *(
                 column(
@@ -108,10 +106,10 @@ def cash(result: Result, award: Award) -> Iterator[Table]:
     bids, environment = award.ranked, result.study.environment
     years = [f"Year {number}" for number in range(1, len(bids[0].payments) + 1)]
     years[0] += ", with set-up"
-    for group in _groups(bids):
+    for title, group in _groups("Cash paid to the bidder", bids):
         amounts = [(*bid.payments, bid.contract_value, bid.present_value) for bid in group]
         yield Table.of(
-            _title("Cash paid to the bidder", group, bids),
+            title,
             column("At the start of", "text", [*years, "Contract value", "Present value"]),
             *(
                 column(
@@ -215,7 +213,6 @@ def mark_changes(award: Award) -> Table:
 def value_map(result: Result, award: Award) -> LineChart | None:
     """Detection against total cost, or against the price alone where losses have no money."""
     environment, tests = result.study.environment, _tests(result)
-    assert result.study.tender
     lines = []
     for place, bid in enumerate(award.ranked):
         if (test := tests.get(bid.name)) and not isnan(test.recommended.cid):
@@ -236,7 +233,7 @@ def value_map(result: Result, award: Award) -> LineChart | None:
     if len(lines) < 2:
         return None
     label = "Total cost a year: price, attacks and analysts"
-    gate = result.study.tender.min_detection
+    gate = award.rules.tender.min_detection
     lowest = min(gate or 1, *(line.whiskers[0][0] for line in lines))
     return LineChart(
         "Value map: higher and further left is better",

@@ -18,15 +18,15 @@ from sidesxl.present.document import (
 )
 from sidesxl.present.sentences import false_alarm_rate
 from sidesxl.present.table import Entry, Layout, Table, column, laid_out
-from sidesxl.tender.bidder_records import Debrief
+from sidesxl.tender.debrief import Debrief
 from sidesxl.text.figures import day, duration, figure, percent
 
 _MOST_KINDS = 200
-"""More than in the report, since a bidder may be sent no report.json with the rest."""
+"""Kinds of attack to list. A bidder may be sent no report.json, so this is generous."""
 
 
 def debrief_document(own: Debrief, paper: str) -> Document:
-    """The buyer's own title and markings stay out, since they may name the other bidders."""
+    """A bidder's debrief. The study's title and markings stay out, since they may name rivals."""
     scope = Paragraph(
         "This debrief gives your own results. It says nothing about the award or any other bid."
     )
@@ -57,7 +57,9 @@ def test_blocks(own: Debrief) -> Blocks:
 def debrief_sentence(own: Debrief) -> str:
     """Its detection and its false alarms, in one sentence."""
     point = own.recommended
-    if isnan(point.alpha + point.gamma):
+    if own.hides_its_setting:
+        return f"No setting was named for {own.name}, so this debrief gives no rates for it."
+    if isnan(point.gamma) or (isnan(point.alpha) and isnan(point.false_alarms_per_day)):
         return f"The test of {own.name} was incomplete."
     noise = false_alarm_rate(point.alpha, point.false_alarms_per_day)
     caught = percent(1 - point.gamma, 2)
@@ -75,7 +77,7 @@ def _test(own: Debrief) -> str:
     return joined(
         f"The figures for {own.name} come from {words.EVIDENCE[own.evidence]}.",
         None
-        if not own.tested
+        if not own.tested or own.hides_its_setting
         else detector_tables.test_size(own.tested, (own.counts or {}).get("tp"), own.false_alarms),
         f"By luck alone, false alarms would have coincided with about "
         f"{figure(round(attacks.expected_by_chance, 1))} of the attacks. The share caught is "
@@ -94,13 +96,13 @@ def _results(own: Debrief) -> Table:
     counts_events = not own.tested or own.tested.clean is not None
     rows = {
         "Threshold": Entry(point.threshold, kind="exact"),
-        "Attacks caught": Entry(1 - point.gamma, flipped(limits.gamma), "whole_percent"),
-        "False alarms a day": Entry(point.false_alarms_per_day, limits.false_alarms_per_day),
-        "Clean events flagged": Entry(point.alpha, limits.alpha, "percent")
+        "Attacks caught": Entry(1 - point.gamma, flipped(limits["gamma"]), "whole_percent"),
+        "False alarms a day": Entry(point.false_alarms_per_day, limits["false_alarms_per_day"]),
+        "Clean events flagged": Entry(point.alpha, limits["alpha"], "percent")
         if counts_events
         else None,
         "Capability (C_ID): 0 is a coin toss, and 1 is never wrong": Entry(
-            point.cid, limits.cid, "capability"
+            point.cid, limits["cid"], "capability"
         ),
         "Area under the ROC": Entry(own.auc.value, own.auc.cautious, "area"),
     }

@@ -16,7 +16,7 @@ from sidesxl.present.document import (
     joined,
 )
 from sidesxl.present.table import Column, Layout, Table, column
-from sidesxl.tender.bidder_records import DebriefPoints, Letter, Placing
+from sidesxl.tender.letter import DebriefPoints, Letter, Placing
 from sidesxl.tender.pages.debrief import debrief_sentence, test_blocks
 from sidesxl.tender.pages.rules import fingerprint_note
 from sidesxl.tender.pages.words import points, shown, worth
@@ -36,7 +36,7 @@ _ROOM = 1500
 
 
 def letter_document(letter: Letter, paper: str) -> Document:
-    """The study's own title and markings stay out, since they may name the other bidders."""
+    """A bidder's letter. The study's title and markings stay out, since they may name rivals."""
     tender = letter.rules.tender
     reasons = Bullets(tuple(_reasons(letter)), "The panel's reasons")
     # Page 1 shrinks its type to fit, so long reasons follow it.

@@ -20,7 +20,8 @@ from sidesxl.present.table import Layout, Table, column
 from sidesxl.rules.costing import CLOSE
 from sidesxl.tender.form_questions import CLAIMS, PRICES, requirements_of
 from sidesxl.tender.pages.rules import rule_blocks
-from sidesxl.tender.published import Pack
+from sidesxl.tender.plan import planned_test
+from sidesxl.tender.published import PublishedRules
 from sidesxl.text.figures import counted, figure
 
 RULES_FILE, FORM_FILE = "rules.json", "response.xlsx"
@@ -28,19 +29,23 @@ _LINE, _ROOM = 60, 1800
 """In characters: what a further line takes up, and what page 1 has room for."""
 
 
-def pack_document(pack: Pack, paper: str) -> Document:
-    """It carries no date, so the same rules always read the same."""
-    tender = pack.rules.tender
+def pack_document(rules: PublishedRules, paper: str) -> Document:
+    """The rules for bidders. They carry no date, so the same rules always read the same."""
+    tender = rules.tender
     opening = Paragraph(
         "This document gives the rules by which bids will be scored. They are fixed before any "
         "bid is opened."
     )
-    rules, fingerprint = rule_blocks(pack.rules), _fingerprint(pack)
+    scoring = rule_blocks(rules)
     texts = (*tender.requirements, *(each.description or "" for each in tender.criterion))
     # Page 1 shrinks its type to fit, so long rules get pages of their own.
     is_long = sum(len(text) + _LINE for text in texts) > _ROOM
-    content = (opening, *(() if is_long else rules), *fingerprint)
-    sections = (Section("scoring", "Scoring", rules) if is_long else None, _test(pack), _form(pack))
+    content = (opening, *(() if is_long else scoring), *_fingerprint(rules))
+    sections = (
+        Section("scoring", "Scoring", scoring) if is_long else None,
+        _test(rules),
+        _form(rules),
+    )
     return Document(
         tender.name or "Tender for an intrusion detector",
         "Rules for bidders",
@@ -50,8 +55,8 @@ def pack_document(pack: Pack, paper: str) -> Document:
     )
 
 
-def _test(pack: Pack) -> Section | None:
-    tender, plan = pack.rules.tender, pack.test
+def _test(rules: PublishedRules) -> Section | None:
+    tender, plan = rules.tender, planned_test(rules.tender)
     if not tender.needs_a_test:
         return None
     needed = ceil((tender.min_detection or 0) * plan.attacks * (1 - CLOSE))
@@ -92,10 +97,10 @@ def _test(pack: Pack) -> Section | None:
     return Section("test", "The test", content)
 
 
-def _form(pack: Pack) -> Section:
-    required = [replace(q, text="Each requirement") for q in requirements_of(pack.rules.tender)]
+def _form(rules: PublishedRules) -> Section:
+    required = [replace(q, text="Each requirement") for q in requirements_of(rules.tender)]
     questions = (*PRICES, *required[:1], *CLAIMS)
-    currency = pack.rules.currency
+    currency = rules.currency
     content = blocks(
         Paragraph(
             joined(
@@ -115,10 +120,10 @@ def _form(pack: Pack) -> Section:
     return Section("form", "Your response", content)
 
 
-def _fingerprint(pack: Pack) -> Blocks:
+def _fingerprint(rules: PublishedRules) -> Blocks:
     return (
         Heading("Fingerprint of the rules"),
-        Paragraph((Span(pack.rules.fingerprint, Emphasis.HASH),)),
+        Paragraph((Span(rules.fingerprint, Emphasis.HASH),)),
         Paragraph(
             f"This code is the SHA-256 of the file {RULES_FILE}, which holds these rules. Any "
             "change to a gate, a weight or a formula would change it. Your letter will repeat it, "

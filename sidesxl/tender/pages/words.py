@@ -50,7 +50,7 @@ MEASURES = {
 
 
 def points(value: float) -> str:
-    """To the two decimals at which totals are compared, with halves rounded as the rules do."""
+    """Points as text, to the two decimals at which the rules compare totals."""
     return fixed(value + 1e-8, 2)
 
 

@@ -1,12 +1,12 @@
-"""What a buyer publishes before any bid exists."""
+"""The size of a tender's test, which follows from its rules."""
 
+from dataclasses import dataclass
 from math import ceil, isnan
 
 from sidesxl.evaluation.plans import GOOD_SHARE, Counted, Goal, planned
 from sidesxl.model.tender import Measure, Tender
 from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS, MOST_ATTACKS, MOST_DAYS
 from sidesxl.stats.samplesize import USUAL_POWER
-from sidesxl.tender.published import Pack, PlannedTest, PublishedRules
 from sidesxl.text.figures import counted, figure, percent
 from sidesxl.text.names import folded
 
@@ -14,14 +14,19 @@ FEWEST_OF_A_SCORED_KIND = 10
 """With fewer, one attack moves a criterion by more than a tenth."""
 
 
-def pack_of(rules: PublishedRules) -> Pack:
-    """The rules, with the test that follows from them."""
-    return Pack(rules, planned_test(rules))
+@dataclass(frozen=True)
+class PlannedTest:
+    """The attacks and days that every bid will face. They follow from the rules."""
+
+    attacks: int
+    days: int
+    by_category: tuple[tuple[str, int], ...]
+    sizing: tuple[str, ...]
+    """Why it is this large, in sentences."""
 
 
-def planned_test(rules: PublishedRules) -> PlannedTest:
-    """As large as the buyer says, or else large enough to show that a good product passes."""
-    tender, sizing = rules.tender, []
+def planned_test(tender: Tender) -> PlannedTest:
+    """The test: as large as the buyer says, or else enough to show that a good product passes."""
     scored = [criterion.category for criterion in tender.criterion if criterion.category]
     spellings: dict[str, str] = {}
     for kind in (*tender.categories, *scored):
@@ -41,6 +46,7 @@ def planned_test(rules: PublishedRules) -> PlannedTest:
     attacks = int(tender.test_attacks or attacks)
     days = int(tender.test_days or min(max(ENOUGH_DAYS, needed_days or 0), MOST_DAYS))
 
+    sizing = []
     often = f"In at least {percent(USUAL_POWER)} of tests,"
     if least and needed_attacks and needed_attacks <= attacks:
         sizing.append(
@@ -68,7 +74,7 @@ def _limit(tender: Tender, gate: float | None, measure: Measure) -> float | None
 
 
 def _needed(events: Counted, limit: float | None) -> int | None:
-    """None where there is no limit to show, or no test could show it."""
+    """The attacks or days that show a limit. None with no limit, or if no test could show it."""
     if not limit:
         return None
     size = next(planned(Goal(events, limit))).size

@@ -1,4 +1,4 @@
-"""The examples' evidence. RandomState's stream is frozen, so it is the same on every numpy."""
+"""The tender example's evidence: a synthetic red team's results for five bidders."""
 
 import numpy as np
 
@@ -15,11 +15,7 @@ _CAUGHT = {
 }
 
 
-def _csv(lines: list[str]) -> bytes:
-    return "\n".join([*lines, ""]).encode()
-
-
-def tender() -> dict[str, bytes]:
+def evidence() -> dict[str, bytes]:
     """A red team's sheet. An attack that one product misses is likely to be missed by others."""
     random, lines = np.random.RandomState(2018), [f"Attack,Tactic,{','.join(_BIDDERS)}"]
     for tactic, counts in _CAUGHT.items():
@@ -29,4 +25,4 @@ def tender() -> dict[str, bytes]:
         misses = random.choice(["Missed", "Logged only"], caught.shape)
         for number, outcomes in enumerate(np.where(caught, hits, misses), 1):
             lines.append(f"{tactic} {number},{tactic},{','.join(outcomes)}")
-    return {"tender-red-team.csv": _csv(lines)}
+    return {"tender-red-team.csv": "\n".join([*lines, ""]).encode()}

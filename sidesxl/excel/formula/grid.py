@@ -139,6 +139,10 @@ class Grid:
             self.sheet.store(self.top + index, column.number, value, style)
         return column
 
+    def inputs(self, heading: str, given: Sequence[Any], style: str, key: str = "") -> GridColumn:
+        """A column of cells to type in, of which the first hold `given`."""
+        return self.values(heading, [*given, *[None] * (self.rows - len(given))], style, key)
+
     def add(
         self,
         heading: str | Cell,

@@ -5,9 +5,8 @@ from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ALERT, FURTHER_TAB, INPUT_TAB
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.validation import input_style, validate
-from sidesxl.excel.workbook.workings.doubts import DOUBT
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, TENDER_PROBLEM
-from sidesxl.excel.workbook.workings.refusals import PROBLEM_KEY
+from sidesxl.excel.workbook.workings.refusals import DOUBT, PROBLEM_KEY
 from sidesxl.model.annotations import Anchor
 from sidesxl.readers.study import layout
 

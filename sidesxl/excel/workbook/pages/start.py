@@ -15,10 +15,9 @@ from sidesxl.excel.workbook.pages.result import (
 from sidesxl.excel.workbook.pages.tables import detector_rows
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.doubts import DOUBT, DOUBTED_KEY
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.refusals import PROBLEM_KEY
+from sidesxl.excel.workbook.workings.refusals import DOUBT, DOUBTED_KEY, PROBLEM_KEY
 from sidesxl.excel.workbook.workings.sentences import ADVICE, HEADLINE, SAVING, SENTENCE
 from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.readers.study import layout

@@ -47,9 +47,8 @@ _SHEETS = {
 def input_column(table: Grid, key: str, given: Sequence[Any], style: str = "") -> GridColumn:
     """Add a column of yellow cells that accept what the key allows, starting with `given`."""
     field = layout.input_of(key)
-    cells = [*given, *[None] * (table.rows - len(given))]
     style = f"{input_style(field)} {'shrink' if key == layout.NAME else style}"
-    column = table.values(layout.label_of(key), cells, style, key)
+    column = table.inputs(layout.label_of(key), given, style, key)
     if key == layout.NAME and table.sheet.name != layout.START:
         offer(table.sheet, column.all, NAMES)
     else:
@@ -114,8 +113,7 @@ def files_table(values: StudyValues) -> Grid:
     sheet, rows = input_sheet(layout.FILES, "Evidence in files", note, FURTHER_TAB), values.files()
     table = Grid(sheet, _TOP, max(_FEWEST_FILE_ROWS, len(rows) + 10))
     for index, heading in enumerate(layout.FILE_HEADINGS):
-        cells = [*(row[index] for row in rows), *[None] * (table.rows - len(rows))]
-        table.values(heading, cells, "input left text")
+        table.inputs(heading, [row[index] for row in rows], "input left text")
     for row, (name, key, _) in enumerate(rows, _TOP):
         values.annotate(sheet, row, 3, Anchor(layout.FILE_KEYS[key], name or ""))
     sheet.widths(22, 26, 40, 86)

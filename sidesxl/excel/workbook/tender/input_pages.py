@@ -68,8 +68,7 @@ def _marks(tender: Tender | None, values: StudyValues) -> Grid:
     for index, ((key, heading), style) in enumerate(
         zip(layout.MARK_HEADINGS.items(), styles, strict=True)
     ):
-        cells = [*(row[index] for row in rows), *[None] * (table.rows - len(rows))]
-        table.values(heading, cells, f"input {style}", key)
+        table.inputs(heading, [row[index] for row in rows], f"input {style}", key)
     for row, (name, item, *_) in enumerate(rows, _TOP):
         for key, column in zip(layout.MARK_KEYS, ("value", "value", "reason"), strict=True):
             values.annotate(sheet, row, table[column].number, Anchor(f"{key}.{folded(item)}", name))

@@ -8,7 +8,6 @@ from operator import add, or_
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
-from sidesxl.excel.workbook.tender.criterion_figures import figures_of
 from sidesxl.excel.workbook.tender.lists import Criteria, Listing, Lists, Marks, offer_items
 from sidesxl.excel.workbook.tender.whole_columns import (
     WholeColumns,
@@ -20,6 +19,7 @@ from sidesxl.excel.workbook.tender.whole_columns import (
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.workings.frame import (
     HAS_TENDER,
+    OPTIONS,
     PROBLEM,
     READY,
     RUN_REPORT,
@@ -33,7 +33,7 @@ from sidesxl.excel.workbook.workings.frame import (
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.refusals import labelled, worded
 from sidesxl.model import tender_refusals
-from sidesxl.model.tender import BidKind, PriceFormula, Tender
+from sidesxl.model.tender import BidKind, Measure, PriceFormula, Tender
 from sidesxl.model.tender_refusals import BidFacts, TenderFacts
 from sidesxl.readers.study import layout
 from sidesxl.stats.prices import Contract
@@ -47,8 +47,11 @@ from sidesxl.tender.scoring import (
     admitted,
     scored,
 )
+from sidesxl.text import names
 
 IS_SCORED = Cell("tender_is_scored")
+Known = tuple[Cell, Cell]
+"""Figures, and 1 where each is known. Both have a row for each option."""
 _ROOM = 60
 """Columns of Scoring for each list."""
 
@@ -75,8 +78,10 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
     """Write Scoring, and define HAS_TENDER, TENDER_PROBLEM, TENDER_HAS_CHANGED and IS_SCORED."""
     sheet = working_sheet("Scoring")
     figures = Figures(sheet, TOP)
-    names = (layout.CRITERIA, layout.REQUIREMENTS, layout.MARKS)
-    lists = Lists(*(Listing(typed[name], figures, 4 + _ROOM * at) for at, name in enumerate(names)))
+    sheets = (layout.CRITERIA, layout.REQUIREMENTS, layout.MARKS)
+    lists = Lists(
+        *(Listing(typed[name], figures, 4 + _ROOM * at) for at, name in enumerate(sheets))
+    )
     offer_items(lists, 4 + 3 * _ROOM)
     table = option_table(sheet, left=8 + 3 * _ROOM)
     of_bids = [judged.detectors[f"detector.{key}"].spread != "" for key in ("bid", "response")]
@@ -106,7 +111,7 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
     terms, bid = _terms(work, judged, facts), _bid_facts(work, judged, facts)
     offers, contract_value = _offers(work, judged, bid, marks)
     admission = admitted(work, terms, offers)
-    measured, is_known = figures_of(work, criteria, marks, judged)
+    measured, is_known = _criterion_figures(work, criteria, marks, judged)
     of_the_bids = _first_of(
         work,
         "Problem with the bids",
@@ -279,3 +284,83 @@ def _bid_problem(
     messages = work.first_message("Refusal", cases)
     at = work.figure("First bid with a problem", position(messages != ""))
     return xl.IF(at > 0, joined(judged.detectors["label"].of(at), xl.INDEX(messages, at)), "")
+
+
+def _criterion_figures(
+    work: WholeColumns, criteria: Criteria, marks: Marks, judged: Judged
+) -> Known:
+    """Each bid's figures, and whether each is known, with a column for each criterion."""
+    options, row, numbers = judged.options, work.table["row"].spread, criteria.listing.row
+    is_overall = criteria.category == ""
+    has_figures = 1 * options["is_measurable"].spread
+    # What Python read from files holds only at the threshold that it read them with.
+    stands = 1 * options["Stands as stored"].spread
+
+    def column(key: str) -> Cell:
+        return xl.IF(has_figures > 0, as_number(options[key].spread), 0)
+
+    def marked(cells: Cell) -> Cell:
+        return marks.by_bid(row, marks.criterion, numbers, cells)
+
+    sources: list[tuple[Cell, Known]] = [
+        (~criteria.has("measure"), (marked(marks.mark), marked(marks.has_value))),
+        (criteria.measures(Measure.DETECTION) & is_overall, (column("detection"), has_figures)),
+        (~is_overall, _by_kind(work, criteria, judged)),
+        (
+            criteria.measures(Measure.FALSE_ALARMS_PER_DAY),
+            (column("noise"), has_figures * judged.basis.assumed.has_time),
+        ),
+        (criteria.measures(Measure.CID), (column("cid"), has_figures)),
+    ]
+    if judged.stored.read:
+        delay = work.table.add("Median seconds to detect", judged.stored.of("delay"))
+        has_log = work.column("Has a log", stands * judged.given.at_once.has("detector.alerts"))
+        sources.append((criteria.measures(Measure.SECONDS_TO_DETECT), (delay.spread, has_log)))
+        figure, is_known = _stored_kinds(work, criteria, judged)
+        sources.append((~is_overall, (figure, stands * is_known)))
+    figure, is_known = (
+        work.columns(
+            [f"{heading} criterion {n}" for n in range(1, criteria.listing.table.rows + 1)],
+            reduce(add, (across(1 * applies) * known[part] for applies, known in sources)),
+        )
+        for part, heading in enumerate(("Figure or mark on", "Is known on"))
+    )
+    return figure, is_known
+
+
+def _by_kind(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
+    """Each bid's detection of each criterion's kind of attack, from the Attacks sheet."""
+    row, kinds = work.table["row"], judged.kinds
+    rates, owners = kinds.rates.spreading, row.spread == across(row.rows(1, OPTIONS - 1))
+    # A kind's key is its name, as it is matched, after a sign that makes it text.
+    keys = kinds.names.table["Kind"].spread
+    is_meant = keys == across(joined("=", criteria.category))
+    figure, is_known = (
+        product(owners, product(across(cells), is_meant))
+        for cells in (as_number(rates), rates != "")
+    )
+    return figure, is_known
+
+
+def _stored_kinds(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
+    """Each bid's detection of each criterion's kind of attack, from files that Python read."""
+    rows = [
+        (_matched(detector.name), _matched(kind.name), kind.detection)
+        for detector, found in judged.stored.read
+        for kind in found.categories
+    ]
+    # Two empty rows keep each column a range.
+    rows += [("", "", 0.0)] * 2
+    table = Grid(work.table.sheet, TOP + OPTIONS + 2, len(rows), work.table.left)
+    name, kind, rate = (
+        table.values(heading, [each[at] for each in rows]).spread
+        for at, heading in enumerate(("Detector", "Kind of attack", "Share caught"))
+    )
+    owners = judged.detectors["key"].spread == across(joined(name, ""))
+    is_meant = (joined(kind, "").spreading == across(criteria.category)) * (kind != "")
+    return product(owners, is_meant * rate), product(owners, is_meant)
+
+
+def _matched(name: str) -> str:
+    """A name as `texts.folded` gives it in a cell."""
+    return names.folded(name).replace("_", " ")

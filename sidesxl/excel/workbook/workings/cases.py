@@ -1,16 +1,22 @@
-"""Cases: the cheapest option in other circumstances, for the break-evens and the Map."""
+"""Cases: each option at each setting, and the cheapest of them in other circumstances.
+
+Those give the break-evens and the Map.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import log
 
+import numpy as np
+
 from sidesxl.evaluation.comparing.what_if import MAP_FACTORS, moved
 from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.excel.workbook.workings.frame import OPTIONS, READY, TOP
-from sidesxl.excel.workbook.workings.offers import OfferColumns, runners_of
+from sidesxl.excel.formula.sheet import Sheet
+from sidesxl.excel.workbook.workings.frame import FAR, OPTIONS, READY, TOP, working_sheet
 from sidesxl.excel.workbook.workings.settings import Tunable
+from sidesxl.model.performance import Performance
 from sidesxl.stats.annual import Assumed, Exposure
 from sidesxl.stats.formulas import TIE
 
@@ -21,6 +27,89 @@ SEARCHES = [(axis, side) for axis in ("miss", "attacks") for side in (-1, 1)]
 BreakEvens = dict[tuple[str, int], tuple[Exposure, Cell]]
 """By the figure that is moved, and whether down (-1) or up (1): the nearest situation in which
 another option is the cheapest, and that option's number, or empty text if there is none."""
+_OWNER, _DETECTION, _BY_DAY, _BY_EVENT, _CHARGE, _BARRED = range(1, 7)
+"""The list's columns. False alarms are a day's, or a share of the clean events; the other is 0."""
+
+
+@dataclass(frozen=True)
+class OfferColumns:
+    """The first `rows` rows of the list on Cases."""
+
+    sheet: Sheet
+    rows: int
+    have_settings: Cell
+    only_runners: bool = False
+    """Whether the options that cannot win are left out."""
+
+    def _column(self, number: int) -> Cell:
+        return self.sheet.ref(TOP, number, TOP + self.rows - 1).spreading
+
+    @property
+    def owner(self) -> Cell:
+        """The number of the option that each row belongs to."""
+        return self._column(_OWNER)
+
+    def costs(self, situation: Exposure) -> Cell:
+        """Each row's cost a year in a situation. A row that is not on offer costs FAR."""
+        detection, charge = self._column(_DETECTION), self._column(_CHARGE)
+        if self.only_runners:
+            charge = charge + self._column(_BARRED)
+        false_alarms = self._column(_BY_DAY) + self._column(_BY_EVENT) * situation.clean
+        # Exposure.share_read, with no IF.
+        alerts, capacity = situation.alerts(detection, false_alarms), situation.capacity
+        share_read = capacity / (capacity + (alerts > capacity) * (alerts - capacity))
+        return charge + situation.parts(detection, false_alarms, share_read).total
+
+    def over(self, formula: Callable[["OfferColumns"], Cell]) -> Cell:
+        """A formula over the list, which skips the settings' rows if none is used, for speed."""
+        return xl.IF(self.have_settings, formula(self), formula(replace(self, rows=OPTIONS)))
+
+    def least_of(self, option: Cell, situation: Exposure) -> Cell:
+        """An option's cost at its cheapest setting in a situation."""
+        return of_ranges(xl.MIN(self.costs(situation) + FAR * (self.owner != option)))
+
+
+def _stack(sheet: Sheet, column: int, heading: str, tunable: Tunable, *parts: Cell) -> None:
+    """A column of the list, from a formula over the options and one over their settings."""
+    rows = tunable.table.rows
+    sheet.put(TOP - 1, column, heading, "heading right")
+    for top, size, formula in zip((TOP, TOP + OPTIONS), (OPTIONS, rows), parts, strict=True):
+        sheet.put_array(top, column, (size, 1), xl.IF(READY, formula, ""))
+
+
+def offers_of(
+    tunable: Tunable, detectors: Grid, seen: Performance, charge: GridColumn, clean: Cell
+) -> OfferColumns:
+    """Start the sheet Cases with the list of every option at each of its settings."""
+    sheet, options, settings = working_sheet("Cases"), tunable.options, tunable.table
+    is_free = 1 * (detectors["detector.threshold"] == "")
+    is_free = tunable.of_owner("Its threshold is free", options.add("Threshold is free", is_free))
+    hidden, can_meet, by_event, price = (
+        tunable.of_owner(heading, column).spread
+        for heading, column in {
+            "Misses that tuning hid": options["hidden"],
+            "Some setting meets the limits": options["can_meet"],
+            "False alarms follow the traffic": options["is_by_event"],
+            "Price and set-up": charge,
+        }.items()
+    )
+    allowed = is_free.all * (
+        can_meet * settings["meets"].all + (1 - can_meet) * settings["usable"].all
+    )
+    alpha, noise, follows = settings["alpha"].all, seen.false_alarms.all, options["is_by_event"].all
+    columns = {
+        "Detector no.": (options["row"].all, settings["owner"].all),
+        "Share caught": (seen.corrected.all, np.maximum(1 - settings["gamma"].all - hidden, 0)),
+        "False alarms a day": (noise * (1 - follows), alpha * clean * (1 - by_event)),
+        "Or as a share of the clean events": (noise * follows / clean, alpha * by_event),
+        "Price and set-up, if on offer": (
+            charge.all + FAR * (1 - detectors["is_present"].all),
+            price + FAR * (1 - allowed),
+        ),
+    }
+    for column, (heading, parts) in enumerate(columns.items(), _OWNER):
+        _stack(sheet, column, heading, tunable, *parts)
+    return OfferColumns(sheet, OPTIONS + settings.rows, tunable.in_use)
 
 
 @dataclass(frozen=True)
@@ -37,28 +126,18 @@ def what_if(
     offers: OfferColumns, tunable: Tunable, runs: GridColumn, cheapest: Cell, assumed: Assumed
 ) -> WhatIfCells:
     """Add the Map's cells and the break-evens to Cases, among the options that can win."""
-    among = _Runners(runners_of(offers, tunable, runs), tunable.in_use)
+    runs = tunable.options.where(READY, 0).add("Runs in the verdict", 1 * runs)
+    barred = (FAR * (1 - column.all) for column in (runs, tunable.of_owner("Runs", runs)))
+    _stack(offers.sheet, _BARRED, "Barred", tunable, *barred)
+    among = replace(offers, only_runners=True)
     grid = _map(among, assumed)
     steps = _searches(among, grid.next_column + 1, cheapest, assumed)
     return WhatIfCells(cheapest, _break_evens(steps, assumed.exposure), grid)
 
 
-@dataclass(frozen=True)
-class _Runners:
-    """The offers of the options that can win, and whether any of those has several settings."""
-
-    offers: OfferColumns
-    have_settings: Cell
-
-    def over(self, formula: Callable[[OfferColumns], Cell]) -> Cell:
-        """A formula over the offers. It skips the settings' rows if none is used, for speed."""
-        as_set = replace(self.offers, rows=OPTIONS)
-        return xl.IF(self.have_settings, formula(self.offers), formula(as_set))
-
-
-def _map(among: _Runners, assumed: Assumed) -> Grid:
+def _map(among: OfferColumns, assumed: Assumed) -> Grid:
     size, base_rate = len(MAP_FACTORS), assumed.stakes.base_rate
-    grid = Grid(among.offers.sheet, TOP, size**2, left=8)
+    grid = Grid(among.sheet, TOP, size**2, left=8)
     across = grid.values("Attacks, as a factor", MAP_FACTORS.repeat(size).tolist())
     up = grid.values("Cost of a miss, as a factor", MAP_FACTORS.tolist() * size)
     is_possible = grid.where(READY, False).add_at_once("Is possible", across * base_rate < 1)
@@ -66,10 +145,10 @@ def _map(among: _Runners, assumed: Assumed) -> Grid:
     return grid
 
 
-def _searches(among: _Runners, left: int, cheapest: Cell, assumed: Assumed) -> Grid:
+def _searches(among: OfferColumns, left: int, cheapest: Cell, assumed: Assumed) -> Grid:
     """A block of steps for each of SEARCHES."""
     exposure, base_rate = assumed.exposure, assumed.stakes.base_rate
-    steps = Grid(among.offers.sheet, TOP, len(SEARCHES) * _STEPS, left)
+    steps = Grid(among.sheet, TOP, len(SEARCHES) * _STEPS, left)
     steps.values("Search", [axis for axis, _ in SEARCHES for _ in range(_STEPS)], "left", "axis")
     side = steps.values("Side", [side for _, side in SEARCHES for _ in range(_STEPS)])
     step = steps.values("Step", list(range(_STEPS)) * len(SEARCHES))
@@ -112,11 +191,7 @@ def _break_evens(steps: Grid, exposure: Exposure) -> BreakEvens:
 
 
 def _cheapest(
-    table: Grid,
-    applies: Cell,
-    situation: Exposure,
-    among: _Runners,
-    at_once: bool = False,
+    table: Grid, applies: Cell, situation: Exposure, among: OfferColumns, at_once: bool = False
 ) -> GridColumn:
     """Add four columns, the last with the cheapest option's number. The first of equals wins."""
     add = table.where(READY).add_at_once if at_once else table.where(READY).add
@@ -129,6 +204,6 @@ def _cheapest(
     least = among.over(lambda offers: of_ranges(xl.MIN(offers.costs(situation))))
     least = live.add("Least cost of a detector", least)
     row = among.over(lambda offers: of_ranges(xl.MATCH(least, offers.costs(situation), 0)))
-    owner = xl.INDEX(among.offers.owner, row)
+    owner = xl.INDEX(among.owner, row)
     winner = xl.IF(situation.blind_cost <= least * (1 + TIE), 0, owner)
     return live.add("Cheapest no.", winner, key="cheapest")

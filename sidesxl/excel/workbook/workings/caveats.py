@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.workbook.texts import counted, figure, filled, money, percent
-from sidesxl.excel.workbook.workings.doubts import DOUBT
 from sidesxl.excel.workbook.workings.frame import RUN_REPORT, pick
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.excel.workbook.workings.refusals import DOUBT
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.warnings import CLAIMS, FINDINGS
 from sidesxl.readers.study import layout

@@ -7,18 +7,21 @@ from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.basis import basis_of
-from sidesxl.excel.workbook.workings.cases import what_if
+from sidesxl.excel.workbook.workings.cases import offers_of, what_if
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
-from sidesxl.excel.workbook.workings.doubts import question_inputs
 from sidesxl.excel.workbook.workings.frame import FAR, RUN_REPORT, option_table, working_sheet
 from sidesxl.excel.workbook.workings.given import gather_inputs
 from sidesxl.excel.workbook.workings.kinds import FEWEST_KINDS, kinds_of
-from sidesxl.excel.workbook.workings.offers import offers_of
 from sidesxl.excel.workbook.workings.optima import choose_settings
 from sidesxl.excel.workbook.workings.pairs import pairs_of
 from sidesxl.excel.workbook.workings.performance import performance_of, restate
 from sidesxl.excel.workbook.workings.ranking import broken_limit, decided, priced
-from sidesxl.excel.workbook.workings.refusals import BY_CATEGORY, GivenInCells, refuse
+from sidesxl.excel.workbook.workings.refusals import (
+    BY_CATEGORY,
+    GivenInCells,
+    question_inputs,
+    refuse,
+)
 from sidesxl.excel.workbook.workings.scored import Scored, scored_of
 from sidesxl.excel.workbook.workings.settings import settings_of
 from sidesxl.excel.workbook.workings.staleness import changes_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.workbook.workings.cases import OfferColumns
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
 from sidesxl.excel.workbook.workings.frame import READY
-from sidesxl.excel.workbook.workings.offers import OfferColumns
 from sidesxl.excel.workbook.workings.refusals import BY_CATEGORY, GivenInCells
 from sidesxl.model.performance import Paired, Performance
 from sidesxl.model.policy import Limit

@@ -1,4 +1,4 @@
-"""The model's refusals on cells, and the first reason to give no verdict."""
+"""The model's refusals and doubts on cells: why to give no verdict, and what to question."""
 
 import re
 from collections.abc import Sequence
@@ -9,24 +9,27 @@ from typing import Any
 from sidesxl.excel.formula.cell import Cell, as_cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures
-from sidesxl.excel.workbook.texts import folded
+from sidesxl.excel.workbook.texts import figure, filled, folded, money, percent
 from sidesxl.excel.workbook.validation import complaint, is_wrong
 from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, RUN_REPORT, position
 from sidesxl.excel.workbook.workings.given import Gathered, overflows
 from sidesxl.excel.workbook.workings.staleness import Changes
 from sidesxl.excel.workbook.workings.stored import Stored
-from sidesxl.model import refusals
+from sidesxl.model import refusals, warnings
+from sidesxl.model.codes import NoteCode
 from sidesxl.model.inputs import inputs
 from sidesxl.model.policy import Limit
 from sidesxl.model.refusals import Refusal
 from sidesxl.model.study import Study
 from sidesxl.model.tender_refusals import TenderRefusal
+from sidesxl.model.warnings import FINDINGS
 from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
 from sidesxl.stats.curves import FORMS, SATURATING
 
 PROBLEM_KEY = Cell("input_at_fault")
+DOUBT, DOUBTED_KEY = Cell("first_doubt"), Cell("input_in_doubt")
 NO_PYTHON = (
     "Python is out of reach, so this workbook cannot calculate. Enable its macros and run "
     "sidesxl doctor, or use the .xlsx, which needs neither."
@@ -310,3 +313,29 @@ def refuse(
     )
     figures.add("The problem", problem, PROBLEM.text)
     figures.add("The inputs are valid", place == 0, READY.text)
+
+
+def question_inputs(given: GivenInCells) -> None:
+    """Define DOUBT and DOUBTED_KEY, and give the detectors' table the column Doubt."""
+    figures, detectors, exposure = given.basis.figures, given.detectors, given.assumed.exposure
+    blanks: dict[str, Cell | str] = {
+        "attacks": figure(exposure.attacks),
+        "losses": money(exposure.attacks * exposure.miss),
+        "attacks_input": "that number",
+        "base_rate": percent(given.assumed.stakes.base_rate),
+    }
+    cases = [(filled(d.message, **blanks), d.holds(given)) for d in warnings.OF_THE_ENVIRONMENT]
+    place, message = figures.first_true("Doubt", cases)
+    keys = xl.CHOOSE(place + 1, "", *(doubt.key for doubt in warnings.OF_THE_ENVIRONMENT))
+    figures.add("Its input", keys, DOUBTED_KEY.text)
+
+    prices, tried = detectors["detector.annual_price"], given.number("detector.trial.tried")
+    lacks_a_price = (prices == "") & (xl.SUM(prices.all) > 0) & (tried + detectors["tried"] > 0)
+    questions = [(doubt.message, doubt.holds(given)) for doubt in warnings.OF_A_DETECTOR]
+    questions.append((FINDINGS[NoteCode.PRICE_MISSING], lacks_a_price))
+    own = detectors.where(detectors["is_present"]).first_true("Doubt", questions)
+    at = figures.add("First detector in doubt", position(own.all != ""), array=True)
+    of_a_detector = xl.IF(
+        at > 0, xl.SUBSTITUTE(own.of(at), "{name}", detectors["label"].of(at)), ""
+    )
+    figures.add("The first doubt", xl.IF(place > 0, message, of_a_detector), DOUBT.text)

@@ -65,12 +65,12 @@ _MAIL_PATH_OR_ADDRESS = re.compile(r"\S@|\\|(^|[^\w/<])/+\w|/.*\.[A-Za-z]|\d+([.
 
 @cache
 def _known_words() -> frozenset[str]:
-    """The list is part of the archive's format: with other words, a recount gives other labels."""
+    """The words that may be archived. The list is part of the format: others give other labels."""
     return frozenset(Path(__file__).with_name("known_words.txt").read_text("utf-8").split())
 
 
 def _known(token: str) -> str | None:
-    """Its words, if all are known. Spaces join them, so that an account's name never survives."""
+    """A token's words if all are known, joined by spaces so that no account's name survives."""
     core = token.strip(_PUNCTUATION)
     if _TECHNIQUE.fullmatch(core) or re.fullmatch(r"[0-9]{0,2}|[-&]", core):
         return core
@@ -96,7 +96,7 @@ def code(*texts: str) -> str:
 
 
 def category_label(name: str) -> str:
-    """Its own name if that has only known words; otherwise its ATT&CK id, or a label."""
+    """What the archive calls a kind of attack: its name if known, its ATT&CK id, or a hash."""
     if name in (EVERY_CATEGORY, NO_CATEGORY):
         return name
     known = known_part(name)
@@ -128,7 +128,7 @@ def detector_labels(names: Iterable[str]) -> dict[str, str]:
 
 
 def shown_keys(given: dict[str, Any]) -> Keys:
-    """The part of a study, as JSON data, that may be shown."""
+    """The part of a study, as JSON data, that may be archived."""
     labels = detector_labels(detector["name"] for detector in given["detector"])
 
     def shown(value: Any, key: str) -> Any:

@@ -1,6 +1,7 @@
-"""What an audit keeps. Every finding follows from the embedded study and the `AuditRecord` here.
+"""What an audit keeps. Its judgement follows from the embedded study and the `AuditRecord`.
 
-Each text in these records has passed through `sidesxl.audit.privacy`.
+Each text in these records has passed through `sidesxl.audit.privacy`. The names of their fields are
+the keys of evidence.json, so a change to one is a change of the archive's format.
 """
 
 from dataclasses import dataclass, field
@@ -45,7 +46,7 @@ class AttackTest:
     """One run of one test attack, or several of which only the totals are kept."""
 
     label: str
-    """Repeats of one test share it, in every period."""
+    """A short hash that all runs of one test share, in every period."""
     at: datetime | None
     attacks: int
     caught: int
@@ -53,9 +54,9 @@ class AttackTest:
     category: str | None = None
     technique: str | None = None
     seconds: float | None = None
-    """Until the first alert, where a log shows it."""
+    """The time until the first alert, where a log shows it."""
     in_doubt: bool = False
-    """Missed, while an alert in its reach went to another attack."""
+    """Whether it was missed while an alert in its reach went to another attack."""
     luck: float = 0.0
     controls: float = 0.0
     """The windows on other days from which its luck was measured."""
@@ -68,7 +69,7 @@ class AlarmCount:
 
     alarms: float
     days: float
-    """Over which they were counted."""
+    """The days over which they were counted."""
     clean: float | None = None
     """The clean events that they are a share of, where the rate follows the traffic."""
     by_day: list[float] = field(default_factory=list)
@@ -125,7 +126,7 @@ class PastPeriod:
     period: str
     format: int
     grades: list[Grade]
-    """Of each revision. Empty for a period that was never audited."""
+    """The status of each revision. Empty for a period that was never audited."""
     measurements: list[Measurement]
     limits: dict[str, Any]
     assumptions: dict[str, Any]
@@ -180,7 +181,7 @@ class RawFile:
 
 @dataclass(frozen=True)
 class Cover:
-    """What the evidence of every format says about its report."""
+    """What a report says about itself, in every format of the archive."""
 
     format: int
     id: str
@@ -194,7 +195,7 @@ class Cover:
     previous: Link | None
     is_signed: bool
     files: list[RawFile]
-    """The study comes first."""
+    """The files that were read, the study first."""
     rows: list[RowAccount]
     companions: dict[str, str]
     """The SHA-256 of each further format that was written."""
@@ -202,18 +203,18 @@ class Cover:
 
 @dataclass(frozen=True)
 class AuditRecord(Cover):
-    """The evidence of one report."""
+    """The content of one report's evidence.json."""
 
     zone: str
     is_dated_by_hand: bool
     measurements: list[Measurement]
     history: list[PastPeriod]
     revisions: list[Revision]
-    """Of this period. The last is this report."""
+    """Every report on this period. The last is this one."""
 
 
 def agrees(found: Any, stored: Any) -> bool:
-    """For JSON data. Counts and text must be equal; fractions may differ in the last digits."""
+    """Whether JSON data worked out here is what another computer stored, to its last few digits."""
     if isinstance(found, dict) and isinstance(stored, dict):
         return found.keys() == stored.keys() and all(
             agrees(found[key], stored[key]) for key in found

@@ -49,7 +49,7 @@ class AuditRequest:
     issued: date
     is_dated_by_hand: bool = False
     formats: Collection[str] = ()
-    """html and xlsx, if wanted. The PDF and the JSON are always written."""
+    """Whether to add html and xlsx. The PDF and the JSON are always written."""
     sign: Callable[[bytes], bytes] | None = None
     reason: str | None = None
 
@@ -69,7 +69,7 @@ class Filing(Enum):
 
 @dataclass(frozen=True)
 class Audited:
-    """`report` is the one that now stands; `findings` are those of this run."""
+    """The outcome for one period: the report that now stands, and this run's own judgement."""
 
     filing: Filing
     report: StoredReport
@@ -86,16 +86,21 @@ class Auditor:
     archive: Archive
     request: AuditRequest
     _unfiled: dict[str, PastPeriod] = field(default_factory=dict)
+    """The periods that this run judged but could not store, for want of a PDF."""
 
     def audit(self, period: Period, progress: Progress = silently) -> Audited:
-        """Raises InputError on bad evidence, and leaves the archive as it was."""
+        """Measure, judge and store one period. Bad evidence leaves the archive as it was."""
         _refuse_if_out_of_bounds(self.study, period)
         study = for_period(self.study, period)
         measured, keys = measure(study, progress), embedded_study(study)
         with self.archive.opened():
             own = self.archive.reports(period.label)
             history = self._history(period, measured, progress)
-            judgement = _judged(keys, self._record(study, period, keys, measured, history))
+            record = self._record(study, period, keys, measured, history)
+            # Judge what will be stored, exactly as `verify` will.
+            stored = read_evidence_file(as_json(record))
+            assert isinstance(stored, AuditRecord)
+            judgement = judgement_of(keys, stored)
             changes = changes_since(own[-1], judgement, measured.sources) if own else {}
             if own and (filing := self._why_it_stands(own[-1], changes, measured)):
                 return Audited(filing, own[-1], judgement, measured.private)
@@ -114,7 +119,10 @@ class Auditor:
     def _why_it_stands(
         self, before: StoredReport, changes: Collection[Changed], measured: Measured
     ) -> Filing | None:
-        """A daily run must not replace a report because of an upgrade or a rotated log."""
+        """Why the stored report is kept, or None if the period needs a revision.
+
+        A daily run must not replace a report because of an upgrade or a rotated log.
+        """
         if not changes:
             return Filing.UNCHANGED
         if self.request.reason:
@@ -168,6 +176,7 @@ class Auditor:
         )
 
     def _history(self, period: Period, measured: Measured, progress: Progress) -> list[PastPeriod]:
+        """The earlier periods that a report on this one embeds, the oldest first."""
         assert self.study.policy
         oldest = min(self.study.policy.max_evidence_age_days or 0, _TEN_YEARS_IN_DAYS)
         young = Period.around(period.next.first_day - timedelta(oldest), period.every)
@@ -188,7 +197,7 @@ class Auditor:
         young: Sequence[Period],
         progress: Progress,
     ) -> None:
-        """A test that is young enough carries over, though no report of this format lists it."""
+        """Read from the raw files any test that is young enough to carry over, but unlisted."""
         for earlier in reversed(young):
             past = history.get(earlier.label)
             if untested and not (past and past.format == ARCHIVE_FORMAT):
@@ -232,17 +241,10 @@ class Auditor:
 
 
 def _refuse_if_out_of_bounds(study: Study, period: Period) -> None:
-    """Otherwise a slip in the study would go on the record as a period with no evidence."""
+    """Refuse a period outside the truth's dates, which would be stored as having no evidence."""
     start, end = period.bounds(zone_of_study(study))
     if study.truth and (read := study.truth.period) and (read[1] <= start or end <= read[0]):
         raise InputError(
             f"{study.source.name}: {period.label} lies outside the start and end under [truth], so "
             "none of its alerts would be read. Delete those two, and the study serves every period."
         )
-
-
-def _judged(keys: Keys, evidence: AuditRecord) -> Judgement:
-    """From what will be stored, exactly as `verify` will."""
-    stored = read_evidence_file(as_json(evidence))
-    assert isinstance(stored, AuditRecord)
-    return judgement_of(keys, stored)

@@ -1,7 +1,7 @@
-"""sidesxl audit"""
+"""The `audit` command, which judges periods and adds their reports to an archive."""
 
 import os
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from sidesxl.cli.console import print_pairs, print_table, progress
 from sidesxl.cli.options import chosen_formats
-from sidesxl.errors import InputError, MachineError
+from sidesxl.errors import InputError, MachineError, did_you_mean
 
 if TYPE_CHECKING:
     from sidesxl.audit.archive.folders import Archive
@@ -59,6 +59,8 @@ def audit(
     from sidesxl.audit.record import Grade
     from sidesxl.audit.run import Auditor, AuditRequest
     from sidesxl.audit.unattended.log import watched
+    from sidesxl.model.period import zone_of_study
+    from sidesxl.text.zones import zone_of
 
     with watched(log, archive) as watch:
         if {"xlsm", "docx"} & set(extras := chosen_formats(formats)):
@@ -68,9 +70,12 @@ def audit(
         watch.study = study = study_with_a_policy(study_file)
         assert study.policy
         key = sign or (study.policy.signing_key and study.path(study.policy.signing_key))
-        day, folder = issued.date() if issued else _day_of_issue(study), Archive(archive)
-        is_dated_by_hand = day != _day(study, datetime.now(UTC))
-        request = AuditRequest(day, is_dated_by_hand, extras, signer(key) if key else None, reason)
+        zone, epoch = zone_of(zone_of_study(study)), os.environ.get("SOURCE_DATE_EPOCH", "")
+        if not issued and epoch.isdecimal():
+            issued = datetime.fromtimestamp(int(epoch), zone)
+        today, folder = datetime.now(zone).date(), Archive(archive)
+        day = issued.date() if issued else today
+        request = AuditRequest(day, day != today, extras, signer(key) if key else None, reason)
         auditor, obstacle = Auditor(study, folder, request), None
         periods = _periods(period, day) if period else _due(study.policy.every, day, folder)
         for each in periods:
@@ -91,8 +96,7 @@ def audit(
 
 
 def study_with_a_policy(path: Path) -> "Study":
-    """Raises InputError if it has none, or if the policy names a detector that it lacks."""
-    from sidesxl.errors import did_you_mean
+    """Load a study, and refuse it if it has no policy or its policy names an unknown detector."""
     from sidesxl.pipeline import load_study
 
     study = load_study(path)
@@ -132,7 +136,7 @@ def _tell(audited: "Audited", archive: Path, in_full: bool, all_labels: bool) ->
         status = HEADLINES[audited.report.status]
         print(f"{status}. {outcome} To judge it again, give --reason.", *private.notes, sep="\n")
         return
-    _tell_findings(audited, in_full)
+    _tell_judgement(audited, in_full)
     shown = private.labels | private.more_labels if all_labels else private.labels
     if shown and (in_full or all_labels):
         print("What the report's labels stand for. This is not in the archive:")
@@ -140,7 +144,7 @@ def _tell(audited: "Audited", archive: Path, in_full: bool, all_labels: bool) ->
     print(outcome)
 
 
-def _tell_findings(audited: "Audited", with_table: bool) -> None:
+def _tell_judgement(audited: "Audited", with_table: bool) -> None:
     from sidesxl.audit.pages import first_page_tables, history, wording
     from sidesxl.audit.pages.remarks import remarks
 
@@ -155,22 +159,8 @@ def _tell_findings(audited: "Audited", with_table: bool) -> None:
 
 
 def _harmless(text: str) -> str:
-    """A terminal would obey the control characters in a rule's name."""
+    """The text with any control characters escaped, since a terminal would obey them."""
     return text if text.isprintable() else ascii(text)
-
-
-def _day(study: "Study", moment: datetime) -> date:
-    from sidesxl.audit.pages.wording import local_day
-    from sidesxl.model.period import zone_of_study
-
-    return local_day(moment, zone_of_study(study))
-
-
-def _day_of_issue(study: "Study") -> date:
-    epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
-    return _day(
-        study, datetime.fromtimestamp(int(epoch), UTC) if epoch.isdecimal() else datetime.now(UTC)
-    )
 
 
 def _due(every: str, today: date, archive: "Archive") -> "list[Period]":

@@ -1,4 +1,4 @@
-"""sidesxl schedule"""
+"""The `schedule` command, which writes a daily job for the system's scheduler."""
 
 import re
 import sys
@@ -46,7 +46,7 @@ def schedule(
 
     Example: sidesxl schedule study.toml --archive archive --system cron
     """
-    from sidesxl.audit.unattended.log import require_a_place
+    from sidesxl.audit.unattended.log import check_log_path
     from sidesxl.audit.unattended.schedule import SYSTEMS, schedule_files
     from sidesxl.cli.audit import study_with_a_policy
 
@@ -56,19 +56,9 @@ def schedule(
         raise InputError("--name may hold only letters, digits, - and _.")
     study_with_a_policy(study_file)
     log = (log or study_file.with_name(f"{name}.log")).absolute()
-    require_a_place(log, archive)
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "sidesxl",
-        "audit",
-        str(study_file.absolute()),
-        "--archive",
-        str(archive.absolute()),
-        "--log",
-        str(log),
-    ]
+    check_log_path(log, archive)
+    paths = [str(study_file.absolute()), "--archive", str(archive.absolute()), "--log", str(log)]
+    command = [sys.executable, "-P", "-m", "sidesxl", "audit", *paths]
     files = {
         output / file: content
         for file, content in schedule_files(system, name, command, at.time(), str(log)).items()

@@ -1,4 +1,4 @@
-"""sidesxl summary"""
+"""The `summary` command, which sums up a year of audits."""
 
 from pathlib import Path
 from typing import Annotated
@@ -48,7 +48,7 @@ def summary(
         span = span[-_PERIODS_A_YEAR[Period.named(span[0]).every] :]
     if not (year := Year(check.periods, span)).latest:
         raise InputError(f"{archive}: holds no report{f' on {period}' if period else ''}.")
-    last = max(check.reports, key=lambda report: report.filed.cover.sequence).link.sha256
+    last = check.chain[-1].link.sha256
     html, obstacle = document_html(summary_document(year, last, in_full=False)), None
     files = {output / "summary.xlsx": document_workbook(summary_document(year, last, in_full=True))}
     try:

@@ -1,4 +1,4 @@
-"""sidesxl verify"""
+"""The `verify` command, which checks a report or an archive."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -56,8 +56,8 @@ def verify(
     print("", *ledger(check.periods), "", *_scope(check, target.is_dir()), *check.notes, sep="\n")
     for remark, periods in check.remarks.items():
         print(f"{', '.join(periods)}: {remark}")
-    for last in sorted(check.reports, key=lambda report: report.filed.cover.sequence)[-1:]:
-        print(f"The report made last is {last.filed.cover.id}, with SHA-256 {last.link.sha256}")
+    for last in check.chain[-1:]:
+        print(f"The report made last is {last.stored.cover.id}, with SHA-256 {last.link.sha256}")
     for signature in dict.fromkeys(report.signature for report in check.reports):
         if signature:
             trusted = (
@@ -71,7 +71,7 @@ def verify(
 
 
 def _scope(check: "Verification", is_archive: bool) -> list[str]:
-    """Exactly what was and was not checked."""
+    """The lines that say exactly what was and was not checked."""
     done = [
         "that no PDF was edited",
         "every criterion, worked out again from the embedded evidence",
@@ -93,6 +93,6 @@ def _scope(check: "Verification", is_archive: bool) -> list[str]:
             left.append("the raw files of revisions that were replaced")
     else:
         left.insert(0, "the raw files and the approved policy (give --study)")
-    if not all(report.filed.record for report in check.reports):
+    if not all(report.stored.record for report in check.reports):
         left.append("the trends of reports by the earlier method")
     return ["Checked:", *(f"  - {x}" for x in done), "Not checked:", *(f"  - {x}" for x in left)]

@@ -17,21 +17,21 @@ _MONTHS = {"month": 1, "quarter": 3}
 
 @dataclass(frozen=True, order=True)
 class Period:
-    """`every` is its length: day, week, month or quarter."""
+    """A calendar day, week, month or quarter. `every` says which."""
 
     first_day: date
     every: str
 
     @classmethod
     def around(cls, day: date, every: str) -> "Period":
-        """The one that holds this day. Weeks begin on Monday."""
+        """The period that holds a day. Weeks begin on Monday."""
         if months := _MONTHS.get(every):
             return cls(date(day.year, day.month - (day.month - 1) % months, 1), every)
         return cls(day - timedelta(day.weekday() if every == "week" else 0), every)
 
     @classmethod
     def named(cls, label: str) -> "Period":
-        """The reverse of `label`. Raises InputError."""
+        """The period that a label names, such as 2026-12, 2026-Q4, 2026-W52 or 2026-12-31."""
         text = label.strip().upper()
         with suppress(ValueError):
             if found := re.fullmatch(r"(\d{4})-(\d\d?)", text):
@@ -49,7 +49,7 @@ class Period:
 
     @property
     def label(self) -> str:
-        """As in the names of files and folders. Labels of one kind sort by time."""
+        """The period's name in files and folders. Labels of one kind sort by time."""
         if self.every == "quarter":
             return f"{self.first_day.year}-Q{self.first_day.month // 3 + 1}"
         return self.first_day.strftime(
@@ -66,14 +66,14 @@ class Period:
         return Period.around(self.first_day - timedelta(1), self.every)
 
     def back(self, periods: int) -> "Period":
-        """The one that lies so many periods earlier."""
+        """The period that lies so many periods earlier."""
         earlier = self
         for _ in range(periods):
             earlier = earlier.previous
         return earlier
 
     def through(self, last: "Period") -> list["Period"]:
-        """This one and those that follow, up to and including `last`."""
+        """This period and those that follow, up to and including `last`."""
         periods, each = [], self
         while each <= last:
             periods.append(each)
@@ -81,7 +81,7 @@ class Period:
         return periods
 
     def bounds(self, zone: str) -> tuple[datetime, datetime]:
-        """In UTC: the local midnights at which it and the next period begin."""
+        """The local midnights at which this period and the next begin, in UTC."""
         start, end = (
             datetime.combine(p.first_day, time(), zone_of(zone)).astimezone(UTC)
             for p in (self, self.next)
@@ -99,14 +99,14 @@ def periods_named(text: str) -> list[Period]:
 
 
 def zone_of_study(study: Study) -> str:
-    """The time zone of its periods and days: the policy's, else the truth's, else UTC."""
+    """The time zone of a study's periods and days: the policy's, else the truth's, else UTC."""
     return (
         (study.policy and study.policy.timezone) or (study.truth and study.truth.timezone) or "UTC"
     )
 
 
 def for_period(study: Study, period: Period) -> Study:
-    """File names get the period's label, and the truth keeps to the period."""
+    """The study narrowed to a period: its file names get the label, and its truth the dates."""
 
     def filled(section: Any) -> Any:
         names = {key: getattr(section, key, None) for key in FILE_KEYS}

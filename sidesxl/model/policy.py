@@ -80,7 +80,7 @@ class PlannedOutage(StudySection):
 
 
 def _one_a_line(model: type[StudySection]) -> BeforeValidator:
-    """A cell holds each entry on a line, with | between its values."""
+    """A validator that reads entries from a cell: one on each line, with | between its values."""
 
     def entries(value: Any) -> Any:
         if not isinstance(value, str):

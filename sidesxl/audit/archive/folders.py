@@ -40,14 +40,14 @@ _REVISION = re.compile(r"revision-([1-9][0-9]*)")
 
 
 class Archive:
-    """Read it freely; change it only inside `opened`."""
+    """An archive's folder. It may be read at any time, but changed only inside `opened`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._read: dict[Path, StoredReport] = {}
 
     def revisions(self) -> dict[str, list[Path]]:
-        """By period, oldest first."""
+        """The folders of each period's revisions, the oldest first."""
         periods = sorted(self.folder.glob("[0-9]*"))
         return {p.name: paths for p in periods if (paths := _in_order(p.glob("revision-*")))}
 
@@ -59,11 +59,11 @@ class Archive:
             raise self._damaged(revision / EVIDENCE) from error
 
     def reports(self, period: str) -> list[StoredReport]:
-        """A period's revisions, the first first."""
+        """A period's reports, the oldest revision first."""
         return [self.report(path) for path in _in_order((self.folder / period).glob("revision-*"))]
 
     def report(self, revision: Path) -> StoredReport:
-        """From inside its PDF, so that an edit to the files beside it reaches no later report."""
+        """A revision, read from its PDF so that an edit beside it reaches no later report."""
         if revision not in self._read:
             try:
                 self._read[revision] = StoredReport.of(
@@ -99,7 +99,7 @@ class Archive:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """For this run alone. The system releases the lock if the run is killed."""
+        """Lock the archive, and finish any run that was cut short. A kill releases the lock."""
         require_folder(self.folder, "archive")
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -138,6 +138,7 @@ class Archive:
             self._finish()
 
     def _finish(self) -> None:
+        """Bring the copies and the head of the chain up to date, and remove what a run left."""
         shutil.rmtree(self.folder / _STAGING, ignore_errors=True)
         if (marker := self.folder / UNFINISHED).exists():
             revision = self.folder / marker.read_text()
@@ -176,7 +177,7 @@ class Archive:
         return {path.stem: path for path in pages if is_ours(path, WAITING)}
 
     def set_waiting(self, period: str, html: str | None) -> None:
-        """They are no part of the chain. None removes them, once the period has its report."""
+        """Keep the pages of a period that has no PDF yet, or remove them if `html` is None."""
         if html or period in self.waiting():
             page = self.folder / WAITING / f"{period}.html"
             write_files({page: html.encode() if html else None}, WAITING)

@@ -20,6 +20,7 @@ from sidesxl.model.policy import EVERY_CATEGORY, Limit
 from sidesxl.model.strict_json import plain
 from sidesxl.stats import formulas
 from sidesxl.stats.intervals import UNKNOWN, Interval, Rate, ellipse, follow_cost_interval
+from sidesxl.text.figures import listed
 from sidesxl.text.names import folded
 
 FORMAT = 1
@@ -37,12 +38,9 @@ def follows(study: Json, evidence: Json, result: Json) -> bool:
     """Whether the result's counts, criteria and status follow from the study and the evidence."""
     for detector, found in zip(result["detectors"], evidence["measurements"], strict=True):
         attacks, clean = found["attacks"], found["clean"]
-        if (c := detector["counts"]) and (
-            c["fn"],
-            c["tp"] + c["fn"],
-            c["fp"],
-            c["fp"] + c["tn"],
-        ) != (attacks["errors"], attacks["events"], clean["errors"], clean["events"]):
+        wanted = attacks["errors"], attacks["events"], clean["errors"], clean["events"]
+        c = detector["counts"]
+        if c and (c["fn"], c["tp"] + c["fn"], c["fp"], c["fp"] + c["tn"]) != wanted:
             return False
     criteria = [
         each for found in evidence["measurements"] for each in _criteria(study, evidence, found)
@@ -53,22 +51,42 @@ def follows(study: Json, evidence: Json, result: Json) -> bool:
 
 
 def carried_forward(evidence: Json) -> list[Measurement]:
-    """No figures: only what shows that an undated test is being handed in again."""
+    """What later reports take of each detector: its label, and the hash of any undated test."""
     labels = detector_labels(found["name"] for found in evidence["measurements"])
     return [
         Measurement(labels[m["name"]], identity=m["identity"]) for m in evidence["measurements"]
     ]
 
 
-def counts_agree(stored: Json, now: Measurement) -> bool | None:
-    """One detector's stored counts against today's reading. None for a log, counted in minutes."""
-    if now.kind is Kind.ALERTS:
-        return None
-    missed = sum(t.attacks - t.caught for t in now.tests)
-    attacks = sum(t.attacks for t in now.tests)
-    alarms = now.false_alarms.alarms - now.false_alarms.untriaged if now.false_alarms else 0
-    wanted = stored["attacks"]["errors"], stored["attacks"]["events"], stored["clean"]["errors"]
-    return (missed, attacks, alarms) == wanted
+def recount(evidence: Json, measurements: list[Measurement]) -> tuple[list[str], str]:
+    """The detectors whose stored counts differ from today's, and a note on what was compared."""
+    today = {found.name: found for found in measurements}
+    differing, logs, counted = [], [], []
+    for label, stored in zip(carried_forward(evidence), evidence["measurements"], strict=True):
+        if not (now := today.get(label.name)):
+            continue
+        if now.kind is Kind.ALERTS:
+            logs.append(now.name)
+            continue
+        attacks, alarms = sum(t.attacks for t in now.tests), 0.0
+        if now.false_alarms:
+            counted.append(now.name)
+            alarms = now.false_alarms.alarms - now.false_alarms.untriaged
+        wanted = stored["attacks"]["errors"], stored["attacks"]["events"], stored["clean"]["errors"]
+        if (attacks - sum(t.caught for t in now.tests), attacks, alarms) != wanted:
+            differing.append(now.name)
+    note = "it is of the earlier method. Its limits and the hashes of its raw files were checked."
+    if counted:
+        note += (
+            f" Attacks caught and false alarms were counted again for {listed(counted)}, but not "
+            "by kind or by day."
+        )
+    if logs:
+        note += (
+            f" The log of {listed(logs)} was counted in minutes, which this version cannot count "
+            "again."
+        )
+    return differing, note
 
 
 def _criteria(study: Json, evidence: Json, found: Json) -> Iterator[list[Any]]:
@@ -158,19 +176,13 @@ def _median(delays: list[float | None]) -> _Figure:
     if not (ranked := sorted(inf if delay is None else delay for delay in delays)):
         return nan, UNKNOWN
     outside = int(np.count_nonzero(bdtr(np.arange(len(ranked)), len(ranked), 0.5) <= 0.025))
-    return ranked[len(ranked) // 2], (ranked[outside - 1], ranked[-outside]) if outside else (
-        0.0,
-        inf,
-    )
+    interval = (ranked[outside - 1], ranked[-outside]) if outside else (0.0, inf)
+    return ranked[len(ranked) // 2], interval
 
 
 def _grade(key: Limit, limit: float, interval: Interval) -> Grade:
     sign = 1 if key.is_ceiling else -1
     best, worst = (sign * end for end in interval[::sign])
-    return (
-        Grade.PASS
-        if worst <= sign * limit
-        else Grade.FAIL
-        if best > sign * limit
-        else Grade.INSUFFICIENT
-    )
+    if worst <= sign * limit:
+        return Grade.PASS
+    return Grade.FAIL if best > sign * limit else Grade.INSUFFICIENT

@@ -16,7 +16,7 @@ from sidesxl.text.figures import counted, figure, listed
 def changes_since(
     before: StoredReport, now: Judgement, sources: Sequence[Source]
 ) -> dict[Changed, list[str]]:
-    """Empty if a new revision would say nothing new. Another computer's last digits are nothing."""
+    """What differs from the stored report, by kind. Empty if a revision would say nothing new."""
     changed: dict[Changed, list[str]] = {}
     evidence: list[str] = []
     if before.record:

@@ -14,7 +14,7 @@ _END = re.compile(rb"startxref\n\d+\n%%EOF\n")
 
 
 def sealed(pdf: bytes) -> bytes:
-    """With its own hash in the place of UNSEALED, which is as long."""
+    """The PDF with its own hash in the place of UNSEALED, which has the same length."""
     return pdf.replace(UNSEALED, _PREFIX + hashlib.sha256(pdf).hexdigest().encode())
 
 

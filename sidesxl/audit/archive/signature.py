@@ -1,4 +1,7 @@
-"""PAdES signatures through pyHanko, which comes with the [sign] extra."""
+"""PAdES signatures through pyHanko, which comes with the [sign] extra.
+
+PAdES is ETSI EN 319 142-1: https://www.etsi.org/deliver/etsi_en/319100_319199/31914201/
+"""
 
 import io
 import logging
@@ -31,7 +34,7 @@ def _pyhanko() -> Iterator[None]:
 
 
 def signer(key: Path) -> Callable[[bytes], bytes]:
-    """Opens the key at once, so that a wrong password stops the audit before any work."""
+    """A function that signs a PDF. The key is opened now, so a wrong password stops all work."""
     with _pyhanko():
         from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
         from pyhanko.sign import fields, signers

@@ -37,7 +37,7 @@ def _adapter(shape: type[Cover]) -> TypeAdapter[Any]:
 
 
 def read_evidence_file(content: bytes) -> Cover:
-    """An AuditRecord, unless it is of format 1. Raises one of MALFORMED."""
+    """Parse evidence.json: an AuditRecord, or only a Cover for format 1. See MALFORMED."""
     version = json.loads(content)["format"]
     if version > ARCHIVE_FORMAT:
         raise MachineError(f"A report has archive format {version}. Upgrade sidesxl.")
@@ -46,7 +46,7 @@ def read_evidence_file(content: bytes) -> Cover:
 
 @dataclass(frozen=True)
 class StoredReport:
-    """The three files that a report embeds."""
+    """An archived report: the three files that its PDF embeds, and their main contents."""
 
     cover: Cover
     keys: Keys
@@ -55,7 +55,7 @@ class StoredReport:
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "StoredReport":
-        """Raises one of MALFORMED."""
+        """Parse the embedded files, by name. Raises one of MALFORMED."""
         cover, keys = read_evidence_file(files[EVIDENCE]), json.loads(files[STUDY])
         status = Grade(json.loads(files[RESULT])["policy"]["status"])
         # Earlier versions kept more of the study, and that must not look like a change to it.
@@ -68,6 +68,7 @@ class StoredReport:
 
     @property
     def record(self) -> AuditRecord | None:
+        """Its evidence, or None if it is of format 1."""
         return self.cover if isinstance(self.cover, AuditRecord) else None
 
     @cached_property
@@ -93,7 +94,7 @@ def as_history(revisions: Sequence[StoredReport]) -> PastPeriod:
 
 
 def changed_terms(then: Keys, now: Keys) -> dict[Changed, list[str]]:
-    """The limits and the assumptions that differ, where any do."""
+    """The limits and the assumptions that differ between two archived studies."""
     found = {
         Changed.LIMITS: differences(limits_of(then), limits_of(now)),
         Changed.ASSUMPTIONS: differences(assumptions_of(then), assumptions_of(now)),

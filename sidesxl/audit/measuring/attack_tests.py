@@ -25,7 +25,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def listed_tests(outcomes: Outcomes, tested_on: datetime | None, batch: str) -> list[AttackTest]:
-    """One for each attack, counted or not. `batch` tells nameless attacks from later ones."""
+    """A test for each attack, counted or not. `batch` tells nameless attacks from later ones."""
     labels = _labels(outcomes, batch)
     dated = sorted((a.start, a.round or "") for a in outcomes.test.attacks if a.start)
     # A test with no time is as old as its round, or else as the oldest test beside it.
@@ -62,7 +62,7 @@ def _technique(attack: Attack) -> str | None:
 
 
 def _labels(outcomes: Outcomes, batch: str) -> list[str]:
-    """The steps of one incident, and the repeats of one test, share a label."""
+    """Each attack's label. The steps of one incident, and the repeats of one test, share one."""
     clusters, members = outcomes.test.clusters.tolist(), defaultdict(set)
     for cluster, attack in zip(clusters, outcomes.test.attacks, strict=True):
         name = attack.incident or attack.name
@@ -74,7 +74,7 @@ def _labels(outcomes: Outcomes, batch: str) -> list[str]:
 
 
 def bundled(tests: list[AttackTest]) -> list[AttackTest]:
-    """Too many to list, as labelled flows are, go together by kind, outcome and delay."""
+    """The tests, in bundles by kind, outcome and delay if there are too many to list."""
     if len(tests) <= MOST_LISTED:
         return tests
     runs, bundles = Counter(test.label for test in tests), defaultdict(list)
@@ -97,7 +97,7 @@ def bundled(tests: list[AttackTest]) -> list[AttackTest]:
 
 
 def totals(found: DetectorResult, tested_on: datetime | None, label: str) -> list[AttackTest]:
-    """For evidence that gives no outcome for each attack."""
+    """One test that holds the totals, for evidence that gives no outcome for each attack."""
     if not (found.tested and found.tested.attacks and found.counts):
         return []
     kinds: dict[str, Tally] = {}

@@ -43,18 +43,18 @@ _DAY = timedelta(1)
 
 @dataclass
 class Private:
-    """For the team's own screen. None of it is archived or mailed."""
+    """What only the team's own screen shows. None of it is archived or mailed."""
 
     notes: list[str] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
     """What the labels of detectors, kinds of attack and rules stand for."""
     more_labels: dict[str, str] = field(default_factory=dict)
-    """Those of tests and files."""
+    """What the labels of tests and files stand for."""
 
 
 @dataclass(frozen=True)
 class Measured:
-    """Only `measurements`, `files` and `rows` may be archived as they are."""
+    """What a period's files show. Only `measurements`, `files` and `rows` are safe to archive."""
 
     measurements: list[Measurement]
     files: list[RawFile]
@@ -68,7 +68,10 @@ class Measured:
 
 
 def measure(study: Study, progress: Progress) -> Measured:
-    """`study` is already narrowed to its period. Missing evidence is a finding, not an error."""
+    """Read and measure a study that `for_period` has narrowed.
+
+    Missing evidence is recorded as a fault of that detector, and is no error.
+    """
     private, labels = Private(), detector_labels(d.name for d in study.detectors)
     present, evidence = _read_what_there_is(study, progress, private)
     is_incomplete = present is not study
@@ -97,7 +100,7 @@ def measure(study: Study, progress: Progress) -> Measured:
 
 
 def embedded_study(study: Study) -> Keys:
-    """What may be shown of a study that is narrowed to its period."""
+    """The study as a report embeds it. `for_period` must have narrowed it."""
     assert study.policy
     policy = study.policy.model_dump(exclude_unset=True, exclude={"outage"})
     if outages := planned_outages(study):
@@ -126,7 +129,10 @@ def tests_of(study: Study, period: Period, progress: Progress) -> list[Measureme
 def _read_what_there_is(
     study: Study, progress: Progress, private: Private
 ) -> tuple[Study, Evidence]:
-    """Without a list of attacks, a log still shows its false alarms."""
+    """The part of the study that has evidence, and that evidence.
+
+    Without a list of attacks, a log still shows its false alarms.
+    """
     try:
         return study, read_evidence(study, progress)
     except NoEvidenceError as error:
@@ -151,7 +157,7 @@ def _can_read(study: Study, detector: Detector, progress: Progress) -> bool:
 
 
 def _as_in_use(detector: Detector, evidence: Evidence) -> Detector:
-    """An audit never tunes: it would report on a detector that nobody runs."""
+    """The detector with its threshold fixed. A tuned one would be a detector that nobody runs."""
     has_a_dial = detector.scores or (detector.alerts and detector.alerts.severity)
     if detector.threshold is not None or not has_a_dial:
         return detector
@@ -223,7 +229,7 @@ class _PeriodReading:
         )
 
     def _identity(self) -> str:
-        """Fresh false alarms say nothing new about the attack test beside them."""
+        """A hash of the attack test alone, which fresh false alarms beside it do not change."""
         counts = self.found.counts
         assert counts
         if card := self.evidence.scorecards.get(self.given.name):
@@ -233,6 +239,7 @@ class _PeriodReading:
         return fingerprint(counts["tp"], counts["fn"])
 
     def _remember(self, tests: list[AttackTest], seen: Observed) -> None:
+        """Note what the tests' labels stand for, for the team's screen."""
         assert seen.outcomes
         attacks = seen.outcomes.test.attacks
         for test, attack in zip(tests[: attack_tests.MOST_LISTED], attacks, strict=False):
@@ -245,6 +252,7 @@ class _PeriodReading:
                 self.private.labels[label] = name
 
     def _rules(self, trail: AlertTrail, seen: Observed, tests: list[AttackTest]) -> list[RuleTally]:
+        """The noisiest rules under their labels, each with the tests that it caught."""
         assert seen.outcomes
         if not any(trail.rules):
             return []

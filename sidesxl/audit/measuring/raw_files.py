@@ -33,7 +33,7 @@ class Fate(Enum):
 
 
 def labelled_files(sources: Sequence[Source]) -> list[RawFile]:
-    """The study comes first."""
+    """Each file under a label such as "File 2 (.csv)". The first is the study."""
     files = []
     for number, source in enumerate(sources):
         label, ending = f"File {number}" if number else "Study", source.path.suffix.lower()
@@ -45,7 +45,7 @@ def labelled_files(sources: Sequence[Source]) -> list[RawFile]:
 def labelled_rows(
     accounts: Iterable[RowAccount], sources: Sequence[Source], detectors: Mapping[str, str]
 ) -> list[RowAccount]:
-    """With each file and detector under its label, and only known reasons."""
+    """What became of each file's rows, under labels and with only known reasons."""
     labels: dict[str, str] = {}
     for source, file in zip(sources, labelled_files(sources), strict=True):
         is_namesake = source.name in labels
@@ -62,14 +62,14 @@ def labelled_rows(
 
 
 def files_needed(files: Sequence[RawFile], rows: Sequence[RowAccount]) -> list[RawFile]:
-    """Without the exports of other periods, which a pattern such as alerts-*.csv also matches."""
+    """The files less those of other periods, which a pattern such as alerts-*.csv also matches."""
     of_other_periods = {row.file for row in rows if OUTSIDE_THE_PERIOD in row.set_aside}
     of_other_periods -= {row.file for row in rows if row.used}
     return [file for file in files if file.name not in of_other_periods]
 
 
 def fates(cover: Cover, sources: Sequence[Source]) -> dict[RawFile, Fate]:
-    """Of each raw file but the study. One that also holds other periods may be exported anew."""
+    """What has become of each raw file of a report. One that spans periods may be exported anew."""
     hashes, stored = {s.sha256 for s in sources}, {file.sha256 for file in cover.files}
     others = [source for source in sources[1:] if source.sha256 not in stored]
     growing = [row.file for row in cover.rows if OUTSIDE_THE_PERIOD in row.set_aside]

@@ -20,7 +20,7 @@ _FRAGMENT_SHARE, _FRAGMENT_PERIOD = 0.25, timedelta(6)
 
 
 def count_of(noise: FalseAlarmCount) -> AlarmCount:
-    """As the archive keeps it."""
+    """A detector's false alarms, as the archive keeps them."""
     return AlarmCount(
         float(noise.alarms),
         float(noise.days),
@@ -33,12 +33,12 @@ def count_of(noise: FalseAlarmCount) -> AlarmCount:
 
 
 def in_zone(moment: datetime, study: Study) -> datetime:
-    """A time that was typed without a zone is in the policy's."""
+    """A time with its zone. One that was typed without a zone is in the policy's."""
     return moment if moment.tzinfo else moment.replace(tzinfo=zone_of(zone_of_study(study)))
 
 
 def planned_outages(study: Study) -> list[PlannedOutage]:
-    """Those that touch the period, each with its time zone."""
+    """The planned outages that touch the study's period, each with its time zone."""
     assert study.period and study.policy
     outages = (
         o.model_copy(update={"start": in_zone(o.start, study), "end": in_zone(o.end, study)})
@@ -50,9 +50,10 @@ def planned_outages(study: Study) -> list[PlannedOutage]:
 def over_real_time(
     count: AlarmCount, coverage: Coverage, heard: Stretch | None, name: str, study: Study
 ) -> tuple[AlarmCount, Uptime]:
-    """Takes out planned outages, and the rest of a period of which the log is only a fragment.
+    """The false alarms over the time that the log really covers, and that time.
 
-    `heard` runs from the log's first sign of life to its last.
+    Planned outages are taken out, and so is the rest of a period of which the log is only a
+    fragment. `heard` runs from the log's first sign of life to its last.
     """
     assert study.period
     start, end = study.period
@@ -77,7 +78,7 @@ def over_real_time(
 
 
 def _read_for(name: str, study: Study) -> Stretch:
-    """The truth's own start and end may leave out a part of the period."""
+    """The time for which a detector's log was read, which the truth's start and end may shorten."""
     assert study.period
     is_a_log = any(detector.alerts for detector in study.detectors if detector.name == name)
     return (study.truth.period if is_a_log and study.truth else None) or study.period
@@ -88,7 +89,7 @@ def _outside(inner: Stretch, period: Stretch) -> list[Stretch]:
 
 
 def _beyond_a_fragment(heard: Stretch | None, period: Stretch) -> list[Stretch]:
-    """A few days of alerts cannot show that a sensor was alive for the rest of a month."""
+    """The rest of the period, if a few days of alerts are all that shows the sensor alive."""
     length = period[1] - period[0]
     if heard and length >= _FRAGMENT_PERIOD:
         first, last = max(heard[0], period[0]), min(heard[1], period[1])

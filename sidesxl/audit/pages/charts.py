@@ -19,7 +19,7 @@ from sidesxl.stats.intervals import UNKNOWN
 def trend_chart(
     key: Limit, points: list[TrendPoint], limit: float | None, changed: Container[str]
 ) -> LineChart:
-    """`changed` holds the periods in which an assumption changed."""
+    """A detector's figure by period. `changed` holds the periods in which an assumption changed."""
     points = _with_gaps(points)
     intervals = [point.interval for point in points]
     if key is Limit.MIN_DETECTION:
@@ -54,7 +54,7 @@ def trend_chart(
 
 
 def _with_gaps(points: list[TrendPoint]) -> list[TrendPoint]:
-    """A period with no report is a break in the line."""
+    """The points, with an empty one for each period that has no report, to break the line."""
     known = {point.period: point for point in points}
     periods = Period.named(points[0].period).through(Period.named(points[-1].period))
     return [known.get(p.label) or TrendPoint(p.label, nan, UNKNOWN, None) for p in periods]
@@ -76,7 +76,7 @@ def year_chart(
 
 
 def daily_chart(count: AlarmCount, limit: float | None) -> LineChart | None:
-    """A day with no evidence is a break in the line, not a zero."""
+    """False alarms on each day. A day with no evidence is a break in the line, not a zero."""
     if len(count.by_day) < 2 or not any(count.exposure):
         return None
     alarms = np.where(np.array(count.exposure) > 0, count.by_day, np.nan)

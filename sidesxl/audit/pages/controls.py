@@ -1,4 +1,4 @@
-"""The controls that a period's findings support, and what a report does not show."""
+"""The controls that a period's judgement supports, and what a report does not show."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -119,7 +119,7 @@ _CONTROLS: dict[str, Callable[[Judgement], _Shown]] = {
 
 
 def controls(judgement: Judgement) -> Section:
-    """Controls that rest on the same finding share a row."""
+    """The section on controls. Those that rest on the same evidence share a row."""
     rows: dict[_Shown, list[str]] = {}
     for control, shown in _CONTROLS.items():
         rows.setdefault(shown(judgement), []).append(control)

@@ -105,7 +105,7 @@ def _outcome(run: AttackTest) -> str:
 
 
 def gaps(found: Measurement, zone: str) -> list[str]:
-    """The silences that were not counted as quiet time."""
+    """A line for each silence of a log that was not counted as quiet time."""
     silences = found.uptime.gaps if found.uptime else []
     lines = [
         f"{found.name} has no evidence from {local_minute(start, zone)} to "
@@ -118,7 +118,7 @@ def gaps(found: Measurement, zone: str) -> list[str]:
 
 
 def subject(test: AttackTest) -> str:
-    """The most telling thing that may be said of a test."""
+    """What a summary calls a test: its technique, or else its kind or its label."""
     return _titled(test.technique or test.category or f"Test {test.label}")
 
 

@@ -1,14 +1,14 @@
 """Page 1 of an audit: the status, its history, and the figures that decided it."""
 
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import pairwise
 
 from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import first_page_tables, history, wording
 from sidesxl.audit.pages.page_fit import LINES_A_PAGE, lines_of
 from sidesxl.audit.pages.remarks import remarks
-from sidesxl.audit.record import AuditRecord, Grade, Revision
+from sidesxl.audit.record import Grade, Revision
 from sidesxl.present.document import (
     Blocks,
     Bullets,
@@ -62,12 +62,12 @@ _ROOMS = (
     replace(_LESS, criteria=4, remarks=2, revisions=3, changes=2),
     replace(_LESS, criteria=3, remarks=1, revisions=2, changes=1),
 )
-"""History is the last thing to be cut."""
+"""Ever tighter cuts, which are tried in turn. History is the last thing to go."""
 
 
 @dataclass(frozen=True)
 class _Parts:
-    """What may have to be cut."""
+    """The parts of page 1 that may have to be cut."""
 
     remarks: Bullets
     revisions: Table | None
@@ -77,14 +77,8 @@ class _Parts:
     exceptions: Table
 
 
-def first_and_last_day(evidence: AuditRecord) -> tuple[date, date]:
-    """Of the period, in the policy's time zone."""
-    last_second, zone = evidence.end - timedelta(seconds=1), evidence.zone
-    return wording.local_day(evidence.start, zone), wording.local_day(last_second, zone)
-
-
 def first_page(judgement: Judgement) -> tuple[Section, Section]:
-    """As much as fits at full size, and a section with the whole of each part that was cut."""
+    """Page 1, cut to fit at full size, and a section with the whole of each part that was cut."""
     for room in _ROOMS:
         shown = _parts(judgement, room)
         if lines_of(page := _page(judgement, shown)) <= LINES_A_PAGE - _MASTHEAD_LINES:
@@ -141,7 +135,7 @@ def _first(lines: list[str], most: int | None) -> tuple[str, ...]:
 
 def _about(judgement: Judgement) -> tuple[tuple[str, str], ...]:
     evidence = judgement.evidence
-    first, last = first_and_last_day(evidence)
+    first, last = judgement.period.first_day, judgement.period.next.first_day - timedelta(1)
     issued = day(evidence.date)
     if evidence.is_dated_by_hand:
         issued += " (set by hand; made on another day)"
@@ -155,7 +149,7 @@ def _about(judgement: Judgement) -> tuple[tuple[str, str], ...]:
 
 
 def _main_revisions(revisions: list[Revision], most: int | None) -> list[Revision]:
-    """Of too many, the first, the last, and the latest of those at which the status moved."""
+    """At most `most` revisions: the first, the last, and the latest that moved the status."""
     if most is None or len(revisions) <= most:
         return revisions
     moved = [now for before, now in pairwise(revisions[:-1]) if now.status is not before.status]

@@ -58,12 +58,12 @@ def criteria(judgement: Judgement, most: int | None = None) -> Table:
 
 
 def status(criterion: AuditCriterion) -> str:
-    """As a table says it."""
+    """A criterion's status, as a table says it."""
     return STATUSES[criterion.status] if criterion.is_binding else _NOT_SETTLED
 
 
 def _main_criteria(judgement: Judgement) -> list[AuditCriterion]:
-    """Of the kinds under one limit for all, only those that hold the period back."""
+    """The criteria for page 1. A kind under the limit for all is there only if it falls short."""
     named = set(map(folded, judgement.policy.min_category_detection))
 
     def is_listed(c: AuditCriterion) -> bool:
@@ -78,7 +78,7 @@ def _main_criteria(judgement: Judgement) -> list[AuditCriterion]:
 def _worst(
     rows: list[AuditCriterion], most: int | None
 ) -> tuple[list[AuditCriterion], list[AuditCriterion]]:
-    """Those that are kept, in their order, and the others. Passes give way to any shortfall."""
+    """The `most` worst rows in their order, and the others. Passes give way to any shortfall."""
 
     def urgency(place: int) -> tuple[int, bool]:
         is_minor = bool(rows[place].category) or isnan(rows[place].interval[0])
@@ -99,7 +99,7 @@ def _not_listed(judgement: Judgement, left_out: list[AuditCriterion]) -> str:
 
 
 def tallied(rows: list[AuditCriterion]) -> str:
-    """As: 1 failed and 4 passed"""
+    """The criteria counted by status, such as: 1 failed and 4 passed"""
     counts = Counter(map(status, rows))
     return listed(f"{counts[name]} {said}" for name, said in _OUTCOMES.items() if counts[name])
 

@@ -13,7 +13,7 @@ from sidesxl.text.figures import listed
 
 
 def earlier_statuses(evidence: AuditRecord) -> str | None:
-    """Of the reports that this one replaces."""
+    """A sentence on the statuses of the reports that this one replaces, if there are any."""
     numbers: dict[Grade, list[str]] = defaultdict(list)
     for revision in evidence.revisions[:-1]:
         numbers[revision.status].append(str(revision.revision))
@@ -25,7 +25,7 @@ def earlier_statuses(evidence: AuditRecord) -> str | None:
 
 
 def what_changed(revision: Revision, most: int | None = None) -> str:
-    """Against the revision before it. At most so many changes are spelt out."""
+    """A sentence on how a revision differs from the one before, with at most `most` changes."""
     kinds = f"The {listed(revision.changed) or 'details'} changed"
     return f"{kinds}: {first_few(revision.changes, most)}." if revision.changes else f"{kinds}."
 

@@ -24,7 +24,7 @@ _LONGEST_UNBROKEN_CELL = 18
 
 
 def lines_of(blocks: Iterable[Block]) -> float:
-    """It errs on the long side."""
+    """The height of the blocks in lines, erring on the long side."""
     return sum(map(_of_a_block, blocks))
 
 
@@ -51,7 +51,7 @@ def _wrapped(text: Text, letters: float = _LETTERS_A_LINE) -> int:
 
 
 def _of_a_table(table: Table) -> float:
-    """Short cells are never broken, and the columns of long ones share the width that is left."""
+    """A table's height. Short cells are never broken, and long ones share the width left."""
     rows = [[text for text, _ in row] for row in table.shown()]
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     fixed = sum(width for width in widths if width <= _LONGEST_UNBROKEN_CELL)

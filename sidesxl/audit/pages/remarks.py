@@ -53,7 +53,7 @@ class _Remark:
 
 
 def remarks(judgement: Judgement, most_names: int | None = None) -> list[str]:
-    """The most pressing first. What holds for several detectors is said once."""
+    """The lines under the verdict, the most pressing first. Detectors may share a line."""
     detectors: dict[_Remark, list[str]] = defaultdict(list)
     for found in judgement.evidence.measurements:
         own = [c for c in judgement.criteria if c.detector == found.name]
@@ -116,7 +116,7 @@ def _narrow_pass(criterion: AuditCriterion, judgement: Judgement) -> str:
 
 
 def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
-    """What would settle a criterion. It is advice, whose wording may change between versions."""
+    """Advice on what would settle a criterion. Its wording may change between versions."""
     found, record = judgement.measurement(criterion.detector), judgement.records[criterion.detector]
     if criterion.deciding_day and (count := found.false_alarms):
         storm, other_days = max(count.by_day), np.count_nonzero(count.exposure) - 1

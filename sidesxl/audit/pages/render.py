@@ -53,7 +53,7 @@ def companions_of(
 
 
 def _finish(is_signed: bool, document: Any, pdf: Any) -> None:
-    """WeasyPrint calls this just before it writes the file."""
+    """Prepare the PDF for signing and for quick reading, just before WeasyPrint writes it."""
     import pydyf
 
     if is_signed:
@@ -72,7 +72,7 @@ def _finish(is_signed: bool, document: Any, pdf: Any) -> None:
 
 
 def audit_pdf(html: str, evidence: Cover, attachments: dict[str, bytes]) -> bytes:
-    """Sealed, but not yet signed. Raises MachineError where Pango is missing."""
+    """The sealed PDF, not yet signed. Raises MachineError where Pango is missing."""
     weasyprint, made = load_weasyprint(), datetime.combine(evidence.date, time(), UTC)
     attached = [
         weasyprint.Attachment(

@@ -72,7 +72,7 @@ def first_rule(judgement: Judgement, name: str) -> str | None:
 
 
 def threshold(detector: DetectorResult | None, environment: Environment) -> str | None:
-    """Whether another threshold would have been clearly cheaper, where one could be tried."""
+    """A sentence on whether another threshold would have been clearly cheaper, if there is one."""
     if not detector or detector.has_one_setting:
         return None
     now, best = detector.recommended, detector.min_cost

@@ -47,7 +47,7 @@ def label(criterion: AuditCriterion) -> str:
 
 
 def in_a_sentence(criterion: AuditCriterion) -> str:
-    """The same, as part of a sentence."""
+    """What a criterion is called in the middle of a sentence."""
     if criterion.category:
         return f"attacks caught ({_kind(criterion)})"
     return label(criterion)[0].lower() + label(criterion)[1:]
@@ -70,7 +70,7 @@ def shown(criterion: AuditCriterion, value: float, currency: str = "") -> str:
 
 
 def limit_of(criterion: AuditCriterion, currency: str = "") -> str:
-    """As: at least 70%"""
+    """A criterion's limit in words, such as: at least 70%"""
     if isinstance(key := criterion.criterion, Check) or criterion.limit is None:
         return ""
     side = "at most" if key.is_ceiling else "at least"
@@ -90,7 +90,7 @@ def _style(key: Limit | Check, digits: int, currency: str) -> Callable[[float], 
 
 
 def _share(share: float, digits: int) -> str:
-    """A count of tests bears no decimals, unless it would otherwise read as all or none."""
+    """A share with no decimals, unless it would then read as all or none."""
     if 0.01 < share < 0.1:
         share = round(share, digits)
     elif 0.99 < share < 0.999:
@@ -99,17 +99,17 @@ def _share(share: float, digits: int) -> str:
 
 
 def local_day(moment: datetime, zone: str) -> date:
-    """In the policy's time zone."""
+    """The day on which a moment falls in a time zone."""
     return moment.astimezone(zone_of(zone)).date()
 
 
 def local_minute(moment: datetime, zone: str) -> str:
-    """As 2026-03-05 14:30, in the policy's time zone."""
+    """A moment in a time zone, written as 2026-03-05 14:30."""
     return f"{moment.astimezone(zone_of(zone)):%Y-%m-%d %H:%M}"
 
 
 def first_few(lines: Sequence[str], most: int | None) -> str:
-    """Joined by semicolons. Those beyond `most` are only counted."""
+    """The first `most` lines joined by semicolons, and a count of the others."""
     kept = list(lines[:most])
     if more := len(lines) - len(kept):
         kept.append(f"and {more} more")
@@ -126,7 +126,7 @@ def _during(period: Period) -> str:
 
 
 def sentence(judgement: Judgement) -> str:
-    """The verdict. Of several detectors, it also says how many passed."""
+    """The verdict in words. With several detectors, it also says how many passed."""
     when, detectors = _during(judgement.period), [m.name for m in judgement.evidence.measurements]
     if judgement.status is Grade.PASS:
         names = listed(detectors) if len(detectors) <= 3 else f"all {len(detectors)} detectors"
@@ -144,7 +144,7 @@ def sentence(judgement: Judgement) -> str:
 
 
 def shifts(judgement: Judgement, name: str, kinds: tuple[Shift, ...] = tuple(Shift)) -> list[str]:
-    """This period against the ones before it."""
+    """A sentence for each of a detector's trends whose latest change is one of `kinds`."""
     lines = []
     for key, points in judgement.trends[name].items():
         if (change := points[-1].change) not in kinds:
@@ -166,7 +166,7 @@ def approval(policy: Policy) -> str:
 
 
 def outages(policy: Policy, zone: str) -> list[str]:
-    """The planned outages that touch the period."""
+    """A line for each planned outage in an archived policy."""
     return [
         f"Planned outage of {outage.detector or 'every detector'}, "
         f"{local_minute(outage.start, zone)} to {local_minute(outage.end, zone)}: {outage.reason}"

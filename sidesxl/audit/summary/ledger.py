@@ -23,7 +23,7 @@ def span_of(periods: Periods) -> list[str]:
 
 
 def changes_by_period(periods: Periods) -> dict[str, list[str]]:
-    """Of method, limits and assumptions, since the report on the period before."""
+    """By period, the changes of method, limits and assumptions since the period before."""
     history = [as_history(periods[label]) for label in sorted(periods)]
     pairs = pairwise(history)
     return {now.period: found for then, now in pairs if (found := changes_between(then, now))}

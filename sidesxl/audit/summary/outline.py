@@ -7,7 +7,7 @@ from math import isnan
 
 from sidesxl import __version__
 from sidesxl.audit.judging.trends import TRENDS
-from sidesxl.audit.pages import evidence_tables, wording
+from sidesxl.audit.pages import wording
 from sidesxl.audit.pages.charts import year_chart
 from sidesxl.audit.pages.first_page import TONES
 from sidesxl.audit.pages.history import was_raised
@@ -33,12 +33,10 @@ from sidesxl.present.table import Table
 from sidesxl.text.figures import counted, listed
 
 _MOST_PERIODS, _MOST_DETECTORS, _LONGEST_TEXT = 14, 4, 170
-_LINES_ON_PAGE_2 = LINES_A_PAGE
-"""Its dense rows make up for its heading."""
 
 
 def summary_document(year: Year, last_sha256: str, in_full: bool) -> Document:
-    """Unless `in_full`, long lists are cut so that it fits two pages."""
+    """The summary. Unless `in_full`, long lists are cut so that it fits two pages."""
     source = (
         f"sidesxl {__version__} checked that the archived reports are unaltered and follow from "
         "their embedded evidence. It did not read the raw files. The report made last has the "
@@ -79,7 +77,7 @@ def headline(year: Year) -> str:
         "passed": grades[Grade.PASS],
         "failed": grades[Grade.FAIL],
         "had insufficient evidence": grades[Grade.INSUFFICIENT],
-        "had no report": len(year.missing),
+        "had no report": len(year.span) - len(year.latest),
     }
     periods = counted(len(year.span), Period.named(year.span[0]).every)
     return f"Of {periods}, {listed(f'{count} {what}' for what, count in parts.items() if count)}."
@@ -92,7 +90,7 @@ def _verdict(year: Year) -> VerdictBox:
         points.append(f"A Fail was later revised away in {listed(raised)}.")
     if year.changes:
         points.append(f"Limits, assumptions or the method changed in {listed(year.changes)}.")
-    if lapses := {evidence_tables.subject(each.example) for each in year.lapses}:
+    if lapses := {each.subject for each in year.lapses}:
         points.append(
             f"{counted(len(lapses), 'technique')} that a detector once caught "
             f"{'was' if len(lapses) == 1 else 'were'} missed when last tested."
@@ -108,15 +106,15 @@ def _verdict(year: Year) -> VerdictBox:
 
 
 def _rows_that_fit(tables: Sequence[Table]) -> int:
-    """The most that each table may keep on page 2."""
+    """The most rows that each table may keep on page 2."""
     for most in range(LINES_A_PAGE, 1, -1):
-        if lines_of(_fitted(table, most) for table in tables) <= _LINES_ON_PAGE_2:
+        if lines_of(_fitted(table, most) for table in tables) <= LINES_A_PAGE:
             return most
     return 1
 
 
 def _fitted(table: Table, most: int | None) -> Block:
-    """Its first rows, with long texts shortened. None keeps it whole."""
+    """A table's first `most` rows, with long texts shortened. None keeps it whole."""
     if not table:
         return SmallPrint((Span(f"{table.title}:"), " none."))
     if most is None:

@@ -54,7 +54,7 @@ def _status(year: Year, label: str) -> tuple[str, str, str, str]:
 
 
 def detectors(year: Year) -> Table:
-    """In how many periods each had each status."""
+    """In how many periods each detector had each status."""
     grades = [year.grades(name) for name in year.detectors]
     periods = f"{Period.named(year.span[0]).every.capitalize()}s"
     return Table.of(
@@ -68,7 +68,7 @@ def detectors(year: Year) -> Table:
 
 
 def revisions(year: Year) -> Table:
-    """The latest period first."""
+    """Every revision, with what changed and why, the latest period first."""
     rows = [
         (
             label,
@@ -83,7 +83,7 @@ def revisions(year: Year) -> Table:
 
 
 def changes(year: Year) -> Table:
-    """Each with the approval of the policy that made it, the latest first."""
+    """Each change of limits, assumptions or method with its policy's approval, the latest first."""
     rows = [
         (label, "; ".join(lines), wording.approval(year.policy(label)))
         for label, lines in reversed(year.changes.items())
@@ -92,7 +92,7 @@ def changes(year: Year) -> Table:
 
 
 def exceptions(year: Year) -> Table:
-    """Those that the policy listed, the latest first."""
+    """The exceptions that the policy accepted, the latest first."""
     rows = []
     for each, labels in reversed(year.exceptions().items()):
         periods = labels[0] if len(labels) == 1 else f"{labels[0]} to {labels[-1]}"
@@ -120,9 +120,9 @@ def gaps(year: Year) -> Table:
 
 
 def lapses(year: Year) -> Table:
-    """The techniques that were missed most often come first, and then the worst detectors."""
+    """The techniques that are no longer caught, those missed most often first."""
     rows = [
-        (x.detector, x.last_caught, listed(x.missed_in, 3), evidence_tables.subject(x.example))
+        (x.detector, x.last_caught, listed(x.missed_in, 3), x.subject)
         for x in sorted(year.lapses, key=lambda lapse: -len(lapse.missed_in))
     ]
     headings = ("Detector", "Last caught", "Missed in", "Technique")

@@ -9,6 +9,7 @@ from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.judgement import worst
 from sidesxl.audit.judging.rolling import Pool
 from sidesxl.audit.judging.trends import TrendPoint, own_span, trend
+from sidesxl.audit.pages.evidence_tables import subject
 from sidesxl.audit.privacy import category_label
 from sidesxl.audit.record import RESULT, AttackTest, Grade, Measurement, Revision
 from sidesxl.audit.summary import ledger
@@ -24,14 +25,14 @@ class Lapse:
     """A technique that a detector once caught, and missed every time in its latest tests."""
 
     detector: str
-    example: AttackTest
+    subject: str
     last_caught: str
     missed_in: list[str]
 
 
 @dataclass(frozen=True)
 class Year:
-    """`archived` holds every report, and `span` the periods to sum up."""
+    """The periods of `span`, summed up from `archived`, which holds every report."""
 
     archived: ledger.Periods
     span: list[str]
@@ -45,33 +46,29 @@ class Year:
     def last(self) -> StoredReport:
         return self.latest[max(self.latest)]
 
-    @property
-    def missing(self) -> list[str]:
-        return [label for label in self.span if label not in self.latest]
-
     @cached_property
     def revisions(self) -> dict[str, list[Revision]]:
         return {label: revisions_of(self.archived[label]) for label in self.latest}
 
     @cached_property
     def changes(self) -> dict[str, list[str]]:
-        """Of method, limits and assumptions, by the period in which each began."""
+        """The changes of method, limits and assumptions, by the period in which each began."""
         found = ledger.changes_by_period(self.archived)
         return {label: changes for label, changes in found.items() if label in self.latest}
 
     @cached_property
     def detectors(self) -> list[str]:
-        """Those with the worst record come first."""
+        """The detectors' labels, those with the worst record first."""
         names = dict.fromkeys(m.name for r in self.latest.values() for m in r.measurements)
         grades = {name: self.grades(name) for name in names}
         return sorted(names, key=lambda n: (-grades[n][Grade.FAIL], -grades[n][Grade.INSUFFICIENT]))
 
     def policy(self, label: str) -> Policy:
-        """As it stood in that period's latest revision."""
+        """The policy of a period's latest revision."""
         return Policy.model_validate(self.latest[label].keys["policy"])
 
     def measurement(self, label: str, name: str) -> Measurement:
-        """An empty one if the period has no figures for the detector by today's method."""
+        """A detector's measurement in a period. It is empty if there is none by today's method."""
         found = self.archived[label][-1].measurements if label in self.archived else []
         return next((each for each in found if each.name == name), Measurement(name))
 
@@ -97,7 +94,7 @@ class Year:
         return found
 
     def trends(self, key: Limit) -> dict[str, list[TrendPoint]]:
-        """By detector, at the assumptions of the last report."""
+        """Each detector's figure by period, at the assumptions of the last report."""
         environment = Environment.model_validate(self.last.keys["environment"])
         return {
             name: trend(
@@ -115,7 +112,7 @@ class Year:
 
     @cached_property
     def lapses(self) -> list[Lapse]:
-        """Catches from before the span count too."""
+        """The techniques that are no longer caught. Catches from before the span count too."""
         lapses = []
         for name in self.detectors:
             for runs in self._runs_by_technique(name):
@@ -123,11 +120,11 @@ class Year:
                 last_hit = max((label for label, test in runs if test.caught), default="")
                 missed_in = sorted({label for label, _ in runs if label > last_hit})
                 if caught_in and missed_in:
-                    lapses.append(Lapse(name, runs[-1][1], caught_in[-1], missed_in))
+                    lapses.append(Lapse(name, subject(runs[-1][1]), caught_in[-1], missed_in))
         return lapses
 
     def _runs_by_technique(self, name: str) -> list[list[tuple[str, AttackTest]]]:
-        """Each with its period. A test with no technique goes by its kind."""
+        """A detector's runs with their periods, grouped by technique, or else by kind or test."""
         runs = defaultdict(list)
         for label in (label for label in sorted(self.archived) if label <= self.span[-1]):
             for test in self.tests(label, name).runs:
@@ -136,7 +133,7 @@ class Year:
         return list(runs.values())
 
     def tests(self, label: str, name: str) -> Pool:
-        """Those that were run in the period itself."""
+        """A detector's tests that were run in the period itself."""
         return own_span(Period.named(label), self.measurement(label, name), self.zone).tests
 
 

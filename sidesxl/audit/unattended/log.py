@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -24,7 +24,7 @@ class Watch:
 
     study: Study | None = None
     grades: dict[str, Grade] = field(default_factory=dict)
-    """By period."""
+    """The status of each period that has been judged."""
 
     @property
     def worst(self) -> Grade:
@@ -33,12 +33,15 @@ class Watch:
 
 @contextmanager
 def watched(log: Path | None, archive: Path) -> Iterator[Watch]:
-    """With a log, the output goes there, and only bad news is printed, which cron then mails."""
+    """Run an audit with its output in `log`, if one is given, and leave a notice of how it ended.
+
+    Only bad news is then printed, which cron mails.
+    """
     watch = Watch()
     if not log:
         yield watch
         return
-    require_a_place(log, archive)
+    check_log_path(log, archive)
     log.parent.mkdir(parents=True, exist_ok=True)
     log.touch(0o600)
     started = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %z}"
@@ -55,15 +58,18 @@ def watched(log: Path | None, archive: Path) -> Iterator[Watch]:
         except Exception as error:
             print(error if isinstance(error, InputError | MachineError | OSError) else repr(error))
             _post(log, _BROKEN, f"The run of {started} broke: {error}", *_lines(watch))
-            _mail_the_break(watch.study)
+            if watch.study and watch.study.delivery:
+                from sidesxl.audit.unattended.mail import mail_a_break
+
+                mail_a_break(watch.study)
             raise
         _post(log, watch.worst.upper(), f"The run of {started} found:", *_lines(watch))
     if watch.worst is not Grade.PASS:
         print(*_lines(watch), f"See {log}", sep="\n", file=sys.stderr)
 
 
-def require_a_place(log: Path, archive: Path) -> None:
-    """Raises InputError for a log that could be taken for, or land among, other files."""
+def check_log_path(log: Path, archive: Path) -> None:
+    """Refuse a log that could be taken for another kind of file, or that lies in the archive."""
     if log.suffix.lower() != ".log":
         raise InputError(f"--log {log} must end in .log.")
     if log.resolve().is_relative_to(archive.resolve()):
@@ -77,18 +83,7 @@ def _lines(watch: Watch) -> list[str]:
 
 
 def _post(log: Path, state: str, *lines: str) -> None:
-    """Beside the log, as sidesxl-audit-FAIL.txt. It takes the place of the last notice."""
-    notices: dict[Path, bytes | None] = {_notice(log, each): None for each in _NOTICES}
-    write_files(notices | {_notice(log, state): "\n".join([*lines, ""]).encode()}, "notice")
-
-
-def _notice(log: Path, state: str) -> Path:
-    return log.with_name(f"{log.stem}-{state}.txt")
-
-
-def _mail_the_break(study: Study | None) -> None:
-    if study and study.delivery:
-        from sidesxl.audit.unattended.mail import mail_a_break
-
-        with suppress(OSError, UnicodeError):
-            mail_a_break(study)
+    """Write a notice such as sidesxl-audit-FAIL.txt beside the log, in place of the last one."""
+    text = "\n".join([*lines, ""]).encode()
+    notices = {log.with_name(f"{log.stem}-{s}.txt"): text if s == state else None for s in _NOTICES}
+    write_files(notices, "notice")

@@ -3,6 +3,7 @@
 import os
 import smtplib
 import ssl
+from contextlib import suppress
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from pathlib import Path
@@ -14,22 +15,22 @@ from sidesxl.audit.privacy import printable
 from sidesxl.audit.record import DOCUMENT
 from sidesxl.errors import MachineError
 from sidesxl.files import sha256
-from sidesxl.model.policy import Delivery
 from sidesxl.model.study import Study
 
 PASSWORD_VARIABLE = "SIDESXL_SMTP_PASSWORD"
 _TLS_FROM_THE_START = 465
+"""The port of implicit TLS: https://www.rfc-editor.org/rfc/rfc8314"""
 _SECONDS = 60
 
 
 def deliver(study: Study, archive: Archive) -> list[str]:
-    """The ids of the reports that were sent."""
+    """Mail each report in the archive's outbox, and return the ids of those that were sent."""
     assert study.delivery
     sent = []
     with archive.opened():
         for marker, revision in archive.unsent():
             try:
-                _send(_with_report(archive.report(revision), revision, study.delivery), study)
+                _send(study, _with_report(archive.report(revision), revision / DOCUMENT))
             except (OSError, UnicodeError) as error:
                 raise MachineError(
                     f"Report {marker.name} is stored, but could not be mailed through "
@@ -41,47 +42,43 @@ def deliver(study: Study, archive: Archive) -> list[str]:
 
 
 def mail_a_break(study: Study) -> None:
-    """Says only that a run broke: the reason may name a file. Raises OSError."""
-    assert study.delivery
+    """Tell the recipients that a run broke, if mail works, but not why: that may name a file."""
     body = "The audit stopped before it could store a report. Its log says why.\n"
-    _send(
-        _message(f"The audit did not finish: {printable(study.title)}", body, study.delivery), study
-    )
+    with suppress(OSError, UnicodeError):
+        _send(study, _message(f"The audit did not finish: {printable(study.title)}", body))
 
 
-def _with_report(report: StoredReport, revision: Path, delivery: Delivery) -> EmailMessage:
+def _with_report(report: StoredReport, pdf: Path) -> EmailMessage:
     cover, status = report.cover, HEADLINES[report.status]
     earlier = report.record.revisions[:-1] if report.record else []
     history = "".join(f"Revision {r.revision} was: {HEADLINES[r.status]}.\n" for r in earlier)
     message = _message(
         f"{status}: {report.keys['title']}, {cover.period}",
         f"Report {cover.id}: {status}.\n{history}\nKeep this mail. "
-        "The hash below shows later that the report is the same.\n"
-        f"SHA-256: {sha256(revision / DOCUMENT)}\n",
-        delivery,
+        f"The hash below shows later that the report is the same.\nSHA-256: {sha256(pdf)}\n",
     )
-    pdf = (revision / DOCUMENT).read_bytes()
-    message.add_attachment(pdf, "application", "pdf", filename=f"{cover.id}.pdf")
+    message.add_attachment(pdf.read_bytes(), "application", "pdf", filename=f"{cover.id}.pdf")
     return message
 
 
-def _message(subject: str, body: str, delivery: Delivery) -> EmailMessage:
+def _message(subject: str, body: str) -> EmailMessage:
     message = EmailMessage()
     message["Subject"], message["Date"] = subject, formatdate()
-    message["From"], message["To"] = delivery.sender, ", ".join(delivery.to)
-    message["Message-ID"] = make_msgid(domain=delivery.sender.rpartition("@")[2])
     message.set_content(body)
     return message
 
 
-def _send(message: EmailMessage, study: Study) -> None:
+def _send(study: Study, message: EmailMessage) -> None:
     delivery = study.delivery
     assert delivery
+    domain = delivery.sender.rpartition("@")[2]
+    message["From"], message["To"] = delivery.sender, ", ".join(delivery.to)
+    message["Message-ID"] = make_msgid(domain=domain)
     if delivery.username and PASSWORD_VARIABLE not in os.environ:
         raise OSError(f"{PASSWORD_VARIABLE} is not set")
     tls = ssl.create_default_context(cafile=delivery.ca_file and study.path(delivery.ca_file))
     # By default the greeting would put this computer's name into the mail's headers.
-    address = delivery.host, delivery.port, delivery.sender.rpartition("@")[2]
+    address = delivery.host, delivery.port, domain
     is_implicit = delivery.port == _TLS_FROM_THE_START
     with (
         smtplib.SMTP_SSL(*address, timeout=_SECONDS, context=tls)

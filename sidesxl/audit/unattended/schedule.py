@@ -1,7 +1,10 @@
 """Files that make the system's own scheduler run an audit every day.
 
 Daily suits every kind of period: a run with nothing new changes nothing, and late evidence or a
-failed delivery is picked up the next morning.
+failed delivery is picked up the next morning. The formats are specified at:
+https://manpages.ubuntu.com/manpages/xenial/en/man5/systemd.service.5.html
+https://man7.org/linux/man-pages/man5/crontab.5.html
+https://learn.microsoft.com/en-us/windows/win32/taskschd/task-scheduler-schema
 """
 
 import re
@@ -35,7 +38,7 @@ def _for_cron(word: str) -> str:
 def schedule_files(
     system: str, name: str, command: Sequence[str], at: time, log: str
 ) -> dict[str, bytes]:
-    """By name. `log` also takes what Python itself prints, where the scheduler would lose it."""
+    """One scheduler's files, by name. `log` also takes what Python itself prints."""
     for word in command:
         if (
             not word.isprintable()

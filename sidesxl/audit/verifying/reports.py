@@ -1,4 +1,4 @@
-"""Is a report unaltered, and do its figures follow from its evidence?"""
+"""Checks of one report or a whole archive: seals, signatures, figures, copies and the chain."""
 
 import hashlib
 from collections.abc import Sequence
@@ -30,16 +30,16 @@ MAX_REPORT_BYTES = 200 << 20
 
 @dataclass(frozen=True)
 class Report:
-    """One whose seal is whole."""
+    """A report whose seal is whole, with its hash and any signature."""
 
-    filed: StoredReport
+    stored: StoredReport
     link: Link
     signature: Signature | None
 
 
 @dataclass
 class Verification:
-    """Gathers every fault, so that one run shows them all."""
+    """The checks of one run. It gathers every fault, so that the run shows them all."""
 
     trusted: Sequence[Path] = ()
     study: Study | None = None
@@ -47,7 +47,7 @@ class Verification:
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     remarks: dict[str, list[str]] = field(default_factory=dict)
-    """From the comparison with the study, each with the periods that it holds for."""
+    """Each harmless difference from the study, with the periods that it holds for."""
     reports: list[Report] = field(default_factory=list)
 
     @property
@@ -55,11 +55,16 @@ class Verification:
         """The reports on each period, the earliest first."""
         found: dict[str, list[StoredReport]] = {}
         for report in self.reports:
-            found.setdefault(report.link.period, []).append(report.filed)
+            found.setdefault(report.link.period, []).append(report.stored)
         return found
 
+    @property
+    def chain(self) -> list[Report]:
+        """The reports in the order in which they were made."""
+        return sorted(self.reports, key=lambda report: report.stored.cover.sequence)
+
     def check_pdf(self, path: Path, name: str, against_the_study: bool = True) -> Report | None:
-        """`name` is what the problems call it."""
+        """Check one report, which problems call `name`. Returns None if it cannot be read."""
         pdf = read_input(path, MAX_REPORT_BYTES)
         if (length := sealed_length(pdf)) is None:
             self.problems.append(
@@ -67,15 +72,15 @@ class Verification:
             )
             return None
         try:
-            filed = StoredReport.of(embedded_files(pdf))
-            if not _follows(filed):
+            stored = StoredReport.of(embedded_files(pdf))
+            if not _follows_from_its_evidence(stored):
                 self.problems.append(
                     f"{name}: its findings do not follow from its embedded evidence."
                 )
         except MALFORMED:
             self.problems.append(f"{name}: its embedded evidence is missing or malformed.")
             return None
-        cover = filed.cover
+        cover = stored.cover
         signature = checked_signature(pdf, self.trusted) if cover.is_signed else None
         if cover.is_signed and not signature:
             self.problems.append(
@@ -88,16 +93,16 @@ class Verification:
         if self.study and against_the_study:
             from sidesxl.audit.verifying.against_study import compared
 
-            comparison = compared(filed, self.study)
-            self.problems += [f"{name}: {line}" for line in comparison.problems]
-            for line in comparison.notes:
+            problems, notes = compared(stored, self.study)
+            self.problems += [f"{name}: {line}" for line in problems]
+            for line in notes:
                 self.remarks.setdefault(line, []).append(cover.period)
         link = Link(cover.period, cover.revision, hashlib.sha256(pdf).hexdigest())
-        self.reports.append(Report(filed, link, signature))
+        self.reports.append(Report(stored, link, signature))
         return self.reports[-1]
 
     def check_archive(self, archive: Archive) -> None:
-        """Every report, the copies, the chain, and what each report says of those before it."""
+        """Check every report, the copies, the chain, and what each says of those before it."""
         folder, revisions = archive.folder, archive.revisions()
         if not revisions and not (folder / HEAD).exists():
             raise InputError(f"{folder}: is not a sidesxl archive.")
@@ -113,16 +118,18 @@ class Verification:
             self.problems.append(f"{stray}: has lost its revisions.")
         self._check_chain(archive, unfinished)
         if not self.problems:
-            self._check_memories()
+            self._check_histories()
 
-    def _check_memories(self) -> None:
-        """A report must pass on what the archive held when it was made, and leave nothing out."""
+    def _check_histories(self) -> None:
+        """Check that each report states all that the archive held when it was made."""
         held: dict[str, list[StoredReport]] = {}
-        for report in sorted(self.reports, key=lambda report: report.filed.cover.sequence):
+        for report in self.chain:
             own = held.setdefault(report.link.period, [])
-            if (record := report.filed.record) and not _remembers(report.filed, record, held):
+            if (record := report.stored.record) and not _states_its_history(
+                report.stored, record, held
+            ):
                 self.problems.append(f"{report.link.folder}: misstates the reports before it.")
-            own.append(report.filed)
+            own.append(report.stored)
 
     def _check_revision(self, path: Path, name: str, is_latest: bool) -> None:
         if not (path / DOCUMENT).is_file():
@@ -132,9 +139,9 @@ class Verification:
                 self.problems.append(f"{name}: holds the report of {report.link.folder}.")
             hashes = {
                 file: hashlib.sha256(content).hexdigest()
-                for file, content in report.filed.files.items()
+                for file, content in report.stored.files.items()
             }
-            for file, digest in (hashes | report.filed.cover.companions).items():
+            for file, digest in (hashes | report.stored.cover.companions).items():
                 if not (path / file).is_file() or sha256(path / file) != digest:
                     self.problems.append(
                         f"{name}/{file}: is missing, or differs from what the PDF records."
@@ -163,10 +170,10 @@ class Verification:
                 )
 
     def _check_chain(self, archive: Archive, unfinished: str | None) -> None:
-        chain = sorted(self.reports, key=lambda report: report.filed.cover.sequence)
+        chain = self.chain
         links: list[Link | None] = [None, *(report.link for report in chain)]
         for before, report in zip(links, chain, strict=False):
-            if (wanted := report.filed.cover.previous) != before:
+            if (wanted := report.stored.cover.previous) != before:
                 lost = (
                     f"{wanted.folder}, which is missing or altered"
                     if wanted
@@ -186,29 +193,31 @@ class Verification:
             )
 
 
-def _follows(filed: StoredReport) -> bool:
-    result = filed.json(RESULT)
-    if not (record := filed.record):
-        return format1.follows(filed.json(STUDY), filed.json(EVIDENCE), result)
+def _follows_from_its_evidence(stored: StoredReport) -> bool:
+    """Whether judging the embedded evidence again gives the stored result."""
+    result = stored.json(RESULT)
+    if not (record := stored.record):
+        return format1.follows(stored.json(STUDY), stored.json(EVIDENCE), result)
     for criterion in result["policy"]["criteria"]:
         del criterion["needed"]  # Advice, whose wording may change between versions.
-    judgement = plain(judgement_of(filed.keys, record))
+    judgement = plain(judgement_of(stored.keys, record))
     compared = ("status", "criteria", "trends")
     return (
         all(agrees(judgement[key], result["policy"][key]) for key in compared)
         and plain(record.revisions) == result["audit"]["revisions"]
-        and (record.revisions[-1].status, len(record.revisions)) == (filed.status, record.revision)
+        and (record.revisions[-1].status, len(record.revisions)) == (stored.status, record.revision)
     )
 
 
-def _remembers(
-    filed: StoredReport, record: AuditRecord, held: dict[str, list[StoredReport]]
+def _states_its_history(
+    stored: StoredReport, record: AuditRecord, held: dict[str, list[StoredReport]]
 ) -> bool:
+    """Whether a report gives the true statuses, limits and counts of those `held` before it."""
     own, first = held[record.period], first_remembered(Period.named(record.period)).label
     told = [(r.status, r.changed, r.reason) for r in record.revisions[:-1]]
     if told != [(r.status, r.changed, r.reason) for r in revisions_of(own)]:
         return False
-    if own and not changed_terms(own[-1].keys, filed.keys).keys() <= {
+    if own and not changed_terms(own[-1].keys, stored.keys).keys() <= {
         *record.revisions[-1].changed
     }:
         return False

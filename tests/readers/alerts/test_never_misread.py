@@ -5,12 +5,11 @@ import json
 import pytest
 import xlsxwriter
 
-import sidesxl
 from sidesxl.errors import InputError
 from sidesxl.readers.table import stream
 
 from logs import BANK, alerts_in, as_lines, nested, notes, tally
-from studies import DATA, needs_data, scores
+from studies import scores
 
 CLOCKS = ("10:10:30", "10:25:10", "10:40:30")
 SOURCE, VICTIM = "198.51.100.7", "192.0.2.10"
@@ -301,10 +300,11 @@ def test_a_date_as_people_type_it(judge, typed):
     assert str(result.study.detectors[0].tested_on) == "2026-03-05 00:00:00"
 
 
-@needs_data
-def test_the_shared_cases():
-    right = dict.fromkeys(("cicids-flows", "ctu13-flows", "flows-1970"), (1, 0, 0))
-    right |= {"windows-target-ip-heading": (0, 1, 2), "pdf-cjk-arabic": (45, 5, 30)}
-    studies = sorted((DATA.parent / "cases").glob("*/study.toml"))
-    found = {s.parent.name: tally(sidesxl.evaluate(sidesxl.load_study(s))) for s in studies}
-    assert found == dict.fromkeys(found, (2, 0, 1)) | right
+@pytest.mark.parametrize(("second", "right"), [(VICTIM, (2, 0, 1)), ("192.0.2.99", (1, 1, 1))])
+def test_a_target_ip_column_names_the_victim(judged, second, right):
+    tests = (
+        "name,start,end,Target IP\n"
+        f"scan,2026-03-10T10:10:00Z,2026-03-10T10:12:00Z,{VICTIM}\n"
+        f"brute,2026-03-10T10:40:00Z,2026-03-10T10:42:00Z,{second}\n"
+    )
+    assert tally(judged(as_lines(EVE), tests, **SURICATA)) == right

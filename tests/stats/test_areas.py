@@ -42,6 +42,12 @@ def test_a_weight_counts_as_so_many_events():
     assert delong_covariance(ROCS, weighted(ATTACKS), [weighted(CLEAN)]) == approx(COVARIANCE)
 
 
+@pytest.mark.parametrize("weights", [None, np.full(10, 2.0)])
+def test_small_batches_of_clean_events_add_up(weights):
+    curve = count_roc((ATTACKS[0], None), [(batch, weights) for batch in CLEAN[0].reshape(3, 10)])
+    assert (curve.auc, curve.clean) == approx((WINS[0].mean(), 30 if weights is None else 60))
+
+
 def test_the_attacks_of_one_incident_are_one_unit():
     by_incident = WINS.mean(axis=2).reshape(2, 4, 3).mean(axis=2)
     found = delong_covariance(ROCS, (ATTACKS, None), [(CLEAN, None)], np.arange(12) // 3)

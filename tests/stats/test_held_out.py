@@ -12,7 +12,8 @@ from sidesxl.stats.roc import count_roc
 
 
 def loss(alpha, gamma):
-    return alpha + gamma
+    """Not a straight line, as a cost is not where analysts are short."""
+    return np.hypot(alpha, gamma)
 
 
 def unseen(attacks, clean, incidents=None):
@@ -62,6 +63,8 @@ def test_the_best_pair_of_thresholds_is_the_best_of_all(seed):
 def test_a_pair_that_every_fold_chooses_loses_nothing():
     attacks, clean = np.array([[50.0, 25], [25, 400]]), np.array([[300.0, 300], [350, 50]])
     assert astuple(best_together(attacks, clean, loss).unseen)[:2] == approx((0.05, 0.2))
+    either = best_together(clean, attacks[::-1, ::-1], loss)
+    assert astuple(either.unseen)[:2] == approx((0.2, 0.3))
 
 
 def test_a_pair_that_one_attack_decided_misses_it_when_it_is_held_out():

@@ -20,16 +20,16 @@ from sidesxl.tender.rivals import names_a_rival
 _RATES = ("alpha", "gamma", "cid", "false_alarms_per_day")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class OwnPoint:
     """The setting at which it was judged. A figure that is withheld is NaN."""
 
-    intervals: dict[str, Interval]
     threshold: float = nan
     alpha: float = nan
     gamma: float = nan
     cid: float = nan
     false_alarms_per_day: float = nan
+    intervals: dict[str, Interval] = field(default_factory=lambda: dict.fromkeys(_RATES, UNKNOWN))
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class OwnRule:
     false_alarms: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Debrief:
     """One detector's own results. Its keys stand where a full result has them."""
 
@@ -59,9 +59,9 @@ class Debrief:
     evidence: Kind
     basis: str
     tested: Tested | None
-    auc: Auc
-    recommended: OwnPoint
     counts: dict[str, int | None] | None = None
+    auc: Auc
+    recommended: OwnPoint = field(default_factory=OwnPoint)
     false_alarms: Noise | None = None
     categories: tuple[Category, ...] = ()
     claims: tuple[Claim, ...] = ()
@@ -82,8 +82,9 @@ class Debrief:
 def debrief_of(result: Result, bidder: str) -> Debrief:
     """The bidder's part of the result. A kind of attack or a rule that names a rival is renamed."""
     study, own = result.study, result.detector(bidder)
-    no_figures = OwnPoint(dict.fromkeys(_RATES, UNKNOWN))
-    debrief = Debrief(own.name, own.evidence, own.basis, own.tested, own.auc, no_figures)
+    debrief = Debrief(
+        name=own.name, evidence=own.evidence, basis=own.basis, tested=own.tested, auc=own.auc
+    )
     if own.is_set_by_costs:
         return replace(debrief, hides_its_setting=True)
 
@@ -119,4 +120,4 @@ def debrief_of(result: Result, bidder: str) -> Debrief:
 def _without(withheld: set[str], point: Point) -> OwnPoint:
     limits = {r: UNKNOWN if r in withheld else getattr(point.intervals, r) for r in _RATES}
     rates = {rate: getattr(point, rate) for rate in _RATES if rate not in withheld}
-    return OwnPoint(limits, point.threshold, **rates)
+    return OwnPoint(threshold=point.threshold, intervals=limits, **rates)

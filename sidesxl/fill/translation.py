@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate, count
 from operator import lt
 from typing import Any
@@ -321,7 +321,7 @@ class _Translator:
         branches = [self._term(skipped if node == _OMITTED else node, mode) for node in nodes]
         if mode is Mode.CROSSING and any(branch.is_many for branch in branches):
             branches = [single(branch, mode) for branch in branches]
-        parts = [test, *branches]
+        parts = [reduce(self._stretched, branches, test), *branches]
         texts = self._aligned(parts) if test.is_many else [part.text for part in parts]
         kinds = {branch.gives for branch in branches}
         gives = kinds.pop() if len(kinds) == 1 else ValueKind.VALUE
@@ -329,6 +329,13 @@ class _Translator:
         if not test.is_many and any(branch.source is not TermSource.RESULT for branch in branches):
             return result._replace(source=TermSource.EITHER)
         return result
+
+    def _stretched(self, term: Term, branch: Term) -> Term:
+        """The term, repeated to fit a branch. The engine ignores one that it never takes."""
+        if not (term.is_many and any(map(lt, term.shape or (), branch.shape or ()))):
+            return term
+        ones = branch._replace(text=guard("SIDESXL.CALL", '"ISERROR"', branch.text) + "*0+1")
+        return combined(f"IF({','.join(self._aligned([ones, term]))})", term.gives, ones, term)
 
     def _if(self, name: str, nodes: list[Node], mode: Mode) -> Term:
         branches = [*nodes[1:], _translated(Term("FALSE", ValueKind.LOGICAL))][:2]
@@ -353,9 +360,7 @@ class _Translator:
 
     def _if_error(self, name: str, nodes: list[Node], mode: Mode) -> Term:
         parts = [self._one(node, mode.unforced()) for node in nodes]
-        # The engine would keep the first range's shape, where Excel stretches it.
-        if parts[0].is_many and any(map(lt, parts[0].shape or (), parts[1].shape or ())):
-            raise DoubtError("combines ranges of different sizes")
+        parts[0] = self._stretched(*parts)
         gives = parts[0].gives if parts[0].gives is parts[1].gives else ValueKind.VALUE
         return combined(f"{name}({','.join(self._aligned(parts))})", gives, *parts)
 

@@ -25,7 +25,9 @@ def add_numbers(book):
 def test_an_array_past_the_limit_fails_even_inside_iferror():
     column, row = "N!A1:A3000", "TRANSPOSE(N!A1:A3000)"
     huge = [f"{column}{sign}{row}" for sign in ("*", "+", "=", "<", "&", "^")]
-    huge += [f"{name}({column},{row})" for name in ("IF", "MMULT", "ROUND", "IDS_INTERVAL")]
+    huge += [
+        f"{name}({column},{row})" for name in ("IF", "IFERROR", "MMULT", "ROUND", "IDS_INTERVAL")
+    ]
     huge += ["N!A:A*N!1:1", "ROW(N!A1:A9000)*COLUMN(N!A1:ZZ1)", "SEQUENCE(3000)*SEQUENCE(1,3000)"]
     huge += [
         "N!A1:ZZ90000*1",
@@ -43,17 +45,16 @@ def test_an_array_past_the_limit_fails_even_inside_iferror():
     ] == []
 
 
-def test_iferror_of_a_column_against_a_row_is_refused():
-    (answer,) = by_fill(["{SUM(IFERROR(N!B1:B3,N!A1:B1))}"], add_numbers)
-    assert answer == Refused("combines ranges of different sizes")
-
-
 def test_whole_columns_and_small_grids_are_still_calculated():
     right = {
         "SUMPRODUCT((N!A:A=1)*N!B:B)": 5,
         "SUMPRODUCT((N!A:A>0)*(N!B:B>2)*N!B:B)": 12,
         "{SUM(N!B1:B3*TRANSPOSE(N!B1:B3))}": 14**2,
         "{SUM(IFERROR(1/N!A1:B2,N!B1:B2))}": pytest.approx(2 + 1 / 2 + 1 + 1 / 5),
+        # A branch that is never taken still gives the result its shape.
+        "{SUM(IFERROR(N!B1:B3,N!A1:B1))}": 2 * 14,
+        "{SUM(IF(N!B1:B3>0,1,N!A1:B1))}": 6,
+        "{SUM(IF(N!B1:B3>2,N!A2:B2,100))}": 2 * 100 + 2 * 6,
         "COUNT(N!A:XFD)": 3005,
         "SUM(N!A4:ZZ90000)": 2997,
         "SUM(OFFSET(N!A1,0,0,3,2))": 17,

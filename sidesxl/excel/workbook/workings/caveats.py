@@ -77,15 +77,18 @@ def _claims(judged: Judged) -> Iterator[Line]:
     flags_more = given.has("detector.claimed.alpha") & (
         alpha * given.assumed.exposure.clean < fewest
     )
-    for rate, claimed, is_wrong, measured in (
-        ("detection", detection, detection > seen.detection_high, seen.detection),
-        ("false_alarms_per_day", a_day, is_louder, seen.false_alarms),
-        ("alpha", alpha, flags_more, options["alpha"]),
+    for rate, is_wrong, measured in (
+        ("detection", detection > seen.detection_high, seen.detection),
+        ("false_alarms_per_day", is_louder, seen.false_alarms),
+        ("alpha", flags_more, options["alpha"]),
     ):
         at = _first(judged, f"The test contradicts its {rate}", is_comparable & is_wrong)
         show = figure if rate == "false_alarms_per_day" else percent
-        claimed = judged.work.column(f"Claimed {rate}", claimed)
-        claim = filled(CLAIMS[rate], rate=show(pick(claimed, at)))
+        claimed = pick(judged.detectors[f"detector.claimed.{rate}"], at)
+        if rate == "detection":
+            missed = pick(judged.detectors["detector.claimed.gamma"], at)
+            claimed = xl.IF(missed == "", claimed, 1 - missed)
+        claim = filled(CLAIMS[rate], rate=show(judged.work.figure(f"Its claimed {rate}", claimed)))
         yield _finding(
             judged, at, NoteCode.CLAIM_CONTRADICTED, claim=claim, measured=show(pick(measured, at))
         )

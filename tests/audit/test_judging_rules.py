@@ -475,3 +475,16 @@ def test_the_assumptions_that_a_report_lists():
         "5",
         "3",
     ]
+
+
+def test_an_earlier_periods_kinds_show_that_a_missing_kind_is_only_untested():
+    months = month(attacks(5, category="scan")), month()
+    found = judged(*months, min_category_detection={"worm": 0.7})
+    assert said(found["worm"]) == "insufficient untested_category"
+
+
+@pytest.mark.parametrize(("earlier", "fault"), [("a", None), ("b", FAULT)])
+def test_no_date_is_asked_for_tests_that_are_repeated_or_faulty(earlier, fault):
+    months = month(identity=earlier), month(identity="a", fault=fault)
+    found = judged(*months, max_evidence_age_days=40)
+    assert said(found["max_evidence_age_days"]) == "insufficient"

@@ -170,3 +170,7 @@ def test_being_worse_than_chance_counts_as_chance():
 def test_a_detector_that_never_varies_leaves_the_choice_to_the_stakes(alpha, gamma):
     found = sidesxl.action(0.2, alpha, gamma, [3.9, 4, 4.1])
     assert list(found) == ["ignore_all", "ignore_all", "respond_to_all"]
+
+
+def test_an_alarm_that_only_breaks_even_is_ignored():
+    assert list(sidesxl.action(0.5, 0.25, 0.5, [0.5, 0.51])) == ["ignore_all", "follow_alarms"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from math import isnan
 
-from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.stats.samplesize import (
+    PLANNED_SPREAD,
     USUAL_POWER,
     days_to_separate,
     days_to_show,
@@ -114,7 +114,7 @@ def _days_to_show(goal: Goal, limit: float) -> Step:
         None,
         f"To show {aim}, count them each day for {counted(days, 'day')}. One that truly raises "
         f"{figure(expected)} passes at least {percent(goal.power)} of the time, if its days vary "
-        f"by {percent(ASSUMED_SPREAD)}.",
+        f"by {percent(PLANNED_SPREAD)}.",
     )
 
 

@@ -6,16 +6,17 @@ from itertools import combinations
 from math import isnan, nan
 
 from sidesxl.errors import Problems
+from sidesxl.evaluation.comparing.bad_years import Defence, loss_amounts
 from sidesxl.evaluation.comparing.best_pair import best_pair
 from sidesxl.evaluation.comparing.differences import comparison_of, paired_margins
 from sidesxl.evaluation.comparing.limits import broken_limits
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.shared_events import Joint, joint_outcomes
 from sidesxl.evaluation.comparing.standing import (
-    annual_loss,
-    loss_amounts,
+    in_use_today,
     no_detector,
     standing_of,
+    today_of,
 )
 from sidesxl.evaluation.comparing.verdict import decision_of, verdict_of
 from sidesxl.evaluation.comparing.what_if import what_if
@@ -26,7 +27,7 @@ from sidesxl.evaluation.details.kinds import categories_of, technique_results
 from sidesxl.evaluation.details.traces import digest_of, trace_of
 from sidesxl.evaluation.measuring.operating_point import point_of
 from sidesxl.evaluation.measuring.outcomes import with_incidents_merged
-from sidesxl.evaluation.measuring.profile import profile_of
+from sidesxl.evaluation.measuring.profile import Profile, beside, profile_of
 from sidesxl.evaluation.measuring.settings import choose
 from sidesxl.evaluation.notes import detector_notes, study_notes
 from sidesxl.model.evidence import Evidence
@@ -48,6 +49,14 @@ class _Candidate:
     categories: tuple[Category, ...]
     broken: tuple[BrokenLimit, ...]
 
+    @classmethod
+    def of(cls, profile: Profile, study: Study, kept: Option | None = None) -> "_Candidate":
+        option = Option(profile, choose(profile, study.environment, study.policy), study, kept)
+        point = point_of(option.choice, study.environment, profile.sign, option.contract.price)
+        categories = categories_of(option)
+        broken = tuple(broken_limits(option, point, categories, study.policy))
+        return cls(option, point, categories, broken)
+
 
 def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = silently) -> Result:
     """Judge the detectors on evidence that has been read."""
@@ -56,27 +65,30 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
         evidence = replace(
             evidence, events=[with_incidents_merged(events) for events in evidence.events]
         )
-    candidates = _candidates(study, evidence, progress)
+    alone, candidates = _candidates(study, evidence, progress)
     options = [candidate.option for candidate in candidates]
     progress("Comparing detectors", 0)
     joint = joint_outcomes(options, evidence.events)
     paired = paired_margins(options, joint)
     decision = decision_of(options, [bool(c.broken) for c in candidates], paired, study)
     progress("Comparing detectors", 0.5)
-    amounts = loss_amounts(environment)
-    incumbent = next((option for option in options if option.profile.detector.incumbent), None)
+    amounts = loss_amounts(study)
+    in_use = in_use_today(options)
 
     def result_of(row: int) -> DetectorResult:
         candidate = candidates[row - 1]
         standing = standing_of(
-            candidate.option, row, decision, incumbent, candidate.broken, candidate.categories
+            candidate.option, row, decision, in_use, candidate.broken, candidate.categories
         )
-        return _detector_result(candidate, standing, joint, amounts, study, evidence)
+        return _detector_result(
+            alone[row - 1], candidate.option, standing, joint, amounts, evidence
+        )
 
     with ThreadPoolExecutor(THREADS) as pool:
         detectors = tuple(pool.map(result_of, range(1, len(options) + 1)))
     ranking = sorted(range(len(options)), key=lambda index: detectors[index].standing.rank)
     running = [options[index] for index in ranking if decision.runs[index + 1]]
+    running = [option for option in running if option.has_a_cost]
     changes = what_if(study, running, [options[i] for i in ranking])
     verdict = verdict_of(decision, options)
     worst = decision.worst_difference
@@ -85,7 +97,8 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
     return Result(
         study=study,
         verdict=verdict,
-        no_detector=no_detector(environment, decision, amounts),
+        no_detector=no_detector(study, decision, amounts),
+        today=today_of(in_use, study),
         detectors=detectors,
         comparisons=tuple(
             comparison_of(a, b, joint, worst[[i, j], [j, i]])
@@ -93,7 +106,7 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
         ),
         warnings=tuple(study_notes(options, detectors, changes, study)),
         what_if=changes,
-        best_pair=best_pair(options, environment),
+        best_pair=None if any(o.kept for o in options) else best_pair(options, environment),
         effects=None
         if isnan(centre.recommended.cid)
         else effects_around(centre, environment.stakes),
@@ -103,40 +116,46 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
     )
 
 
-def _candidates(study: Study, evidence: Evidence, progress: Progress) -> list[_Candidate]:
-    environment, problems, candidates = study.environment, Problems(), []
+def _candidates(
+    study: Study, evidence: Evidence, progress: Progress
+) -> tuple[list[_Candidate], list[_Candidate]]:
+    """Each detector on its own, and as it is compared: beside the detector that stays, if any."""
+    problems, alone = Problems(), []
 
-    def candidate_of(detector: Detector) -> _Candidate:
-        profile = profile_of(detector, evidence, study)
-        option = Option(
-            profile,
-            choose(profile, environment, study.policy),
-            study.contract(detector),
-            environment,
-        )
-        point = point_of(option.choice, environment, profile.sign, option.contract.price)
-        categories = categories_of(option)
-        return _Candidate(
-            option, point, categories, tuple(broken_limits(option, point, categories, study.policy))
-        )
+    def on_its_own(detector: Detector) -> _Candidate:
+        return _Candidate.of(profile_of(detector, evidence, study), study)
 
     with ThreadPoolExecutor(THREADS) as pool:
-        for done, pending in enumerate([pool.submit(candidate_of, d) for d in study.detectors], 1):
+        for done, pending in enumerate([pool.submit(on_its_own, d) for d in study.detectors], 1):
             with problems.gathering():
-                candidates.append(pending.result())
+                alone.append(pending.result())
             progress("Finding the best settings", done / len(study.detectors))
     problems.raise_any()
-    return candidates
+    kept = next((each.option for each in alone if each.option.profile.detector.stays), None)
+    if not kept:
+        return alone, alone
+    pairs = [(each, each) if each.option is kept else _beside(each, kept) for each in alone]
+    return [own for own, _ in pairs], [together for _, together in pairs]
+
+
+def _beside(alone: _Candidate, kept: Option) -> tuple[_Candidate, _Candidate]:
+    """A new detector at the setting that suits the one that stays, and the two together."""
+    profile, study = alone.option.profile, kept.study
+    together = _Candidate.of(beside(profile, kept.choice.observed, kept.name), study, kept)
+    threshold = together.option.choice.threshold
+    in_use = profile.in_use or next(o for o in profile.levels if o.threshold == threshold)
+    return _Candidate.of(replace(profile, in_use=in_use), study), together
 
 
 def _detector_result(
     candidate: _Candidate,
+    compared: Option,
     standing: Standing,
     joint: Joint,
     amounts: Floats,
-    study: Study,
     evidence: Evidence,
 ) -> DetectorResult:
+    study, defence = compared.study, Defence.of(compared)
     option, environment = candidate.option, study.environment
     profile, seen = option.profile, option.choice.observed
     ablest, cheapest = (
@@ -147,7 +166,6 @@ def _detector_result(
     )
     counts = accuracy.counts_of(option)
     digest = digest_of(profile, option.choices, environment.stakes)
-    stopped = float(option.costing.share_read * option.performance.corrected)
     # Costs can only switch a yes/no detector off, or have it always alert.
     is_yes_no = (
         profile.roc
@@ -196,11 +214,12 @@ def _detector_result(
             profile.has_one_setting or profile.fixed or profile.in_use or is_yes_no
         ),
         tickets=evidence.tickets.get(option.name),
-        false_alarms=logs.noise_of(seen) if seen else None,
-        annual_loss=None if profile.has_one_class else annual_loss(environment, stopped, amounts),
+        false_alarms=logs.noise_of(seen) if seen and not isnan(seen.noise.alarms) else None,
+        annual_loss=None if profile.has_one_class else defence.annual_loss(amounts),
+        threats=() if profile.has_one_class else defence.threats(),
         is_by_event=profile.is_by_event,
         scorecard=evidence.scorecards.get(option.name),
-        performance=option.performance,
+        performance=compared.performance,
     )
     if seen and (trail := evidence.trails.get(option.name)):
         attacks = logs.attacks_of(seen, trail)
@@ -214,5 +233,7 @@ def _detector_result(
     return replace(
         result,
         techniques=technique_results(result),
-        warnings=detector_notes(option, result, evidence.trails.get(option.name), study.policy),
+        warnings=detector_notes(
+            option, compared, result, evidence.trails.get(option.name), study.policy
+        ),
     )

@@ -44,6 +44,8 @@ class Swing:
     values: Interval
     lead: Interval
     cheapest: tuple[str | None, str | None]
+    detector: str | None = None
+    """For `detection`, the detector whose share stopped swings between its 95% limits."""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ class Outcome(StrEnum):
     """The verdict in finer detail than its status. `rules.outcomes` says when each applies."""
 
     NONE_QUALIFIES = auto()
+    DETECTION_ALONE = auto()
+    NOTHING_ADDS = auto()
     NONE_PAYS = auto()
     PRICES_IGNORED = auto()
     INCOMPLETE = auto()
@@ -33,6 +35,7 @@ class Outcome(StrEnum):
     TOO_FEW_ATTACKS = auto()
     TIE = auto()
     ASSUMPTIONS = auto()
+    UNSETTLED = auto()
     SAMPLING = auto()
     CLAIMS_ONLY = auto()
     CLEAR = auto()

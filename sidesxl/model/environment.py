@@ -1,5 +1,6 @@
 """What a study assumes about attacks, money and analysts."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import nan
 from typing import Annotated, Any
@@ -7,8 +8,18 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator
 
-from sidesxl.model.fields import Amount, BaseRate, Name, Positive, Rate, StudySection, Symbol, ask
-from sidesxl.stats.annual import NO_LIMIT, Assumed, Driver, Exposure
+from sidesxl.model.fields import (
+    Amount,
+    BaseRate,
+    Name,
+    Positive,
+    Rate,
+    StudySection,
+    Symbol,
+    Words,
+    ask,
+)
+from sidesxl.stats.annual import NO_LIMIT, Assumed, Driver, Exposure, loss_sigma, mean_loss
 from sidesxl.stats.optima import Stakes
 
 
@@ -19,6 +30,40 @@ def _two_ends(value: Any) -> Any:
 
 
 Span = Annotated[tuple[Positive, Positive], BeforeValidator(_two_ends)]
+
+
+MAX_THREATS = 8
+
+
+class Threat(StudySection):
+    """One `[[threat]]`: a kind of attack with its own frequency and loss."""
+
+    name: Name = ask("Threat", "What you fear, such as ransomware.", ...)
+    attacks_per_year: Positive = ask(
+        "Its attacks a year", "How many reach the detector in a year, such as 0.1.", ...
+    )
+    miss_cost: Positive | None = ask("Its cost if missed", "What one costs on average.")
+    loss_range: Span | None = ask(
+        "Range of its cost", "In place of one cost: nine in ten cost between these two amounts."
+    )
+    tests: Words = ask(
+        "Tests that stand for it", "The kinds of test attack. Default: the threat's name.", ()
+    )
+
+    @property
+    def miss(self) -> float:
+        """What one of its attacks costs on average, if it is missed."""
+        return float(mean_loss(*self.loss_range)) if self.loss_range else self.miss_cost or 0.0
+
+    @property
+    def sigma(self) -> float:
+        """The spread of that cost on a log scale."""
+        return float(loss_sigma(*self.loss_range)) if self.loss_range else 0.0
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The categories of the tests that stand for it."""
+        return self.tests or (self.name,)
 
 
 class Environment(StudySection):
@@ -38,6 +83,19 @@ class Environment(StudySection):
     )
     caught_cost: Amount = ask(
         "Cost of a caught attack", "What an attack costs even when it is caught. Default: 0.", 0.0
+    )
+    in_time_minutes: Positive = ask(
+        "Minutes until an alert is late",
+        "An attack's first alert is late if it comes after this. Default: 60.",
+        60.0,
+    )
+    late_saves: Rate = ask(
+        "Share that a late catch saves",
+        "The share of an attack's loss that a late alert still saves. Default: 20%.",
+        0.2,
+    )
+    false_block_cost: Amount | None = ask(
+        "Cost of a false block", "What it costs to block something harmless, such as 2,000."
     )
     minutes_per_alert: Positive | None = ask(
         "Minutes an alert", "How long an analyst spends on one alert, such as 15."
@@ -82,6 +140,14 @@ class Environment(StudySection):
         "The largest false-positive rate that the partial AUC covers. Default: 1%.",
         0.01,
     )
+
+    def facing(self, threats: Sequence[Threat]) -> "Environment":
+        """The environment with the threats' total attacks a year, and their mean loss."""
+        if not threats:
+            return self
+        attacks = sum(threat.attacks_per_year for threat in threats)
+        miss = sum(threat.attacks_per_year * threat.miss for threat in threats) / attacks
+        return self.model_copy(update={"attacks_per_year": attacks, "miss_cost": miss})
 
     def number(self, key: str) -> float:
         """A key's value as typed, or 0 if it was left out. `loss_range.0` is the low end."""
@@ -128,6 +194,7 @@ class Environment(StudySection):
             "base_rate": assumed.stakes.base_rate,
             "cost_ratio": assumed.gross_cost_ratio,
             "miss_cost": assumed.miss_cost,
+            "late_saves": assumed.exposure.late_saves,
             "false_alarm_cost": assumed.false_alarm_cost,
             "max_alerts_per_day": capacity if capacity < NO_LIMIT else nan,
         }
@@ -160,6 +227,7 @@ class Ranges(StudySection):
     false_alarm_cost: Span | None = None
     analyst_hourly_cost: Span | None = None
     events_per_day: Span | None = None
+    late_saves: Annotated[tuple[Rate, Rate], BeforeValidator(_two_ends)] | None = None
 
 
 DRIVERS = {
@@ -170,5 +238,6 @@ DRIVERS = {
     "false_alarm_cost": Driver.FALSE_ALARM,
     "analyst_hourly_cost": Driver.FALSE_ALARM,
     "events_per_day": Driver.TRAFFIC,
+    "late_saves": Driver.LATE_SAVES,
 }
 """The assumption that each key of `[ranges]` moves."""

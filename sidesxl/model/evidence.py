@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from itertools import chain
+from math import nan
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -112,11 +113,19 @@ class Scorecard:
     """One detector's recorded outcomes. Detectors with equal `attacks` sat the same test."""
 
     attacks: tuple[Attack, ...]
-    caught: Flags
+    endings: Indices
+    """The `Ending` of each attack, as the testers' words give it."""
     counted: Flags
     """False for an attack that was set aside as not run."""
     blank: int = 0
     """How many of the misses are empty cells."""
+    minutes: Floats | None = None
+    """The minutes until each attack's first alert; NaN where none are given."""
+
+    @property
+    def caught(self) -> Flags:
+        """Which attacks were blocked, alerted or alerted late."""
+        return self.endings > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +148,8 @@ class Sightings:
     score: Floats
     delay: Floats
     """Seconds from the start of the attack."""
+    blocked: Flags | None = None
+    """Which of them say that the product blocked the attack. None if the log never says so."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +164,8 @@ class FalseAlarms:
     """The alarms as analysts get them: after any grouping, under the group's highest score."""
     alerts: Floats
     """The alerts before any grouping."""
+    blocks: Floats | None = None
+    """The alarms that also blocked something. None if the log never says that it blocked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +182,7 @@ class Recorded:
     """The attacks whose outcome the testers wrote down. Luck plays no part in those."""
 
     is_known: Flags
+    endings: Indices
     is_caught_unlogged: Flags
     """Caught, with no alert in the log to give a delay or a severity."""
 
@@ -219,6 +233,9 @@ class AlertTrail:
     real_incidents: Indices | None = None
     """With dispositions: for each rule, its alerts outside the tests that were real attacks."""
     oversights: Oversights = Oversights()
+    severity_sign: float = nan
+    """Where the scores are the log's own severities, though the study named none: 1 if higher is
+    worse in the log, and -1 if lower is."""
 
 
 @dataclass(frozen=True)

@@ -205,8 +205,13 @@ class Trial(OwnOutcomeWords, TimedFile):
         "Attacks caught", "How many of the test attacks it caught, such as 34."
     )
     tried: Count | None = ask("Attacks tried", "How many test attacks were run, such as 40.")
+    blocked: Count | None = ask("Of those caught, blocked", "How many it stopped by itself.")
+    late: Count | None = ask("Of those caught, late", "How many it alerted on too late.")
     false_alarms: Count | None = ask(
         "False alarms", "How many false alarms it raised in all, such as 1,400."
+    )
+    false_blocks: Count | None = ask(
+        "False blocks", "How many of its false alarms blocked something harmless."
     )
     days: Positive | None = ask("Days", "Over how many days it raised them, such as 14.")
     by_day: tuple[Count, ...] = ask(
@@ -224,6 +229,9 @@ class Trial(OwnOutcomeWords, TimedFile):
     )
     category: Name | None = ask("Category column", CATEGORY_HINT)
     incident: Name | None = ask("Incident column", INCIDENT_HINT)
+    minutes: Name | None = ask(
+        "Minutes column", "The heading of the minutes that this detector took to alert."
+    )
     technique: Name | None = ask(
         "Technique column",
         "The heading of the ATT&CK ids. Default: a usual one, such as Technique.",
@@ -236,6 +244,13 @@ class Trial(OwnOutcomeWords, TimedFile):
     )
     categories: Texts = ask("Category", "The kind of each attack, such as its tactic.", ())
     techniques: Texts = ask("Technique", "The ATT&CK ids of each attack, such as T1003.001.", ())
+    incidents: Texts = ask("Campaign", "The attack of which each row is a step.", ())
+    delays: Texts = ask("Minutes", "The minutes until each attack's first alert.", ())
+
+    @property
+    def counts_false_alarms(self) -> bool:
+        """False for a trial of attacks alone, as public evaluations are."""
+        return self.false_alarms is not None or bool(self.by_day)
 
     @model_validator(mode="before")
     @classmethod
@@ -249,7 +264,7 @@ class Trial(OwnOutcomeWords, TimedFile):
 
     @model_validator(mode="after")
     def _lists_match(self) -> Self:
-        for key in ("attacks", "categories", "techniques"):
+        for key in ("attacks", "categories", "techniques", "incidents", "delays"):
             if (texts := getattr(self, key)) and len(texts) != len(self.outcomes):
                 raise KeyedError(
                     key, f"has {len(texts)} values, but outcomes has {len(self.outcomes)}."

@@ -30,6 +30,8 @@ class AttackSeen:
     round: str | None = None
     first_rule: str | None = None
     """The rule of its first alert."""
+    outcome: str = "missed"
+    """One of blocked, alerted, late and missed."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Attacks:
     dispositions: TicketTally | None = None
     """How the alerts outside the tests were closed, if the log says so."""
     steps: tuple[AttackSeen, ...] = ()
-    """Where `each` joins steps into incidents, and they name techniques: each step apart."""
+    """Where `each` joins steps into incidents: each step apart."""
 
     @property
     def tests(self) -> tuple[AttackSeen, ...]:

@@ -1,25 +1,43 @@
 """The words in which red teams record an attack's outcome. An unknown word is never guessed."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from sidesxl.model.labels import plain_label
 from sidesxl.model.table_keys import OwnOutcomeWords
+
+
+class Ending(IntEnum):
+    """How an attack ended, from the worst to the best. All but the first count as caught."""
+
+    MISSED = 0
+    LATE = 1
+    ALERTED = 2
+    BLOCKED = 3
 
 
 class AttackOutcome(StrEnum):
     """What became of a test attack. Each value is the key that lists a user's words for it."""
 
     CAUGHT = "caught_words"
+    BLOCKED = "blocked_words"
+    LATE = "late_words"
     MISSED = "missed_words"
     IGNORED = "ignored_words"
+
+    @property
+    def ending(self) -> Ending:
+        """How such an attack ended. One that is set aside was not caught."""
+        return Ending[{"CAUGHT": "ALERTED", "IGNORED": "MISSED"}.get(self.name, self.name)]
 
 
 USUAL_WORDS = {
     AttackOutcome.CAUGHT: (
-        *("detected", "alerted", "blocked", "prevented", "caught"),
+        *("detected", "alerted", "caught"),
         *("yes", "y", "true", "1"),
         *("technique", "tactic", "general"),
     ),
+    AttackOutcome.BLOCKED: ("blocked", "prevented"),
+    AttackOutcome.LATE: ("late", "delayed"),
     AttackOutcome.MISSED: (
         *("missed", "not detected", "logged", "logged only", "telemetry", "none"),
         *("no", "n", "false", "0"),

@@ -10,8 +10,10 @@ from functools import reduce
 from operator import or_
 from typing import Protocol
 
+import numpy as np
+
 from sidesxl.model.kinds import BY_EVENT, CLAIMS, FALSE_SHARE, Kind
-from sidesxl.stats.annual import Assumed
+from sidesxl.stats.annual import NEXT_TO_NONE, Assumed, mean_loss
 from sidesxl.stats.formulas import Values
 
 _SAME = 1e-9
@@ -33,8 +35,11 @@ class Given(Protocol):
     def namesakes(self) -> Values:
         """How many earlier detectors have this one's name, letter case and separators aside."""
 
-    def earlier_incumbents(self) -> Values:
-        """How many earlier detectors are marked as in use today."""
+    def earlier(self, key: str) -> Values:
+        """How many earlier detectors say yes to this key."""
+
+    def anywhere(self, key: str) -> Values:
+        """Whether any detector says yes to this key."""
 
     def counts_the_truths_events(self) -> Values:
         """Whether `unit` names the truth's slots or flows."""
@@ -81,8 +86,24 @@ def _needs_years(key: str, why: str) -> Refusal:
     )
 
 
+def _given_by_threats(name: str) -> Refusal:
+    key = f"environment.{name}"
+    message = "cannot be given beside threats, each of which has its own. Remove it."
+    return Refusal(key, message, lambda given: given.has(key) & given.has("threat"))
+
+
+def _is_out_of_order(given: Given, key: str) -> Values:
+    low, high = given.number(f"{key}.0"), given.number(f"{key}.1")
+    return given.has(key) & ((low <= 0) | (low >= high))
+
+
+def _lacks_traffic(given: Given) -> Values:
+    by_year = _any(given, "environment.attacks_per_year", "threat")
+    return by_year & ~given.has("environment.events_per_day")
+
+
 def _has_miss(given: Given) -> Values:
-    return _any(given, "environment.miss_cost", "environment.loss_range")
+    return _any(given, "environment.miss_cost", "environment.loss_range", "threat")
 
 
 def _has_false_alarm(given: Given) -> Values:
@@ -99,7 +120,7 @@ def _range_rules(key: str, value: Callable[[Given], Values]) -> tuple[Refusal, .
     def misses_the_value(given: Given) -> Values:
         low, high = (given.number(f"ranges.{key}.{end}") for end in (0, 1))
         return given.has(f"ranges.{key}") & (
-            (low > value(given) * (1 + _SAME)) | (high < value(given) * (1 - _SAME))
+            (low > value(given) * (1 + _SAME)) | (high + NEXT_TO_NONE < value(given) * (1 - _SAME))
         )
 
     return (
@@ -124,6 +145,7 @@ RANGED: dict[str, Callable[[Given], Values]] = {
     "false_alarm_cost": lambda g: g.assumed.false_alarm_cost,
     "analyst_hourly_cost": lambda g: g.number("environment.analyst_hourly_cost"),
     "events_per_day": lambda g: g.number("environment.events_per_day"),
+    "late_saves": lambda g: g.assumed.exposure.late_saves,
 }
 """The study's own value of each key that may have a range; 0 if it has none."""
 
@@ -131,8 +153,9 @@ OF_THE_ENVIRONMENT = (
     Refusal(
         "environment.attacks_per_year",
         "is missing. Give it, or {environment.base_rate}.",
-        lambda g: ~_any(g, "environment.attacks_per_year", "environment.base_rate"),
+        lambda g: ~_any(g, "environment.attacks_per_year", "environment.base_rate", "threat"),
     ),
+    *map(_given_by_threats, ("attacks_per_year", "base_rate", "miss_cost", "loss_range")),
     _one_or_other("environment.base_rate", "environment.attacks_per_year"),
     _one_or_other("environment.loss_range", "environment.miss_cost"),
     _one_or_other("environment.false_alarm_cost", "environment.analyst_hourly_cost"),
@@ -161,13 +184,7 @@ OF_THE_ENVIRONMENT = (
     Refusal(
         "environment.loss_range",
         "must be two amounts, the lower first.",
-        lambda g: (
-            g.has("environment.loss_range")
-            & (
-                (g.number("environment.loss_range.0") <= 0)
-                | (g.number("environment.loss_range.0") >= g.number("environment.loss_range.1"))
-            )
-        ),
+        lambda g: _is_out_of_order(g, "environment.loss_range"),
     ),
 )
 """The refusals to try first. While one holds, nothing follows from the environment."""
@@ -237,14 +254,27 @@ def _counted_events(given: Given) -> Values:
     return tp + fn + fp + tn
 
 
+_OUTCOME_COUNTS = [f"detector.trial.{key}" for key in ("caught", "tried", "blocked", "late")]
 _TRIAL_RULES = (
     _count_is_missing("detector.trial.caught"),
     _count_is_missing("detector.trial.tried"),
     Refusal(
         "detector.trial.caught",
         "and an outcome for each attack say the same thing in two ways. Remove one of them.",
-        lambda g: _has_outcomes(g) & _any(g, "detector.trial.caught", "detector.trial.tried"),
+        lambda g: _has_outcomes(g) & _any(g, *_OUTCOME_COUNTS),
     ),
+    Refusal(
+        "detector.trial.blocked",
+        "and {detector.trial.late} cannot add up to more than {detector.trial.caught}.",
+        lambda g: (
+            g.has("detector.trial.caught")
+            & (
+                g.number("detector.trial.blocked") + g.number("detector.trial.late")
+                > g.number("detector.trial.caught")
+            )
+        ),
+    ),
+    _needs("detector.trial.minutes", "detector.trial.file", "in which it names a column"),
     _one_or_other("detector.trial.outcomes", "detector.trial.file"),
     Refusal(
         "detector.trial.caught",
@@ -258,8 +288,24 @@ _TRIAL_RULES = (
         "detector.trial.false_alarms",
         "is missing. Give 0 if there were none.",
         lambda g: (
-            g.has("detector.trial")
+            _any(g, "detector.trial.days", "detector.trial.false_blocks")
             & ~_any(g, "detector.trial.false_alarms", "detector.trial.by_day")
+        ),
+    ),
+    Refusal(
+        "detector.trial.false_blocks",
+        "are a part of the false alarms, and cannot be more than those.",
+        lambda g: (
+            g.number("detector.trial.false_blocks")
+            > g.number("detector.trial.false_alarms") + g.number("detector.trial.by_day.sum")
+        ),
+    ),
+    Refusal(
+        "detector.trial.false_blocks",
+        "needs {environment.false_block_cost}, and costs in money.",
+        lambda g: (
+            (g.number("detector.trial.false_blocks") > 0)
+            & ~(g.has("environment.false_block_cost") & g.assumed.has_money)
         ),
     ),
     _one_or_other("detector.trial.by_day", "detector.trial.false_alarms"),
@@ -330,11 +376,7 @@ OF_A_DETECTOR = (
         "detector.claimed.alpha",
         "needs {environment.events_per_day} to be held against false alarms a day. Or give "
         "{detector.claimed.false_alarms_per_day}.",
-        lambda g: (
-            g.has("detector.claimed.alpha")
-            & g.has("environment.attacks_per_year")
-            & ~g.has("environment.events_per_day")
-        ),
+        lambda g: g.has("detector.claimed.alpha") & _lacks_traffic(g),
     ),
     Refusal(
         "detector.counts.tp",
@@ -345,11 +387,7 @@ OF_A_DETECTOR = (
         "detector.name",
         "has figures for each event, so it needs {environment.events_per_day} to give false "
         "alarms a day.",
-        lambda g: (
-            _kinds(g, BY_EVENT)
-            & g.has("environment.attacks_per_year")
-            & ~g.has("environment.events_per_day")
-        ),
+        lambda g: _kinds(g, BY_EVENT) & _lacks_traffic(g),
     ),
     Refusal(
         "detector.name",
@@ -387,7 +425,48 @@ OF_A_DETECTOR = (
     Refusal(
         "detector.incumbent",
         "is set for a second detector. Only one can be in use.",
-        lambda g: (g.number("detector.incumbent") > 0) & (g.earlier_incumbents() > 0),
+        lambda g: (g.number("detector.incumbent") > 0) & (g.earlier("detector.incumbent") > 0),
+    ),
+    Refusal(
+        "detector.stays",
+        "is set for a second detector. Give all that you keep as one, with their better outcome "
+        "on each attack and the sum of their false alarms.",
+        lambda g: (g.number("detector.stays") > 0) & (g.earlier("detector.stays") > 0),
+    ),
+    Refusal(
+        "detector.name",
+        "needs an outcome for each attack, because a detector stays. Counts cannot show which "
+        "attacks a new detector adds.",
+        lambda g: (
+            g.anywhere("detector.stays")
+            & ~(_has_outcomes(g) | _any(g, "detector.alerts", "detector.tickets"))
+        ),
     ),
 )
 """The refusals to try on each detector."""
+
+
+def _threats_loss(given: Given) -> Values:
+    low, high = (np.maximum(given.number(f"threat.loss_range.{end}"), 1e-100) for end in (0, 1))
+    return given.number("threat.miss_cost") + mean_loss(low, high)
+
+
+OF_A_THREAT = (
+    Refusal(
+        "threat.miss_cost",
+        "is missing. Give it, or {threat.loss_range}.",
+        lambda g: ~_any(g, "threat.miss_cost", "threat.loss_range"),
+    ),
+    _one_or_other("threat.loss_range", "threat.miss_cost"),
+    Refusal(
+        "threat.loss_range",
+        "must be two amounts, the lower first.",
+        lambda g: _is_out_of_order(g, "threat.loss_range"),
+    ),
+    Refusal(
+        "threat.miss_cost",
+        "must be above {environment.caught_cost}.",
+        lambda g: g.number("environment.caught_cost") >= _threats_loss(g),
+    ),
+)
+"""The refusals to try on each threat. A key under `threat` is that of the threat at hand."""

@@ -20,7 +20,7 @@ from sidesxl.model.technique_results import TechniqueResults
 from sidesxl.stats.intervals import UNKNOWN, Interval
 from sidesxl.stats.optima import Floats, Settings
 
-FORMAT = 2
+FORMAT = 3
 _NOT_IN_JSON = {"json": False}
 
 ClaimedRate = Literal["alpha", "false_alarms_per_day", "detection", "detection_at_claimed_alpha"]
@@ -42,6 +42,7 @@ class Money:
     price: float
     setup: float
     false_alarms: float
+    false_blocks: float
     missed: float
     caught: float
     total: float
@@ -52,9 +53,12 @@ class Money:
 
 @dataclass(frozen=True)
 class AnnualLoss:
-    """What attacks alone may cost in a year, at the estimated detection."""
+    """What attacks alone may cost in a year, allowing for the test's size and the ranges."""
 
     mean: float
+    """The average year, as the cost table has it."""
+    chance_of_a_loss: float
+    """The chance that at least one attack gets through in a year."""
     one_in_20: float
     one_in_100: float
     amounts: Floats
@@ -80,6 +84,48 @@ class WeakestKind:
     detection: float
     expected_cost: float
     total: float
+
+
+@dataclass(frozen=True)
+class ThreatResult:
+    """How an option does against one threat."""
+
+    name: str
+    tests: int
+    """The tests that stand for it. With none, all the tests stand in."""
+    caught: int
+    stopped: float
+    """The share of its loss that is stopped."""
+    cost: float
+    """What its attacks cost a year."""
+
+
+@dataclass(frozen=True)
+class BusinessCase:
+    """An option against today. Amounts are a year's, unless they say otherwise."""
+
+    setup: float
+    """What is paid once."""
+    extra_price: float
+    """What vendors are paid above today, on average over the contract."""
+    extra_work: float
+    """What false alarms and false blocks cost above today."""
+    loss_avoided: float
+    """An estimate of the average year, and not cash."""
+    present_value: float
+    """The loss avoided less all that it costs, over the contract and discounted."""
+    payback_years: float
+    """Infinite if it never pays back."""
+
+
+@dataclass(frozen=True)
+class Today:
+    """What the user runs now, against which each business case is made."""
+
+    detector: str | None
+    """The detector in use, or else the one that stays. None is having no detector."""
+    attacks_through: float
+    """How many attacks a year the inputs imply get through now."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +155,10 @@ class Standing:
     annual_capacity_cost: float
     """What reading every alert, at the best setting for that, would save a year."""
     share_read: float
+    stopped: float
+    """The share of the loss that it stops."""
+    stopped_interval: Interval
+    business_case: BusinessCase | None
     remark: Remark
     broken_limits: tuple[BrokenLimit, ...]
     weakest_kind: WeakestKind | None
@@ -182,6 +232,7 @@ class DetectorResult:
     false_alarms: Noise | None = None
     annual_loss: AnnualLoss | None = None
     techniques: TechniqueResults | None = None
+    threats: tuple[ThreatResult, ...] = ()
     is_by_event: bool = field(default=True, metadata=_NOT_IN_JSON)
     """Whether its false alarms are a share of the traffic, rather than a number a day."""
     scorecard: Scorecard | None = field(default=None, metadata=_NOT_IN_JSON)
@@ -210,6 +261,7 @@ class NoDetector:
     money: Money
     remark: Remark
     annual_loss: AnnualLoss | None
+    threats: tuple[ThreatResult, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -237,12 +289,17 @@ class Comparison:
 
 @dataclass(frozen=True)
 class MoreTesting:
-    """The test that would probably separate the leader from `rival`. NaN if none would."""
+    """The test to run next, in all, to separate the leader from `rival`. NaN in a tie."""
 
     rival: str | None
     attacks: float
     clean: float
     days: float
+    worth: float
+    """What it would save a year on average, by leading to a better choice."""
+    more_attacks: float = nan
+    """How many of the attacks have yet to be run. `more_days` is the same for the days."""
+    more_days: float = nan
 
 
 @dataclass(frozen=True)
@@ -298,6 +355,7 @@ class Result:
     study: Study = field(metadata=_NOT_IN_JSON)
     verdict: Verdict
     no_detector: NoDetector
+    today: Today
     detectors: tuple[DetectorResult, ...]
     comparisons: tuple[Comparison, ...]
     warnings: tuple[Note, ...]
@@ -331,5 +389,6 @@ class Result:
                 "unit": None if self.study.unit == ANY_EVENT else self.study.unit,
                 "basis": "assumed",
             },
+            "threats": plain(self.study.threats),
             **plain(self),
         }

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sidesxl.model.environment import Environment, Ranges
+from sidesxl.model.environment import MAX_THREATS, Environment, Ranges, Threat
 from sidesxl.model.fields import (
     Amount,
     FileName,
@@ -61,6 +61,7 @@ class Detector(StudySection):
         "Yearly price rise", "How much the price rises each year, such as 3%. Default: 0.", 0.0
     )
     incumbent: Flag = ask("In use today", "Yes for the detector that you run now.", False)
+    stays: Flag = ask("Stays", "Yes for a detector that you keep whatever you buy.", False)
     tested_on: Moment | None = ask(
         "Tested on", "For an audit: the date of a test that has no dates of its own."
     )
@@ -120,6 +121,7 @@ class StudyKeys(StudySection):
 
     title: Line = ask("Title", "It is printed on the report.", "Intrusion detector study")
     environment: Environment
+    threat: tuple[Threat, ...] = Field((), max_length=MAX_THREATS)
     ranges: Ranges = Ranges()
     report: ReportOptions = ReportOptions()
     truth: Truth | None = None
@@ -164,6 +166,13 @@ class Study:
     untested: tuple[Detector, ...] = ()
     """The bids that have no evidence. They are not among `detectors`."""
     responses: tuple[Source, ...] = ()
+    threats: tuple[Threat, ...] = ()
+    """If there are any, `environment` holds their total attacks a year and their mean loss."""
+
+    @property
+    def is_on_detection_alone(self) -> bool:
+        """Whether a trial leaves out its false alarms, so that no costs can be compared."""
+        return any(d.trial and not d.trial.counts_false_alarms for d in self.detectors)
 
     @property
     def listed(self) -> tuple[Detector, ...]:

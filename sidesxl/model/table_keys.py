@@ -99,6 +99,10 @@ class OwnOutcomeWords(StudySection):
     caught_words: Words = ask(
         "Words for caught", "Your own words for an attack that was caught.", ()
     )
+    blocked_words: Words = ask(
+        "Words for blocked", "Your own words for an attack that the product stopped.", ()
+    )
+    late_words: Words = ask("Words for late", "Your own words for an alert that came too late.", ())
     missed_words: Words = ask(
         "Words for missed", "Your own words for an attack that was missed.", ()
     )

@@ -84,6 +84,13 @@ def tactic_of(attack: Described) -> str | None:
     return next((each.tactics[0] for each in techniques_of(attack) if each.tactics), None)
 
 
+def is_an_endgame(attack: Described) -> bool:
+    """Whether a step is Exfiltration or Impact, by which time the harm is being done."""
+    category = letters_of(attack.category or "")
+    named = [tactic for tactic in TACTICS if letters_of(tactic) in category]
+    return (named[0] if named else tactic_of(attack)) in TACTICS[-2:]
+
+
 def techniques_under(tactic: str | None = None) -> set[str]:
     """The ids of a tactic's current techniques, or of all, without sub-techniques."""
     return {

@@ -37,6 +37,16 @@ WORDINGS = {
         "No detector here meets the limits that you set.",
         "Look again at the limits, or at other products.",
     ),
+    Outcome.DETECTION_ALONE: Wording(
+        "Detection only",
+        "False alarms were not counted, so the detectors are compared on detection alone.",
+        "None can be called the best buy until you count each one's false alarms, for whole weeks.",
+    ),
+    Outcome.NOTHING_ADDS: Wording(
+        "Buy nothing",
+        "No new detector adds enough to {leader} to pay for itself.",
+        "Keep {leader} on its own, and check your assumptions before you close the matter.",
+    ),
     Outcome.NONE_PAYS: Wording(
         "None pays",
         "No detector that you could choose pays for itself: having none costs least.",
@@ -85,6 +95,11 @@ WORDINGS = {
         "Whether {leader} or {rival} costs less depends on {assumption}.",
         f"The answer changes within the range that you gave, so narrow that range. {_CHOOSE_NOW}",
     ),
+    Outcome.UNSETTLED: Wording(
+        "Too close to call",
+        "The tests are too small to separate {leader} from {rival}.",
+        f"A test of {{attacks}} attacks may not settle it, but would help. {_CHOOSE_NOW}",
+    ),
     Outcome.SAMPLING: Wording(
         "Too close to call",
         "The tests are too small to separate {leader} from {rival}.",
@@ -109,6 +124,7 @@ ASSUMPTIONS: dict[str, str] = {
     Driver.MISS: "what a missed attack costs",
     Driver.FALSE_ALARM: "what a false alarm costs",
     Driver.TRAFFIC: "how many events you have a day",
+    Driver.LATE_SAVES: "how much a late catch saves",
     TOGETHER: "several of your assumptions together",
 }
 

@@ -1,7 +1,7 @@
 """Rank, leader, rival and verdict, from each option's cost and margins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
@@ -10,8 +10,9 @@ import numpy as np
 from sidesxl.model.codes import Outcome, Remark
 from sidesxl.model.performance import Paired
 from sidesxl.rules.costing import CLOSE, Costing
-from sidesxl.rules.further_testing import Sizes, further_test
+from sidesxl.rules.further_testing import FurtherTest, Sizes, further_test
 from sidesxl.rules.outcomes import OUTCOMES, OutcomeFacts
+from sidesxl.rules.ranges import CaseCosts
 from sidesxl.rules.workings import Sides, Workings
 from sidesxl.stats.annual import Exposure
 from sidesxl.stats.formulas import DAYS_A_YEAR, Values
@@ -36,6 +37,8 @@ class Options:
     is_worse_than_chance: Values
     shows_nothing: Values
     has_a_price: Values
+    stays: Values
+    """True for a detector that the user keeps. Every other detector's figures include it."""
     costing: Costing
     sizes: Sizes
 
@@ -53,8 +56,7 @@ class Decision:
     assumption: Values
     """The driver whose range changes the cheapest option, or TOGETHER; else empty."""
     worst_regret: Values
-    test: Sizes
-    """The size of the test that would separate the leader from its rival."""
+    test: FurtherTest
     rank: Values
     """A column, with each option's place. `remark`, `runs`, `contends` and `regret` are too."""
     remark: Values
@@ -70,14 +72,15 @@ class Decision:
 def _attack_margin(exposure: Exposure, costs: Costing, paired: Paired, pair: Sides) -> Values:
     """How much chance in the attacks could add to the first option's cost, against the second's.
 
-    Pairing narrows it only on the share of alerts that is read for both.
+    Pairing narrows it only on the share of catches that is acted on for both.
     """
-    up, down = pair.first(costs.attack_up), pair.second(costs.attack_down)
-    first, second = pair.first(costs.share_read), pair.second(costs.share_read)
+    up, down = pair.first(costs.up.attacks), pair.second(costs.down.attacks)
+    first, second = pair.first(costs.acted_on), pair.second(costs.acted_on)
     both = np.minimum(first, second)
-    together = exposure.at_stake * both * pair.of(paired.detection)
+    together = exposure.at_stake * both * pair.of(paired.stoppable)
     apart = (1 - both / first) * up + (1 - both / second) * down
-    return np.where(pair.of(paired.detection) >= 0, together + apart, np.hypot(up, down))
+    caught = np.where(pair.of(paired.stoppable) >= 0, together + apart, np.hypot(up, down))
+    return np.hypot(caught, np.hypot(pair.first(costs.up.blocks), pair.second(costs.down.blocks)))
 
 
 def _noise_margin(exposure: Exposure, costs: Costing, paired: Paired, pair: Sides) -> Values:
@@ -91,9 +94,11 @@ def _noise_margin(exposure: Exposure, costs: Costing, paired: Paired, pair: Side
         & pair.second(costs.is_within_capacity)
     )
     together = DAYS_A_YEAR * exposure.false_alarm * pair.of(paired.false_alarms)
-    apart = np.hypot(pair.first(costs.noise_up), pair.second(costs.noise_down))
+    apart = np.hypot(pair.first(costs.up.false_alarms), pair.second(costs.down.false_alarms))
     # Apart, each keeps its lopsided limits, which is the narrower where one has storms of its own.
-    return np.minimum(apart, np.where(is_paired, together, _FAR))
+    alarms = np.minimum(apart, np.where(is_paired, together, _FAR))
+    blocks = np.hypot(pair.first(costs.up.false_blocks), pair.second(costs.down.false_blocks))
+    return np.hypot(alarms, blocks)
 
 
 class _Decider:
@@ -103,11 +108,16 @@ class _Decider:
         self, work: Workings, options: Options, exposure: Exposure, paired: Paired
     ) -> None:
         self.work, self.options, self.cost = work, options, options.costing.cost
-        self.blind = work.figure("Cost with no detector", work.pick(self.cost, 0))
-        self.tolerance = work.figure("Costs this close are equal", CLOSE * self.blind)
+        self.tolerance = work.figure("Costs this close are equal", CLOSE * work.pick(self.cost, 0))
+        self.baseline = work.figure("Buying nothing: no.", work.first(options.stays))
+        self.is_baseline = work.column("Is buying nothing", options.row == self.baseline)
+        unbought = work.figure("Cost of buying nothing", work.pick(self.cost, self.baseline))
+        self.pays = work.column("Pays", self.cost < unbought - self.tolerance)
         self.is_detector = work.column("Is a detector", options.is_present & (options.row > 0))
         self.may_win = work.column(
-            "May win", options.is_present & ~options.breaks_a_limit & ~options.is_worse_than_chance
+            "May win",
+            self.is_baseline
+            | (self.is_detector & ~options.breaks_a_limit & ~options.is_worse_than_chance),
         )
         is_proven = work.column(
             "Is a tested detector that may win",
@@ -162,47 +172,60 @@ class _Decider:
     def unbeaten(self, leader: Values) -> Values:
         """Which options the leader is not shown to beat.
 
-        A detector must be shown to be cheaper, but having none need only be no dearer.
+        A detector must be shown to be cheaper, but buying nothing need only be no dearer.
         """
         work = self.work
         gap = work.column(
             "The most that the leader may cost above it", work.row_of(self.worst, leader)
         )
-        is_open = gap > np.where(leader == 0, self.tolerance, -self.tolerance)
-        # One that surely costs more than having none cannot be best, whatever the leader costs.
-        saving = work.column("The most that it may save", work.row_of(self.worst, 0))
+        is_open = gap > np.where(leader == self.baseline, self.tolerance, -self.tolerance)
+        # One that surely costs more than buying nothing cannot be best, whatever the leader costs.
+        saving = work.column("The most that it may save", work.row_of(self.worst, self.baseline))
         may_pay = (saving > -self.tolerance) & (self.options.row != leader)
         return work.column("Not beaten by the leader", self.runs & may_pay & is_open)
 
-    def across_ranges(
-        self, leader: Values, cases: Sequence[tuple[str, Values]]
-    ) -> tuple[Values, Values, Values]:
-        """The assumption that changes the cheapest, what takes over, and the leader's regret."""
+    def across_ranges(self, leader: Values, cases: Sequence[CaseCosts]) -> tuple[Values, Values]:
+        """The assumption whose range changes the cheapest option, and the one that takes over."""
         work, cheapest = self.work, self.least_among("Cheapest", self.cost, self.runs)
         assumption: Values = ""
         successor: Values = 0
-        regret: Values = 0.0
         # Going backwards lets a single assumption be named before several together.
-        for number, (name, costs) in reversed(list(enumerate(cases, 1))):
-            running = work.column(
-                f"Case {number}: cost, if it runs", np.where(self.runs, costs, _FAR)
-            )
-            least = work.figure(f"Case {number}: least cost", work.least(running))
+        for number, case in reversed(list(enumerate(cases, 1))):
             changes = work.figure(
                 f"Case {number}: changes the cheapest",
-                work.pick(running, cheapest) > least + self.tolerance,
+                work.pick(case.costs, cheapest) > work.least(case.costs) + self.tolerance,
             )
-            best = work.row_of_least(running)
             assumption = work.figure(
-                f"Case {number}: assumption so far", np.where(changes, name, assumption)
+                f"Case {number}: assumption so far", np.where(changes, case.name, assumption)
             )
             successor = work.figure(
-                f"Case {number}: successor so far", np.where(changes, best, successor)
+                f"Case {number}: successor so far",
+                np.where(changes, work.row_of_least(case.costs), successor),
             )
-            lost = np.where(changes, work.pick(running, leader) - least, 0)
-            regret = work.figure(f"Case {number}: regret so far", np.maximum(regret, lost))
         successor = np.where(successor == leader, cheapest, successor)
-        return work.figure("Assumption that changes it", assumption), successor, regret
+        return work.figure("Assumption that changes it", assumption), successor
+
+    def regret_in_ranges(
+        self, leader: Values, margins: tuple[Values, Values], cases: Sequence[CaseCosts]
+    ) -> Values:
+        """The most that the leader may cost above a rival in any case, sampling error included."""
+        work, costs = self.work, self.options.costing
+        is_rival = self.runs & (self.options.row != leader)
+        uncharged = work.column(
+            "Its charge for tuning, if a rival",
+            np.where(is_rival, self.cost - costs.as_tested, -_FAR),
+        )
+        # Beyond capacity, a false alarm costs the attacks that it keeps analysts from reading.
+        fits = costs.is_within_capacity & work.pick(costs.is_within_capacity, leader)
+        overflows = work.column("Either may pass the capacity", 1 - 1 * fits)
+        regret: Values = 0.0
+        for number, case in enumerate(cases, 1):
+            noise = np.maximum(case.noise, overflows * case.stake)
+            margin = np.hypot(case.stake * margins[0], noise * margins[1])
+            best = work.column(f"Case {number}: its best cost", case.costs - uncharged - margin)
+            lost = work.pick(case.costs, leader) - work.least(best)
+            regret = work.figure(f"Case {number}: regret so far", np.maximum(regret, lost))
+        return regret
 
     def ranks(self) -> Values:
         """Tested detectors by cost, then claims by cost, then those that cannot be measured."""
@@ -220,7 +243,7 @@ class _Decider:
         self, outcome: Values, leader: Values, contends: Values, is_unproven: Values
     ) -> Values:
         """For each option, the first Remark that applies to it."""
-        options, work = self.options, self.work
+        options, work, stopped = self.options, self.work, self.options.costing.stopped
 
         def is_one_of(heading: str, outcomes: list[Outcome]) -> Values:
             return work.figure(heading, reduce(or_, [outcome == str(each) for each in outcomes]))
@@ -238,9 +261,9 @@ class _Decider:
             Remark.CHEAPEST: has_winner & (options.row == leader),
             Remark.CHOOSE_NOW: has_leader & (options.row == leader),
             Remark.SHOWS_NOTHING: options.shows_nothing & contends,
-            Remark.CONTENDER: has_leader & contends,
+            Remark.CONTENDER: has_leader & contends & (self.is_baseline | (stopped > 0)),
             Remark.UNTESTED: is_unproven,
-            Remark.DOES_NOT_PAY: self.is_detector & (self.cost >= self.blind - self.tolerance),
+            Remark.DOES_NOT_PAY: self.is_detector & ~self.is_baseline & ~self.pays,
             Remark.NONE: True,
         }
         return work.column_of_cases("Remark", cases)
@@ -251,30 +274,35 @@ def decide(
     options: Options,
     exposure: Exposure,
     has_money: Values,
+    is_on_detection_alone: Values,
     paired: Paired,
-    cases: Sequence[tuple[str, Values]] = (),
+    cases: Sequence[CaseCosts] = (),
 ) -> Decision:
     """Rank the options, choose the leader, and give the verdict.
 
-    `cases` gives each of `ranges.CASES` by name, with a column of the options' costs in it.
+    `cases` gives the costs in each of `ranges.CASES`, if the study has ranges.
     """
     steps = _Decider(work, options, exposure, paired)
     cost, regrets = steps.cost, steps.regrets()
     # A test that shows nothing leaves a detector in doubt, but is no ground for choosing it.
-    leader = steps.least_among("Leader", regrets, steps.runs & ~options.shows_nothing)
+    may_lead = steps.is_baseline | (steps.pays & ~options.shows_nothing)
+    leader = steps.least_among("Leader", regrets, steps.runs & may_lead)
     unbeaten = steps.unbeaten(leader)
     has_rival = work.figure("The leader has a rival", work.count(unbeaten) > 0)
     rival = steps.least_among("Rival", cost, unbeaten)
-    assumption, successor, range_regret = steps.across_ranges(leader, cases)
-    regret = work.figure("Worst regret of the leader", np.maximum(work.pick(regrets, leader), 0))
-    test, is_impractical, attacks_are_few = further_test(
-        work,
-        options.sizes,
-        cost,
-        (leader, rival),
-        (steps.attack_margins, steps.noise_margins),
-        regret,
+    margins = (
+        work.column("The leader's margin from attacks", work.row_of(steps.attack_margins, leader)),
+        work.column("The leader's margin from noise", work.row_of(steps.noise_margins, leader)),
     )
+    cases = [
+        replace(case, costs=work.column(f"Case {n}: cost", np.where(steps.runs, case.costs, _FAR)))
+        for n, case in enumerate(cases, 1)
+    ]
+    assumption, successor = steps.across_ranges(leader, cases)
+    range_regret = steps.regret_in_ranges(leader, margins, cases)
+    regret = work.figure("Worst regret of the leader", np.maximum(work.pick(regrets, leader), 0))
+    at_stake = exposure.at_stake * work.pick(options.costing.acted_on, leader)
+    test = further_test(work, options.sizes, cost, (leader, rival), margins, regret, at_stake)
 
     undercuts = cost < work.pick(cost, leader) - steps.tolerance
     is_unproven = work.column(
@@ -290,15 +318,18 @@ def decide(
         )
         == 0,
         prices_are_ignored=~has_money & (work.count(options.has_a_price) > 0),
-        leader_is_a_detector=leader > 0,
+        is_on_detection_alone=is_on_detection_alone,
+        one_stays=steps.baseline > 0,
+        leader_is_a_purchase=leader != steps.baseline,
         leader_is_tested=work.pick(options.is_tested, leader),
         has_rival=has_rival,
         ranges_change_it=assumption != "",
         claim_is_cheaper=has_unproven & work.pick(options.is_measurable, untested),
         incomplete_may_be_cheaper=has_unproven & ~work.pick(options.is_measurable, untested),
         luck_masks_it=work.pick(options.shows_nothing, rival),
-        attacks_are_few=attacks_are_few,
-        testing_is_impractical=is_impractical,
+        attacks_are_few=test.attacks_are_few,
+        testing_is_impractical=test.is_impractical,
+        is_a_tie=test.is_a_tie,
     )
     outcome = work.figure_of_cases(
         "Outcome", {key: rule.applies(facts) for key, rule in OUTCOMES.items()}

@@ -13,7 +13,10 @@ class OutcomeFacts:
 
     none_qualifies: Values
     prices_are_ignored: Values
-    leader_is_a_detector: Values
+    is_on_detection_alone: Values
+    one_stays: Values
+    leader_is_a_purchase: Values
+    """False if the leader is having no detector, or the detector that stays."""
     leader_is_tested: Values
     has_rival: Values
     """The leader does not beat some option by more than sampling error."""
@@ -23,6 +26,7 @@ class OutcomeFacts:
     luck_masks_it: Values
     attacks_are_few: Values
     testing_is_impractical: Values
+    is_a_tie: Values
 
     @property
     def lead_holds(self) -> Values:
@@ -43,12 +47,18 @@ class Rule:
 
 def _none_pays(facts: OutcomeFacts) -> Values:
     may_pay = facts.claim_is_cheaper | facts.incomplete_may_be_cheaper
-    return ~facts.leader_is_a_detector & facts.lead_holds & ~may_pay
+    return ~facts.leader_is_a_purchase & facts.lead_holds & ~may_pay
 
 
 OUTCOMES = {
     Outcome.NONE_QUALIFIES: Rule(
         lambda f: f.none_qualifies, Status.NONE_PAYS, names_a_leader=False
+    ),
+    Outcome.DETECTION_ALONE: Rule(
+        lambda f: f.is_on_detection_alone, Status.UNVERIFIED, names_a_leader=False
+    ),
+    Outcome.NOTHING_ADDS: Rule(
+        lambda f: f.one_stays & _none_pays(f), Status.NONE_PAYS, names_a_winner=True
     ),
     Outcome.NONE_PAYS: Rule(_none_pays, Status.NONE_PAYS, names_a_winner=True),
     Outcome.PRICES_IGNORED: Rule(
@@ -56,7 +66,7 @@ OUTCOMES = {
     ),
     Outcome.INCOMPLETE: Rule(lambda f: f.incomplete_may_be_cheaper, Status.UNVERIFIED),
     Outcome.WINNER_BUT_FOR_A_CLAIM: Rule(
-        lambda f: f.claim_is_cheaper & f.leader_is_a_detector & f.lead_holds,
+        lambda f: f.claim_is_cheaper & f.leader_is_a_purchase & f.lead_holds,
         Status.UNVERIFIED,
         names_a_winner=True,
     ),
@@ -67,14 +77,15 @@ OUTCOMES = {
         Status.TOO_CLOSE,
         Reason.SAMPLING,
     ),
-    Outcome.TIE: Rule(
-        lambda f: f.has_rival & f.testing_is_impractical, Status.TOO_CLOSE, Reason.TIE
-    ),
+    Outcome.TIE: Rule(lambda f: f.has_rival & f.is_a_tie, Status.TOO_CLOSE, Reason.TIE),
     Outcome.ASSUMPTIONS: Rule(lambda f: f.ranges_change_it, Status.TOO_CLOSE, Reason.ASSUMPTIONS),
+    Outcome.UNSETTLED: Rule(
+        lambda f: f.has_rival & f.testing_is_impractical, Status.TOO_CLOSE, Reason.SAMPLING
+    ),
     Outcome.SAMPLING: Rule(lambda f: f.has_rival, Status.TOO_CLOSE, Reason.SAMPLING),
     Outcome.CLAIMS_ONLY: Rule(
         lambda f: ~f.leader_is_tested, Status.UNVERIFIED, names_a_winner=True
     ),
     Outcome.CLEAR: Rule(lambda f: True, Status.CLEAR, names_a_winner=True),
 }
-"""The first row that applies is the verdict. Where none pays, having no detector wins."""
+"""The first row that applies is the verdict. Where none pays, buying nothing wins."""

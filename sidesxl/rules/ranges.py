@@ -29,6 +29,19 @@ class Case:
         return {driver: ranges[driver][end] for driver, end in self.ends.items()}
 
 
+@dataclass(frozen=True)
+class CaseCosts:
+    """The options' costs in one case, and how it scales the margins of their tests."""
+
+    name: str
+    costs: Values
+    """A column, with a row for each option."""
+    stake: Values = 1.0
+    """The loss at stake, as a multiple of the study's own."""
+    noise: Values = 1.0
+    """The cost of a detector's false alarms, as a multiple of the study's own."""
+
+
 CASES = (
     *(Case(driver, {driver: end}) for driver in Driver for end in (0, 1)),
     *(
@@ -47,8 +60,7 @@ def range_factors(
     """
 
     def factor(key: str, end: int) -> Values:
-        typed = end_of(key, end)
-        return np.where(typed > 0, typed / np.maximum(value_of(key), 1e-100), 1)
+        return np.where(end_of(key, 1) > 0, end_of(key, end) / np.maximum(value_of(key), 1e-100), 1)
 
     def ends(keys: list[str]) -> tuple[Values, Values]:
         low = reduce(np.minimum, [factor(key, 0) for key in keys])

@@ -1,4 +1,4 @@
-"""The cost of a year, from two rates: the share of attacks caught, and false alarms a day.
+"""The cost of a year, from the share of the loss that is stopped, and false alarms a day.
 
 This is the expected cost of Imoize et al. 2018 (eq. 16, https://doi.org/10.4236/cn.2018.104017)
 times the events in a year, in which their number cancels. Everything here is branch-free.
@@ -16,6 +16,7 @@ from sidesxl.stats.optima import Stakes
 SECONDS_A_DAY = 86_400
 NO_LIMIT = 1e18
 """A capacity that no detector reaches. A workbook has no infinity."""
+NEXT_TO_NONE = 1e-15
 Z_OF_95_PERCENT = 1.6448536269514722
 _TINY = 1e-100
 
@@ -27,6 +28,7 @@ class Driver(StrEnum):
     MISS = auto()
     FALSE_ALARM = auto()
     TRAFFIC = auto()
+    LATE_SAVES = auto()
 
 
 def loss_sigma(low: Values, high: Values) -> Values:
@@ -71,32 +73,36 @@ class Exposure:
     """Events a day. Only evidence that counts events needs it."""
     has_base_rate: Values = False
     """Whether attacks are a share of the events, so that checking every event catches them all."""
+    false_block: Values = 0.0
+    """What it costs to block something harmless, on top of the false alarm."""
+    late_saves: Values = 0.0
+    """The share of an attack's loss that a late alert still saves."""
 
     @property
     def clean(self) -> Values:
         """Events a day that are no attack."""
         return self.events - self.attacks / DAYS_A_YEAR
 
-    def alerts(self, detection: Values, false_alarms: Values) -> Values:
-        """Alerts a day. A caught attack is one alert."""
-        return false_alarms + detection * self.attacks / DAYS_A_YEAR
+    def alerts(self, alerted: Values, false_alarms: Values) -> Values:
+        """Alerts a day. An attack that is alerted is one alert, and one that is blocked is none."""
+        return false_alarms + alerted * self.attacks / DAYS_A_YEAR
 
-    def share_read(self, detection: Values, false_alarms: Values) -> Values:
+    def share_read(self, alerted: Values, false_alarms: Values) -> Values:
         """The share of the alerts that analysts read, which is below 1 beyond their capacity."""
-        return self.capacity / np.maximum(self.alerts(detection, false_alarms), self.capacity)
+        return self.capacity / np.maximum(self.alerts(alerted, false_alarms), self.capacity)
 
-    def parts(self, detection: Values, false_alarms: Values, share_read: Values) -> Parts:
-        """What false alarms, missed attacks and caught attacks each cost a year."""
-        acted_on = share_read * detection
+    def parts(self, stopped: Values, false_alarms_read: Values) -> Parts:
+        """What a year costs, given the share of the loss that is stopped."""
         return Parts(
-            DAYS_A_YEAR * share_read * false_alarms * self.false_alarm,
-            self.attacks * (1 - acted_on) * self.miss,
-            self.attacks * acted_on * self.caught,
+            DAYS_A_YEAR * false_alarms_read * self.false_alarm,
+            self.attacks * (1 - stopped) * self.miss,
+            self.attacks * stopped * self.caught,
         )
 
-    def cost(self, detection: Values, false_alarms: Values) -> Values:
-        """What attacks and false alarms cost a year, before any price."""
-        return self.parts(detection, false_alarms, self.share_read(detection, false_alarms)).total
+    def cost(self, alerted: Values, false_alarms: Values) -> Values:
+        """What a year costs before any price, with a detector that alerts and never blocks."""
+        read = self.share_read(alerted, false_alarms)
+        return self.parts(read * alerted, read * false_alarms).total
 
     @property
     def at_stake(self) -> Values:
@@ -116,7 +122,7 @@ class Exposure:
     @property
     def blind_cost(self) -> Values:
         """What a year costs with no detector."""
-        checked = self.parts(1, self.clean, 1).total
+        checked = self.parts(1, self.clean).total
         return np.where(self.checks_all, checked, self.attacks * self.miss)
 
     @property
@@ -149,7 +155,7 @@ class Exposure:
 
         Under a base rate, more traffic brings more attacks.
         """
-        attacks, miss, false_alarm, traffic = (factors.get(driver, 1.0) for driver in Driver)
+        attacks, miss, false_alarm, traffic, late = (factors.get(each, 1.0) for each in Driver)
         return replace(
             self,
             attacks=self.attacks * attacks * np.where(self.has_base_rate, traffic, 1),
@@ -157,6 +163,7 @@ class Exposure:
             caught=np.minimum(self.caught, self.miss * miss * (1 - 1e-9)),
             false_alarm=self.false_alarm * false_alarm,
             events=self.events * traffic,
+            late_saves=self.late_saves * late,
         )
 
 
@@ -222,6 +229,9 @@ class Assumed:
             capacity,
             events,
             step("Attacks are a share of the events", base_rate > 0),
+            step("A false block, as compared", number("false_block_cost") * has_money),
+            # A range is a multiple of it, so it must stay above 0.
+            step("Share that a late catch saves", np.maximum(number("late_saves"), NEXT_TO_NONE)),
         )
         stakes = Stakes(
             step("Base rate", either(base_rate, attacks / (DAYS_A_YEAR * events))),

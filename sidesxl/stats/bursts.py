@@ -6,20 +6,19 @@ All but `DailyCounts` is branch-free, so that a workbook gives the same limits.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import gammaincinv, ndtri, stdtrit
+from scipy.special import gammaincinv, stdtrit
 
 from sidesxl.stats.formulas import Step, Values, inline
-from sidesxl.stats.intervals import LEVEL, Rate
+from sidesxl.stats.intervals import LEVEL, Rate, Z
 from sidesxl.stats.optima import Floats
 
-ASSUMED_SPREAD = 0.5
+ASSUMED_SPREAD = 1.0
 """The coefficient of variation between days, where too few daily counts are known."""
 FEWEST_DAYS = 3
 """The daily counts that it takes to measure that spread."""
 _MOST_LIKENESS = 0.5
 """A steady trend shows as more, and would leave too few trials to tell anything apart."""
 _UPPER = (1 + LEVEL) / 2
-_Z = float(ndtri(_UPPER))
 _LARGEST_COUNT = 1e6
 """Beyond it an interval is under 0.2% wide, and Excel's GAMMA.INV may fail to converge."""
 _TINY = 1e-100
@@ -39,6 +38,8 @@ class Totals:
     """How many daily counts there were, or 0 if only their total is known."""
     likeness: Values = 0.0
     """The correlation of each day's count with the next day's."""
+    unseen: Values = 0.0
+    """The share of a week that the days may have left out, and that may be silent."""
 
     @property
     def rate(self) -> Values:
@@ -50,7 +51,13 @@ class Totals:
         k = self.daily_counts
         squares = self.squares + (count - self.rate) ** 2 * k / (k + 1)
         return Totals(
-            self.count + count, self.exposure + 1, self.days + 1, squares, k + 1, self.likeness
+            self.count + count,
+            self.exposure + 1,
+            self.days + 1,
+            squares,
+            k + 1,
+            self.likeness,
+            self.unseen,
         )
 
     def variance(self, counted: Values) -> Values:
@@ -62,12 +69,18 @@ class Totals:
         likeness = np.clip(self.likeness, 0, _MOST_LIKENESS)
         # A rate that drifts makes neighbouring days alike, and so worth fewer trials.
         worth = np.maximum(np.floor(k * (1 - likeness) / (1 + likeness) + 0.5), FEWEST_DAYS)
-        widening = (stdtrit(worth - 1, _UPPER) / _Z) ** 2
+        widening = (stdtrit(worth - 1, _UPPER) / Z) ** 2
         measured = np.maximum(self.squares * k / (worth - 1), counted) * widening
         assumed = counted + (ASSUMED_SPREAD * counted) ** 2 / np.maximum(self.days, 1)
         return np.where(
             self.daily_counts >= FEWEST_DAYS, measured, np.maximum(assumed, 2 * self.squares)
         )
+
+
+def unseen_share(days: Values) -> Values:
+    """The weekend's share of a week, if so many undated days may all be working days; else 0."""
+    is_working_weeks = (np.floor(days / 5) * 5 == days) & (np.floor(days / 7) * 7 != days)
+    return 2 / 7 * ((days < 6) | is_working_weeks)
 
 
 def _effective_count(totals: Totals) -> Values:
@@ -95,7 +108,8 @@ def rate_limits(
     """
     effective = step("Effective count", _effective_count(totals))
     again = step("Effective count, worst day twice", _effective_count(with_worst_day))
-    low = step("Lower limit", totals.rate * gammaincinv(effective, 1 - _UPPER) / effective)
+    least = totals.rate * (1 - totals.unseen)
+    low = step("Lower limit", least * gammaincinv(effective, 1 - _UPPER) / effective)
     high = step("Upper limit, days as seen", _upper(totals, effective))
     stormy = step("Upper limit, worst day twice", _upper(with_worst_day, again))
     return low, step("Upper limit", np.maximum(high, stormy))
@@ -114,10 +128,11 @@ def difference_margin(differences: Totals, with_worst_day: Totals, counted: Valu
 
     def upper(totals: Totals) -> Values:
         # One alarm more keeps the margin above 0 where neither detector raised any.
-        spread = _Z * np.sqrt(totals.variance(counted + 1))
+        spread = Z * np.sqrt(totals.variance(counted + 1))
         return (totals.count + spread) / np.maximum(totals.exposure, _TINY)
 
-    return np.maximum(upper(differences), upper(with_worst_day)) - differences.rate
+    most = np.maximum(upper(differences), upper(with_worst_day))
+    return most - np.minimum(most, 0) * differences.unseen - differences.rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +141,7 @@ class DailyCounts:
 
     counts: Floats
     exposure: Floats
+    unseen: float = 0.0
 
     def totals(self) -> tuple[Totals, Totals]:
         """The totals as they were seen, and with the worst day added once more."""
@@ -136,12 +152,12 @@ class DailyCounts:
         excess = counts - exposure * counts.sum() / exposure.sum()
         likeness, worst = excess[1:] @ excess[:-1] / max(excess @ excess, _TINY), excess.argmax()
         again = np.r_[counts, counts[worst]], np.r_[exposure, exposure[worst]]
-        return _summed(counts, exposure, likeness), _summed(*again, likeness)
+        return self._summed(counts, exposure, likeness), self._summed(*again, likeness)
 
     def margin_over(self, other: "DailyCounts") -> float:
         """How far above its estimate this rate less the other's, on the same days, may lie."""
         likeness = likeness_of_a_difference(self.totals()[0].likeness, other.totals()[0].likeness)
-        differences = DailyCounts(self.counts - other.counts, self.exposure).totals()
+        differences = replace(self, counts=self.counts - other.counts).totals()
         seen, stormy = (replace(totals, likeness=likeness) for totals in differences)
         return float(difference_margin(seen, stormy, self.counts.sum() + other.counts.sum()))
 
@@ -153,12 +169,11 @@ class DailyCounts:
             and bool(np.allclose(self.exposure, other.exposure))
         )
 
-
-def _summed(counts: Floats, exposure: Floats, likeness: float) -> Totals:
-    squares = ((counts - exposure * counts.sum() / exposure.sum()) ** 2).sum()
-    # A sliver of a day says little about the spread between days.
-    days = max(round(exposure.sum() ** 2 / (exposure**2).sum()), 1)
-    return Totals(counts.sum(), exposure.sum(), days, squares, days, likeness)
+    def _summed(self, counts: Floats, exposure: Floats, likeness: float) -> Totals:
+        squares = ((counts - exposure * counts.sum() / exposure.sum()) ** 2).sum()
+        # A sliver of a day says little about the spread between days.
+        days = max(round(exposure.sum() ** 2 / (exposure**2).sum()), 1)
+        return Totals(counts.sum(), exposure.sum(), days, squares, days, likeness, self.unseen)
 
 
 def bursty_rate(totals: Totals, with_worst_day: Totals | None = None) -> Rate:

@@ -8,13 +8,14 @@ https://doi.org/10.1002/sim.3095): the margins of independent parts add in quadr
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from sidesxl.stats import formulas
 from sidesxl.stats.formulas import Step, Values, inline
 from sidesxl.stats.optima import Stakes
 
 LEVEL = 0.95
+Z = float(ndtri((1 + LEVEL) / 2))
 SEED = 2018
 """The seed of every resampling, so that the same inputs give the same figures."""
 Interval = tuple[float, float]
@@ -41,6 +42,23 @@ def independent_trials(sizes: Values) -> float:
     return float(np.sum(sizes) ** 2 / np.dot(sizes, sizes))
 
 
+def clustered_trials(
+    trials: Values, groups: Values, between: Values, within: Values, effective_groups: Values
+) -> Values:
+    """The trials that tests amount to where those of one group, such as a technique, are alike.
+
+    With each test's weighted distance from the mean, `between` sums the squares of the groups'
+    sums, and `within` the squares that independent tests would give. Their ratio, widened for
+    Student's t, is the design effect (Korn and Graubard 1998, Survey Methodology 24(2), 193-201).
+    The answer lies between `effective_groups`, which is Kish's count, and `trials`. Branch-free.
+    """
+    widening = (stdtrit(np.maximum(np.floor(effective_groups - 0.5), 1), (1 + LEVEL) / 2) / Z) ** 2
+    ratio = between / np.maximum(within, 1e-100) * groups / np.maximum(groups - 1, 1)
+    # Where every test ended alike, nothing shows that the tests of a group can differ.
+    measured = (within > 1e-20) * (groups > 1) * trials / np.maximum(ratio * widening, 1e-9)
+    return np.minimum(np.maximum(measured, effective_groups), trials)
+
+
 @dataclass(frozen=True)
 class Rate:
     """A rate and its limits, which are NaN where there is no sample size."""
@@ -55,6 +73,13 @@ class Rate:
         if not (trials > 0 and rate >= 0):
             return cls(rate, *UNKNOWN)
         return cls(rate, float(rate_low(rate, trials)), float(rate_high(rate, trials)))
+
+    def plus(self, other: "Rate") -> "Rate":
+        """The sum of two independent rates (MOVER)."""
+        value = self.value + other.value
+        down = np.hypot(self.value - self.low, other.value - other.low)
+        up = np.hypot(self.high - self.value, other.high - other.value)
+        return Rate(value, float(value - down), float(value + up))
 
     def flipped(self) -> "Rate":
         """One less the rate, such as detection from a miss rate."""

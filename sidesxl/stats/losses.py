@@ -1,9 +1,12 @@
 """What attacks may cost in one year.
 
-They arrive as a Poisson process, so the transform of a year's losses is exp(λ (φ - 1)), where λ is
-attacks a year and φ the transform of one loss. A fast Fourier transform inverts it.
+At a known rate λ they arrive as a Poisson process, and the transform of a year's losses is
+exp(z), where z = λ (φ - 1) and φ is the transform of one loss. If the rate is itself uncertain,
+with a relative variance d, the count is negative binomial and the transform (1 - d z)^(-1/d).
+A fast Fourier transform inverts it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from sidesxl.errors import InputError
-from sidesxl.stats.annual import loss_sigma, mean_loss
+from sidesxl.stats.annual import Z_OF_95_PERCENT, loss_sigma, mean_loss
 from sidesxl.stats.formulas import Values
 from sidesxl.stats.optima import Floats
 from sidesxl.stats.ranges import AMOUNT, POSITIVE, RATE, Range
@@ -26,27 +29,85 @@ _DAMPING = 20.0
 
 
 @dataclass(frozen=True)
+class Losses:
+    """Attacks of one kind: how many a year on average, and the lognormal cost of each."""
+
+    a_year: float
+    mean: float
+    sigma: float = 0.0
+    """The spread of the cost on a log scale, which is 0 for a fixed cost."""
+
+    @property
+    def high(self) -> float:
+        """The 95th percentile of the cost."""
+        return float(self.mean * np.exp(self.sigma * (Z_OF_95_PERCENT - self.sigma / 2)))
+
+    def rates_on(self, amounts: Floats) -> Floats:
+        """Attacks a year at each amount of a grid, shared between neighbours to keep the mean."""
+        capped_means = np.minimum(amounts, self.mean)
+        if self.sigma:
+            z = np.log(np.maximum(amounts, 1e-300) / self.mean) / self.sigma + self.sigma / 2
+            capped_means = self.mean * ndtr(z - self.sigma) + amounts * ndtr(-z)
+        return -self.a_year * np.diff(np.r_[1.0, np.diff(capped_means) / amounts[1]])
+
+    def variance_added_below(self, step: float) -> float:
+        """The variance, in steps squared, that a grid adds to the costs below its first step.
+
+        A cost of a share x of one step adds x - x².
+        """
+        sigma = max(self.sigma, 1e-9)
+        log_median = np.log(max(self.mean / step, 1e-300)) - sigma**2 / 2
+        first, second = (lognormal_moment_below(power, 1.0, log_median, sigma) for power in (1, 2))
+        return max(float(self.a_year * (first - second)), 0)
+
+
+def share_through(stopped: Values, trials: Values) -> Values:
+    """The share of attacks expected to get through, allowing for the size of the test.
+
+    It is the mean of Beta(missed + ½, stopped + ½), from Jeffreys' prior. With no test, `trials`
+    is 0 and the share stands as it is. Branch-free.
+    """
+    return 1 - stopped + (trials > 0) * (stopped - 0.5) / (trials + 1)
+
+
+def dispersion(stopped: Values, trials: Values, attacks_sigma: Values) -> Values:
+    """The relative variance of the attacks a year that get through. Branch-free.
+
+    It joins that of the Beta in `share_through` with that of a lognormal number of attacks.
+    """
+    through = np.maximum(share_through(stopped, trials), 1e-100)
+    of_the_test = (trials > 0) * (1 - through) / (through * (trials + 2))
+    return (1 + of_the_test) * np.exp(attacks_sigma**2) - 1
+
+
+def chance_of_any(a_year: Values, dispersion: Values) -> Values:
+    """The chance of at least one attack in a year, from the negative binomial. Branch-free."""
+    spread = np.maximum(dispersion, 1e-7)
+    return 1 - np.exp(-np.log1p(spread * a_year) / spread)
+
+
+@dataclass(frozen=True)
 class YearOfLosses:
     """The distribution of what a year's attacks cost in all."""
 
-    missed: float
-    """Missed attacks a year, on average. `caught` is the caught ones."""
-    caught: float
-    miss_range: tuple[float, float]
-    """The 5th and 95th percentiles of a missed attack's cost; equal for a fixed cost."""
-    caught_cost: float
+    missed: tuple[Losses, ...]
+    """The attacks that get through, for each threat."""
+    caught: Losses
+    dispersion: float = 0.0
+    """The relative variance of the rate at which attacks get through."""
 
     @property
-    def mean(self) -> float:
-        """What the attacks of an average year cost."""
-        return float(self.missed * mean_loss(*self.miss_range) + self.caught * self.caught_cost)
+    def chance_of_a_loss(self) -> float:
+        """The chance that at least one attack gets through."""
+        return float(chance_of_any(sum(each.a_year for each in self.missed), self.dispersion))
 
     def quantile(self, chance: float) -> float:
         """The loss that is passed with at most this chance in a year."""
-        costly = self.missed + (self.caught if self.caught_cost else 0)
-        if -np.expm1(-costly) <= chance:
+        costly = [each for each in (*self.missed, self.caught) if each.a_year and each.mean]
+        no_clean_up = np.exp(-self.caught.a_year) if self.caught.mean else 1
+        if 1 - (1 - self.chance_of_a_loss) * no_clean_up <= chance:
             return 0.0
-        top = 2 * max(self.mean, self.miss_range[1] if self.missed else self.caught_cost)
+        top = 2 * max(sum(each.a_year * each.mean for each in costly), *(c.high for c in costly))
         for _ in range(40):
             amounts, passed = self._distribution(top)
             if passed[-1] > chance:
@@ -64,35 +125,29 @@ class YearOfLosses:
 
     def _distribution(self, top: float) -> tuple[Floats, Floats]:
         """Amounts from 0 to at least `top`, and the chance of passing each."""
-        points = _POINTS if self.missed + self.caught < _MANY_ATTACKS else _MANY_POINTS
-        step, (low, high) = 2 * top / points, self.miss_range
-        if low == high >= step:
-            step = low / (low // step)  # A fixed cost then lies on the grid.
+        attacks = sum(each.a_year for each in (*self.missed, self.caught))
+        points = _POINTS if attacks < _MANY_ATTACKS else _MANY_POINTS
+        step = 2 * top / points
+        if (fixed := max(0 if each.sigma else each.mean for each in self.missed)) >= step:
+            step = fixed / (fixed // step)  # The largest fixed cost then lies on the grid.
         amounts: Floats = np.arange(points + 1, dtype=float) * step
-        rates = self.missed * _spread(_capped_mean(amounts, low, high), step)
-        rates += self.caught * _spread(np.minimum(amounts, self.caught_cost), step)
-        # Sharing a tiny loss between 0 and one step adds variance, which a million of them would
-        # show. Making that many of the one-step losses certain takes it out, and keeps the mean.
-        certain = np.floor(self._variance_added_below(step))
-        rates[1] -= certain
         tilt = np.exp(-_DAMPING * np.arange(points) / points)
-        shift = -certain * (_DAMPING + 2j * np.pi * np.arange(points // 2 + 1)) / points
-        transform = np.exp(np.fft.rfft(rates * tilt) - self.missed - self.caught + certain + shift)
+        shift = -(_DAMPING + 2j * np.pi * np.arange(points // 2 + 1)) / points
+
+        def log_transform(kinds: Sequence[Losses]) -> Values:
+            rates = np.sum([each.rates_on(amounts) for each in kinds], axis=0)
+            # Sharing tiny losses between 0 and one step adds variance, which a million of them
+            # would show. Making that many one-step losses certain takes it out, and keeps the mean.
+            certain = np.floor(sum(each.variance_added_below(step) for each in kinds))
+            rates[1] -= certain
+            return np.fft.rfft(rates * tilt) - sum(k.a_year for k in kinds) + certain * (1 + shift)
+
+        missed = log_transform(self.missed)
+        if self.dispersion > 1e-9:
+            missed = -np.log(1 - self.dispersion * missed) / self.dispersion
+        transform = np.exp(missed + log_transform([self.caught]))
         chances = (np.fft.irfft(transform) / tilt)[: points // 2 + 1]
         return amounts[: len(chances)], np.clip(1 - chances.cumsum(), 0, 1)
-
-    def _variance_added_below(self, step: float) -> float:
-        """The variance, in steps squared, that the grid adds to losses smaller than one step.
-
-        A loss of a share x of one step adds x - x².
-        """
-        low, high = self.miss_range
-        median, sigma = np.sqrt(low * high) / step, max(loss_sigma(low, high), 1e-9)
-        first, second = (
-            lognormal_moment_below(power, 1.0, np.log(median), sigma) for power in (1, 2)
-        )
-        caught = min(self.caught_cost / step, 1)
-        return max(float(self.missed * (first - second) + self.caught * caught * (1 - caught)), 0)
 
 
 def lognormal_moment_below(power: int, amount: Values, log_median: Values, sigma: Values) -> Values:
@@ -140,23 +195,9 @@ def _loss_once_in(
     high = high or low
     if not costs_are_in_order(low, high, caught_cost):
         return np.nan
-    year = YearOfLosses(attacks * (1 - detection), attacks * detection, (low, high), caught_cost)
-    return year.quantile(1 / years)
+    missed = Losses(attacks * (1 - detection), mean_loss(low, high), loss_sigma(low, high))
+    return YearOfLosses((missed,), Losses(attacks * detection, caught_cost)).quantile(1 / years)
 
 
 loss_once_in = np.vectorize(_loss_once_in, otypes=[float])
 """`annual_loss`, unchecked. A `high` of 0 means a fixed cost; costs out of order give NaN."""
-
-
-def _capped_mean(caps: Floats, low: float, high: float) -> Floats:
-    """The mean of a lognormal cost when it is capped at each amount."""
-    if low == high:
-        return np.minimum(caps, low)
-    sigma = loss_sigma(low, high)
-    z = np.log(np.maximum(caps, 1e-300) / np.sqrt(low * high)) / sigma
-    return mean_loss(low, high) * ndtr(z - sigma) + caps * ndtr(-z)
-
-
-def _spread(capped_means: Floats, step: float) -> Floats:
-    """A cost's chances on the grid, shared between neighbours so that its mean is kept."""
-    return -np.diff(np.r_[1.0, np.diff(capped_means) / step])

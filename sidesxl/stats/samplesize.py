@@ -8,11 +8,13 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import betaincc, ndtri
 
-from sidesxl.stats.bursts import ASSUMED_SPREAD, Totals, rate_limits
+from sidesxl.stats.bursts import Totals, rate_limits
 from sidesxl.stats.formulas import Values
-from sidesxl.stats.intervals import LEVEL, SEED, Rate, rate_high
+from sidesxl.stats.intervals import SEED, Rate, Z, rate_high
 
 USUAL_POWER = 0.8
+PLANNED_SPREAD = 0.5
+"""How much a plan expects daily counts to vary, as a share of their average."""
 LARGEST_TEST = 10**13
 
 
@@ -51,8 +53,7 @@ def trials_to_show(
 
 def margin_to_detect(difference: Values, power: float = USUAL_POWER) -> Values:
     """The interval margin at which a true difference shows with probability `power`."""
-    z = ndtri((1 + LEVEL) / 2)
-    return abs(difference) * float(z / (z + ndtri(power)))
+    return abs(difference) * float(Z / (Z + ndtri(power)))
 
 
 def unpaired_margin(lower: float, higher: float, trials: float) -> float:
@@ -74,7 +75,7 @@ _TRIALS = 2000
 
 def _limits(rate: float, days: int, stream: int) -> tuple[Values, Values, Values]:
     """The estimate and its limits, in each of many trials of this length."""
-    generator, shape = np.random.default_rng([SEED, stream]), ASSUMED_SPREAD**-2
+    generator, shape = np.random.default_rng([SEED, stream]), PLANNED_SPREAD**-2
     counts = generator.poisson(generator.gamma(shape, min(rate, 1e12) / shape, (_TRIALS, days)))
     excess = counts - counts.mean(axis=1, keepdims=True)
     squares = (excess**2).sum(axis=1)

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from math import nan
 from typing import Literal
 
 import numpy as np
 
-from sidesxl.evaluation.comparing.differences import SharedAttacks
 from sidesxl.evaluation.comparing.option import Option
-from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.operating_point import point_of
-from sidesxl.evaluation.measuring.settings import Choice, hidden_misses, of_observed
+from sidesxl.evaluation.measuring.settings import Choice, Choices, hidden_misses, of_observed
 from sidesxl.model.environment import Environment
 from sidesxl.model.evidence import Events
 from sidesxl.model.result import Pairing
@@ -36,28 +35,29 @@ class _Together:
     choice: Choice
     thresholds: tuple[float, float]
 
-    def cost(self, extra_misses: float) -> float:
-        exposure, choice = self.a.environment.exposure, self.choice
-        errors = exposure.cost(
-            1 - choice.gamma.value - extra_misses, choice.alpha.value * exposure.clean
-        )
-        return float(errors) + self.a.charge + self.b.charge
+    @cached_property
+    def option(self) -> Option:
+        """The two as one option, with both prices."""
+        choices = Choices(self.choice, self.choice, self.choice)
+        return Option(replace(self.a.profile, events=None), choices, self.a.study, self.b)
 
 
 def best_pair(options: Sequence[Option], environment: Environment) -> Pairing | None:
     """The cheapest two detectors to run together, if at both prices they beat any single one."""
-    members = sorted((o for o in options if not o.profile.has_one_class), key=lambda o: o.cost)[
-        :MOST_MEMBERS
-    ]
+    members = sorted((o for o in options if o.has_a_cost), key=lambda o: o.cost)[:MOST_MEMBERS]
     members.sort(key=options.index)
     found = [*_on_events(members, environment), *_on_attacks(members, environment)]
     if not found:
         return None
-    best = min(found, key=lambda pair: pair.cost(pair.choice.extra_misses))
-    cost, exposure = best.cost(best.choice.extra_misses), environment.exposure
+    best = min(found, key=lambda pair: pair.option.cost)
+    cost, as_tested, exposure = (
+        best.option.cost,
+        best.option.costing.as_tested,
+        environment.exposure,
+    )
     alone = min(float(exposure.blind_cost), *(option.cost for option in members))
     alone_as_tested = min(float(option.costing.as_tested) for option in members)
-    if cost > (1 - WORTH_SHOWING) * alone or best.cost(0) > (1 - WORTH_SHOWING) * alone_as_tested:
+    if cost > (1 - WORTH_SHOWING) * alone or as_tested > (1 - WORTH_SHOWING) * alone_as_tested:
         return None
     point = point_of(best.choice, environment, price=best.a.contract.price + best.b.contract.price)
     fits = not point.alerts_per_day > exposure.capacity
@@ -67,37 +67,14 @@ def best_pair(options: Sequence[Option], environment: Environment) -> Pairing | 
 
 
 def _on_attacks(members: Sequence[Option], environment: Environment) -> Iterator[_Together]:
-    """Each pair that met the same attacks: either may catch one, and their false alarms add."""
+    """Each pair that met the same attacks, where an alarm from either counts."""
     for a, b in combinations(members, 2):
-        if (shared := SharedAttacks.of(a, b)) and a.choice.observed:
-            first, second = shared.first, shared.second
-            luck = 1 - (1 - first.luck) * (1 - second.luck)
-            either = replace(
-                first,
-                counted=shared.both_tried,
-                caught=(first.caught | second.caught) & shared.both_tried,
-                maybe_caught=first.maybe_caught | second.maybe_caught,
-                luck=luck,
-                controls=max(first.controls, second.controls),
-            )
-            x, y = a.choice.alpha, b.choice.alpha
-            choice = replace(
-                of_observed(Observed.of(either, a.choice.observed.noise), environment),
-                alpha=Rate(x.value + y.value, x.low + y.low, x.high + y.high),
-            )
-            choice = replace(
-                choice,
-                extra_misses=min(
-                    a.choice.extra_misses + b.choice.extra_misses, 1 - choice.gamma.value
-                ),
-            )
-            yield _Together(
-                a,
-                b,
-                "either",
-                choice,
-                (a.choice.threshold * a.profile.sign, b.choice.threshold * b.profile.sign),
-            )
+        first, second = a.choice.observed, b.choice.observed
+        if first and second and (both := first.beside(second)):
+            choice = of_observed(both, environment)
+            hidden = min(a.choice.extra_misses + b.choice.extra_misses, 1 - choice.gamma.value)
+            thresholds = a.choice.threshold * a.profile.sign, b.choice.threshold * b.profile.sign
+            yield _Together(a, b, "either", replace(choice, extra_misses=hidden), thresholds)
 
 
 def _thresholds(option: Option) -> Floats:
@@ -143,7 +120,11 @@ def _tables(
 def _on_events(members: Sequence[Option], environment: Environment) -> Iterator[_Together]:
     groups: dict[Events, list[Option]] = {}
     for option in members:
-        if option.profile.events and np.isfinite(_thresholds(option)).any():
+        if (
+            option.profile.events
+            and not option.weighs_its_events
+            and np.isfinite(_thresholds(option)).any()
+        ):
             groups.setdefault(option.profile.events, []).append(option)
     for events, group in groups.items():
         if len(group) < 2:

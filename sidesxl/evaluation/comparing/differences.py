@@ -9,14 +9,13 @@ import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.shared_events import Joint, Pair
-from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.model.evidence import Flags
 from sidesxl.model.performance import UNPAIRED, Paired
 from sidesxl.model.result import Comparison
 from sidesxl.rules.costing import CLOSE, catch_margin
 from sidesxl.stats.auc import delong_test, mcnemar_p
-from sidesxl.stats.intervals import UNKNOWN, paired_margin
+from sidesxl.stats.intervals import UNKNOWN, Rate, paired_margin
 from sidesxl.stats.optima import Floats
 
 PAIRED = "95%, paired: MOVER on the attacks, events or days that the two shared"
@@ -49,55 +48,49 @@ class SharedAttacks:
 
 def paired_margins(options: Sequence[Option], joint: Joint) -> Paired:
     """For each ordered pair, the margins from the attacks and the days that both met."""
-    detection, false_alarms = np.full((2, len(options) + 1, len(options) + 1), UNPAIRED)
+    stoppable, false_alarms, detection = np.full((3, len(options) + 1, len(options) + 1), UNPAIRED)
     for (i, first), (j, second) in permutations(enumerate(options, 1), 2):
-        if not (first.profile.has_one_class or second.profile.has_one_class):
-            pair = joint.pairs.get((first.name, second.name))
-            detection[i, j] = _detection_margin(first, second, pair)
+        if first.profile.has_one_class or second.profile.has_one_class:
+            continue
+        if pair := joint.pairs.get((first.name, second.name)):
+            seen, trials = pair.attacks, first.profile.independent_attacks
+            shares = seen.only_second / seen.total, seen.only_first / seen.total
+            detection[i, j] = paired_margin(*shares, trials)
+            stoppable[i, j] = UNPAIRED if first.weighs_its_events else detection[i, j]
+        elif shared := SharedAttacks.of(first, second):
+            stoppable[i, j] = _margin(shared.first, shared.second)
+            if first.study.tender:
+                detection[i, j] = _margin(shared.first.all_alike, shared.second.all_alike)
+        if first.has_a_cost and second.has_a_cost:
             false_alarms[i, j] = _false_alarm_margin(first, second, pair)
-    return Paired(detection, false_alarms)
+    return Paired(stoppable, false_alarms, detection)
 
 
-def _detection_margin(first: Option, second: Option, pair: Pair | None) -> float:
-    if pair:
-        seen = pair.attacks
-        return float(
-            paired_margin(
-                seen.only_second / seen.total,
-                seen.only_first / seen.total,
-                first.profile.independent_attacks,
-            )
-        )
-    shared, a, b = SharedAttacks.of(first, second), first.choice.observed, second.choice.observed
-    if not (shared and a and b) or max(a.luck.value, b.luck.value) >= _MOST_LUCK:
+def _margin(a: Outcomes, b: Outcomes) -> float:
+    """How much more of the loss the second may stop, against the first, than it seems to."""
+    lucks = a.luck_among(a.weights), b.luck_among(b.weights)
+    if max(luck.value for luck in lucks) >= _MOST_LUCK:
         return UNPAIRED
     # The second gets the benefit of any doubt.
-    caught, maybe_caught, tried = (
-        shared.first.caught,
-        shared.second.maybe_caught,
-        shared.both_tried.sum(),
-    )
-    shares = shared.only(caught, maybe_caught) / tried, shared.only(maybe_caught, caught) / tried
-    in_hits = catch_margin(
-        *shares, shared.first.trials(shared.both_tried), b.caught / b.tried - a.caught / a.tried
-    )
-    return _without_luck(float(in_hits), a, b)
+    lead, weights = a.saved - b.maybe_saved, a.test.weights(a.counted & b.counted)
+    only = [np.average(np.maximum(side * lead, 0), weights=weights) for side in (1, -1)]
+    losses = a.loss_among(a.weights, with_luck=True), b.loss_among(b.weights, with_luck=True)
+    seen_gap = losses[0].value - losses[1].value
+    in_hits = catch_margin(only[0], only[1], a.test.trials(lead, weights), seen_gap)
+    return _without_luck(float(in_hits), losses, lucks)
 
 
-def _without_luck(in_hits: float, first: Observed, second: Observed) -> float:
-    """A margin in hits as a margin in detection.
+def _without_luck(in_hits: float, losses: tuple[Rate, Rate], lucks: tuple[Rate, Rate]) -> float:
+    """A margin in hits as a margin with luck taken out.
 
-    Taking luck out stretches each detector's hits by its own factor, and adds luck's own error.
+    That stretches each detector's hits by its own factor, and adds luck's own error.
     """
-    assert first.outcomes and second.outcomes
-    misses = [seen.misses_among(seen.counted) for seen in (first.outcomes, second.outcomes)]
-    stretch = [1 / (1 - seen.luck.value) for seen in (first, second)]
+    (first, second), stretch = losses, [1 / (1 - luck.value) for luck in lucks]
     both = min(stretch)
-    apart = (stretch[0] - both) * (misses[0].high - misses[0].value) + (stretch[1] - both) * (
-        misses[1].value - misses[1].low
-    )
-    luckier = misses[0].value * (1 / max(1 - first.luck.high, 1e-9) - stretch[0])
-    less_lucky = misses[1].value * (stretch[1] - 1 / (1 - second.luck.low))
+    apart = (stretch[0] - both) * (first.high - first.value)
+    apart += (stretch[1] - both) * (second.value - second.low)
+    luckier = first.value * (1 / max(1 - lucks[0].high, 1e-9) - stretch[0])
+    less_lucky = second.value * (stretch[1] - 1 / (1 - lucks[1].low))
     return hypot(both * in_hits + apart, luckier, less_lucky)
 
 
@@ -130,7 +123,7 @@ def comparison_of(a: Option, b: Option, joint: Joint, worst: Floats) -> Comparis
     """Compare two options. `worst` holds the upper limits of a - b and of b - a in cost."""
     pair, shared = joint.pairs.get((a.name, b.name)), SharedAttacks.of(a, b)
     same_days = _same_days(a, b, pair)
-    is_known = not (a.profile.has_one_class or b.profile.has_one_class)
+    is_known = a.has_a_cost and b.has_a_cost
     interval, method, cheaper = UNKNOWN, None, None
     if is_known and (a.profile.is_measured or b.profile.is_measured):
         interval = (-float(worst[1]), float(worst[0]))

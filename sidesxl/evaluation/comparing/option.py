@@ -8,32 +8,21 @@ import numpy as np
 
 from sidesxl.evaluation.measuring.profile import Profile
 from sidesxl.evaluation.measuring.settings import Choice, Choices
+from sidesxl.evaluation.measuring.stopped import (
+    Stoppable,
+    against_threats,
+    observed_performance,
+    scored_against_threats,
+    stoppable_of,
+)
 from sidesxl.model.environment import Environment
 from sidesxl.model.performance import Performance
-from sidesxl.rules.costing import Costing, costed
+from sidesxl.model.study import Study
+from sidesxl.rules.costing import Costing, costed, effect_of
 from sidesxl.stats.annual import Exposure
 from sidesxl.stats.intervals import rate_high
-from sidesxl.stats.optima import Floats, Settings
+from sidesxl.stats.optima import Floats
 from sidesxl.stats.prices import Contract
-
-
-def performance_of(choice: Choice, profile: Profile, exposure: Exposure) -> Performance:
-    """A choice's two rates and their limits, as the rules take them.
-
-    A claim stands at face value. A test that lacks attacks or normal traffic gives its best case.
-    """
-    alpha, gamma, missed = choice.alpha, choice.gamma, choice.gamma.value + choice.extra_misses
-    if profile.has_one_class:
-        detection = 1 - np.nan_to_num(gamma.low)
-        false_alarms = np.nan_to_num(alpha.low) * exposure.clean
-        return Performance(*[detection] * 4, *[false_alarms] * 3)
-    if not profile.is_measured:
-        return Performance(*[1 - gamma.value] * 4, *[alpha.value * exposure.clean] * 3)
-    most_missed = min(gamma.high + choice.extra_misses, 1)
-    if choice.extra_misses and not choice.observed:
-        most_missed = float(rate_high(missed, profile.independent_attacks))
-    false_alarms = (rate * exposure.clean for rate in (alpha.value, alpha.low, alpha.high))
-    return Performance(1 - gamma.value, 1 - gamma.low, 1 - missed, 1 - most_missed, *false_alarms)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +31,9 @@ class Option:
 
     profile: Profile
     choices: Choices
-    contract: Contract
-    environment: Environment
+    study: Study
+    kept: "Option | None" = None
+    """The detector that stays, if this option is that one and a new one together."""
 
     @property
     def name(self) -> str:
@@ -53,19 +43,90 @@ class Option:
     def choice(self) -> Choice:
         return self.choices.recommended
 
+    @property
+    def environment(self) -> Environment:
+        return self.study.environment
+
+    @property
+    def contract(self) -> Contract:
+        """What its own vendor is paid."""
+        return self.study.contract(self.profile.detector)
+
+    @property
+    def contracts(self) -> list[Contract]:
+        """What every vendor of the option is paid."""
+        return [each.contract for each in (self, self.kept) if each]
+
     @cached_property
     def yearly_charge(self) -> float:
-        """Its average price and its share of the set-up, for one year."""
-        return float(self.contract.mean_price + self.contract.yearly_setup)
+        """Its average prices and its share of the set-up, for one year."""
+        return float(sum(each.mean_price + each.yearly_setup for each in self.contracts))
+
+    @property
+    def has_a_cost(self) -> bool:
+        """Whether its test, and the study, give all that its cost needs."""
+        return not (self.profile.has_one_class or self.study.is_on_detection_alone)
 
     @property
     def charge(self) -> float:
         """The yearly charge, or 0 where the study cannot weigh money against errors."""
-        return self.yearly_charge if self.environment.has_money else 0.0
+        counts = self.environment.has_money and not self.study.is_on_detection_alone
+        return self.yearly_charge if counts else 0.0
+
+    @cached_property
+    def _stoppable(self) -> tuple[Stoppable, list[Stoppable]]:
+        return self._stoppable_at(self.choice)
+
+    @property
+    def stoppable(self) -> Stoppable:
+        """What it would stop of the loss at stake, if analysts read every alert."""
+        return self._stoppable[0]
+
+    @property
+    def by_threat(self) -> list[Stoppable]:
+        """What it would stop of each threat's loss, if analysts read every alert."""
+        return self._stoppable[1]
+
+    @property
+    def weighs_its_events(self) -> bool:
+        """Whether threats put weights on the attacks among its scored events."""
+        events = self.profile.events
+        has_kinds = events and events.categories is not None and not self.profile.has_one_class
+        return bool(self.study.threats and has_kinds)
+
+    def _stoppable_at(self, choice: Choice) -> tuple[Stoppable, list[Stoppable]]:
+        if seen := choice.observed:
+            return stoppable_of(seen, self.environment), against_threats(seen, self.study)
+        if self.weighs_its_events and (events := self.profile.events):
+            return scored_against_threats(events, self.name, choice.threshold, self.study)
+        alike = Stoppable(choice.gamma.flipped(), self.profile.independent_attacks)
+        return alike, [alike] * len(self.study.threats)
+
+    def _performance_at(self, choice: Choice) -> Performance:
+        """A claim stands at face value. A test that lacks a class gives its best case."""
+        clean, alpha, hidden = self.environment.exposure.clean, choice.alpha, choice.extra_misses
+        if choice.observed and not self.profile.has_one_class:
+            return observed_performance(choice.observed, self.environment, hidden)
+        stoppable = self._stoppable_at(choice)[0]
+        share = stoppable.share
+        if self.profile.has_one_class:
+            most, fewest = np.nan_to_num(share.high, nan=1), np.nan_to_num(alpha.low) * clean
+            return Performance.certain(most, fewest)
+        if not self.profile.is_measured:
+            return Performance.certain(share.value, alpha.value * clean)
+        corrected = max(share.value - hidden, 0)
+        least = 1 - float(rate_high(1 - corrected, stoppable.trials))
+        false_alarms = (rate * clean for rate in (alpha.value, alpha.low, alpha.high))
+        return Performance(share.value, share.high, corrected, least, *false_alarms)
 
     @cached_property
     def performance(self) -> Performance:
-        return performance_of(self.choice, self.profile, self.environment.exposure)
+        """Its rates, as the rules take them. On detection alone, false alarms are left out."""
+        seen = self._performance_at(self.choice)
+        if not self.study.is_on_detection_alone:
+            return seen
+        shares = seen.stoppable, seen.stoppable_high, seen.corrected, seen.corrected_low
+        return Performance(*shares, 0.0, 0.0, 0.0, seen.late)
 
     @cached_property
     def costing(self) -> Costing:
@@ -85,25 +146,30 @@ class Option:
     @cached_property
     def unlimited(self) -> Performance:
         """Its rates at the setting that it would have if every alert could be read."""
-        if self.choices.allowed is None:
+        if self.choices.allowed is None and not self.choices.levels:
             return self.performance
-        cheapest = replace(self.choices.min_cost, extra_misses=self.choice.extra_misses)
-        return performance_of(cheapest, self.profile, self.environment.exposure)
+        return self._performance_at(
+            replace(self.choices.min_cost, extra_misses=self.choice.extra_misses)
+        )
+
+    @cached_property
+    def _of_each_level(self) -> list[Performance]:
+        hidden = self.choice.extra_misses
+        levels = [observed_performance(o, self.environment, hidden) for o in self.choices.levels]
+        return levels or [self.performance]
 
     def cost_in(self, situations: Exposure) -> Floats:
         """Its cost in other situations, with its threshold reset for each unless that is fixed."""
-        allowed, seen, hidden = self.choices.allowed, self.performance, self.choice.extra_misses
-        clean = situations.clean if self.profile.is_by_event else self.environment.exposure.clean
-        if allowed is None:
-            false_alarms = seen.false_alarms * (clean / self.environment.exposure.clean)
-            return self.charge + situations.cost(seen.corrected, false_alarms)
-        if self.profile.is_observed:
-            assert isinstance(allowed, Settings)
-            levels = zip(allowed.alpha, allowed.gamma, strict=True)
-            costs = [
-                situations.cost(max(1 - gamma - hidden, 0), alpha * clean)
-                for alpha, gamma in levels
-            ]
-            return self.charge + np.min(costs, axis=0)
-        least = situations.of_a_year(allowed.least_cost(situations.stakes))
-        return self.charge + least + hidden * situations.at_stake
+        exposure, fixed = self.environment.exposure, self.charge + self.costing.false_blocks
+        if (allowed := self.choices.allowed) is not None:
+            # Tuning, and any threats, move the share stopped away from detection.
+            shortfall = 1 - self.choice.gamma.value - self.performance.corrected
+            least = situations.of_a_year(allowed.least_cost(situations.stakes))
+            return fixed + least + shortfall * situations.at_stake
+        traffic = situations.clean / exposure.clean if self.profile.is_by_event else 1
+        costs = []
+        for seen in self._of_each_level:
+            effect = effect_of(exposure, seen, seen.corrected, seen.false_alarms)
+            effect = replace(effect, false_alarms=effect.false_alarms * traffic)
+            costs.append(effect.cost_in(situations, exposure.late_saves))
+        return fixed + np.min(costs, axis=0)

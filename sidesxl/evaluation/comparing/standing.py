@@ -1,75 +1,63 @@
-"""An option's place in the verdict, and its cost in money."""
+"""An option's place in the verdict, its cost in money, and its business case."""
 
 from collections.abc import Sequence
-from math import nan
+from dataclasses import astuple, replace
+from math import inf, nan
 
-import numpy as np
-
+from sidesxl.evaluation.comparing.bad_years import Defence
 from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.comparing.verdict import costing_of_none
 from sidesxl.model.codes import Remark
 from sidesxl.model.environment import Environment
+from sidesxl.model.performance import BusyDays
 from sidesxl.model.result import (
-    AnnualLoss,
     BrokenLimit,
+    BusinessCase,
     Category,
     Money,
     NoDetector,
     Standing,
+    Today,
     WeakestKind,
 )
-from sidesxl.rules.costing import CLOSE
+from sidesxl.model.study import Study
+from sidesxl.rules.business_case import NEVER, Running, business_case
+from sidesxl.rules.costing import CLOSE, Costing, costed
 from sidesxl.rules.decision import Decision
-from sidesxl.stats.annual import Parts
 from sidesxl.stats.intervals import UNKNOWN
-from sidesxl.stats.losses import YearOfLosses
 from sidesxl.stats.optima import Floats
 from sidesxl.stats.prices import Contract
 
 FEWEST_OF_A_KIND = 3
-"""The independent attacks that a kind needs before it is called the weakest."""
+"""The different tests that a kind of attack needs before it is called the weakest."""
 _FREE = Contract(0.0, 0.0, 1.0, 0.0)
 
 
-def _year(environment: Environment, stopped: float) -> YearOfLosses:
-    exposure = environment.exposure
-    miss_range = environment.loss_range or (float(exposure.miss), float(exposure.miss))
-    return YearOfLosses(
-        float(exposure.attacks * (1 - stopped)),
-        float(exposure.attacks * stopped),
-        miss_range,
-        float(exposure.caught),
-    )
+def in_use_today(options: Sequence[Option]) -> Option | None:
+    """The option that the user runs now: the one in use, or else the one that stays."""
+    marked = [o for o in options if o.profile.detector.incumbent and not o.profile.detector.stays]
+    return next(iter(marked or [o for o in options if o.profile.detector.stays]), None)
 
 
-def loss_amounts(environment: Environment) -> Floats:
-    """The amounts at which charts give the chance of a worse year, up to a rare one's loss."""
-    if not environment.has_money:
-        return np.empty(0)
-    worst = _year(environment, 0.0)
-    top = 1.1 * max(worst.quantile(1 / 100), worst.miss_range[1])
-    return np.linspace(0, top, 81)
+def today_of(in_use: Option | None, study: Study) -> Today:
+    """What the user runs now, and how many attacks the inputs imply get past it."""
+    defence = Defence.of(in_use) if in_use else Defence.of_none(study)
+    is_known = not (in_use and in_use.profile.has_one_class)
+    through = study.environment.a_day(defence.attacks_through) if is_known else nan
+    return Today(in_use.name if in_use else None, through)
 
 
-def annual_loss(environment: Environment, stopped: float, amounts: Floats) -> AnnualLoss | None:
-    """What attacks may cost in a year, if the share `stopped` is caught and acted on."""
-    if not environment.has_money:
-        return None
-    year = _year(environment, stopped)
-    rare = (float(f"{year.quantile(chance):.4g}") for chance in (1 / 20, 1 / 100))
-    return AnnualLoss(year.mean, next(rare), next(rare), amounts, year.exceedance(amounts))
-
-
-def no_detector(environment: Environment, decision: Decision, amounts: Floats) -> NoDetector:
-    """The option of having none, which acts like a detector that never or always alarms."""
-    exposure, checks_all = environment.exposure, bool(environment.exposure.checks_all)
-    parts = exposure.parts(float(checks_all), exposure.clean * checks_all, 1)
+def no_detector(study: Study, decision: Decision, amounts: Floats) -> NoDetector:
+    """The option of having no detector."""
+    environment, defence = study.environment, Defence.of_none(study)
     return NoDetector(
         float(environment.stakes.blind_cost),
-        environment.in_money(exposure.blind_cost),
-        "respond_to_all" if checks_all else "ignore_all",
-        _money(environment, parts, _FREE),
+        environment.in_money(environment.exposure.blind_cost),
+        "respond_to_all" if environment.exposure.checks_all else "ignore_all",
+        _money(environment, costing_of_none(environment.exposure), [_FREE]),
         Remark(decision.remark[0]),
-        annual_loss(environment, float(checks_all), amounts),
+        defence.annual_loss(amounts),
+        defence.threats(),
     )
 
 
@@ -77,7 +65,7 @@ def standing_of(
     option: Option,
     row: int,
     decision: Decision,
-    incumbent: Option | None,
+    in_use: Option | None,
     broken: tuple[BrokenLimit, ...],
     categories: Sequence[Category],
 ) -> Standing:
@@ -85,47 +73,49 @@ def standing_of(
     environment, profile = option.environment, option.profile
     costing, seen = option.costing, option.performance
     exposure, blind = environment.exposure, float(environment.exposure.blind_cost)
-    is_known = not profile.has_one_class
+    is_known, is_tested = option.has_a_cost, profile.is_measured and not profile.has_one_class
     cost = option.cost if is_known else nan
-    interval = (
-        (float(costing.low), float(costing.high)) if is_known and profile.is_measured else UNKNOWN
-    )
-    parts = (
-        exposure.parts(seen.corrected, seen.false_alarms, costing.share_read)
-        if is_known
-        else Parts(nan, nan, nan)
-    )
+    low, high = (float(costing.low), float(costing.high)) if is_known and is_tested else UNKNOWN
+    money = _money(environment, costing, option.contracts)
+    if not is_known:
+        money = replace(money, false_alarms=nan, false_blocks=nan, total=nan)
+    if profile.has_one_class:
+        money = replace(money, missed=nan, caught=nan)
 
     def of_an_event(total: float) -> float:
         return float(exposure.of_an_event(total - option.charge))
 
-    limit_cost = (
-        max(capacity_cost(option), 0.0) if environment.value_of("max_alerts_per_day") > 0 else nan
-    )
-    on_incumbent = (
-        incumbent.cost - cost if incumbent and not incumbent.profile.has_one_class else nan
-    )
-    alerts = (
-        environment.a_day(exposure.alerts(seen.detection, seen.false_alarms)) if is_known else nan
-    )
+    has_capacity = environment.value_of("max_alerts_per_day") > 0
+    limit_cost = max(capacity_cost(option), 0.0) if has_capacity else nan
+    alerted = seen.stoppable * (1 - seen.blocking.share)
+    alerts = environment.a_day(exposure.alerts(alerted, seen.false_alarms)) if is_known else nan
+    acted_on = float(costing.acted_on)
     return Standing(
         rank=int(decision.rank[row]),
         eligible=is_known and not broken and not option.is_worse_than_chance,
-        pays=cost < blind * (1 - CLOSE) and not option.is_worse_than_chance,
+        pays=cost < (option.kept.cost if option.kept else blind) * (1 - CLOSE)
+        and not option.is_worse_than_chance,
         expected_cost=of_an_event(cost),
-        interval=(of_an_event(interval[0]), of_an_event(interval[1])),
+        interval=(of_an_event(low), of_an_event(high)),
         optimism=of_an_event(option.cost) - of_an_event(costing.as_tested),
         extra_misses=option.choice.extra_misses,
-        money=_money(environment, parts, option.contract),
-        annual_interval=(environment.in_money(interval[0]), environment.in_money(interval[1])),
+        money=money,
+        annual_interval=(environment.in_money(low), environment.in_money(high)),
         saving_share=float(exposure.of_an_event(blind) - exposure.of_an_event(cost))
         / float(exposure.of_an_event(blind)),
         annual_saving=environment.in_money(blind - cost),
-        annual_saving_on_incumbent=environment.in_money(on_incumbent),
+        annual_saving_on_incumbent=environment.in_money(
+            in_use.cost - cost if in_use and in_use.has_a_cost else nan
+        ),
         analyst_hours_per_day=alerts * (environment.minutes_per_alert or nan) / 60,
         capacity_cost=of_an_event(option.cost) - of_an_event(option.cost - limit_cost),
         annual_capacity_cost=environment.in_money(limit_cost),
         share_read=float(costing.share_read) if is_known else nan,
+        stopped=nan if profile.has_one_class else float(costing.stopped),
+        stopped_interval=(acted_on * seen.corrected_low, acted_on * seen.stoppable_high)
+        if is_tested
+        else UNKNOWN,
+        business_case=_business_case(option, in_use),
         remark=Remark(decision.remark[row]),
         broken_limits=broken,
         weakest_kind=_weakest_kind(option, categories),
@@ -134,33 +124,65 @@ def standing_of(
 
 def capacity_cost(option: Option) -> float:
     """What it would save if every alert could be read. Negative if they are not worth reading."""
-    exposure, free = option.environment.exposure.unlimited(), option.unlimited
-    saving = option.cost - option.charge - float(exposure.cost(free.corrected, free.false_alarms))
-    return saving if abs(saving) > CLOSE * option.cost else 0.0
+    free = replace(option.unlimited, busy=BusyDays())
+    unlimited = costed(option.environment.exposure.unlimited(), option.charge, free)
+    saving = option.cost - float(unlimited.cost)
+    return saving if option.has_a_cost and abs(saving) > CLOSE * option.cost else 0.0
+
+
+def _business_case(option: Option, in_use: Option | None) -> BusinessCase | None:
+    environment = option.environment
+    have_costs = option.has_a_cost and (not in_use or in_use.has_a_cost)
+    if option is in_use or not (environment.has_money and have_costs):
+        return None
+
+    def running(costing: Costing, contracts: Sequence[Contract]) -> Running:
+        return Running(
+            sum(each.mean_price for each in contracts),
+            sum(each.present_value(environment.discount_rate) - each.setup for each in contracts),
+            costing.parts.false_alarms + costing.false_blocks,
+            costing.parts.missed + costing.parts.caught,
+        )
+
+    today = running(costing_of_none(environment.exposure), [])
+    case = business_case(
+        running(option.costing, option.contracts),
+        running(in_use.costing, in_use.contracts) if in_use else today,
+        0.0 if option.profile.detector.stays else option.contract.setup,
+        option.contract.years,
+        environment.discount_rate,
+    )
+    return BusinessCase(*(inf if figure == NEVER else float(figure) for figure in astuple(case)))
 
 
 def _weakest_kind(option: Option, categories: Sequence[Category]) -> WeakestKind | None:
     kinds = [category for category in categories if category.trials >= FEWEST_OF_A_KIND]
     if len(categories) < 2 or not kinds or option.profile.has_one_class:
         return None
-    environment, seen = option.environment, option.performance
-    detection = min(max(kinds[0].detection - option.choice.extra_misses, 0), seen.corrected)
-    cost = environment.exposure.cost(detection, seen.false_alarms)
+    environment, seen, weakest = option.environment, option.performance, kinds[0]
+    stoppable = min(max(weakest.detection - option.choice.extra_misses, 0), seen.corrected)
+    costing = costed(environment.exposure, option.charge, replace(seen, corrected=stoppable))
+    cost = float(costing.cost) if option.has_a_cost else nan
     return WeakestKind(
-        kinds[0].name,
-        kinds[0].detection,
-        float(environment.exposure.of_an_event(cost)),
-        environment.in_money(cost + option.charge),
+        weakest.name,
+        weakest.detection,
+        float(environment.exposure.of_an_event(cost - option.charge)),
+        environment.in_money(cost),
     )
 
 
-def _money(environment: Environment, parts: Parts, contract: Contract) -> Money:
-    price, setup = float(contract.mean_price), float(contract.yearly_setup)
-    false_alarms, missed, caught = map(
-        environment.in_money, (parts.false_alarms, parts.missed, parts.caught)
-    )
-    total = price + setup + false_alarms + missed + caught
+def _money(environment: Environment, costing: Costing, contracts: Sequence[Contract]) -> Money:
+    """A year's cost in parts. The contract's value is that of the first, the option's own."""
+    parts = costing.parts
+    costs = parts.false_alarms, costing.false_blocks, parts.missed, parts.caught
+    price = float(sum(each.mean_price for each in contracts))
+    setup = float(sum(each.yearly_setup for each in contracts))
+    alarms, blocks, missed, caught = map(environment.in_money, costs)
+    total = price + setup + alarms + blocks + missed + caught
+    money = Money(price, setup, alarms, blocks, missed, caught, total)
     if not environment.contract_years:
-        return Money(price, setup, false_alarms, missed, caught, total)
-    paid = (float(contract.present_value(rate)) for rate in (0.0, environment.discount_rate))
-    return Money(price, setup, false_alarms, missed, caught, total, *paid)
+        return money
+    value, present = (
+        float(contracts[0].present_value(r)) for r in (0.0, environment.discount_rate)
+    )
+    return replace(money, contract_value=value, present_value=present)

@@ -1,21 +1,22 @@
 """The options laid out for the rules, and the rules' decision as a Verdict."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import astuple, fields, is_dataclass
 from math import nan
+from typing import Any
 
 import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
-from sidesxl.model.codes import Outcome
-from sidesxl.model.performance import Paired
+from sidesxl.model.codes import Outcome, Reason
+from sidesxl.model.performance import Paired, Performance
 from sidesxl.model.result import MoreTesting, Verdict
 from sidesxl.model.study import Study
-from sidesxl.rules.costing import Costing
+from sidesxl.rules.costing import Costing, costed
 from sidesxl.rules.decision import Decision, Options, decide
-from sidesxl.rules.further_testing import ENOUGH_ATTACKS, Sizes
+from sidesxl.rules.further_testing import FurtherTest, Sizes
 from sidesxl.rules.outcomes import OUTCOMES
-from sidesxl.rules.ranges import CASES, range_factors
+from sidesxl.rules.ranges import CASES, CaseCosts, range_factors
 from sidesxl.rules.workings import ArrayWorkings
 from sidesxl.stats.annual import Driver, Exposure
 from sidesxl.stats.formulas import Values
@@ -23,17 +24,20 @@ from sidesxl.stats.optima import Floats
 
 
 def costs_in(options: Sequence[Option], situations: Exposure) -> Floats:
-    """Each option's cost, with a row for each situation. Column 0 is having no detector."""
-    columns = np.broadcast_arrays(
-        situations.blind_cost, *(option.cost_in(situations) for option in options)
-    )
+    """Each option's cost, with a row for each situation.
+
+    Column 0 is having no detector, which costs without limit where a detector stays.
+    """
+    one_stays = any(option.profile.detector.stays for option in options)
+    unguarded = situations.blind_cost * (np.inf if one_stays else 1)
+    columns = np.broadcast_arrays(unguarded, *(option.cost_in(situations) for option in options))
     return np.reshape(columns, (len(columns), -1)).T
 
 
-def _cases(options: Sequence[Option], study: Study) -> list[tuple[str, Floats]]:
+def _cases(options: Sequence[Option], study: Study) -> list[CaseCosts]:
     if not any(ends for _, ends in study.ranges):
         return []
-    environment = study.environment
+    environment, exposure = study.environment, study.environment.exposure
     ranges = range_factors(
         lambda key, end: (getattr(study.ranges, key) or (0, 0))[end], environment.value_of
     )
@@ -41,8 +45,11 @@ def _cases(options: Sequence[Option], study: Study) -> list[tuple[str, Floats]]:
         driver: np.array([case.factors(ranges).get(driver, 1.0) for case in CASES])
         for driver in Driver
     }
-    costs = costs_in(options, environment.exposure.scaled(factors))
-    return [(case.name, row) for case, row in zip(CASES, costs, strict=True)]
+    situations = exposure.scaled(factors)
+    stakes = situations.at_stake / exposure.at_stake
+    noises = factors[Driver.FALSE_ALARM] * factors[Driver.TRAFFIC]
+    rows = zip(CASES, costs_in(options, situations), stakes, noises, strict=True)
+    return [CaseCosts(case.name, *figures) for case, *figures in rows]
 
 
 def decision_of(
@@ -54,8 +61,7 @@ def decision_of(
     def column(of_none: Values, of_an_option: Callable[[Option], Values]) -> Values:
         return np.array([of_none, *map(of_an_option, options)])
 
-    blind = Costing(exposure.blind_cost, exposure.blind_cost, 0.0, 0.0, 0.0, 0.0, 1.0, True)
-    costings = [blind, *(option.costing for option in options)]
+    costings = [costing_of_none(exposure), *(option.costing for option in options)]
     table = Options(
         row=np.arange(len(costings)),
         is_present=np.ones(len(costings), bool),
@@ -67,21 +73,34 @@ def decision_of(
             False, lambda o: bool(o.choice.observed and o.choice.observed.shows_nothing)
         ),
         has_a_price=column(False, lambda o: o.yearly_charge > 0),
-        costing=Costing(
-            *(np.array([getattr(each, f.name) for each in costings]) for f in fields(Costing))
-        ),
+        stays=column(False, lambda o: o.profile.detector.stays),
+        costing=_as_columns(costings),
         sizes=Sizes(
-            np.nan_to_num(column(0, lambda o: o.profile.independent_attacks)),
+            np.nan_to_num(column(0, lambda o: o.stoppable.trials)),
             np.nan_to_num(
                 column(0, lambda o: o.profile.days if o.profile.is_observed else _days_of(o))
             ),
             np.nan_to_num(column(0, lambda o: o.profile.clean)),
         ),
     )
-    has_money = np.bool_(study.environment.has_money)
-    return decide(
-        ArrayWorkings(len(costings)), table, exposure, has_money, paired, _cases(options, study)
-    )
+    facts = np.bool_(study.environment.has_money), np.bool_(study.is_on_detection_alone)
+    work = ArrayWorkings(len(costings))
+    return decide(work, table, exposure, *facts, paired, _cases(options, study))
+
+
+def costing_of_none(exposure: Exposure) -> Costing:
+    """Having no detector acts like one that never alarms, or always does if that is cheaper."""
+    checked = float(exposure.checks_all)
+    return costed(exposure.unlimited(), 0.0, Performance.certain(checked, checked * exposure.clean))
+
+
+def _as_columns(records: Sequence[Any]) -> Any:
+    """Records of one kind as one record, whose fields are arrays."""
+    if not is_dataclass(records[0]):
+        return np.array(records)
+    columns = ([getattr(each, field.name) for each in records] for field in fields(records[0]))
+    kind: Any = type(records[0])
+    return kind(*map(_as_columns, columns))
 
 
 def _days_of(option: Option) -> float:
@@ -93,9 +112,13 @@ def verdict_of(decision: Decision, options: Sequence[Option]) -> Verdict:
     names = [None, *(option.name for option in options)]
     outcome = Outcome(decision.outcome)
     rule = OUTCOMES[outcome]
-    if not rule.names_a_leader:
-        return Verdict(rule.status, None, (), None, outcome, None, nan)
     leader, rival = names[decision.leader], names[decision.rival]
+    others = [names[row] for row in decision.rank.argsort() if decision.contends[row]]
+    if not rule.names_a_leader:
+        may_stop_most = [leader, *others] if outcome == Outcome.DETECTION_ALONE else []
+        return Verdict(
+            rule.status, None, tuple(filter(None, may_stop_most)), None, outcome, None, nan
+        )
     is_doubted = outcome in (
         Outcome.INCOMPLETE,
         Outcome.WINNER_BUT_FOR_A_CLAIM,
@@ -103,13 +126,6 @@ def verdict_of(decision: Decision, options: Sequence[Option]) -> Verdict:
         Outcome.SHOWS_NOTHING,
     )
     doubted = names[decision.doubted] if is_doubted else None
-    others = [names[row] for row in decision.rank.argsort() if decision.contends[row]]
-    sizes = decision.test
-    tests = {
-        Outcome.SAMPLING: (sizes.attacks or nan, sizes.clean or nan, sizes.days or nan),
-        Outcome.TOO_FEW_ATTACKS: (ENOUGH_ATTACKS, nan, nan),
-        Outcome.TIE: (nan, nan, nan),
-    }
     return Verdict(
         status=rule.status,
         winner=leader if rule.names_a_winner else None,
@@ -124,5 +140,15 @@ def verdict_of(decision: Decision, options: Sequence[Option]) -> Verdict:
         no_detector_contends=bool(
             decision.contends[0] or (leader is None and not rule.names_a_winner)
         ),
-        more_testing=MoreTesting(rival, *map(float, tests[outcome])) if outcome in tests else None,
+        more_testing=_more_testing(decision.test, outcome, rival),
     )
+
+
+def _more_testing(test: FurtherTest, outcome: Outcome, rival: str | None) -> MoreTesting | None:
+    if outcome == Outcome.TIE:
+        return MoreTesting(rival, nan, nan, nan, float(test.worth))
+    if OUTCOMES[outcome].reason != Reason.SAMPLING:
+        return None
+    attacks, days, clean = (float(size or nan) for size in astuple(test.advised))
+    more = np.maximum(np.rint([attacks - test.tested.attacks, days - test.tested.days]), 0)
+    return MoreTesting(rival, attacks, clean, days, float(test.worth), *more.tolist())

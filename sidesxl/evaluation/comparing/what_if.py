@@ -11,7 +11,7 @@ from sidesxl.evaluation.comparing.verdict import costs_in
 from sidesxl.model.changes import BreakEven, Parameter, Swing, WhatIf, WinnerMap
 from sidesxl.model.environment import DRIVERS, Environment
 from sidesxl.model.study import Study
-from sidesxl.stats.annual import Exposure
+from sidesxl.stats.annual import Driver, Exposure
 from sidesxl.stats.formulas import DAYS_A_YEAR, TIE, Values
 from sidesxl.stats.optima import Floats, Indices
 
@@ -40,7 +40,8 @@ def what_if(study: Study, running: Sequence[Option], everyone: Sequence[Option])
     """The break-evens, the map and the tornado. Only the `running` options can take over."""
     environment, names = study.environment, [None, *(option.name for option in running)]
     exposure, stakes = environment.exposure, environment.stakes
-    now = np.array([exposure.blind_cost, *(option.cost for option in running)])
+    one_stays = any(option.profile.detector.stays for option in running)
+    now = np.array([np.inf if one_stays else exposure.blind_cost, *(o.cost for o in running)])
     best = int(_cheapest(now[None])[0])
 
     across = MAP_FACTORS[MAP_FACTORS * stakes.base_rate < 1]
@@ -54,7 +55,7 @@ def what_if(study: Study, running: Sequence[Option], everyone: Sequence[Option])
         moved(exposure, net_cost=MAP_FACTORS).miss * environment.in_money(1),
     )
     sweep = np.geomspace(0.01, 100, 49)
-    swept = costs_in(everyone, moved(exposure, net_cost=sweep)) - exposure.attacks * exposure.caught
+    dearer, clean_up = moved(exposure, net_cost=sweep), exposure.attacks * exposure.caught
     return WhatIf(
         cheapest=names[best],
         lead=_lead(now, best),
@@ -65,7 +66,10 @@ def what_if(study: Study, running: Sequence[Option], everyone: Sequence[Option])
         map=winner_map,
         tornado=_tornado(running, study, best) if running else (),
         cost_ratios=sweep * stakes.cost_ratio,
-        savings={o.name: 1 - swept[:, i] / swept[:, 0] for i, o in enumerate(everyone, 1)},
+        savings={
+            o.name: 1 - (o.cost_in(dearer) - clean_up) / (dearer.blind_cost - clean_up)
+            for o in everyone
+        },
     )
 
 
@@ -122,6 +126,8 @@ def _break_evens(options: Sequence[Option], axis: _Axis, best: int) -> Iterator[
 
 def _price_break_evens(options: Sequence[Option], annual: Floats, best: int) -> Iterator[BreakEven]:
     for column, option in enumerate(options, 1):
+        if option.profile.detector.stays:
+            continue
         # The break-even is a first year's price, which then rises as the contract says.
         price = option.contract.price + _lead(annual, column) / float(
             replace(option.contract, price=1.0).mean_price
@@ -146,12 +152,14 @@ def _tornado(options: Sequence[Option], study: Study, best: int) -> tuple[Swing,
         and any(o.profile.is_by_event for o in options)
     ):
         usual.append("events_per_day")
+    if any(option.performance.late for option in options):
+        usual.append("late_saves")
     ranged = {DRIVERS[key] for key, given in study.ranges if given}
     names, swings = [None, *(option.name for option in options)], []
     for key, given in study.ranges:
         if given or (key in usual and DRIVERS[key] not in ranged):
             value = environment.value_of(key)
-            top = (1 + value) / 2 if key == "base_rate" else np.inf
+            top = {"base_rate": (1 + value) / 2, "late_saves": 1}.get(key, np.inf)
             ends = given or (value / 2, min(2 * value, top))
             costs = costs_in(
                 options, environment.exposure.scaled({DRIVERS[key]: np.array(ends) / value})
@@ -167,4 +175,19 @@ def _tornado(options: Sequence[Option], study: Study, best: int) -> tuple[Swing,
                     (at_low, at_high),
                 )
             )
+    swings += _detection_swing(options, study, best)
     return tuple(sorted(swings, key=lambda swing: -abs(swing.lead[1] - swing.lead[0])))
+
+
+def _detection_swing(options: Sequence[Option], study: Study, best: int) -> list[Swing]:
+    """The lead at each 95% limit of what the cheapest detector would stop."""
+    costs = costs_in(options, study.environment.exposure.scaled({Driver.MISS: np.ones(2)}))
+    column = best or 1 + int(costs[0, 1:].argmin())
+    option, names = options[column - 1], [None, *(each.name for each in options)]
+    if not option.profile.is_measured:
+        return []
+    costs[:, column] += option.costing.up.attacks, -option.costing.down.attacks
+    ends = float(option.performance.corrected_low), float(option.performance.stoppable_high)
+    at_low, at_high = (names[each] for each in _cheapest(costs))
+    leads = _lead(costs[0], best), _lead(costs[1], best)
+    return [Swing("detection", False, ends, leads, (at_low, at_high), option.name)]

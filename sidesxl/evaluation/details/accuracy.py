@@ -56,23 +56,33 @@ def counts_of(option: Option) -> dict[str, int | None] | None:
     """The confusion matrix at the recommended setting. Days give no true negatives."""
     profile, setting = option.profile, option.choice.setting
     if seen := option.choice.observed:
-        false_alarms = round(seen.noise.alarms)
-        quiet = max(round(seen.noise.clean) - false_alarms, 0) if seen.noise.is_by_event else None
-        caught, missed = round(seen.caught), round(seen.tried - seen.caught)
-        return {"tp": caught, "fp": false_alarms, "tn": quiet, "fn": missed, "unclassified": 0}
+        noise = seen.noise
+        return {
+            "tp": round(seen.caught),
+            "fp": None if isnan(noise.alarms) else round(noise.alarms),
+            "tn": max(round(noise.clean - noise.alarms), 0) if noise.is_by_event else None,
+            "fn": round(seen.tried - seen.caught),
+            "unclassified": 0,
+            "blocked": round(seen.blocked),
+            "late": round(seen.late),
+            "false_blocks": None if isnan(noise.blocks) else round(noise.blocks),
+        }
     if not profile.is_measured or (isnan(setting.alpha) and isnan(setting.gamma)):
         return None
     fn = round(setting.gamma * profile.attacks) if profile.attacks else 0
     fp = round(setting.alpha * profile.clean) if profile.clean else 0
     tp, tn = round(profile.attacks) - fn, round(profile.clean) - fp
-    return {"tp": tp, "fp": fp, "tn": tn, "fn": fn, "unclassified": round(profile.unclassified)}
+    counts = {"tp": tp, "fp": fp, "tn": tn, "fn": fn, "unclassified": round(profile.unclassified)}
+    return {**counts, "blocked": 0, "late": 0, "false_blocks": None}
 
 
 def metrics_of(profile: Profile, counts: dict[str, int | None] | None) -> dict[str, float] | None:
     """Accuracy and the like, which need a count of true negatives."""
     if counts is None or profile.is_observed:
         return None
-    figures = confusion_metrics(**{name: float(count or 0) for name, count in counts.items()})
+    figures = confusion_metrics(
+        *(float(counts[key] or 0) for key in ("tp", "fn", "fp", "tn", "unclassified"))
+    )
     if profile.events:
         # An unscored event is already among the counts, as a silence.
         figures["nullity_rate"] = profile.unclassified / (profile.attacks + profile.clean)

@@ -18,7 +18,7 @@ from sidesxl.model.techniques import (
     techniques_of,
     techniques_under,
 )
-from sidesxl.stats.intervals import Rate
+from sidesxl.stats.intervals import Rate, independent_trials
 from sidesxl.text.names import folded
 
 Tally = Counter[tuple[tuple[Technique, ...], bool]]
@@ -71,11 +71,11 @@ def _tactic(name: str | None, tests: Tally) -> TacticResult:
 
 
 def categories_of(option: Option) -> tuple[Category, ...]:
-    """Detection on each kind of attack, the weakest first."""
+    """Detection on each kind of attack, the weakest first. An incident's steps count apart."""
     seen, events = option.choice.observed, option.profile.events
     categories: list[Category] = []
     if seen and seen.outcomes:
-        categories = _of_outcomes(seen.outcomes)
+        categories = _of_outcomes(seen.outcomes.steps or seen.outcomes)
     elif events and not option.profile.has_one_class:
         categories = _of_events(option, events)
     return tuple(sorted(categories, key=lambda category: (category.detection, category.name)))
@@ -89,7 +89,8 @@ def _of_outcomes(outcomes: Outcomes) -> list[Category]:
     for kind, first in enumerate(np.unique(kinds, return_index=True)[1]):
         if (which := (kinds == kind) & outcomes.counted).any():
             rate = outcomes.miss_rate_among(which).flipped()
-            caught, trials = int(outcomes.caught[which].sum()), outcomes.trials(which)
+            caught = int(outcomes.caught[which].sum())
+            trials = independent_trials(np.bincount(outcomes.test.clusters, which))
             categories.append(
                 Category(
                     names[first] or NO_CATEGORY,

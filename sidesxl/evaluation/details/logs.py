@@ -1,15 +1,17 @@
 """What a log or a daily count shows beyond its rates: each attack, each day, the noisiest rules."""
 
+from dataclasses import replace
 from math import inf, isnan, log, nan
 
 import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
-from sidesxl.evaluation.measuring.outcomes import AttackList, Outcomes
+from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.model.evidence import AlertTrail
 from sidesxl.model.log_results import UNDATED, Attacks, AttackSeen, Noise, NoisyRule, Timeline
-from sidesxl.model.techniques import techniques_of
+from sidesxl.model.outcomes import Ending
+from sidesxl.rules.costing import costed
 from sidesxl.stats.annual import SECONDS_A_DAY
 from sidesxl.stats.bursts import FEWEST_DAYS
 from sidesxl.text.zones import zone_of
@@ -51,6 +53,7 @@ def _each_attack(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> tup
         outcomes.delays.tolist(),
         outcomes.luck.tolist(),
         (outcomes.maybe_caught & ~outcomes.caught).tolist(),
+        [Ending(each).name.lower() for each in outcomes.endings.tolist()],
     )
     rows = enumerate(zip(outcomes.test.attacks, *columns, strict=True))
     return tuple(
@@ -66,17 +69,10 @@ def _each_attack(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> tup
             in_doubt,
             a.round,
             rules.get(position) or None,
+            ending,
         )
-        for position, (a, delay, luck, in_doubt) in rows
+        for position, (a, delay, luck, in_doubt, ending) in rows
     )
-
-
-def _steps(trail: AlertTrail, threshold: float) -> tuple[AttackSeen, ...]:
-    """Each step of the incidents apart, since only an alert on its own step catches a technique."""
-    if not any(map(techniques_of, trail.attacks)):
-        return ()
-    apart = Outcomes.logged(trail, AttackList.of(trail.attacks, merges_incidents=False), threshold)
-    return _each_attack(apart, trail, threshold)
 
 
 def attacks_of(seen: Observed, trail: AlertTrail) -> Attacks:
@@ -102,7 +98,7 @@ def attacks_of(seen: Observed, trail: AlertTrail) -> Attacks:
         recorded=int(trail.recorded.is_known.sum()) if trail.recorded else 0,
         not_run=trail.not_run,
         dispositions=trail.dispositions,
-        steps=_steps(trail, seen.threshold) if len(each) < len(trail.attacks) else (),
+        steps=_each_attack(outcomes.steps, trail, seen.threshold) if outcomes.steps else (),
     )
 
 
@@ -124,9 +120,12 @@ def noisy_rules(option: Option, seen: Observed, trail: AlertTrail) -> tuple[Nois
 
     def saving(index: int) -> float:
         # Hits that were luck are no loss, so detection falls in proportion.
-        detection = now.corrected * (1 - lost[index] / (seen.caught or 1))
-        after = exposure.cost(detection, now.false_alarms * (1 - alarms[index] / alarms.sum()))
-        return nan if option.profile.has_one_class else float(option.cost - option.charge - after)
+        stoppable = now.corrected * (1 - lost[index] / (seen.caught or 1))
+        false_alarms = now.false_alarms * (1 - alarms[index] / alarms.sum())
+        after = costed(
+            exposure, option.charge, replace(now, corrected=stoppable, false_alarms=false_alarms)
+        )
+        return float(option.cost - after.cost) if option.has_a_cost else nan
 
     return tuple(
         NoisyRule(

@@ -89,7 +89,12 @@ def profile_of(detector: Detector, evidence: Evidence, study: Study) -> Profile:
     if detector.trial:
         return _observed(detector, [], observed_trial(name, detector.trial, evidence, study))
     if detector.alerts:
-        return _observed(detector, *observed_log(detector, evidence.trails[name], study))
+        trail = evidence.trails[name]
+        levels, in_use = observed_log(detector, trail, study)
+        sign = trail.severity_sign if levels else nan
+        if detector.alerts.severity:
+            sign = 1 if detector.higher_is_attack else -1
+        return _observed(detector, levels, in_use, sign)
     if (tickets := detector.tickets) and study.environment.has_time:
         return _observed(detector, [], observed_tickets(name, tickets, evidence, study))
     if tickets:
@@ -110,15 +115,34 @@ def profile_of(detector: Detector, evidence: Evidence, study: Study) -> Profile:
     return _scored(detector, next(events for events in evidence.events if name in events.detectors))
 
 
-def _observed(detector: Detector, levels: list[Observed], in_use: Observed | None) -> Profile:
+def beside(profile: Profile, kept: Observed | None, kept_name: str) -> Profile:
+    """A detector's profile when it runs together with the one that stays.
+
+    Raises InputError unless the two met the same attacks.
+    """
+
+    def both(own: Observed) -> Observed:
+        if together := kept and own.beside(kept):
+            return together
+        raise InputError(
+            f"{profile.name}: was not tested on the same attacks as {kept_name}, which stays. Give "
+            "both their outcomes in one sheet, or their logs of one test, to show what it adds."
+        )
+
+    levels, in_use = list(map(both, profile.levels)), profile.in_use and both(profile.in_use)
+    return _observed(profile.detector, levels, in_use, profile.sign)
+
+
+def _observed(
+    detector: Detector, levels: list[Observed], in_use: Observed | None, sign: float = nan
+) -> Profile:
     any_level = in_use or levels[0]
-    has_thresholds = detector.alerts and detector.alerts.severity
     return Profile(
         detector,
         attacks=any_level.tried,
         clean=any_level.noise.clean,
         independent_attacks=any_level.trials,
-        sign=(1 if detector.higher_is_attack else -1) if has_thresholds else nan,
+        sign=sign,
         is_tuned=len(levels) > 1,
         levels=tuple(levels),
         in_use=in_use,

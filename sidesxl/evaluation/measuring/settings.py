@@ -1,6 +1,6 @@
 """A detector's best settings, each with what the evidence can vouch for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import inf, isnan, nan
@@ -9,10 +9,11 @@ import numpy as np
 
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.profile import Profile
+from sidesxl.evaluation.measuring.stopped import observed_performance
 from sidesxl.model.environment import Environment
 from sidesxl.model.evidence import Events
 from sidesxl.model.policy import Limit, Policy
-from sidesxl.rules.costing import breaks
+from sidesxl.rules.costing import breaks, effect_of
 from sidesxl.stats import formulas
 from sidesxl.stats.bursts import DailyCounts, bursty_rate
 from sidesxl.stats.crossfit import Loss, held_out
@@ -56,7 +57,9 @@ class Choices:
     min_cost: Choice
     recommended: Choice
     allowed: Settings | Curve | None = None
-    """What the recommended setting was chosen from, unless it is fixed."""
+    """What the recommended setting was chosen from, unless it is fixed or a severity."""
+    levels: tuple[Observed, ...] = ()
+    """The severities that it was chosen from, if it was."""
 
     @property
     def each(self) -> tuple[Choice, Choice, Choice]:
@@ -231,13 +234,9 @@ def _among_levels(profile: Profile, environment: Environment, bounds: _Bounds) -
         only = in_use or of_observed(profile.levels[-1], environment)
         return Choices(only, only, only)
     levels = [of_observed(level, environment) for level in profile.levels]
-    exposure = environment.exposure
     offered = Settings.of(*(level.setting for level in levels))
     able = capability(environment.stakes.base_rate, offered.alpha, offered.gamma)
-    detection, false_alarms = 1 - offered.gamma, offered.alpha * exposure.clean
-    free, limited = (
-        each.cost(detection, false_alarms) for each in (exposure.unlimited(), exposure)
-    )
+    free, limited = np.transpose([_costs(level, environment) for level in profile.levels])
     ablest, cheapest = levels[first_best(-able, free)], levels[first_best(free, -able)]
     if in_use:
         return Choices(ablest, cheapest, in_use)
@@ -245,21 +244,26 @@ def _among_levels(profile: Profile, environment: Environment, bounds: _Bounds) -
     allowed = np.flatnonzero(met) if met.any() else np.arange(len(levels))
     kept = [levels[index] for index in allowed]
     best = kept[first_best(limited[allowed], -able[allowed])]
-    hidden = _hidden_by_choosing(best, kept, exposure.cost, environment) if len(kept) > 1 else 0.0
-    return Choices(ablest, cheapest, replace(best, extra_misses=hidden), offered.take(allowed))
+    hidden = _hidden_by_choosing(best, kept, environment) if len(kept) > 1 else 0.0
+    chosen_from = tuple(profile.levels[index] for index in allowed)
+    return Choices(ablest, cheapest, replace(best, extra_misses=hidden), levels=chosen_from)
 
 
-def _hidden_by_choosing(
-    best: Choice,
-    levels: Sequence[Choice],
-    cost: Callable[[Values, Values], Values],
-    environment: Environment,
-) -> float:
+def _costs(level: Observed, environment: Environment) -> tuple[float, float]:
+    """What a severity's misses and false alarms cost with enough analysts, and with the user's."""
+    exposure, seen = environment.exposure, observed_performance(level, environment)
+    # Where nobody counted false alarms, they play no part in the choice.
+    rates = seen.stoppable, np.nan_to_num(seen.false_alarms)
+    effect = effect_of(exposure, seen, *rates)
+    return exposure.unlimited().cost(*rates), effect.cost_in(exposure, exposure.late_saves)
+
+
+def _hidden_by_choosing(best: Choice, levels: Sequence[Choice], environment: Environment) -> float:
     """The further share of attacks missed that choosing a severity on the test hid.
 
     Counts are cross-fitted as they were seen, luck included.
     """
-    seen = [level.observed for level in levels if level.observed]
+    exposure, seen = environment.exposure, [level.observed for level in levels if level.observed]
     loudest, alarms = levels[-1].alpha.value or 1.0, max(seen[-1].noise.alarms, 1.0)
     missed = np.array([1 - each.caught / each.tried for each in seen])
     luck = np.array([min(each.luck.value, 1 - 1e-9) for each in seen])
@@ -269,7 +273,7 @@ def _hidden_by_choosing(
 
     def loss(share_of_loudest: Values, miss_rate: Values) -> Values:
         detection = np.maximum(1 - miss_rate / (1 - luck), 0)
-        return cost(detection, share_of_loudest * loudest * environment.exposure.clean)
+        return exposure.cost(detection, share_of_loudest * loudest * exposure.clean)
 
     unseen = held_out(
         offered, loss, (max(round(seen[0].trials), 1), alarms), (np.empty(0), None), None

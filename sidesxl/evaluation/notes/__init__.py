@@ -14,11 +14,15 @@ __all__ = ["detector_notes", "study_notes"]
 
 
 def detector_notes(
-    option: Option, result: DetectorResult, trail: AlertTrail | None, policy: Policy | None
+    option: Option,
+    compared: Option,
+    result: DetectorResult,
+    trail: AlertTrail | None,
+    policy: Policy | None,
 ) -> tuple[Note, ...]:
-    """Every warning about one detector, the most serious first."""
+    """A detector's warnings, the most serious first. `compared` includes any that stays."""
     notes = [
-        *fitness_notes(option, result, policy),
+        *fitness_notes(compared, result, policy),
         *log_notes(result, trail),
         *evidence_notes(option, result),
         *setting_notes(option, result),

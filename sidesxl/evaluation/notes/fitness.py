@@ -54,7 +54,7 @@ def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None)
         yield Note(
             NoteCode.WORSE_THAN_CHANCE, f"{name} does worse than chance{how}. Check {check}."
         )
-    elif not result.standing.pays:
+    elif option.has_a_cost and not result.standing.pays:
         yield _why_it_does_not_pay(option, result)
     yield from _capacity(option, result)
     yield from (
@@ -120,10 +120,8 @@ def _contradiction(name: str, claim: Claim) -> Note:
 
 def _why_it_does_not_pay(option: Option, result: DetectorResult) -> Note:
     environment, costing = option.environment, option.costing
-    blind = environment.exposure.blind_cost * (1 - TIE)
-    noise = environment.exposure.parts(
-        0, option.performance.false_alarms, costing.share_read
-    ).false_alarms
+    blind = (option.kept.cost if option.kept else environment.exposure.blind_cost) * (1 - TIE)
+    noise = costing.parts.false_alarms
     if noise > environment.exposure.at_stake:
         why = (
             f"its false alarms alone cost {amount(noise, environment)}, which is more than "
@@ -148,7 +146,7 @@ def _why_it_does_not_pay(option: Option, result: DetectorResult) -> Note:
 def _capacity(option: Option, result: DetectorResult) -> Iterator[Note]:
     environment, exposure, free = option.environment, option.environment.exposure, option.unlimited
     saving, read = capacity_cost(option), result.standing.share_read
-    needed = float(exposure.alerts(free.detection, free.false_alarms))
+    needed = float(exposure.alerts(free.stoppable, free.false_alarms))
     staffing = f"Room for {counted(rounded(needed), 'alert')} a day"
     if environment.minutes_per_alert:
         staffing = (

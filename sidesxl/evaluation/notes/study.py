@@ -71,7 +71,7 @@ def _doubts(study: Study) -> Iterator[Note]:
 
 def _is_swamped_by_repeats(option: Option) -> bool:
     alerts, exposure = option.profile.detector.alerts, option.environment.exposure
-    noise = exposure.parts(0, option.performance.false_alarms, 1).false_alarms
+    noise = exposure.parts(0, option.performance.false_alarms).false_alarms
     return bool(alerts and not alerts.group_seconds and noise > exposure.at_stake)
 
 

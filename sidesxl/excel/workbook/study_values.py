@@ -70,10 +70,9 @@ def _own_words(trial: Trial) -> dict[str, tuple[str, ...]]:
 def _as_judged(result: Result, names: Container[str]) -> AttackTable:
     """A block of rows for each test. A detector has not run the attacks of another block."""
     tests: dict[tuple[Attack, ...], dict[str, Outcomes]] = defaultdict(dict)
-    merges = bool(result.study.environment.attacks_per_year)
     for found in result.detectors:
         if found.name in names and (card := found.scorecard):
-            tests[card.attacks][found.name] = Outcomes.recorded(card, merges)
+            tests[card.attacks][found.name] = Outcomes.recorded(card, result.study)
     table = AttackTable([], [], {name: [] for seen in tests.values() for name in seen})
     for seen in tests.values():
         attacks = next(iter(seen.values())).test.attacks

@@ -24,6 +24,8 @@ from sidesxl.text.figures import figure, money, one_in, percent, rounded, short_
 
 _RANGE_ENDS = {"Low value": "#c9dceb", "High value": "#14507a"}
 _PARAMETERS = {
+    "detection": "Share of the loss stopped",
+    "late_saves": "What a late catch saves",
     "attacks_per_year": "Attacks a year",
     "analyst_hourly_cost": "An analyst's hour",
     "base_rate": "Base rate",

@@ -58,7 +58,7 @@ class Windows:
         assert truth.period
         start, end = map(microseconds, truth.period)
         self._calendar = Calendar(start, end, zone, "truth")
-        windows = [w if uses_outcomes else replace(w, caught=None) for w in tests.windows]
+        windows = [w if uses_outcomes else replace(w, ending=None) for w in tests.windows]
         reasons = [reason_to_set_aside(window, truth.period, is_audit) for window in windows]
         self.accounts = tests.accounts(reasons)
         self._not_run = reasons.count(NOT_RUN)
@@ -98,7 +98,7 @@ class Windows:
         calendar, own = self._calendar, self._own
         log.put_in_order()
         alerts = log.alerts
-        refuse_unmatchable(log, [w.target for w in self._trials if w.caught is None])
+        refuse_unmatchable(log, [w.target for w in self._trials if w.ending is None])
         times, scores = alerts["time"].to_numpy(), alerts["score"].to_numpy()
         matches, same_technique = self._channels.matches(alerts)
         owners, in_doubt = self._owners(matches, same_technique, scores)
@@ -114,7 +114,7 @@ class Windows:
         log.count_as_unused(pl.Series(is_beside), "during an attack, but on other machines")
         is_false = is_stray & ~is_real & ~is_beside
         gaps = Pulse(calendar, raised[is_stray], raised[in_period], self._blind).outages()
-        is_matched = np.array([window.caught is None for window in self._trials], bool)
+        is_matched = np.array([window.ending is None for window in self._trials], bool)
         controls = ControlWindows(
             self._targets, (self._starts, self._reach_ends), calendar, gaps | self._blind
         ).controls(own[is_matched[: len(own)]], matches, scores, is_stray)
@@ -164,19 +164,17 @@ class Windows:
 
     def _sightings(self, alerts: pl.DataFrame, trial: Narrow) -> tuple[Sightings, Recorded | None]:
         """The tests' first alerts, and their recorded outcomes, which no alert overturns."""
-        is_caught, is_missed = (
-            np.array([window.caught is value for window in self._trials], bool)
-            for value in (True, False)
-        )
+        is_known = np.array([window.ending is not None for window in self._trials], bool)
+        endings = np.array([window.ending or 0 for window in self._trials], np.intp)
+        is_caught, is_missed = endings > 0, is_known & (endings == 0)
         columns = pl.selectors.by_name("time", "raised", "rule", "score", require_all=False)
         counts = np.r_[~is_missed, False][trial]
         sightings = sightings_of(
             alerts.select(columns).filter(counts).with_columns(attack=trial[counts]),
             self._starts[self._own],
         )
-        is_known = is_caught | is_missed
         is_caught[sightings.attack] = False
-        return sightings, Recorded(is_known, is_caught) if is_known.any() else None
+        return sightings, Recorded(is_known, endings, is_caught) if is_known.any() else None
 
     def _owners(
         self, matches: Matches, same_technique: Matches, scores: Floats

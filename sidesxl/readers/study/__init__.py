@@ -33,7 +33,7 @@ def read_study(
     source, given, locate = _parsed(path, problems)
     with problems.gathering():
         keys, responses = completed(validated(given, locate), path.absolute().parent)
-        environment = _with_slots_a_day(keys)
+        environment = _completed_environment(keys)
         problems += refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()
     return Study(
@@ -49,6 +49,7 @@ def read_study(
         tender=keys.tender,
         untested=tuple(detector for detector in keys.detector if detector.bid == BidKind.UNTESTED),
         responses=tuple(responses),
+        threats=keys.threat,
     )
 
 
@@ -61,7 +62,7 @@ def load_rules(path: Path) -> Study:
         keys = validated(rest, locate, RulesKeys)
         if not keys.tender:
             raise InputError(f"{path.name}: has no tender. See 'sidesxl new --example tender'.")
-        environment = _with_slots_a_day(keys)
+        environment = _completed_environment(keys)
         problems += rules_refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()
     return Study(
@@ -105,9 +106,9 @@ def _naming(path: Path) -> Naming:
     return lambda key: f"'{inputs()[key].label}'"
 
 
-def _with_slots_a_day(keys: StudyKeys) -> Environment:
-    """In a study of alerts, a base rate with no traffic beside it is a share of the slots."""
-    environment, truth = keys.environment, keys.truth
+def _completed_environment(keys: StudyKeys) -> Environment:
+    """The environment with what the threats give, and with a log's slots as its traffic."""
+    environment, truth = keys.environment.facing(keys.threat), keys.truth
     if truth and truth.windows and environment.base_rate and not environment.events_per_day:
         return environment.model_copy(update={"events_per_day": truth.slots_a_day})
     return environment

@@ -19,6 +19,7 @@ from sidesxl.text.names import folded
 
 Naming = Callable[[str], str]
 """What the user sees a dotted key called."""
+_SUMMARIES: dict[str, Callable[[Any], float]] = {"count": len, "sum": sum}
 _KEY = r"\{(.*?)\}"
 
 
@@ -32,9 +33,10 @@ class _Typed:
 
     def _value(self, key: str) -> Any:
         value: Any = self.keys
-        for part in key.replace("detector.", f"detector.{self.index}.").split("."):
+        for part in re.sub(r"^(detector|threat)\.", rf"\1.{self.index}.", key).split("."):
             if isinstance(value, tuple):
-                value = len(value) if part == "count" else value[int(part)]
+                summary = _SUMMARIES.get(part)
+                value = summary(value) if summary else value[int(part)]
             else:
                 value = getattr(value, part, None)
         return value
@@ -50,8 +52,11 @@ class _Typed:
         *earlier, own = (folded(d.name) for d in self.keys.detector[: self.index + 1])
         return earlier.count(own)
 
-    def earlier_incumbents(self) -> int:
-        return sum(detector.incumbent for detector in self.keys.detector[: self.index])
+    def earlier(self, key: str) -> int:
+        return sum(replace(self, index=index).has(key).item() for index in range(self.index))
+
+    def anywhere(self, key: str) -> np.bool_:
+        return np.bool_(replace(self, index=len(self.keys.detector)).earlier(key))
 
     def counts_the_truths_events(self) -> np.bool_:
         truth = self.keys.truth
@@ -68,6 +73,8 @@ def refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Naming) -
     """Each reason to refuse the study, with its place in the file."""
     typed = _Typed(keys, assumed)
     found = list(_applying(refusals.OF_THE_ENVIRONMENT, typed))
+    for index in range(len(keys.threat)):
+        found += _applying(refusals.OF_A_THREAT, replace(typed, index=index))
     if not found:
         found += _applying(refusals.OF_WHAT_FOLLOWS, typed)
     for index, detector in enumerate(keys.detector):
@@ -88,7 +95,7 @@ def _applying(rules: Sequence[Refusal], typed: _Typed) -> Iterator[tuple[Place, 
     for rule in rules:
         if rule.applies(typed):
             section, *rest = rule.key.split(".")
-            index = [typed.index] if section == "detector" else []
+            index = [typed.index] if section in ("detector", "threat") else []
             yield (section, *index, *rest), rule.message
 
 

@@ -50,7 +50,9 @@ QUESTIONS = {
 }
 """The questions on Start, by key. The range of losses takes the answer's cell and the next."""
 
-WORD_LISTS = _keys("detector.trial", "caught_words missed_words ignored_words")
+WORD_LISTS = _keys(
+    "detector.trial", "caught_words blocked_words late_words missed_words ignored_words"
+)
 RANGES = tuple(f"ranges.{name}" for name in Ranges.model_fields)
 SETTING_HEADINGS = ("Setting", "Value", "Lowest believable", "Highest believable")
 LIMITS = _keys(
@@ -61,6 +63,9 @@ LIMITS = _keys(
 FORMS = {
     ENVIRONMENT: {
         "Contract and clean-up": _keys("environment", "contract_years discount_rate caught_cost"),
+        "Late alerts and false blocks": _keys(
+            "environment", "in_time_minutes late_saves false_block_cost"
+        ),
         "How sure are you? A clear winner must win throughout your ranges": RANGES,
         "The paper's terms, for evidence that counts events": _keys(
             "environment",

@@ -14,7 +14,7 @@ import polars as pl
 from sidesxl.errors import InputError, NoEvidenceError, did_you_mean
 from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, Attack, RowAccount, Scorecard
 from sidesxl.model.log_keys import Truth
-from sidesxl.model.outcomes import AttackOutcome, OutcomeWords, outcome_key
+from sidesxl.model.outcomes import AttackOutcome, Ending, OutcomeWords, outcome_key
 from sidesxl.model.table_keys import LATEST
 from sidesxl.progress import Progress
 from sidesxl.readers.table import ROW, TableReader
@@ -48,7 +48,7 @@ class Window:
     attack: Attack
     target: Target
     file: int
-    caught: bool | None
+    ending: Ending | None
     """The recorded outcome, or None."""
     set_aside: str | None
     """Why it does not count, if so. Its alerts are still no false alarms."""
@@ -65,7 +65,7 @@ class Tests:
     @property
     def has_outcomes(self) -> bool:
         """Whether any test has a recorded outcome."""
-        return any(window.caught is not None for window in self.windows)
+        return any(window.ending is not None for window in self.windows)
 
     def accounts(self, reasons: Sequence[str | None]) -> list[RowAccount]:
         """Each file's account of its rows, given each test's reason, if any, to be set aside."""
@@ -80,9 +80,9 @@ class Tests:
         kept = [w for w, why in zip(self.windows, reasons, strict=True) if why in (None, NOT_RUN)]
         return Scorecard(
             tuple(window.attack for window in kept),
-            caught=np.array([bool(window.caught) for window in kept], bool),
+            endings=np.array([window.ending or 0 for window in kept], np.intp),
             counted=np.array([not window.set_aside for window in kept], bool),
-            blank=sum(window.caught is None and not window.set_aside for window in kept),
+            blank=sum(window.ending is None and not window.set_aside for window in kept),
         )
 
 
@@ -94,7 +94,7 @@ def reason_to_set_aside(
     A recorded outcome needs no log, so only an audit holds it to the period.
     """
     start = window.attack.start
-    if period and (is_audit or window.caught is None):
+    if period and (is_audit or window.ending is None):
         if not start:
             return window.set_aside or "has no time"
         if not period[0] <= start < period[1]:
@@ -196,7 +196,7 @@ def _windows(rows: list[dict[str, Any]]) -> list[Window]:
             ),
             row["target"],
             row["file"],
-            {AttackOutcome.CAUGHT: True, AttackOutcome.MISSED: False}.get(row["outcome"]),
+            None if row["outcome"] in (None, AttackOutcome.IGNORED) else row["outcome"].ending,
             NOT_RUN if row["outcome"] is AttackOutcome.IGNORED else None,
         )
         for row, name, kind, incident, technique, round_name in zip(rows, *described, strict=True)

@@ -65,7 +65,7 @@ def scorecard_beside_tickets(study: Study, tests: Tests) -> tuple[Scorecard, lis
         )
     reasons = [
         reason_to_set_aside(window, study.period, is_audit=True)
-        or ("has no recorded outcome" if window.caught is None else None)
+        or ("has no recorded outcome" if window.ending is None else None)
         for window in tests.windows
     ]
     return tests.scorecard(reasons), tests.accounts(reasons)

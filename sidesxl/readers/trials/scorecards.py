@@ -34,10 +34,11 @@ def scorecard_of(attacks: tuple[Attack, ...], cells: Sequence[str], trial: Trial
     """A detector's scorecard from its outcomes, each of which must be a known word or empty."""
     words = OutcomeWords(trial)
     meanings = {cell: words.meaning(cell) for cell in set(cells)}
+    endings = {cell: meaning.ending for cell, meaning in meanings.items()}
     blanks = {cell for cell in meanings if not outcome_key(cell)}
     return Scorecard(
         attacks,
-        caught=np.array([meanings[cell] is AttackOutcome.CAUGHT for cell in cells], bool),
+        endings=np.array([endings[cell] for cell in cells], np.intp),
         counted=np.array([meanings[cell] is not AttackOutcome.IGNORED for cell in cells], bool),
         blank=sum(cell in blanks for cell in cells),
     )
@@ -54,7 +55,7 @@ def inline_scorecard(detector: str, trial: Trial) -> Scorecard:
     if problems:
         raise InputError(*list(problems.values())[:_MOST_PROBLEMS])
     places = [f"Attack {number + 1}" for number in range(len(trial.outcomes))]
-    lists = trial.attacks, trial.categories, (), trial.techniques
+    lists = trial.attacks, trial.categories, trial.incidents, trial.techniques
     columns = (texts or [None] * len(places) for texts in lists)
     return scorecard_of(attacks_described(places, columns, detector), trial.outcomes, trial)
 
@@ -75,8 +76,9 @@ def paired(scorecards: Mapping[str, Scorecard]) -> dict[str, Scorecard]:
         attacks = tuple(map(_merged, zip(*listed, strict=True)))
         for detector, order in rows.items():
             card = scorecards[detector]
+            minutes = None if card.minutes is None else card.minutes[order]
             result[detector] = Scorecard(
-                attacks, card.caught[order], card.counted[order], card.blank
+                attacks, card.endings[order], card.counted[order], card.blank, minutes
             )
     return result
 

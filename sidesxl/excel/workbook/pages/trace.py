@@ -164,7 +164,7 @@ class _Steps:
         of_total = "(19), moved by what (21) to (24) would change. The two effects add as squares."
         return [
             _Row("It catches at least", self.limit(seen.corrected_low), "share", of_share),
-            _Row("and at most", self.limit(seen.detection_high), "share", ""),
+            _Row("and at most", self.limit(seen.stoppable_high), "share", ""),
             _Row("False alarms a day are at least", fewest, "figure", of_noise),
             _Row("and at most", most, "figure", ""),
             _Row("The total is at least", self.limit(prices.low), "total", of_total),

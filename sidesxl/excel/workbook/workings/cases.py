@@ -58,7 +58,7 @@ class OfferColumns:
         # Exposure.share_read, with no IF.
         alerts, capacity = situation.alerts(detection, false_alarms), situation.capacity
         share_read = capacity / (capacity + (alerts > capacity) * (alerts - capacity))
-        return charge + situation.parts(detection, false_alarms, share_read).total
+        return charge + situation.parts(share_read * detection, share_read * false_alarms).total
 
     def over(self, formula: Callable[["OfferColumns"], Cell]) -> Cell:
         """A formula over the list, which skips the settings' rows if none is used, for speed."""

@@ -33,7 +33,7 @@ def caveats(judged: Judged, is_retuned: Cell) -> Iterator[Line]:
     yield from _claims(judged)
     at = _first(judged, "Is blind to a kind", blind_to != "")
     overall, kinds = (
-        percent(pick(judged.seen.detection, at), 2),
+        percent(pick(judged.seen.stoppable, at), 2),
         joined("none in ", pick(blind_to, at)),
     )
     yield _finding(judged, at, NoteCode.WEAK_CATEGORY, overall=overall, kinds=kinds)
@@ -78,7 +78,7 @@ def _claims(judged: Judged) -> Iterator[Line]:
         alpha * given.assumed.exposure.clean < fewest
     )
     for rate, is_wrong, measured in (
-        ("detection", detection > seen.detection_high, seen.detection),
+        ("detection", detection > seen.stoppable_high, seen.stoppable),
         ("false_alarms_per_day", is_louder, seen.false_alarms),
         ("alpha", flags_more, options["alpha"]),
     ):
@@ -99,7 +99,7 @@ def _capacity(judged: Judged) -> Line:
     at = _first(judged, "Raises more alerts than can be read", share_read < 1)
     rates, read = (pick(seen.corrected, at), pick(seen.false_alarms, at)), pick(share_read, at)
     alerts = judged.work.figure("Its alerts a day", assumed.exposure.alerts(*rates))
-    all_read = pick(judged.prices.charge, at) + assumed.exposure.parts(*rates, 1).total
+    all_read = pick(judged.prices.charge, at) + assumed.exposure.parts(*rates).total
     all_read = judged.work.figure("Its cost if all were read", all_read)
     staffed = joined("With the staff to read them all, it would cost ", money(all_read), " a year.")
     return _finding(

@@ -12,7 +12,13 @@ from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.model.performance import UNPAIRED, Paired
 from sidesxl.readers.study import layout
 from sidesxl.rules.costing import catch_margin
-from sidesxl.stats.bursts import FEWEST_DAYS, Totals, difference_margin, likeness_of_a_difference
+from sidesxl.stats.bursts import (
+    FEWEST_DAYS,
+    Totals,
+    difference_margin,
+    likeness_of_a_difference,
+    unseen_share,
+)
 
 
 @dataclass(frozen=True)
@@ -183,6 +189,7 @@ def _on_days(
             squares.either_way(second),
             count,
             likeness_of_a_difference(likeness, likeness.at(second)),
+            unseen_share(count),
         )
         stormy = seen.plus_a_day(worst.against(second))
         paired = difference_margin(seen, stormy, total + total.at(second))

@@ -1,6 +1,7 @@
 """Each option's two rates with their limits: attacks caught, and false alarms a day."""
 
-from dataclasses import fields
+from dataclasses import MISSING, fields, replace
+from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.grid import Grid
@@ -9,7 +10,7 @@ from sidesxl.excel.workbook.workings.frame import READY
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
 from sidesxl.model.performance import Performance
 from sidesxl.stats import formulas
-from sidesxl.stats.bursts import FEWEST_DAYS, Totals, rate_limits
+from sidesxl.stats.bursts import FEWEST_DAYS, Totals, rate_limits, unseen_share
 from sidesxl.stats.intervals import rate_high, rate_low
 
 _SOURCES = "1 none, 2 a trial, 3 counts, 4 stated rates, 5 its best setting, 6 Stored"
@@ -114,7 +115,9 @@ def performance_of(options: Grid, given: GivenInCells) -> Performance:
         is_counted, rate_high(detection, trials), xl.MIN(detection + stored.of("detection_up"), 1)
     )
     low, high = table.add("Fewest caught", low), table.add("Most caught", high)
-    return _best_case(table, Performance(detection, high, corrected, low, noise, *limits))
+    return _best_case(
+        table, Performance(detection, high, corrected, low, noise, limits[0], limits[1])
+    )
 
 
 def _limits_over_days(table: Grid, detectors: Grid) -> tuple[Cell, Cell]:
@@ -126,6 +129,7 @@ def _limits_over_days(table: Grid, detectors: Grid) -> tuple[Cell, Cell]:
         detectors["day_squares"],
         daily,
         detectors["day_likeness"],
+        table.add("Share of a week that may be unseen", unseen_share(table["days"])),
     )
     stormy = seen.plus_a_day(detectors["worst_day"])
     with_worst_day = Totals(
@@ -143,19 +147,19 @@ def _limits_over_days(table: Grid, detectors: Grid) -> tuple[Cell, Cell]:
 def _best_case(table: Grid, seen: Performance) -> Performance:
     """A test that lacks attacks or normal traffic gives its best case, with no margins."""
     is_measurable = table["is_measurable"]
-    return Performance(
-        *(
-            table.add_at_once(
-                f"As used: {field.name.replace('_', ' ')}",
-                xl.IF(
-                    is_measurable,
-                    getattr(seen, field.name),
-                    seen.false_alarms_low if "false_alarms" in field.name else seen.detection_high,
-                ),
-            )
-            for field in fields(Performance)
+    used: dict[str, Any] = {
+        field.name: table.add_at_once(
+            f"As used: {field.name.replace('_', ' ')}",
+            xl.IF(
+                is_measurable,
+                getattr(seen, field.name),
+                seen.false_alarms_low if "false_alarms" in field.name else seen.stoppable_high,
+            ),
         )
-    )
+        for field in fields(Performance)
+        if field.default is MISSING
+    }
+    return replace(seen, **used)
 
 
 def restate(options: Grid, given: GivenInCells, measures: Measures) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.cell import Cell, as_cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.workings.cases import OfferColumns
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
@@ -16,8 +16,8 @@ from sidesxl.readers.study import layout
 from sidesxl.rules.costing import Costing, breaks, costed
 from sidesxl.rules.decision import Decision, Options, decide
 from sidesxl.rules.further_testing import Sizes
-from sidesxl.rules.ranges import CASES, range_factors
-from sidesxl.stats.annual import Parts
+from sidesxl.rules.ranges import CASES, CaseCosts, range_factors
+from sidesxl.stats.annual import Driver, Parts
 from sidesxl.stats.prices import Contract
 
 
@@ -48,7 +48,7 @@ def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced
     yearly = work.column("Price and set-up a year", contract.mean_price + contract.yearly_setup)
     charge = work.column("The same, if prices can count", yearly * given.assumed.has_money)
     costing = costed(exposure, charge, seen, work.column)
-    parts = exposure.parts(seen.corrected, seen.false_alarms, costing.share_read)
+    parts = costing.parts
     return Priced(
         contract,
         yearly,
@@ -112,17 +112,18 @@ def decided(
         is_worse_than_chance=options["is_worse_than_chance"],
         shows_nothing=work.column("Luck explains its result", stored.of("shows_nothing", False)),
         has_a_price=work.column("Has a price", prices.yearly > 0),
+        stays=work.column("Stays", row < 0),
         costing=prices.costing,
         sizes=Sizes(options["trials"], options["days"], options["clean"]),
     )
     cases = list(_cases(work, given, offers, prices.costing.cost))
     assumed = given.assumed
-    return decide(work, table, assumed.exposure, assumed.has_money, paired, cases)
+    return decide(work, table, assumed.exposure, assumed.has_money, as_cell(False), paired, cases)
 
 
 def _cases(
     work: CellWorkings, given: GivenInCells, offers: OfferColumns, cost: Cell
-) -> Iterator[tuple[str, Cell]]:
+) -> Iterator[CaseCosts]:
     """Each option's cost at each end of each range, and at each corner of them all."""
     ends = range_factors(
         lambda key, end: given.number(f"ranges.{key}.{end}"), lambda key: RANGED[key](given)
@@ -152,7 +153,16 @@ def _cases(
         for name in names
     }
     blind = table.add("Cost with no detector", replace(scaled, **columns).blind_cost)
+    stake = table.add(
+        "Loss at stake, as a factor",
+        replace(scaled, **columns).at_stake / given.assumed.exposure.at_stake,
+    )
+    noise = table.add(
+        "False alarms, as a factor", moved[Driver.FALSE_ALARM] * moved[Driver.TRAFFIC]
+    )
     for index, case in enumerate(CASES):
         situation = replace(scaled, **{name: column.at(index) for name, column in columns.items()})
         there = xl.IF(row == 0, blind.at(index), offers.least_of(row, situation))
-        yield case.name, xl.IF(is_moved.at(index), there, cost)
+        yield CaseCosts(
+            case.name, xl.IF(is_moved.at(index), there, cost), stake.at(index), noise.at(index)
+        )

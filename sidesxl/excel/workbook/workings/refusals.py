@@ -86,8 +86,11 @@ class GivenInCells:
 
     def number(self, key: str) -> Cell:
         counted = {"detector.incumbent": "is_incumbent", f"{layout.BY_DAY}.count": "day_count"}
+        counted[f"{layout.BY_DAY}.sum"] = "day_total"
         if key in counted:
             return self.detectors[counted[key]]
+        if key.startswith("detector.") and key not in self.detectors.columns:
+            return as_cell(0)
         return xl.N(self.detectors[key]) if key.startswith("detector.") else self.basis.numbers[key]
 
     def _earlier(self, condition: Cell) -> Cell:
@@ -98,8 +101,13 @@ class GivenInCells:
         key = self.detectors["key"]
         return self._earlier(key.all == key)
 
-    def earlier_incumbents(self) -> Cell:
-        return self._earlier(self.detectors["is_incumbent"].all)
+    def earlier(self, key: str) -> Cell:
+        return (
+            self._earlier(self.detectors["is_incumbent"].all) if "incumbent" in key else as_cell(0)
+        )
+
+    def anywhere(self, key: str) -> Cell:
+        return as_cell(False)
 
     def counts_the_truths_events(self) -> Cell:
         if not self._truth:
@@ -115,7 +123,7 @@ class _AtOnce:
         table = given.detectors
         self._given, self._table, self.assumed = given, table, given.assumed
         self._namesakes = table.add("Earlier ones of its name", given.namesakes())
-        self._incumbents = table.add("Earlier ones in use", given.earlier_incumbents())
+        self._incumbents = table.add("Earlier ones in use", given.earlier("detector.incumbent"))
 
     def has(self, key: str) -> Cell:
         return self._given.has(key).spreading
@@ -128,8 +136,11 @@ class _AtOnce:
     def namesakes(self) -> Cell:
         return self._namesakes.spreading
 
-    def earlier_incumbents(self) -> Cell:
-        return self._incumbents.spreading
+    def earlier(self, key: str) -> Cell:
+        return self._incumbents.spreading if "incumbent" in key else as_cell(0)
+
+    def anywhere(self, key: str) -> Cell:
+        return self._given.anywhere(key)
 
     def counts_the_truths_events(self) -> Cell:
         return self._given.counts_the_truths_events()

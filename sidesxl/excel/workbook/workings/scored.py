@@ -16,6 +16,8 @@ from sidesxl.readers.study import layout
 UNKNOWN, CAUGHT, MISSED, NOT_RUN, EMPTY = range(5)
 _CODES = {
     AttackOutcome.CAUGHT: CAUGHT,
+    AttackOutcome.BLOCKED: CAUGHT,
+    AttackOutcome.LATE: CAUGHT,
     AttackOutcome.MISSED: MISSED,
     AttackOutcome.IGNORED: NOT_RUN,
 }

@@ -61,7 +61,7 @@ def put_into_words(judged: Judged) -> None:
         key: figures.add(f"Template: {key}", joined(column.of(row), ""))
         for key, column in columns.items()
     }
-    by_event = (decision.test.days == 0) & (own["advice_by_event"] != "")
+    by_event = (decision.test.advised.days == 0) & (own["advice_by_event"] != "")
     blanks = {blank: figures.add(f"In place of {blank}", text) for blank, text in _blanks(judged)}
 
     def substituted(template: Cell) -> Cell:
@@ -106,7 +106,7 @@ def _blanks(judged: Judged) -> Iterator[tuple[str, Cell]]:
     """What fills each blank of a verdict. Names come last, lest they be taken for blanks."""
     decision = judged.decision
     for size in ("attacks", "days", "clean"):
-        yield size, xl.FIXED(getattr(decision.test, size), 0)
+        yield size, xl.FIXED(getattr(decision.test.advised, size), 0)
     yield "regret", _amount(judged, decision.worst_regret)
     assumption: Cell | str = ""
     for driver, words in ASSUMPTIONS.items():

@@ -166,10 +166,10 @@ def _facts(detector: Detector, found: DetectorResult, result: Result) -> dict[st
         "clean": (tested and tested.clean) or 0,
         "in_use": detector.threshold,
         "threshold": found.recommended.threshold,
-        "gamma": 1 - seen.detection,
+        "gamma": 1 - seen.stoppable,
         "noise": seen.false_alarms / unit,
-        "detection_up": seen.detection_high - seen.detection,
-        "hidden": seen.detection - seen.corrected,
+        "detection_up": seen.stoppable_high - seen.stoppable,
+        "hidden": seen.stoppable - seen.corrected,
         "detection_down": seen.corrected - seen.corrected_low,
         "noise_down": (seen.false_alarms - seen.false_alarms_low) / unit,
         "noise_up": (seen.false_alarms_high - seen.false_alarms) / unit,
@@ -188,7 +188,7 @@ def _margins(result: Result, options: list[int], table: Grid) -> tuple[Cell, Cel
     units = np.array([_unit(result.detectors[option - 1], result) for option in options])
     among = np.ix_(options, options)
     matrices = {
-        "Margin on attacks": result.paired.detection[among],
+        "Margin on attacks": result.paired.stoppable[among],
         "Margin on false alarms": result.paired.false_alarms[among] / units[:, None],
     }
     areas = []

@@ -1,0 +1,137 @@
+"""The share of the loss that a detector would stop, as the rules of the verdict take it."""
+
+from dataclasses import astuple, dataclass, replace
+from math import nan
+
+import numpy as np
+
+from sidesxl.evaluation.measuring.attacks_and_days import FalseAlarmCount, Observed
+from sidesxl.evaluation.measuring.outcomes import shares_of_the_stake, stands_for
+from sidesxl.model.environment import Environment
+from sidesxl.model.evidence import Events
+from sidesxl.model.outcomes import Ending
+from sidesxl.model.performance import Blocking, BusyDays, Performance
+from sidesxl.model.study import Study
+from sidesxl.stats.intervals import Rate, independent_trials
+from sidesxl.stats.optima import Floats
+
+
+@dataclass(frozen=True)
+class Stoppable:
+    """What a detector would stop of some attacks' loss, if analysts read every alert."""
+
+    share: Rate
+    trials: float
+    """The independent trials behind the share, or NaN for a claim."""
+    by_blocks: float = 0.0
+    """The part of that share which comes from blocks."""
+    late: float = 0.0
+    """The share of the loss on which it alerts late."""
+    tests: int = 0
+    """For one threat: the tests that stand for it, and in `caught` those that were caught."""
+    caught: int = 0
+
+
+def stoppable_of(
+    seen: Observed, environment: Environment, weights: Floats | None = None
+) -> Stoppable:
+    """What an observed detector would stop of the loss at stake, or of these weighted attacks'."""
+    if not seen.tried:
+        return Stoppable(Rate(nan, nan, nan), 0)
+    if outcomes := seen.outcomes:
+        weights = outcomes.weights if weights is None else weights
+        endings = np.bincount(outcomes.endings, weights, len(Ending)) / weights.sum()
+        blocked, late = endings[Ending.BLOCKED], endings[Ending.LATE]
+        saved = float(np.average(outcomes.saved, weights=weights))
+        share = outcomes.loss_among(weights).flipped()
+        trials = outcomes.test.trials(outcomes.saved, weights)
+    else:
+        blocked, late, trials = seen.blocked / seen.tried, seen.late / seen.tried, seen.tried
+        lost = seen.tried - seen.caught + (1 - environment.late_saves) * seen.late
+        share = Rate.seen(lost / seen.tried, trials).flipped()
+        saved = share.value
+    return Stoppable(share, trials, float(min(blocked / (saved or 1), 1)), float(late))
+
+
+def against_threats(seen: Observed, study: Study) -> list[Stoppable]:
+    """What an observed detector would stop of each threat's loss."""
+    if not (outcomes := seen.outcomes):
+        return [stoppable_of(seen, study.environment)] * len(study.threats)
+    found = []
+    tests = outcomes.test.tests_of_threats(outcomes.counted)
+    for own, used in zip(outcomes.test.of_each_threat, tests, strict=True):
+        each, own = (
+            stoppable_of(seen, study.environment, used.astype(float)),
+            own & outcomes.counted,
+        )
+        found.append(replace(each, tests=int(own.sum()), caught=int(outcomes.caught[own].sum())))
+    return found
+
+
+def scored_against_threats(
+    events: Events, name: str, threshold: float, study: Study
+) -> tuple[Stoppable, list[Stoppable]]:
+    """What a detector of scored events would stop of the loss at stake, and of each threat's."""
+    assert events.categories is not None
+    scores, counts = events.attacks_of(name)
+    counts = np.ones(len(scores)) if counts is None else counts
+    is_caught = scores >= threshold
+
+    def among(weights: Floats) -> Stoppable:
+        trials = weights.sum() ** 2 / (weights**2 / np.maximum(counts, 1e-100)).sum()
+        if events.incidents is not None:
+            trials = independent_trials(np.bincount(events.incidents, weights))
+        missed = float(np.average(~is_caught, weights=weights))
+        return Stoppable(Rate.seen(missed, trials).flipped(), float(trials))
+
+    found, overall = [], np.zeros(len(scores))
+    for threat, share in zip(study.threats, shares_of_the_stake(study), strict=True):
+        own = counts * stands_for(threat, events.category_names)[events.categories]
+        used = own if own.any() else counts
+        found.append(
+            replace(among(used), tests=round(own.sum()), caught=round(own[is_caught].sum()))
+        )
+        overall += share * used / used.sum()
+    return among(overall), found
+
+
+def observed_performance(
+    seen: Observed, environment: Environment, hidden: float = 0
+) -> Performance:
+    """The rates of a detector that was counted in attacks and days.
+
+    `hidden` is the further share of attacks missed that choosing its setting on the test hid.
+    """
+    stoppable, noise, exposure = stoppable_of(seen, environment), seen.noise, environment.exposure
+    share, a_day = stoppable.share, exposure.clean if noise.is_by_event else 1
+    by_blocks = Rate(0.0, 0.0, 0.0)
+    if stoppable.by_blocks:
+        by_blocks = Rate.seen(stoppable.by_blocks, max(stoppable.trials * share.value, 1))
+    return Performance(
+        share.value,
+        share.high,
+        max(share.value - hidden, 0),
+        max(share.low - hidden, 0),
+        noise.rate.value * a_day,
+        noise.rate.low * a_day,
+        noise.rate.high * a_day,
+        stoppable.late,
+        Blocking(*astuple(by_blocks), *astuple(noise.block_rate)),
+        _busy_days(noise, exposure.capacity),
+    )
+
+
+def _busy_days(noise: FalseAlarmCount, capacity: float) -> BusyDays:
+    """The days that passed the capacity. Days that count events are not production's days."""
+    if not noise.by_day or noise.is_by_event:
+        return BusyDays()
+    counts, days = noise.by_day.counts, noise.by_day.exposure
+    is_busy = (counts > capacity * days) & (days > 0)
+    if not is_busy.any():
+        return BusyDays()
+    harmonic = days[is_busy].sum() / (days[is_busy] ** 2 / counts[is_busy]).sum()
+    return BusyDays(
+        float(days[is_busy].sum() / days.sum()),
+        float(harmonic / noise.rate.value),
+        float(counts[~is_busy].sum() / counts.sum()),
+    )

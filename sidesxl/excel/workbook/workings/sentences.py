@@ -21,6 +21,7 @@ from sidesxl.present.verdict_words import (
 )
 from sidesxl.readers.study import layout
 from sidesxl.rules.outcomes import OUTCOMES
+from sidesxl.rules.ranges import CASES
 from sidesxl.stats.annual import NO_LIMIT
 
 HEADLINE, SENTENCE = Cell("verdict_status"), Cell("verdict")
@@ -44,7 +45,7 @@ def put_into_words(judged: Judged) -> None:
     """Write the verdict's sentences on Verdict, under the defined names of this module."""
     figures, decision = judged.work.figures, judged.decision
     always = figures.where(None)
-    table = Grid(figures.sheet, TOP + 30, len(WORDINGS), left=4)
+    table = Grid(figures.sheet, TOP + len(CASES) + 3, len(WORDINGS), left=4)
     codes = table.values("Outcome", [str(outcome) for outcome in WORDINGS], "left")
     texts = zip(*map(astuple, WORDINGS.values()), strict=True)
     columns = {

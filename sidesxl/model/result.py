@@ -59,6 +59,8 @@ class AnnualLoss:
     """The average year, as the cost table has it."""
     chance_of_a_loss: float
     """The chance that at least one attack gets through in a year."""
+    cost_of_a_loss: float
+    """What an attack that gets through costs on average."""
     one_in_20: float
     one_in_100: float
     amounts: Floats
@@ -322,6 +324,7 @@ class Verdict:
     assumption: str | None = None
     """What changes the cheapest option within its range."""
     no_detector_contends: bool = False
+    cheaper_breaks_a_limit: bool = False
     more_testing: MoreTesting | None = None
 
 

@@ -175,6 +175,11 @@ class Study:
         return any(d.trial and not d.trial.counts_false_alarms for d in self.detectors)
 
     @property
+    def kept(self) -> str | None:
+        """The name of the detector that stays whatever is bought, if there is one."""
+        return next((detector.name for detector in self.detectors if detector.stays), None)
+
+    @property
     def listed(self) -> tuple[Detector, ...]:
         """Every detector that the study names."""
         return *self.detectors, *self.untested

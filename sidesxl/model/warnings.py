@@ -143,6 +143,40 @@ FINDINGS = {
         "{name} raises {alerts} a day and your analysts can read {capacity}, so {unread} go "
         "unread. {remedy}"
     ),
+    NoteCode.BUSY_DAYS: (
+        "{name} raised more than the {capacity} alerts that your analysts can read on {busy} of "
+        "{days}, so an attack on such a day may go unread. Its cost allows for that."
+    ),
+    NoteCode.FALSE_BLOCKS_UNCOUNTED: (
+        "Nobody counted how often {name} blocked something harmless, so no such cost is included. "
+        "Count those false blocks before you let it block."
+    ),
+    NoteCode.FALSE_BLOCKS_UNCOSTED: (
+        "{name} blocked something harmless {times}, and each is costed only as a false alarm. "
+        "Give the cost of a false block ({key})."
+    ),
+    NoteCode.THREAT_UNTESTED: (
+        "No test stands for {threat}, so the results of all the tests are used in its place."
+    ),
+    NoteCode.UNKNOWN_KIND: (
+        "The tests for {threat} are said to include {kinds}, but no test is of such a kind. Check "
+        "the spelling."
+    ),
+    NoteCode.TESTS_OF_NO_THREAT: (
+        "None of your threats names {kinds}, so no cost rests on {tests} of that sort."
+    ),
+    NoteCode.VARIANTS: (
+        "Variants of one technique tend to end alike, so the {tests} of {name} count as {trials} "
+        "independent ones. New techniques would tell you more than new variants."
+    ),
+    NoteCode.ONE_TOTAL: (
+        "The false alarms of {name} are one total, so days are assumed to vary widely. Daily "
+        "counts, for whole weeks, would show more."
+    ),
+    NoteCode.PART_WEEKS: (
+        "The false alarms of {name} were not counted for whole weeks, and weekends may differ. "
+        "Count them for 7, 14 or 21 days."
+    ),
 }
 """The words of the warnings that follow from the results, and not from one typed figure."""
 

@@ -9,11 +9,16 @@ from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.study import ANY_EVENT, Study
 from sidesxl.present.cells import label
 from sidesxl.present.verdict_words import (
+    ADDED,
+    ALONE,
     ASSUMPTIONS,
     BREAK_EVENS,
     HAVING_NONE,
+    MORE_TESTS,
     REGRETS,
+    ROUGH_DIGITS,
     SIDES,
+    WITHIN_LIMITS,
     WORDINGS,
 )
 from sidesxl.text.figures import (
@@ -37,25 +42,39 @@ def status(result: Result) -> str:
     return WORDINGS[result.verdict.outcome].headline
 
 
-def cost_text(cost: float, result: Result) -> str:
+def cost_text(cost: float, result: Result, digits: int = 3) -> str:
     """A cost in words: money a year, or a share of the cost with no detector."""
     environment = result.study.environment
     amount = percent(cost / result.no_detector.expected_cost, 2)
     if environment.has_money:
-        amount = money(rounded(cost), environment.currency)
+        amount = money(rounded(cost, digits), environment.currency)
     return REGRETS[environment.has_money].format(amount=amount)
 
 
+def option_name(result: Result, name: str | None) -> str:
+    """What choosing a detector is called, which includes any detector that stays."""
+    if not name or not (kept := result.study.kept):
+        return name or HAVING_NONE
+    return (ALONE if name == kept else ADDED).format(kept=kept, name=name)
+
+
 def _filled(template: str, result: Result) -> str:
-    found, more = result.verdict, result.verdict.more_testing
-    sizes = {key: figure(getattr(more, key)) for key in ("attacks", "days", "clean") if more}
+    found, blanks = result.verdict, {}
+    if more := found.more_testing:
+        blanks = {key: figure(getattr(more, key)) for key in ("attacks", "days", "clean")}
+        blanks["worth"] = cost_text(more.worth, result, ROUGH_DIGITS)
+        blanks["more"] = MORE_TESTS[more.more_attacks > 1, more.more_days > 1].format(
+            attacks=figure(more.more_attacks), days=figure(more.more_days)
+        )
     return template.format(
-        leader=found.leader or HAVING_NONE,
-        rival=found.rival or HAVING_NONE,
+        leader=option_name(result, found.leader),
+        rival=option_name(result, found.rival),
         doubted=found.doubted,
+        kept=result.study.kept,
         assumption=ASSUMPTIONS.get(found.assumption or ""),
         regret=cost_text(found.worst_regret, result),
-        **sizes,
+        **WITHIN_LIMITS[found.cheaper_breaks_a_limit],
+        **blanks,
     )
 
 

@@ -9,12 +9,18 @@ from sidesxl.stats.annual import Driver
 
 HAVING_NONE = "having no detector"
 """As a leader or a rival. No sentence starts with either."""
+ADDED, ALONE = "{kept} plus {name}", "{kept} alone"
+"""What the options are called where a detector stays."""
 
 
 @dataclass(frozen=True)
 class Wording:
-    """Templates. {leader}, {rival} and {doubted} are names, {assumption} is from ASSUMPTIONS,
-    {attacks}, {days} and {clean} size a further test, and {regret} is from `REGRETS`."""
+    """Templates. {leader} and {rival} are options, and {doubted} and {kept} are detectors.
+
+    {assumption} is from ASSUMPTIONS, and {The} and {among} are from WITHIN_LIMITS. {attacks},
+    {days} and {clean} size a further test, and {more} is from MORE_TESTS. {regret} and {worth}
+    are from REGRETS.
+    """
 
     headline: str
     sentence: str
@@ -26,10 +32,29 @@ class Wording:
 REGRETS = {True: "{amount} a year", False: "{amount} of the cost with no detector"}
 """By whether the study has money. Without it, the amount is a percentage."""
 
+WITHIN_LIMITS = {
+    False: {"The": "The", "among": ""},
+    True: {
+        "The": "Of those that meet your limits, the",
+        "among": " of those that meet your limits",
+    },
+}
+"""By whether a detector that is cheaper than the leader breaks a limit."""
+MORE_TESTS = {
+    (True, True): "{attacks} more attacks and {days} more days",
+    (True, False): "{attacks} more attacks",
+    (False, True): "{days} more days",
+    (False, False): "more tests",
+}
+"""By whether the further test adds more than one attack, and more than one day."""
+ROUGH_DIGITS = 2
+"""The significant digits of a bad year, and of what a test is worth."""
+
 _CHOOSE_NOW = (
     "If you must choose now, the safest choice is {leader}: at worst it costs {regret} more than "
-    "the best."
+    "the best{among}."
 )
+_WORTH = "{more} are worth about {worth}, because they may lead to a better choice."
 
 WORDINGS = {
     Outcome.NONE_QUALIFIES: Wording(
@@ -39,13 +64,14 @@ WORDINGS = {
     ),
     Outcome.DETECTION_ALONE: Wording(
         "Detection only",
-        "False alarms were not counted, so the detectors are compared on detection alone.",
-        "None can be called the best buy until you count each one's false alarms, for whole weeks.",
+        "No best buy can be named, because not every detector's false alarms were counted.",
+        "The detectors are compared on the attacks alone. To weigh their costs, count each one's "
+        "false alarms day by day, for whole weeks.",
     ),
     Outcome.NOTHING_ADDS: Wording(
         "Buy nothing",
-        "No new detector adds enough to {leader} to pay for itself.",
-        "Keep {leader} on its own, and check your assumptions before you close the matter.",
+        "No new detector{among} adds enough to {kept} to pay for itself.",
+        "Keep {kept} on its own, and check your assumptions before you close the matter.",
     ),
     Outcome.NONE_PAYS: Wording(
         "None pays",
@@ -65,7 +91,7 @@ WORDINGS = {
     ),
     Outcome.WINNER_BUT_FOR_A_CLAIM: Wording(
         "Unverified",
-        "Of the tested detectors, {leader} costs least.",
+        "Of the tested detectors, {leader} costs least{among}.",
         "On its own figures {doubted} would cost less, but no test backs them. Test it before "
         "you rely on it.",
     ),
@@ -83,12 +109,12 @@ WORDINGS = {
     Outcome.TOO_FEW_ATTACKS: Wording(
         "Too close to call",
         "Too few attacks were tested to separate {leader} from {rival}.",
-        f"Test at least {ENOUGH_ATTACKS} different attacks. {_CHOOSE_NOW}",
+        f"Test at least {ENOUGH_ATTACKS} different attacks. On average, {_WORTH} {_CHOOSE_NOW}",
     ),
     Outcome.TIE: Wording(
         "A tie",
         "The tests do not show whether {leader} or {rival} costs less.",
-        f"No practical test would separate them, so decide on other grounds. {_CHOOSE_NOW}",
+        f"More testing would be worth little, so decide on other grounds. {_CHOOSE_NOW}",
     ),
     Outcome.ASSUMPTIONS: Wording(
         "Too close to call",
@@ -98,24 +124,26 @@ WORDINGS = {
     Outcome.UNSETTLED: Wording(
         "Too close to call",
         "The tests are too small to separate {leader} from {rival}.",
-        f"A test of {{attacks}} attacks may not settle it, but would help. {_CHOOSE_NOW}",
+        f"No practical test is likely to settle it, but {_WORTH} Count false alarms day by day, "
+        f"for whole weeks. {_CHOOSE_NOW}",
+        f"No practical test is likely to settle it, but {_WORTH} {_CHOOSE_NOW}",
     ),
     Outcome.SAMPLING: Wording(
         "Too close to call",
         "The tests are too small to separate {leader} from {rival}.",
-        f"About {{attacks}} test attacks, and {{days}} days of false alarms, would probably "
-        f"settle it. {_CHOOSE_NOW}",
+        f"About {{attacks}} test attacks in all, and {{days}} days of false alarms counted day by "
+        f"day in whole weeks, would probably settle it. On average, {_WORTH} {_CHOOSE_NOW}",
         f"About {{attacks}} test attacks and {{clean}} clean events would probably settle it. "
-        f"{_CHOOSE_NOW}",
+        f"On average, {_WORTH} {_CHOOSE_NOW}",
     ),
     Outcome.CLAIMS_ONLY: Wording(
         "Unverified",
-        "On the figures given, {leader} costs least, but no test backs those figures.",
+        "On the figures given, {leader} costs least{among}, but no test backs those figures.",
         "Test it before you rely on it.",
     ),
     Outcome.CLEAR: Wording(
         "Clear winner",
-        "The best choice is {leader}: it costs least, and the tests are large enough to show it.",
+        "{The} best choice is {leader}: it costs least, and the tests are large enough to show it.",
     ),
 }
 
@@ -138,6 +166,43 @@ BREAK_EVENS = {
 """What would change the answer, by the figure that would have to move."""
 SIDES = {"below": {"less": "less", "fewer": "fewer"}, "above": {"less": "more", "fewer": "more"}}
 """What fills those two blanks, by the side of the break-even on which the option is cheapest."""
+
+BUSINESS_CASE = {
+    "setup": "Set-up, paid once",
+    "extra_price": "Extra price a year",
+    "extra_work": "Extra cost of false alerts a year",
+    "loss_avoided": "Loss avoided a year, on average",
+    "present_value": "Present value over {years}",
+    "payback_years": "Pays back",
+}
+"""The label of each figure of a business case. {years} is the contract, as 3 years."""
+AGAINST_TODAY = "{option}, against {today}"
+NOT_CASH = "The loss avoided is an average over good and bad years, and is not cash."
+PAYBACKS = {"never": "never", "at_once": "at once", "later": "in {time}"}
+"""{time} is in whole months, rounded up, as far as MOST_MONTHS, and after that in years."""
+MOST_MONTHS = 24
+
+BAD_YEAR = (
+    "With {option}, the chance that an attack gets through in a year is {chance}, and one would "
+    "cost about {loss}."
+)
+RARE_YEAR = "One year in {years} would cost {amount} or more."
+NO_LOSS = "no loss"
+"""In a table, for a rare year in which no attack gets through. The chance of one stands beside it.
+"""
+
+INPUTS_IMPLY = (
+    "These inputs imply that an attack gets through {often} today. If that is far from your "
+    "experience, change them."
+)
+HOW_OFTEN = {
+    "rarely": "about once in {years} years",
+    "yearly": "about once a year",
+    "often": "about {times} times a year",
+    "never": "less than once a century",
+}
+"""It is yearly within a factor of ABOUT_YEARLY, and never below ONCE_A_CENTURY."""
+ABOUT_YEARLY, ONCE_A_CENTURY = 1.5, 0.01
 
 REMARKS = {
     Remark.NOT_MEASURABLE: "Not measurable",

@@ -55,6 +55,10 @@ class Decision:
     """The claim or incomplete test that may be cheaper, or the test that shows nothing."""
     assumption: Values
     """The driver whose range changes the cheapest option, or TOGETHER; else empty."""
+    baseline: Values
+    """The option of buying nothing: the detector that stays, or else row 0."""
+    cheaper_breaks_a_limit: Values
+    """Whether a detector that costs less than the leader is ruled out by a limit."""
     worst_regret: Values
     test: FurtherTest
     rank: Values
@@ -337,12 +341,15 @@ def decide(
     by_range = outcome == str(Outcome.ASSUMPTIONS)
     named_rival = work.figure("Rival that is named: no.", np.where(by_range, successor, rival))
     contends = work.column("Contends", unbeaten | (by_range & (options.row == named_rival)))
+    ruled_out = work.column("Is cheaper but breaks a limit", options.breaks_a_limit & undercuts)
     return Decision(
         outcome=outcome,
         leader=leader,
         rival=named_rival,
         doubted=work.figure("Doubted: no.", np.where(has_unproven, untested, rival)),
         assumption=assumption,
+        baseline=steps.baseline,
+        cheaper_breaks_a_limit=work.figure("A cheaper one is ruled out", work.count(ruled_out) > 0),
         worst_regret=work.figure("Worst regret, ranges included", np.maximum(regret, range_regret)),
         test=test,
         rank=steps.ranks(),

@@ -101,6 +101,12 @@ class YearOfLosses:
         """The chance that at least one attack gets through."""
         return float(chance_of_any(sum(each.a_year for each in self.missed), self.dispersion))
 
+    @property
+    def cost_of_a_loss(self) -> float:
+        """What an attack that gets through costs on average."""
+        weights = [each.a_year + 1e-100 for each in self.missed]
+        return float(np.average([each.mean for each in self.missed], weights=weights))
+
     def quantile(self, chance: float) -> float:
         """The loss that is passed with at most this chance in a year."""
         costly = [each for each in (*self.missed, self.caught) if each.a_year and each.mean]

@@ -117,7 +117,8 @@ class Defence:
         year, mean = self.year(), sum(self._cost(*pair) for pair in self._each())
         one_in_20, one_in_100 = (float(f"{year.quantile(1 / years):.4g}") for years in (20, 100))
         chances = year.exceedance(amounts)
-        return AnnualLoss(mean, year.chance_of_a_loss, one_in_20, one_in_100, amounts, chances)
+        a_loss = year.chance_of_a_loss, year.cost_of_a_loss
+        return AnnualLoss(mean, *a_loss, one_in_20, one_in_100, amounts, chances)
 
 
 def loss_amounts(study: Study) -> Floats:

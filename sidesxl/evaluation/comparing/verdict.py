@@ -140,6 +140,7 @@ def verdict_of(decision: Decision, options: Sequence[Option]) -> Verdict:
         no_detector_contends=bool(
             decision.contends[0] or (leader is None and not rule.names_a_winner)
         ),
+        cheaper_breaks_a_limit=bool(decision.cheaper_breaks_a_limit),
         more_testing=_more_testing(decision.test, outcome, rival),
     )
 

@@ -55,10 +55,10 @@ def in_currency(heading: str, currency: Cell) -> Cell:
     return joined(heading, xl.IF(currency == "", "", joined(" (", currency, ")")))
 
 
-def money(amount: Cell) -> Cell:
-    """An amount after the study's currency: to three digits, or with cents if it is under 100."""
+def money(amount: Cell, digits: int = 3) -> Cell:
+    """An amount after the study's currency: to so many digits, or with cents if it is under 100."""
     return joined(
-        CURRENCY, xl.IF(amount >= 100, xl.FIXED(three_digits(amount), 0), xl.FIXED(amount, 2))
+        CURRENCY, xl.IF(amount >= 100, xl.FIXED(_rounded(amount, digits), 0), xl.FIXED(amount, 2))
     )
 
 

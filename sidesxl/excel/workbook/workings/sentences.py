@@ -11,11 +11,16 @@ from sidesxl.excel.workbook.workings.frame import HAS_TENDER, PROBLEM, READY, TO
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.present.sentences import NEAR, RARE_ATTACKS
 from sidesxl.present.verdict_words import (
+    ADDED,
+    ALONE,
     ASSUMPTIONS,
     BREAK_EVENS,
     HAVING_NONE,
+    MORE_TESTS,
     REGRETS,
+    ROUGH_DIGITS,
     SIDES,
+    WITHIN_LIMITS,
     WORDINGS,
     Wording,
 )
@@ -93,12 +98,19 @@ def _name(judged: Judged, option: Cell, none: Cell | str = HAVING_NONE) -> Cell:
     return xl.IF(option == 0, none, pick(judged.detectors["label"], option))
 
 
-def _amount(judged: Judged, cost: Cell) -> Cell:
+def _option_name(judged: Judged, option: Cell) -> Cell:
+    """What choosing an option is called, which includes any detector that stays."""
+    name, kept = _name(judged, option), judged.decision.baseline
+    alone, added = (filled(each, kept=_name(judged, kept), name=name) for each in (ALONE, ADDED))
+    return xl.IF((kept == 0) | (option == 0), name, xl.IF(option == kept, alone, added))
+
+
+def _amount(judged: Judged, cost: Cell, digits: int = 3) -> Cell:
     """A cost in words: money a year, or else a share of the cost with no detector."""
     share = joined(figure(100 * cost / judged.prices.costing.cost.at(0)), "%")
     with_money, without = (
         xl.SUBSTITUTE(REGRETS[has_money], "{amount}", amount)
-        for has_money, amount in ((True, money(cost)), (False, share))
+        for has_money, amount in ((True, money(cost, digits)), (False, share))
     )
     return xl.IF(judged.basis.assumed.has_money, with_money, without)
 
@@ -108,13 +120,28 @@ def _blanks(judged: Judged) -> Iterator[tuple[str, Cell]]:
     decision = judged.decision
     for size in ("attacks", "days", "clean"):
         yield size, xl.FIXED(getattr(decision.test.advised, size), 0)
+    attacks, days = (
+        xl.ROUND(getattr(decision.test.advised, size) - getattr(decision.test.tested, size), 0)
+        for size in ("attacks", "days")
+    )
+    both, only_attacks, only_days, neither = (
+        filled(each, attacks=xl.FIXED(attacks, 0), days=xl.FIXED(days, 0))
+        for each in MORE_TESTS.values()
+    )
+    with_attacks, without = xl.IF(days > 1, both, only_attacks), xl.IF(days > 1, only_days, neither)
+    yield "more", xl.IF(attacks > 1, with_attacks, without)
+    yield "worth", _amount(judged, decision.test.worth, ROUGH_DIGITS)
+    for blank, words in WITHIN_LIMITS[True].items():
+        yield blank, xl.IF(decision.cheaper_breaks_a_limit, words, WITHIN_LIMITS[False][blank])
     yield "regret", _amount(judged, decision.worst_regret)
     assumption: Cell | str = ""
     for driver, words in ASSUMPTIONS.items():
         assumption = xl.IF(decision.assumption == str(driver), words, assumption)
     yield "assumption", joined(assumption, "")
-    for role in ("doubted", "rival", "leader"):
-        yield role, _name(judged, getattr(decision, role))
+    yield "doubted", _name(judged, decision.doubted)
+    yield "kept", _name(judged, decision.baseline)
+    for role in ("rival", "leader"):
+        yield role, _option_name(judged, getattr(decision, role))
 
 
 def _saving(judged: Judged) -> Cell:

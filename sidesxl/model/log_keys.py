@@ -39,7 +39,7 @@ TEST_FORMATS = ("vectr", "atomic", "attire", "caldera", "table")
 _ENDS = ("source", "destination", "source_port", "destination_port")
 ALERT_COLUMNS = (
     *("time", "date", "raised", "rule", "severity", *_ENDS, "host", "technique"),
-    *("disposition", "id", "updated", "weight"),
+    *("disposition", "id", "updated", "weight", "last_activity"),
 )
 WINDOW_COLUMNS = (
     *("name", "start", "end", "date", "end_date", "attacker", "victim", "port", "category"),

@@ -26,7 +26,7 @@ from sidesxl.readers.table.times import INSTANT, TimeReader
 from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions
 
 _SCHEMA: dict[str, Any] = {"time": INSTANT, "rule": pl.Categorical}
-_IF_GIVEN = ("raised", "closed", "id", "updated", "weight")
+_IF_GIVEN = ("raised", "last_activity", "closed", "id", "updated", "weight")
 _LONGEST_NAME = 150
 _GAPS = re.compile(r"(?:\x1b\[[\d;]*m|[\s\x00-\x1f\x7f-\x9f])+")
 """Spaces, control characters and a terminal's colour codes."""
@@ -39,8 +39,8 @@ class Log:
     alerts: pl.DataFrame
     """Columns time (microseconds), rule, score, file, and the details that were asked for.
 
-    Where the log has them, also `raised` (microseconds), `closed` (the disposition) and `weight`
-    (the number of alerts that the row stands for).
+    Where the log has them, also `raised` and `last_activity` (microseconds), `closed` (the
+    disposition) and `weight` (the number of alerts that the row stands for).
     """
     rules: tuple[str, ...]
     """The `rule` column holds positions in this."""
@@ -174,6 +174,7 @@ def _keep_latest_states(log: Log) -> None:
         # With nothing else to go by, a row that is closed is the later.
         order.append(pl.col("closed") != Closed.NOT_CLOSED.value)
     merged = {key: pl.col(key).min() for key in ("time", "raised")}
+    merged["last_activity"] = pl.col("last_activity").max()
     for key in ("source", "destination", "host", "technique"):
         names = pl.col(key).cast(pl.String).drop_nulls().unique().sort()
         merged[key] = names.str.join(" ").replace("", None)

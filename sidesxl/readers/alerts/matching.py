@@ -2,7 +2,8 @@
 
 An attack listens on channels: one for each combination of an attacker, a victim and a port that it
 names. An alert is on a few channels at most. With the alerts in order of channel and time, those
-that match an attack in any stretch of time are one range for each of its channels.
+that match an attack in any stretch of time are one range for each of its channels. An alert whose
+activity is a span, and runs on into that stretch, is a range of its own.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -29,12 +30,22 @@ _ALERTS_AT_A_TIME = 500_000
 class Matches:
     """The alerts on each channel. Times are given for each attack, and both ends are included."""
 
-    def __init__(self, listeners: pl.DataFrame, heard: list[pl.DataFrame], times: Times) -> None:
-        """`listeners` has attack and channel; `heard`, channel and a position in `times`.
+    def __init__(
+        self, listeners: pl.DataFrame, heard: list[pl.DataFrame], alerts: pl.DataFrame
+    ) -> None:
+        """`listeners` has attack and channel; `heard`, channel and a position in `alerts`.
 
         `heard` comes in parts, and is emptied to free its memory.
         """
-        self._times, self._stride = times, len(times) + 1
+        self._times, self._stride = alerts["time"].to_numpy(), alerts.height + 1
+        self._active_until = self._until = self._times
+        if "last_activity" in alerts:
+            self._active_until = alerts.select(pl.max_horizontal("time", "last_activity"))[
+                "time"
+            ].to_numpy()
+            # An alert cannot be the catch of an attack that began after it was raised.
+            raised = alerts["raised" if "raised" in alerts else "last_activity"]
+            self._until = np.clip(raised.fill_null(0).to_numpy(), self._times, self._active_until)
         listeners = listeners.sort("attack")
         self._attack, self._channel = (
             listeners[key].to_numpy().astype(np.intp) for key in ("attack", "channel")
@@ -77,8 +88,11 @@ class Matches:
     def highest_of_others(
         self, scores: Floats, among: Flags, owners: Narrow, firsts: Times, lasts: Times
     ) -> Floats:
-        """For each attack, the highest score of these that match and that another attack owns."""
-        attack, low, high = self._ranges(np.arange(len(firsts)), firsts, lasts)
+        """For each attack, the highest score of these that match and that another attack owns.
+
+        An incident that was raised earlier counts too, as it may have taken in the attack's alerts.
+        """
+        attack, low, high = self._ranges(np.arange(len(firsts)), firsts, lasts, self._active_until)
         alert, low, high = self._among(among, low, high)
         found = highest_of_others(scores[alert], owners[alert], low, high, attack)
         return _highest_by(attack, found, len(firsts))
@@ -92,14 +106,37 @@ class Matches:
         return found[found < self._stride]
 
     def _ranges(
-        self, attacks: Indices, firsts: Times, lasts: Times
+        self, attacks: Indices, firsts: Times, lasts: Times, until: Times | None = None
     ) -> tuple[Indices, Indices, Indices]:
         row, listener = rows_of(self._attack, attacks)
         offset = self._channel[listener] * self._stride
         low = offset + np.searchsorted(self._times, firsts)[row]
         high = offset + np.searchsorted(self._times, lasts, "right")[row]
         low, high = (np.searchsorted(self._keys, at.astype(self._keys.dtype)) for at in (low, high))
-        return row, low, high
+        until = self._until if until is None else until
+        if until is self._times:
+            return row, low, high
+        asked = np.flatnonzero((firsts <= lasts)[row])
+        question, key = self._running_at(self._channel[listener[asked]], firsts[row[asked]], until)
+        return np.r_[row, row[asked[question]]], np.r_[low, key], np.r_[high, key + 1]
+
+    def _running_at(
+        self, channels: Indices, moments: Times, until: Times
+    ) -> tuple[Indices, Indices]:
+        """Each pair of a moment and a key on its channel whose span began earlier and holds it."""
+        keys = np.flatnonzero((until > self._times)[self._alert])
+        in_order, stride = np.sort(moments), len(moments) + 1
+        places = channels * stride + np.searchsorted(in_order, moments)
+        order = np.argsort(places)
+        offset = (self._keys[keys] // self._stride).astype(np.intp) * stride
+        low, high = (
+            np.searchsorted(
+                places[order], offset + np.searchsorted(in_order, ends[self._alert[keys]], "right")
+            )
+            for ends in (self._times, until)
+        )
+        span, place = _spread(low, high)
+        return order[place], keys[span]
 
     def _among(self, among: Flags, low: Indices, high: Indices) -> tuple[Indices, Indices, Indices]:
         """These alerts in the order of the keys, and where the ranges lie in them."""
@@ -112,8 +149,12 @@ class Matches:
 
 def rows_of(keys: Indices, wanted: Indices) -> tuple[Indices, Indices]:
     """Every pair of a position in `wanted` and one in the sorted `keys` that hold the same."""
-    low, high = np.searchsorted(keys, wanted), np.searchsorted(keys, wanted, "right")
-    row = np.repeat(np.arange(len(wanted)), high - low)
+    return _spread(np.searchsorted(keys, wanted), np.searchsorted(keys, wanted, "right"))
+
+
+def _spread(low: Indices, high: Indices) -> tuple[Indices, Indices]:
+    """Every pair of a range and a position in it."""
+    row = np.repeat(np.arange(len(low)), high - low)
     return row, np.arange(len(row)) + (high - np.cumsum(high - low))[row]
 
 
@@ -165,10 +206,9 @@ class Channels:
             heard_by_technique.append(
                 narrowed(named.collect().join(on_channels, on="alert")).select("alert", "channel")
             )
-        times = alerts["time"].to_numpy()
         return (
-            Matches(self._listeners, heard, times),
-            Matches(narrowed(self._by_technique), heard_by_technique, times),
+            Matches(self._listeners, heard, alerts),
+            Matches(narrowed(self._by_technique), heard_by_technique, alerts),
         )
 
     def _ends_of(self, target: Target) -> list[tuple[int, ...]]:

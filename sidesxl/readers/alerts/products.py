@@ -1,6 +1,7 @@
 """Where each sensor and SIEM writes an alert's fields, with a link to a description of them.
 
 `time` is that of the activity, and `raised` that of the alert where the product has both.
+Where the activity is a span, `time` is its start and `last_activity` its end.
 """
 
 from collections.abc import Mapping
@@ -117,6 +118,7 @@ PRODUCTS = {
         {
             "raised": ("CreatedTime|createdTimeUtc",),
             "time": ("FirstActivityTime|firstActivityTimeUtc",),
+            "last_activity": ("LastActivityTime|lastActivityTimeUtc",),
             "rule": ("Title",),
             "severity": ("Severity",),
             "host": ("CompromisedEntity|HostName|Hosts", "Entities[].HostName"),
@@ -154,6 +156,7 @@ PRODUCTS = {
         {
             "raised": ("createdDateTime|First activity",),
             "time": ("firstActivityDateTime",),
+            "last_activity": ("lastActivityDateTime|Last activity",),
             "rule": ("title|displayName|Alert name",),
             "severity": ("severity",),
             "host": ("deviceDnsName|Impacted assets", "evidence[].deviceDnsName"),

@@ -15,7 +15,7 @@ from sidesxl.readers.table.columns import PADDING, Kind
 Fields = Mapping[str, tuple[str, ...]]
 
 _KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("time", "raised", "updated", "start", "end"), "time"),
+    **dict.fromkeys(("time", "raised", "last_activity", "updated", "start", "end"), "time"),
     **dict.fromkeys(("duration", "microseconds", "weight"), "number"),
     "severity": "severity",
 }

@@ -231,7 +231,7 @@ def without_values(target):
 def comparison(path):
     from books import stored_values
 
-    cells = stored_values(Path(path).read_bytes())["Comparison"]
+    cells = stored_values(Path(path).read_bytes())["Curves"]
     return lambda: [value for value in cells.values() if isinstance(value, float)]
 
 

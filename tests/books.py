@@ -19,7 +19,7 @@ from python_calamine import CalamineWorkbook
 import sidesxl
 from sidesxl.excel.formula.calculate import calculated
 from sidesxl.excel.workbook.build import build_workbook, workbook_sheets
-from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.excel.workbook.study_values import Blank, StudyValues
 from sidesxl.files.package import sheet_parts, with_parts
 from sidesxl.fill.sheet_xml import SheetXml, position_of, positions_from
 from sidesxl.model.annotations import Annotations
@@ -32,6 +32,7 @@ needs_libreoffice = pytest.mark.skipif(not shutil.which("soffice"), reason="Libr
 needs_validator = pytest.mark.skipif(
     not VALIDATOR.exists(), reason="'make test' installs the schema validator"
 )
+TEMPLATE, BLANK_TENDER = Blank(), Blank(room=20, has_a_tender=True)
 PLAIN_BANK = {
     "attacks_per_year": 2,
     "miss_cost": 2.6e6,
@@ -50,9 +51,10 @@ def _example(name):
 
 
 @cache
-def example_book(name="starter", with_macros=False):
-    """The starter's is the blank template."""
-    return build_workbook(_example(name), EXAMPLES, with_macros, is_blank=name == "starter")
+def example_book(name="starter", with_macros=False, blank=TEMPLATE):
+    """The starter's is blank."""
+    blank = blank if name == "starter" else None
+    return build_workbook(_example(name), EXAMPLES, with_macros, blank=blank)
 
 
 def parts(content):
@@ -180,7 +182,8 @@ class Shown:
 
 def typed(detectors, environment, **top):
     """The changes that type a study into the blank template. Arguments are as for write_study."""
-    names, blank, changes = defined_names(example_book()), _blank(), defaultdict(dict)
+    book = example_book(blank=BLANK_TENDER) if "tender" in top else example_book()
+    names, blank, changes = defined_names(book), _blank(book), defaultdict(dict)
     settings = {f"environment.{key}": value for key, value in environment.items()}
     for group, value in top.items():
         settings |= _flat(value, group)
@@ -237,13 +240,13 @@ def _flat(value, key):
 
 
 @cache
-def _blank():
-    return stored_values(example_book())
+def _blank(book):
+    return stored_values(book)
 
 
 @cache
-def _template_sheets():
-    return workbook_sheets(StudyValues(_example("starter"), EXAMPLES, Annotations(), is_blank=True))
+def _template_sheets(blank=TEMPLATE):
+    return workbook_sheets(StudyValues(_example("starter"), EXAMPLES, Annotations(), blank))
 
 
 def _changed(changes, sheets):

@@ -10,8 +10,8 @@ from sidesxl.files import write_files
 
 _EXAMPLE_HELP = (
     "starter (a bank's three trials; the default), paper (Imoize et al.), "
-    "training-size (Mishra et al.), tender (synthetic vendors), monthly (a synthetic "
-    "year to audit) or siem (synthetic attack tests and a SIEM's export)."
+    "training-size (Mishra et al.), tender (synthetic vendors), blank-tender (a workbook to fill "
+    "in), monthly (a synthetic year to audit) or siem (synthetic attack tests and a SIEM's export)."
 )
 
 
@@ -27,6 +27,10 @@ def new(
         bool, Option("--from", help="Write the study for the files that follow.")
     ] = False,
     example: Annotated[str | None, Option(metavar="NAME", help=_EXAMPLE_HELP)] = None,
+    detectors: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=20, help="Room in a blank workbook, if 10 is too few."),
+    ] = None,
 ) -> None:
     """Write a study to fill in.
 
@@ -43,7 +47,7 @@ def new(
     if sources:
         _from_files(file, sources)
     else:
-        _from_example(file, example or "starter")
+        _from_example(file, example or "starter", detectors or 0)
 
 
 def _from_files(file: Path, sources: list[Path]) -> None:
@@ -57,7 +61,7 @@ def _from_files(file: Path, sources: list[Path]) -> None:
         from sidesxl.cli.new_workbook import as_workbook, place_of
         from sidesxl.examples.shipped import built
 
-        blank = built("starter", with_macros=file.suffix.lower() == ".xlsm")
+        blank = built("starter", with_macros=file.suffix.lower() == ".xlsm", room=20)
         content = as_workbook(proposal, blank, file.name)
         names = [place_of(key) for key in open_keys(proposal)]
     write_files({file: content})
@@ -65,10 +69,10 @@ def _from_files(file: Path, sources: list[Path]) -> None:
     print(f'Next: sidesxl report "{file}" -o out')
 
 
-def _from_example(file: Path, example: str) -> None:
+def _from_example(file: Path, example: str, room: int) -> None:
     from sidesxl.examples.shipped import example_files
 
-    files = example_files(example, file)
+    files = example_files(example, file, room)
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError(f"{path} exists already. Choose another folder.")

@@ -9,24 +9,33 @@ from sidesxl.files import TEMPLATES, WORKBOOKS, write_files
 from sidesxl.pipeline import evaluate, load_study
 
 EXAMPLES = {path.stem: path for path in sorted((TEMPLATES / "examples").glob("*.toml"))}
+BLANK_TENDER = "blank-tender"
 READY_MADE = {
     name: WORKBOOKS / f"{'template' if name == 'starter' else name}.xlsx"
-    for name in EXAMPLES
+    for name in (*EXAMPLES, BLANK_TENDER)
     if name not in ("monthly", "siem")
 }
 
 
-def example_files(name: str, target: Path) -> dict[Path, bytes]:
-    """The study in the form that the target's ending asks for, and any evidence beside it."""
-    if (key := name.lower().replace("_", "-")) not in EXAMPLES:
-        raise InputError(f"--example: '{name}' is not known. {did_you_mean(name, EXAMPLES)}")
-    if (ending := target.suffix.lower()) == ".toml":
+def example_files(name: str, target: Path, room: int = 0) -> dict[Path, bytes]:
+    """The study in the form that the target's ending asks for, and any evidence beside it.
+
+    `room` is the detectors that a blank workbook must have rows for.
+    """
+    known, ending = [*EXAMPLES, BLANK_TENDER], target.suffix.lower()
+    if (key := name.lower().replace("_", "-")) not in known:
+        raise InputError(f"--example: '{name}' is not known. {did_you_mean(name, known)}")
+    if ending == ".toml" and key == BLANK_TENDER:
+        raise InputError(f"--example {key} comes only as a workbook. For .toml, use tender.")
+    if ending == ".toml":
         study = EXAMPLES[key].read_bytes()
     elif key not in READY_MADE:
         raise InputError(f"--example {key} comes only as .toml.")
-    else:
+    elif ending == ".xlsm" or room:
         # The macros depend on this computer's Python and xlwings.
-        study = built(key, with_macros=True) if ending == ".xlsm" else READY_MADE[key].read_bytes()
+        study = built(key, ending == ".xlsm", room)
+    else:
+        study = READY_MADE[key].read_bytes()
     return {target: study} | {target.parent / n: content for n, content in _evidence(key).items()}
 
 
@@ -36,18 +45,22 @@ def _evidence(name: str) -> dict[str, bytes]:
     return import_module(f"sidesxl.examples.{name}").evidence() if has_files else {}
 
 
-def built(name: str, with_macros: bool = False) -> bytes:
+def built(name: str, with_macros: bool = False, room: int = 0) -> bytes:
     """An example's workbook, built afresh. That of the starter is the blank template."""
     from sidesxl.excel.workbook.build import build_workbook
+    from sidesxl.excel.workbook.study_values import USUAL_ROOM, Blank
 
+    blank = None
+    if name in ("starter", BLANK_TENDER):
+        name, blank = "starter", Blank(max(room, USUAL_ROOM), name == BLANK_TENDER)
     files = {f"{name}.toml": EXAMPLES[name].read_bytes(), **_evidence(name)}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_files({folder / file: content for file, content in files.items()})
         result = evaluate(load_study(folder / f"{name}.toml"))
-        is_template = name == "starter"
-        first_shown = "Start" if is_template else "Result"
-        return build_workbook(result, folder, with_macros, first_shown, is_blank=is_template)
+        return build_workbook(
+            result, folder, with_macros, "Start" if blank else "Result", blank=blank
+        )
 
 
 if __name__ == "__main__":

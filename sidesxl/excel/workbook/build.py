@@ -11,29 +11,31 @@ from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.pages import forms, pasted, start, tables
 from sidesxl.excel.workbook.pages.calculator import calculator_sheet
 from sidesxl.excel.workbook.pages.checks import checks_sheet
-from sidesxl.excel.workbook.pages.comparison import comparison_sheet
 from sidesxl.excel.workbook.pages.curves import curves_sheet
 from sidesxl.excel.workbook.pages.detection import detection_sheet
 from sidesxl.excel.workbook.pages.functions import functions_sheet
 from sidesxl.excel.workbook.pages.guide import guide_sheet
-from sidesxl.excel.workbook.pages.report_sheet import empty_report_sheet, report_sheet
+from sidesxl.excel.workbook.pages.report_sheet import report_sheet
 from sidesxl.excel.workbook.pages.result import result_sheet
 from sidesxl.excel.workbook.pages.risk import RiskInputs, risk_sheets
 from sidesxl.excel.workbook.pages.sweeps import sweeps_sheet
 from sidesxl.excel.workbook.pages.trace import trace_sheet
 from sidesxl.excel.workbook.pages.winner_map import map_sheet
-from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.excel.workbook.study_values import Blank, StudyValues
 from sidesxl.excel.workbook.tender import input_pages as tender_inputs
 from sidesxl.excel.workbook.tender.award_page import tender_sheet
 from sidesxl.excel.workbook.tender.scoring import score_tender
 from sidesxl.excel.workbook.workings.drawn import drawn_of, lineup_of
-from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY, working_sheet
+from sidesxl.excel.workbook.workings.frame import EXAMPLE, HAS_TENDER, READY, working_sheet
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import LEADER, put_into_words
 from sidesxl.model.annotations import Annotations
 from sidesxl.model.result import Result
 from sidesxl.readers.study import layout
+
+_FOR_REFERENCE = ("Functions", "Checks")
+"""A blank .xlsx hides these, so that a newcomer meets fewer tabs."""
 
 
 def build_workbook(
@@ -42,13 +44,10 @@ def build_workbook(
     with_macros: bool = False,
     first_shown: str = "Result",
     annotations: Annotations | None = None,
-    is_blank: bool = False,
+    blank: Blank | None = None,
 ) -> bytes:
-    """The bytes of a study's workbook. Paths in it are relative to `folder`, where it will go.
-
-    A blank workbook has empty inputs, and shows the result as an example until one is typed.
-    """
-    values = StudyValues(result, folder, annotations or Annotations(), is_blank)
+    """The bytes of a study's workbook. Paths in it are relative to `folder`, where it will go."""
+    values = StudyValues(result, folder, annotations or Annotations(), blank)
     sheets = workbook_sheets(values, with_macros)
     if result.tender and first_shown == "Result":
         first_shown = layout.TENDER
@@ -70,10 +69,11 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
         layout.EVIDENCE: tables.further_table(layout.EVIDENCE, values),
         layout.POINTS: tables.points_table(values),
         layout.FILES: tables.files_table(values),
-        **tender_inputs.tender_tables(values),
+        **(tender_inputs.tender_tables(values) if values.has_a_tender else {}),
     }
     inputs = list(dict.fromkeys(table.sheet for table in typed.values()))
-    inputs += [forms.form_sheet(name, values) for name in layout.FORMS]
+    named = [name for name in layout.FORMS if values.has_a_tender or name != layout.RULES]
+    inputs += [forms.form_sheet(name, values) for name in named]
     inputs += [pasted.attacks_sheet(values), pasted.days_sheet(values)]
     values.annotate_the_rest(inputs[0])
 
@@ -83,33 +83,38 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
     put_into_words(found)
     start.add_answer(typed[layout.START], found, lineup)
     tables.explain_files(typed[layout.FILES], lineup.sheet, top=45)
-    tendered = score_tender(typed, found)
     pages = [
-        tender_sheet(tendered, found, values),
         result_sheet(found, lineup),
         *risk_sheets(_risk_inputs(found)),
         detection_sheet(found),
         trace_sheet(found),
-        guide_sheet(with_macros),
-        comparison_sheet(found, lineup),
         calculator_sheet(found, measures),
-        curves_sheet(drawn),
+        curves_sheet(found, lineup, drawn),
         sweeps_sheet(found, measures),
         map_sheet(found, drawn),
         functions_sheet(with_macros),
-        empty_report_sheet() if values.is_blank else report_sheet(values.result),
         checks_sheet(found, values.result, measures),
     ]
+    if values.has_a_tender:
+        tendered = score_tender(typed, found)
+        pages += [tender_sheet(tendered, found, values), tendered.work.table.sheet]
+    else:
+        found.basis.figures.add("There is a tender", False, HAS_TENDER.text)
     if values.is_blank:
         for page in pages:
             _mark_as_an_example(page)
-    sheets = [*inputs, *pages, *found.sheets, lineup.sheet, tendered.work.table.sheet]
+            if page.name in _FOR_REFERENCE and not with_macros:
+                page.tab = ""
+    else:
+        pages.append(report_sheet(values.result))
+    sheets = [*inputs, *pages, *found.sheets, lineup.sheet]
+    sheets.append(guide_sheet(sheets, with_macros))
     return sorted(sheets, key=lambda sheet: layout.SHEETS.index(sheet.name))
 
 
 def _mark_as_an_example(page: Sheet) -> None:
     """Replace the note under a page's title with a notice, while the example is shown."""
-    if page.name in ("Risk", "Trace", "Comparison", "Calculator", "Curves", "Sweeps", "Map"):
+    if page.name in ("Risk", "Trace", "Calculator", "Curves", "Sweeps", "Map"):
         notice = "EXAMPLE. Nothing is typed on Start yet, so these figures are a synthetic bank's."
         note, style = page.cells.pop((2, 1))
         page.put(2, 1, xl.IF(EXAMPLE, notice, note), style)
@@ -141,7 +146,7 @@ def _risk_inputs(found: Judged) -> RiskInputs:
         caught_cost=exposure.caught,
         currency=basis.typed["environment.currency"],
         names=Cell(NAMES),
-        stopped=found.work.column("Share of attacks stopped", stopped).rows(1, OPTIONS - 1),
+        stopped=found.work.column("Share of attacks stopped", stopped).rows(1, detectors.rows - 1),
         leader=LEADER,
         incumbent=add("The detector in use: no.", in_use),
     )

@@ -18,13 +18,22 @@ from sidesxl.model.fields import YES_OR_NO
 from sidesxl.model.kinds import Trial
 from sidesxl.model.policy import EVERY_CATEGORY
 from sidesxl.model.result import Result
-from sidesxl.model.study import FILE_KEYS, Detector
+from sidesxl.model.study import FILE_KEYS, MAX_DETECTORS, Detector
 from sidesxl.readers.study import layout
 
 _PATH_KEYS = (*FILE_KEYS, "logo", "templates", "word_template", "signing_key", "ca_file")
 
-
 _NOT_RUN = "not run"
+USUAL_ROOM = 10
+"""The detectors that the template has room for."""
+
+
+@dataclass(frozen=True)
+class Blank:
+    """A workbook with empty input cells, which shows its study as an example."""
+
+    room: int = USUAL_ROOM
+    has_a_tender: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,11 +104,14 @@ class StudyValues:
     """What to write in each input cell. None stands for whatever the user left out."""
 
     def __init__(
-        self, result: Result, folder: Path, annotations: Annotations, is_blank: bool = False
+        self, result: Result, folder: Path, annotations: Annotations, blank: Blank | None = None
     ) -> None:
-        """A blank workbook has empty input cells, and shows the study as an example."""
-        self.result, self.study, self.is_blank = result, result.study, is_blank
-        self.detectors = () if is_blank else self.study.listed
+        self.result, self.study, self.is_blank = result, result.study, blank is not None
+        self.detectors = () if blank else self.study.listed
+        needed = USUAL_ROOM if len(self.detectors) < USUAL_ROOM else MAX_DETECTORS
+        self.room = blank.room if blank else needed
+        """The detectors that the workbook has rows for."""
+        self.has_a_tender = blank.has_a_tender if blank else self.study.tender is not None
         self.own_columns = annotations.columns
         self._folder, self._notes = folder, dict(annotations.notes)
 

@@ -18,14 +18,15 @@ INPUT_SHEETS = (
 )
 SHEETS = (
     *(START, "Result", "Risk"),
-    *(ATTACKS, DAYS, "Detection", DETECTORS, ENVIRONMENT, "Trace", "Guide"),
     *(TENDER, RULES, CRITERIA, MARKS),
-    *(POLICY, EVIDENCE, POINTS, FILES),
-    *("Comparison", "Calculator", "Curves", "Sweeps", "Map", "Functions", "Report", "Checks"),
+    *(ATTACKS, DAYS, DETECTORS, ENVIRONMENT, POLICY, EVIDENCE, POINTS, FILES),
+    *("Detection", "Trace", "Curves", "Calculator", "Sweeps", "Map"),
+    *("Report", "Guide", "Functions", "Checks"),
     *("Basis", "Given", "Listed", "Scored", "Pairs", "Settings", "Search", "Optima", "Ranking"),
     *("Margins", "Verdict", "Cases", "Scoring", "Drawn", "RiskSteps", "Stored"),
+    "Comparison",
 )
-"""Every sheet of ours, in the order of the tabs."""
+"""Every sheet of ours, in the order of the tabs. Only 0.2.0 had the last."""
 LIST_SEPARATOR = ";"
 ONE_A_LINE = ("policy.exception", "policy.outage")
 """Lists whose entries stand on lines of their own, with | between their values."""

@@ -13,6 +13,7 @@ from sidesxl.readers.study import layout, load_rules
 from sidesxl.tender.pages import award_sentences
 
 from books import (
+    BLANK_TENDER,
     Shown,
     _template_sheets,
     calculated_with,
@@ -47,7 +48,7 @@ READ_BY_A_TENDER = ("Basis", "Given", "Listed", "Scored", "Settings", "Optima", 
 
 @cache
 def blank():
-    return stored_values(example_book())
+    return stored_values(example_book(blank=BLANK_TENDER))
 
 
 def typed_tender(bids=BIDS, rules=RULES, environment=FIVE_YEARS):
@@ -80,7 +81,7 @@ def typed_tender(bids=BIDS, rules=RULES, environment=FIVE_YEARS):
 
 def tender_shown(changes):
     """The sheets that a tender does not read are left out, which is quicker."""
-    sheets = [copy(sheet) for sheet in _template_sheets()]
+    sheets = [copy(sheet) for sheet in _template_sheets(BLANK_TENDER)]
     for sheet in sheets:
         if sheet.name not in (*layout.INPUT_SHEETS, layout.TENDER, *READ_BY_A_TENDER):
             sheet.cells = {(1, 1): (None, "")}
@@ -123,7 +124,7 @@ def assert_as_python(shown, award):
 
 def test_the_sheet_gives_the_sums_done_by_hand():
     assert_the_sums_done_by_hand(tender_shown(typed_tender()))
-    assert Shown.of(example_book())["award_status"] == "No tender"
+    assert Shown.of(example_book(blank=BLANK_TENDER))["award_status"] == "No tender"
 
 
 def test_it_says_when_another_bid_costs_less_in_all():
@@ -168,7 +169,9 @@ WITH_TRAFFIC = FIVE_YEARS | {"events_per_day": 1e6}
 @pytest.mark.parametrize("case", CASES)
 def test_a_typed_tender_is_scored_as_python_scores_its_toml(tmp_path, case):
     changes = typed_tender(*CASES[case], WITH_TRAFFIC)
-    (tmp_path / "typed.xlsx").write_bytes(edited(example_book(), changes, strip=False))
+    (tmp_path / "typed.xlsx").write_bytes(
+        edited(example_book(blank=BLANK_TENDER), changes, strip=False)
+    )
     toml, book = (
         sidesxl.evaluate(sidesxl.load_study(path))
         for path in (write_tender(tmp_path, *CASES[case], WITH_TRAFFIC), tmp_path / "typed.xlsx")
@@ -183,7 +186,7 @@ def test_libreoffice_gives_the_same(tmp_path):
     books = [typed_tender(), *(typed_tender(*case, WITH_TRAFFIC) for case in cases)]
     books.append(typed_tender(*REFUSED["has no mark for 'Support'"]))
     first, *others, refused = recalculated_by_libreoffice(
-        *(edited(example_book(), c) for c in books)
+        *(edited(example_book(blank=BLANK_TENDER), c) for c in books)
     )
     assert_the_sums_done_by_hand(Shown.of(first))
     for case, content in zip(cases, others, strict=True):
@@ -208,7 +211,9 @@ def test_the_sheet_refuses_what_python_refuses(words):
 def test_python_names_the_cell_at_fault(tmp_path):
     bids = BIDS | {"Bolt": bid(30, 90_000, 6)}
     changes = typed_tender(bids, RULES | {"criterion": [DETECTION | {"best": 100}, SUPPORT]})
-    (tmp_path / "typed.xlsx").write_bytes(edited(example_book(), changes, strip=False))
+    (tmp_path / "typed.xlsx").write_bytes(
+        edited(example_book(blank=BLANK_TENDER), changes, strip=False)
+    )
     with pytest.raises(InputError) as refusal:
         sidesxl.load_study(tmp_path / "typed.xlsx")
     assert [problem.partition(" must")[0] for problem in refusal.value.problems] == [
@@ -219,7 +224,9 @@ def test_python_names_the_cell_at_fault(tmp_path):
 
 def test_rules_alone_give_a_pack_with_the_fingerprint_of_their_toml(run, tmp_path):
     public = {key: FIVE_YEARS[key] for key in ("contract_years", "discount_rate", "currency")}
-    (tmp_path / "rules.xlsx").write_bytes(edited(example_book(), typed_tender({}, RULES, public)))
+    (tmp_path / "rules.xlsx").write_bytes(
+        edited(example_book(blank=BLANK_TENDER), typed_tender({}, RULES, public))
+    )
     assert load_rules(tmp_path / "rules.xlsx").tender == load_rules(write_tender(tmp_path)).tender
     for name in ("rules.xlsx", "tender.toml"):
         assert run("pack", name, "-o", f"of {name}", "--formats", "json").status == 0

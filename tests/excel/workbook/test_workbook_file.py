@@ -23,6 +23,7 @@ from sidesxl.readers.study import layout
 
 from books import (
     ACME,
+    BLANK_TENDER,
     PLAIN_BANK,
     VALIDATOR,
     Shown,
@@ -67,7 +68,7 @@ def test_the_schema_check_passes(tmp_path):
 
 @pytest.mark.parametrize("with_macros", [False, True])
 def test_what_the_schema_check_misses(with_macros):
-    package = parts(example_book(with_macros=with_macros))
+    package = parts(example_book(with_macros=with_macros, blank=BLANK_TENDER))
     book = etree.fromstring(package["xl/workbook.xml"])
     defined = book.findall(".//{*}definedName")
     names = {name.get("name") for name in defined if not name.get("name").startswith("_xlnm")}
@@ -76,7 +77,7 @@ def test_what_the_schema_check_misses(with_macros):
     assert not [name for name in names if re.fullmatch(r"(?i)[a-z]{1,3}\d+|[rc]|r\d*c\d*", name)]
     assert ("CID" in names) != with_macros
     titles = [sheet.get("name") for sheet in book.iterfind(".//{*}sheet")]
-    assert titles == list(layout.SHEETS)
+    assert titles == [name for name in layout.SHEETS if name in titles]
 
     functions, shapes = set(), set()
     for number, title in enumerate(titles, 1):
@@ -105,6 +106,8 @@ def test_the_template_is_small():
     formulas = sum(len(re.findall(rb"<f[ >]", xml)) for xml in parts(example_book()).values())
     assert formulas <= 20_000
     assert len(example_book()) <= 500_000
+    book = openpyxl.load_workbook(io.BytesIO(example_book()), read_only=True)
+    assert sum(sheet.sheet_state == "visible" for sheet in book) <= 18
 
 
 def test_the_xlsm_calls_python_a_whole_range_at_a_time():
@@ -148,7 +151,7 @@ def test_every_key_has_one_place():
 
 def test_no_input_sheet_needs_scrolling_sideways():
     """On a laptop of 1536 pixels, LibreOffice shows 183 characters, and Excel more."""
-    book = openpyxl.load_workbook(io.BytesIO(example_book()))
+    book = openpyxl.load_workbook(io.BytesIO(example_book(blank=BLANK_TENDER)))
     for name in (*layout.INPUT_SHEETS, "Result"):
         columns = book[name].column_dimensions.values()
         assert sum(c.width * (c.max - c.min + 1) for c in columns) < 183, name
@@ -156,7 +159,7 @@ def test_no_input_sheet_needs_scrolling_sideways():
 
 
 def test_all_that_may_be_typed_is_printed():
-    book = openpyxl.load_workbook(io.BytesIO(example_book()))
+    book = openpyxl.load_workbook(io.BytesIO(example_book(blank=BLANK_TENDER)))
     for sheet in (book[name] for name in layout.INPUT_SHEETS):
         yellow = [cell for row in sheet for cell in row if not cell.protection.locked]
         if sheet.title in (layout.ATTACKS, layout.DAYS):

@@ -126,7 +126,7 @@ def test_libreoffice_gives_the_same_in_every_case(results):
                 "Result",
                 "Detection",
                 "Trace",
-                "Comparison",
+                "Curves",
                 "Map",
                 "Pairs",
                 "Margins",
@@ -205,7 +205,7 @@ def test_scored_events_stay_live_and_say_what_needs_python(judge, tmp_path):
         Shown.of, recalculated_by_libreoffice(*(edited(book, edit) for edit in edits))
     )
     assert_agrees(repriced, judge(detectors(9e7), MONEY))
-    settings = {row[0]: row for row in dearer.table("Comparison", "Detector")}
+    settings = {row[0]: row for row in dearer.table("Curves", "Detector")}
     for found in judge(detectors(1000), MONEY | {"miss_cost": 200_000}).detectors:
         assert settings[found.name][2] == found.recommended.threshold
         assert settings[found.name][6] == pytest.approx(found.recommended.expected_cost)
@@ -233,7 +233,7 @@ def test_the_map_the_sweeps_and_the_optima_are_pythons(judge):
     wanted = np.ravel(lines)
     found = [shown.cells["Sweeps"][top + 1 + row, column] for row in range(len(wanted))]
     assert found == pytest.approx(wanted, abs=1e-7)
-    rows = {row[0]: row for row in shown.table("Comparison", "Detector")}
+    rows = {row[0]: row for row in shown.table("Curves", "Detector")}
     for name in "RS":
         best = result.detector(name).max_capability
         assert rows[name][9:12] == pytest.approx([best.alpha, best.detection, best.cid], rel=1e-4)

@@ -1,28 +1,22 @@
-"""Comparison: where to set each detector, in the paper's terms."""
+"""The table on Curves: where to set each detector, in the paper's terms."""
 
 from sidesxl.excel.formula.cell import xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import PAPER_TAB
 from sidesxl.excel.workbook.pages.result import capability_in_words, mark_leader
-from sidesxl.excel.workbook.workings.frame import OPTIONS, pick
+from sidesxl.excel.workbook.workings.frame import pick
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import SENTENCE
 
-_TOP = 8
+_TOP = 7
 
 
-def comparison_sheet(judged: Judged, lineup: Grid) -> Sheet:
-    """The sheet Comparison, with a row for each detector in the order of its rank."""
-    note = (
-        "Costs are per event, before prices and any limit on alerts. One unit is the cost of a "
-        "false alarm."
-    )
-    sheet = Sheet("Comparison", "Where to set each detector", note, PAPER_TAB)
+def put_settings(sheet: Sheet, judged: Judged, lineup: Grid) -> Grid:
+    """Write a row for each detector, in the order of its rank."""
     sheet.put(3, 1, capability_in_words(judged.basis), "note")
     sheet.put(4, 1, SENTENCE, "lead")
     options, option = judged.options, lineup["option"]
-    table = Grid(sheet, _TOP, OPTIONS - 1, subject=lineup.subject)
+    table = Grid(sheet, _TOP, lineup.rows - 1, subject=lineup.subject)
     listed = table.where(xl.N(option) > 0)
     name = listed.add("Detector", lineup["name"], "left shrink")
     finding = listed.add("Finding", lineup["finding"], "left")
@@ -45,5 +39,4 @@ def comparison_sheet(judged: Judged, lineup: Grid) -> Sheet:
     mark_leader(sheet, table.area, name, finding)
     sheet.widths(34, 16, *[11] * 11)
     sheet.heights(46, start=_TOP - 1)
-    sheet.print_area(_TOP + table.rows - 1, table.next_column - 1)
-    return sheet
+    return table

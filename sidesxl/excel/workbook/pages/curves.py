@@ -1,12 +1,15 @@
-"""Curves: detection, C_ID and cost along the ROC of a few detectors, with both optima marked."""
+"""Curves: where to set each detector, and detection, C_ID and cost along the ROC of a few."""
 
 from sidesxl.excel.formula.cell import xl
+from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import PAPER_TAB
 from sidesxl.excel.workbook.native_charts import add_chart, line, points
+from sidesxl.excel.workbook.pages.comparison import put_settings
 from sidesxl.excel.workbook.validation import offer
 from sidesxl.excel.workbook.workings.drawn import CHOICES, LINES, MEASURES, POINTS, Drawn
 from sidesxl.excel.workbook.workings.given import NAMES
+from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.present import charts, words
 from sidesxl.present.chart_specs import line_style
 
@@ -17,7 +20,7 @@ _SAMPLES = {
     "round_dot": "· · · ● · · ·",
 }
 _WIDTH, _HEIGHT = 600, 19 * 20 - 10
-_KEY_ROW, _KEY_COLUMN = 23, 3
+_CHART_ROWS, _KEY_COLUMN = 19, 6
 PAPERS_TERMS = (
     "α is the share of clean events that raise an alert. Capability (C_ID) runs from 0, a coin "
     "toss, to 1, never wrong. One unit of cost is a false alarm."
@@ -33,15 +36,22 @@ def put_key(sheet: Sheet, drawn: Drawn, top: int, left: int) -> None:
         sheet.put(top + 1 + number, left + 1, name)
 
 
-def curves_sheet(drawn: Drawn) -> Sheet:
-    """The sheet Curves: three charts, and cells in which to pick their detectors."""
+def curves_sheet(judged: Judged, lineup: Grid, drawn: Drawn) -> Sheet:
+    """The sheet Curves: the settings, three charts, and cells to pick their detectors in."""
     note = (
+        "α is the share of clean events that raise an alert. Costs are per event, before prices "
+        "and any limit on alerts. One unit is the cost of a false alarm."
+    )
+    sheet = Sheet("Curves", "Where to set each detector", note, PAPER_TAB)
+    table = put_settings(sheet, judged, lineup)
+    top = table.top + table.rows + 1
+    key_row = top + _CHART_ROWS
+    marks = (
         "● is the recommended setting and ◆ the highest C_ID. A detector with one setting is a "
         "single dot. A rate of 0 is drawn at the left."
     )
-    sheet = Sheet("Curves", "Along each detector's ROC curve", note, PAPER_TAB)
-    sheet.put(3, 1, PAPERS_TERMS, "note")
-    places = ((4, 1), (4, _KEY_COLUMN), (_KEY_ROW, 1))
+    sheet.put(top - 1, 1, marks, "note")
+    places = ((top, 1), (top, _KEY_COLUMN), (key_row, 1))
     for chart, corner in zip((charts.ROC, charts.CAPABILITY, charts.COST), places, strict=True):
         series = []
         for number in range(LINES):
@@ -56,20 +66,19 @@ def curves_sheet(drawn: Drawn) -> Sheet:
                 at = {measure: drawn.lines[key + measure].at(number) for measure in MEASURES}
                 series.append(points(chart, words.OPTIMA[optimum], at, shape, colour))
         add_chart(sheet, corner, (_WIDTH, _HEIGHT), chart, series)
-    put_key(sheet, drawn, _KEY_ROW, _KEY_COLUMN)
-    column = _KEY_COLUMN + 2
-    sheet.put(_KEY_ROW, column, "Draw another instead", "section")
-    for row in range(_KEY_ROW + 1, _KEY_ROW + 1 + LINES):
-        sheet.put(row, column, None, "input text")
-    choices = sheet.ref(_KEY_ROW + 1, column, _KEY_ROW + LINES)
+    put_key(sheet, drawn, key_row, _KEY_COLUMN)
+    column = _KEY_COLUMN + 5
+    sheet.put_band(key_row, (column, column + 2), "Draw another instead", "section")
+    for row in range(key_row + 1, key_row + 1 + LINES):
+        sheet.put_across(row, (column, column + 2), None, "input text")
+    choices = sheet.ref(key_row + 1, column, key_row + LINES)
     sheet.names[CHOICES] = choices.text
     offer(sheet, choices, NAMES)
     sheet.put(
-        _KEY_ROW + LINES + 1,
+        key_row + LINES + 1,
         _KEY_COLUMN,
         f"The first {LINES} in rank are drawn, unless you pick others.",
         "note",
     )
-    sheet.widths(85, 1, 12, 46, 27)
-    sheet.print_area(_KEY_ROW + 18, column)
+    sheet.print_area(key_row + _CHART_ROWS - 1, table.next_column - 1)
     return sheet

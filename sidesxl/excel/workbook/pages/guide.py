@@ -1,6 +1,6 @@
 """Guide: what each sheet is for, and what the words mean."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sidesxl.excel.formula.cell import Cell
 from sidesxl.excel.formula.sheet import Sheet
@@ -26,16 +26,12 @@ _SHEETS = {
             "them apart."
         ),
         "Days": "Paste the false alarms of each day, in place of a total.",
-        "Detection": (
-            "What Attacks shows: the counts, each kind of attack, and each pair of detectors."
-        ),
         "Detectors": (
             "Set-up costs, price rises, the detector in use today, and the vendors' claims."
         ),
         "Environment": (
             "The contract, the ranges that you believe, the paper's terms, and the report's title."
         ),
-        "Trace": "Each step from one detector's inputs to its cost.",
         "Policy": "Limits that a detector must meet, and the settings of an audit.",
         "Evidence": "Stated rates, counts of events or a curve, in place of a test.",
         "Points": "A vendor's table of ROC points, in place of a test.",
@@ -47,10 +43,13 @@ _SHEETS = {
         "Criteria": "What is scored, and the requirements that a bid must meet.",
         "Marks": "Each bid's answers, and the panel's marks and reasons.",
     },
-    "In the paper's terms": {
-        "Comparison": "Where to set each detector, with its rates, C_ID and expected cost.",
+    "To see why": {
+        "Detection": (
+            "What Attacks shows: the counts, each kind of attack, and each pair of detectors."
+        ),
+        "Trace": "Each step from one detector's inputs to its cost.",
+        "Curves": "Where to set each detector, with detection, C_ID and cost along its ROC.",
         "Calculator": "One operating point: PPV, NPV, entropies, C_ID, cost and the decision tree.",
-        "Curves": "Detection, C_ID and cost along each ROC curve.",
         "Sweeps": "What the base rate, false positives, false negatives and the cost ratio do.",
         "Map": "The cheapest option if attacks are rarer or commoner, cheaper or dearer.",
         "Functions": "The functions that you can use in your own formulas.",
@@ -83,7 +82,7 @@ _MACROS = (
 )
 
 
-def guide_sheet(with_macros: bool) -> Sheet:
+def guide_sheet(others: Sequence[Sheet], with_macros: bool) -> Sheet:
     """The sheet Guide, with a link to each other visible sheet."""
     sheet = Sheet(
         "Guide",
@@ -91,8 +90,16 @@ def guide_sheet(with_macros: bool) -> Sheet:
         "Made by sidesxl. Yellow cells are yours to fill in.",
         ACCENT,
     )
+    shown = {each.name for each in others if each.tab}
+    hidden = {each.name for each in others} - shown
+    uses = {name: text for group in _SHEETS.values() for name, text in group.items()}
+    uses |= {**WORKINGS, "RiskSteps": "The chance of each year's loss, for Risk."}
     parts: dict[str, Mapping[str, str | Cell]] = {
-        **_SHEETS,
+        **{
+            title: {name: text for name, text in group.items() if name in shown}
+            for title, group in _SHEETS.items()
+            if shown & group.keys()
+        },
         "This file": {
             "Formulas": _MACROS if with_macros else _PLAIN,
             "For a PDF": "Save it and run: sidesxl report FILE -o out",
@@ -103,12 +110,8 @@ def guide_sheet(with_macros: bool) -> Sheet:
         },
         "Words": _TERMS,
         "Curve forms": {name: f"detection = {form.equation}" for name, form in FORMS.items()},
-        (
-            "Workings. To see one, right-click any tab and choose Unhide. They are locked with "
-            "no password"
-        ): {
-            **WORKINGS,
-            "RiskSteps": "The chance of each year's loss, for Risk.",
+        "Hidden, and locked with no password. To see one, right-click any tab and choose Unhide": {
+            name: text for name, text in uses.items() if name in hidden
         },
     }
     row = 4

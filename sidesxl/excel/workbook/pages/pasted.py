@@ -12,7 +12,6 @@ from sidesxl.excel.workbook.validation import offer
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.excel.workbook.workings.scored import HEADING_ROW
 from sidesxl.model.annotations import Anchor
-from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.readers.study import layout
 
 _SHOWN_COLUMNS = 12
@@ -107,7 +106,7 @@ def _fill(
             worksheet.set_row(row, None if row else 24, book.add_format(properties("")))
 
     sheet.decorations.append(colour)
-    headings = sheet.ref(HEADING_ROW, 1, HEADING_ROW, MAX_DETECTORS + len(first_widths))
+    headings = sheet.ref(HEADING_ROW, 1, HEADING_ROW, values.room + len(first_widths))
     offer(sheet, headings, NAMES)
     first = Cell(f"A{HEADING_ROW}")
     is_known = (first != "") & (xl.SUMPRODUCT(1 * (Cell(NAMES) == xl.TRIM(first))) > 0)

@@ -67,17 +67,6 @@ def report_sheet(result: Result) -> Sheet:
     return sheet
 
 
-def empty_report_sheet() -> Sheet:
-    """A blank workbook's Report sheet. The example's report could be taken for the user's."""
-    note = (
-        "Save this workbook and run: sidesxl report FILE -o out. The new workbook has the report "
-        "here."
-    )
-    sheet = Sheet("Report", "From sidesxl report", note, PAPER_TAB)
-    sheet.print_area(2, _WIDTH)
-    return sheet
-
-
 def document_sheet(document: Document, title: str, note: str) -> Sheet:
     """The Document, block under block."""
     sheet = Sheet("Report", title, note, PAPER_TAB)

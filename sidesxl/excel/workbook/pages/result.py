@@ -7,7 +7,7 @@ from sidesxl.excel.formula.styles import ACCENT, DOUBTFUL, RULE, SOFT
 from sidesxl.excel.workbook.native_charts import add_cost_bars
 from sidesxl.excel.workbook.texts import in_currency, three_digits
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY, pick
+from sidesxl.excel.workbook.workings.frame import EXAMPLE, READY, pick
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import (
     ADVICE,
@@ -81,9 +81,9 @@ def result_sheet(judged: Judged, lineup: Grid) -> Sheet:
     _options(sheet, judged, lineup)
     sheet.widths(5, 27, 15, 7.5, 11, 12.5, 11, 11, 5.5, _CHART_WIDTH)
     heights = (40, 14, 2, 22, 42, 46, 28, 2, 18, 3, 118, 2, 30)
-    sheet.heights(*heights, _HEADING_PIXELS * 0.75, *[_ROW_PIXELS * 0.75] * OPTIONS)
+    sheet.heights(*heights, _HEADING_PIXELS * 0.75, *[_ROW_PIXELS * 0.75] * lineup.rows)
     sheet.call("set_portrait")
-    sheet.print_area(_TOP + OPTIONS - 1, _LAST)
+    sheet.print_area(_TOP + lineup.rows - 1, _LAST)
     return sheet
 
 
@@ -111,7 +111,7 @@ def _key(judged: Judged) -> Cell:
 
 def _options(sheet: Sheet, judged: Judged, lineup: Grid) -> None:
     options, prices, option = judged.options, judged.prices, lineup["option"]
-    table = Grid(sheet, _TOP, OPTIONS, subject=lineup.subject)
+    table = Grid(sheet, _TOP, lineup.rows, subject=lineup.subject)
     is_detector = lineup["is_known"] & (xl.N(option) > 0)
     table.where(xl.N(option) > 0).add("Rank", lineup["rank"], "centre")
     name = table.add("Option", lineup["name"], "left wrap")

@@ -15,11 +15,10 @@ from sidesxl.excel.workbook.pages.result import (
 from sidesxl.excel.workbook.pages.tables import detector_rows
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import EXAMPLE, OPTIONS, READY
+from sidesxl.excel.workbook.workings.frame import EXAMPLE, READY
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.refusals import DOUBT, DOUBTED_KEY, PROBLEM_KEY
 from sidesxl.excel.workbook.workings.sentences import ADVICE, HEADLINE, SAVING, SENTENCE
-from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.readers.study import layout
 
 _EXAMPLES = {
@@ -54,7 +53,7 @@ def start_table(values: StudyValues) -> Grid:
         "optional."
     )
     sheet = Sheet(layout.START, "Which intrusion detector should you buy?", note, INPUT_TAB, False)
-    table = Grid(sheet, _QUESTION_ROW + len(layout.QUESTIONS) + 4, MAX_DETECTORS)
+    table = Grid(sheet, _QUESTION_ROW + len(layout.QUESTIONS) + 4, values.room)
     detector_rows(table, values.detectors, values)
     _put_questions(sheet, table.next_column, values)
     sheet.put(table.top - 3, 1, "What did each detector show in its test?", "lead")
@@ -65,7 +64,9 @@ def start_table(values: StudyValues) -> Grid:
         )
         sheet.widths(width, start=column.number)
     sheet.heights(26, 15, 8, 19, *[21] * len(layout.QUESTIONS), 12, 20, 15)
-    sheet.heights(_HEADING_PIXELS * 0.75, *[_ROW_PIXELS * 0.75] * OPTIONS, start=table.top - 1)
+    sheet.heights(
+        _HEADING_PIXELS * 0.75, *[_ROW_PIXELS * 0.75] * (1 + table.rows), start=table.top - 1
+    )
     first_answer = _QUESTION_ROW - 1, _ANSWER_COLUMN - 1
     sheet.call("set_selection", *first_answer, *first_answer)
     return table
@@ -138,7 +139,7 @@ def add_answer(typed: Grid, judged: Judged, lineup: Grid) -> None:
     bars = typed.top - 1, across[1]
     add_cost_bars(sheet, lineup, bars, _BARS_WIDTH, _HEADING_PIXELS, _ROW_PIXELS)
     sheet.widths(11, *_RANKING_WIDTHS, _BARS_WIDTH, start=check_column)
-    sheet.print_area(typed.top + OPTIONS - 1, across[1])
+    sheet.print_area(typed.top + typed.rows, across[1])
 
 
 def _put_ranking(typed: Grid, detectors: Grid, lineup: Grid) -> None:
@@ -150,14 +151,14 @@ def _put_ranking(typed: Grid, detectors: Grid, lineup: Grid) -> None:
     def shown(column: GridColumn, offset: int = 0) -> Cell:
         return xl.IFERROR(column.of(place + offset if offset else place), "")
 
-    checks = Grid(sheet, typed.top, OPTIONS, left=typed.next_column)
+    checks = Grid(sheet, typed.top, detectors.rows, left=typed.next_column)
     doubt = xl.IF(shown(detectors["Doubt"], 1) != "", _DOUBTFUL, "")
     is_wrong = (shown(detectors["Problem"], 1) != "") & (PROBLEM_KEY == "")
     checks.add("Check", xl.IF(is_wrong, _WRONG, doubt), "warning")
     # White on white: only the reader of the study needs this heading.
     sheet.cells[typed.top - 1, checks.left] = "Check", "#ffffff"
 
-    table = Grid(sheet, typed.top, OPTIONS, left=checks.next_column)
+    table = Grid(sheet, typed.top, detectors.rows, left=checks.next_column)
     table.add("Rank", xl.IF(xl.N(shown(lineup["option"])) > 0, place, ""), "centre")
     name = table.add("Option", shown(lineup["name"]), "left shrink")
     table.add(COST_HEADING, shown(lineup["shown_cost"]), "estimate")

@@ -12,7 +12,7 @@ from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.validation import input_style, offer, validate
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.model.annotations import Anchor
-from sidesxl.model.study import MAX_DETECTORS, Detector
+from sidesxl.model.study import Detector
 from sidesxl.readers.study import layout
 
 _TOP = 6
@@ -68,7 +68,7 @@ def further_table(name: str, values: StudyValues) -> Grid:
     """The table on a new sheet Detectors or Evidence."""
     title, note, tab, groups = _SHEETS[name]
     sheet, keys = input_sheet(name, title, note, tab), layout.TABLES[name][1:]
-    table = Grid(sheet, _TOP, MAX_DETECTORS)
+    table = Grid(sheet, _TOP, values.room)
     described = [
         detector
         for detector in values.detectors
@@ -77,6 +77,10 @@ def further_table(name: str, values: StudyValues) -> Grid:
     detector_rows(table, described, values)
     sheet.put_groups(_TOP - 2, range(1, table.next_column), groups)
     sheet.widths(24, *[12] * len(keys))
+    if name == layout.DETECTORS and not values.has_a_tender:
+        of_a_bid = table["detector.bid"].number - 1, table["detector.fingerprint"].number - 1
+        for column in range(of_a_bid[0], of_a_bid[1] + 1):
+            sheet.call("set_column", column, column, 12, None, {"hidden": True})
     sheet.heights(46, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 0)
     sheet.print_area(_TOP + table.rows - 1, table.next_column - 1)

@@ -10,7 +10,6 @@ from sidesxl.excel.workbook.tender.whole_columns import across, as_number, produ
 from sidesxl.excel.workbook.texts import in_currency, money
 from sidesxl.excel.workbook.workings.frame import FAR, FRESH, HAS_TENDER, TENDER_PROBLEM, pick
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.model.study import MAX_DETECTORS
 from sidesxl.model.tender import MAX_CRITERIA
 from sidesxl.readers.study import layout
 from sidesxl.tender.pages.words import EXCLUSIONS, HEADLINES, SENTENCES, TIE_RULE, TIED, WINS
@@ -18,7 +17,6 @@ from sidesxl.tender.records import AwardOutcome, TenderResult
 from sidesxl.tender.scoring import in_hundredths, near_a_gate
 
 _TOP = 12
-_SECOND = _TOP + MAX_DETECTORS + 4
 _FIRST_CRITERION = 8
 _LAST = _FIRST_CRITERION + MAX_CRITERIA - 1
 _ACROSS = (1, 12)
@@ -51,6 +49,7 @@ def tender_sheet(tendered: TenderCells, judged: Judged, values: StudyValues) -> 
         sheet.put(8, 1, xl.IF(FRESH, fingerprint, ""), "note indent")
 
     order = _order(tendered, judged)
+    second = _TOP + order.rows + 4
     is_admitted = order["is_admitted"].spread
 
     def by_criterion(top: int, title: str, matrix: Cell, style: str) -> None:
@@ -63,7 +62,7 @@ def tender_sheet(tendered: TenderCells, judged: Judged, values: StudyValues) -> 
             area, Cell(f"H{top - 1}") != "", {"bg_color": ACCENT, "font_color": "white"}
         )
         shown = _sorted(order, tendered, matrix, is_admitted * (names != ""))
-        size = (MAX_DETECTORS, MAX_CRITERIA)
+        size = (order.rows, MAX_CRITERIA)
         sheet.put_array(top, _FIRST_CRITERION, size, shown, style)
         sheet.heights(46, start=top - 1)
 
@@ -71,20 +70,20 @@ def tender_sheet(tendered: TenderCells, judged: Judged, values: StudyValues) -> 
     first, *_, last = (column.text for column in tendered.scoring.points)
     points = Cell(f"{first.partition(':')[0]}:{last.partition(':')[2]}")
     by_criterion(_TOP, "Points", points, "hundredths")
-    _figures(sheet, tendered, judged, order)
-    by_criterion(_SECOND, "The figures and marks that earned them", tendered.figures, "measured")
+    _figures(sheet, second, tendered, judged, order)
+    by_criterion(second, "The figures and marks that earned them", tendered.figures, "measured")
     sheet.widths(5.5, 30, 22, 14, 14, 13, 8, *[11] * MAX_CRITERIA)
     sheet.heights(26, 15, 6, 24, 36, 31, 28, 15)
-    _set_pages(sheet)
+    _set_pages(sheet, second, order.rows)
     return sheet
 
 
-def _set_pages(sheet: Sheet) -> None:
+def _set_pages(sheet: Sheet, second: int, room: int) -> None:
     """Break the pages after five criteria, since twelve on one would be too small to read."""
-    sheet.call("print_area", 0, 0, _SECOND + MAX_DETECTORS - 2, _LAST - 1)
+    sheet.call("print_area", 0, 0, second + room - 2, _LAST - 1)
     sheet.call("set_print_scale", 72)
     sheet.call("set_v_pagebreaks", [_ACROSS[1]])
-    sheet.call("set_h_pagebreaks", [_SECOND - 4])
+    sheet.call("set_h_pagebreaks", [second - 4])
     sheet.call("repeat_columns", 0, 1)
 
 
@@ -141,8 +140,8 @@ def _order(tendered: TenderCells, judged: Judged) -> Grid:
     cases = [(EXCLUSIONS[gate], fails) for gate, fails in admission.fails.items()]
     findings = work.first_message("Finding", [*cases, (first, scoring.rank == 1)])
 
-    table = Grid(work.table.sheet, work.table.top, MAX_DETECTORS, work.table.next_column + 1)
-    number = table.values("Place", range(1, MAX_DETECTORS + 1))
+    table = Grid(work.table.sheet, work.table.top, work.table.rows - 1, work.table.next_column + 1)
+    number = table.values("Place", range(1, table.rows + 1))
     listed = table.where(IS_SCORED, 0)
     is_there = number.spread == across(place)
     option = listed.add_at_once("Bid: no.", product(is_there, row * is_a_bid), key="option")
@@ -159,11 +158,11 @@ def _sorted(order: Grid, tendered: TenderCells, column: Cell, where: Cell) -> Ce
 
 
 def _table(sheet: Sheet, top: int, order: Grid, tendered: TenderCells) -> Grid:
-    table = Grid(sheet, top, MAX_DETECTORS)
+    table = Grid(sheet, top, order.rows)
     rank = _sorted(order, tendered, tendered.scoring.rank, order["is_admitted"].spread)
     first = table.add_at_once("Rank", rank, "centre")
     table.add_at_once("Bid", order["name"].all, "left shrink")
-    rows = sheet.ref(top, 1, top + MAX_DETECTORS - 1, _LAST)
+    rows = sheet.ref(top, 1, top + order.rows - 1, _LAST)
     is_ruled = (table["Bid"].first != "") & (Cell(f"A${top - 1}") != "")
     rule = {"bottom": 1, "bottom_color": RULE}
     sheet.highlight(rows, is_ruled & (first.first == 1), rule | {"bold": True})
@@ -193,8 +192,8 @@ def _points(sheet: Sheet, tendered: TenderCells, order: Grid, currency: Cell) ->
     sheet.put_array(_TOP - 2, _FIRST_CRITERION, (1, MAX_CRITERIA), worth, out_of)
 
 
-def _figures(sheet: Sheet, tendered: TenderCells, judged: Judged, order: Grid) -> None:
-    table = _table(sheet, _SECOND, order, tendered)
+def _figures(sheet: Sheet, top: int, tendered: TenderCells, judged: Judged, order: Grid) -> None:
+    table = _table(sheet, top, order, tendered)
     offers, terms, seen = tendered.offers, tendered.terms, judged.seen
     is_a_bid = order["option"].spread
 

@@ -19,7 +19,6 @@ from sidesxl.excel.workbook.tender.whole_columns import (
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.workings.frame import (
     HAS_TENDER,
-    OPTIONS,
     PROBLEM,
     READY,
     RUN_REPORT,
@@ -83,7 +82,7 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
         *(Listing(typed[name], figures, 4 + _ROOM * at) for at, name in enumerate(sheets))
     )
     offer_items(lists, 4 + 3 * _ROOM)
-    table = option_table(sheet, left=8 + 3 * _ROOM)
+    table = option_table(sheet, judged.options.rows, left=8 + 3 * _ROOM)
     of_bids = [judged.detectors[f"detector.{key}"].spread != "" for key in ("bid", "response")]
     entries = reduce(
         add,
@@ -331,7 +330,7 @@ def _criterion_figures(
 def _by_kind(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
     """Each bid's detection of each criterion's kind of attack, from the Attacks sheet."""
     row, kinds = work.table["row"], judged.kinds
-    rates, owners = kinds.rates.spreading, row.spread == across(row.rows(1, OPTIONS - 1))
+    rates, owners = kinds.rates.spreading, row.spread == across(row.rows(1, work.table.rows - 1))
     # A kind's key is its name, as it is matched, after a sign that makes it text.
     keys = kinds.names.table["Kind"].spread
     is_meant = keys == across(joined("=", criteria.category))
@@ -351,7 +350,7 @@ def _stored_kinds(work: WholeColumns, criteria: Criteria, judged: Judged) -> Kno
     ]
     # Two empty rows keep each column a range.
     rows += [("", "", 0.0)] * 2
-    table = Grid(work.table.sheet, TOP + OPTIONS + 2, len(rows), work.table.left)
+    table = Grid(work.table.sheet, TOP + work.table.rows + 2, len(rows), work.table.left)
     name, kind, rate = (
         table.values(heading, [each[at] for each in rows]).spread
         for at, heading in enumerate(("Detector", "Kind of attack", "Share caught"))

@@ -32,16 +32,17 @@ class Basis:
     """Whether any input that bears on a result is not what sidesxl report saw."""
 
 
-def form_cells() -> Iterator[tuple[str, str, str]]:
+def form_cells(values: StudyValues) -> Iterator[tuple[str, str, str]]:
     """For each cell of the forms: its own key, the key of its input, and its defined name."""
     for key in layout.FORM_KEYS:
-        yield from ((own, key, name) for own, name in layout.form_cells(key).items())
+        if values.has_a_tender or not key.startswith("tender."):
+            yield from ((own, key, name) for own, name in layout.form_cells(key).items())
 
 
 def basis_of(values: StudyValues) -> Basis:
     """Write the sheet Basis. In a blank workbook, the example stands in until one is typed."""
     sheet = working_sheet("Basis")
-    cells = sorted(form_cells(), key=lambda cell: not cell[0].startswith(_BEARS_ON_A_RESULT))
+    cells = sorted(form_cells(values), key=lambda cell: not cell[0].startswith(_BEARS_ON_A_RESULT))
     fields = [layout.input_of(key) for _, key, _ in cells]
     table = Grid(sheet, TOP, len(cells), left=5)
     table.values("Input", [name for *_, name in cells], "left")

@@ -14,7 +14,7 @@ from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.workings.frame import FAR, OPTIONS, READY, TOP, working_sheet
+from sidesxl.excel.workbook.workings.frame import FAR, READY, TOP, working_sheet
 from sidesxl.excel.workbook.workings.settings import Tunable
 from sidesxl.model.performance import Performance
 from sidesxl.stats.annual import Assumed, Exposure
@@ -36,6 +36,7 @@ class OfferColumns:
     """The first `rows` rows of the list on Cases."""
 
     sheet: Sheet
+    options: int
     rows: int
     have_settings: Cell
     only_runners: bool = False
@@ -62,7 +63,7 @@ class OfferColumns:
 
     def over(self, formula: Callable[["OfferColumns"], Cell]) -> Cell:
         """A formula over the list, which skips the settings' rows if none is used, for speed."""
-        return xl.IF(self.have_settings, formula(self), formula(replace(self, rows=OPTIONS)))
+        return xl.IF(self.have_settings, formula(self), formula(replace(self, rows=self.options)))
 
     def least_of(self, option: Cell, situation: Exposure) -> Cell:
         """An option's cost at its cheapest setting in a situation."""
@@ -71,9 +72,9 @@ class OfferColumns:
 
 def _stack(sheet: Sheet, column: int, heading: str, tunable: Tunable, *parts: Cell) -> None:
     """A column of the list, from a formula over the options and one over their settings."""
-    rows = tunable.table.rows
+    options, rows = tunable.options.rows, tunable.table.rows
     sheet.put(TOP - 1, column, heading, "heading right")
-    for top, size, formula in zip((TOP, TOP + OPTIONS), (OPTIONS, rows), parts, strict=True):
+    for top, size, formula in zip((TOP, TOP + options), (options, rows), parts, strict=True):
         sheet.put_array(top, column, (size, 1), xl.IF(READY, formula, ""))
 
 
@@ -109,7 +110,7 @@ def offers_of(
     }
     for column, (heading, parts) in enumerate(columns.items(), _OWNER):
         _stack(sheet, column, heading, tunable, *parts)
-    return OfferColumns(sheet, OPTIONS + settings.rows, tunable.in_use)
+    return OfferColumns(sheet, options.rows, options.rows + settings.rows, tunable.in_use)
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,10 @@ class _Sides:
 class CellWorkings:
     """The protocol `rules.workings.Workings` in cells, which are empty until inputs are valid."""
 
-    def __init__(self) -> None:
-        self.table: Grid = option_table(working_sheet("Ranking")).where(READY)
+    def __init__(self, options: int) -> None:
+        self.table: Grid = option_table(working_sheet("Ranking"), options).where(READY)
         self.figures = Figures(working_sheet("Verdict"), TOP).where(READY)
-        self.matrices = Matrices(working_sheet("Margins"))
+        self.matrices = Matrices(working_sheet("Margins"), options)
         self.sheets = [self.table.sheet, self.figures.sheet, self.matrices.sheet]
 
     def column(self, heading: str, values: Values) -> GridColumn:

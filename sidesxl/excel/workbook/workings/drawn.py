@@ -9,7 +9,7 @@ from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.native_charts import PARKED
 from sidesxl.excel.workbook.texts import three_digits
-from sidesxl.excel.workbook.workings.frame import FAR, OPTIONS, READY, TOP, pick
+from sidesxl.excel.workbook.workings.frame import FAR, READY, TOP, pick
 from sidesxl.excel.workbook.workings.given import number_of
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.present.verdict_words import REMARKS
@@ -29,8 +29,8 @@ def lineup_of(sheet: Sheet, judged: Judged) -> Grid:
     """The options by rank, with no detector last. Its column `option` is empty past the end."""
     decision, prices, work = judged.decision, judged.prices, judged.work
     _break_even_prices(judged)
-    table = Grid(sheet, TOP, OPTIONS)
-    rank = table.values("Rank", range(1, OPTIONS + 1), key="rank")
+    table = Grid(sheet, TOP, judged.options.rows)
+    rank = table.values("Rank", range(1, table.rows + 1), key="rank")
     is_listed = READY & (rank <= 1 + xl.COUNTIF(judged.detectors["is_present"].all, True))
     option = table.where(is_listed).add(
         "No.", xl.MATCH(rank, decision.rank.all, 0) - 1, key="option"
@@ -40,7 +40,7 @@ def lineup_of(sheet: Sheet, judged: Judged) -> Grid:
 
     listed = table.where(option != "")
     listed.add("Name", pick(judged.detectors["label"], option), "left", "name")
-    remarks = Grid(sheet, TOP + OPTIONS + 2, len(REMARKS))
+    remarks = Grid(sheet, TOP + table.rows + 2, len(REMARKS))
     codes = remarks.values("Remark", [str(code) for code in REMARKS], "left")
     words = remarks.values("In words", list(REMARKS.values()), "left")
     at = xl.MATCH(pick(decision.remark, option), codes.all, 0)

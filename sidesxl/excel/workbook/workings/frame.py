@@ -5,12 +5,10 @@ from typing import Any
 from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.model.study import MAX_DETECTORS
 
 TOP = 5
-OPTIONS = 1 + MAX_DETECTORS
-"""Having no detector is option 0, and the detectors follow in the order of Start."""
 OPTION = "option"
+"""Having no detector is option 0, and the detectors follow in the order of Start."""
 FAR = 1e100
 """A cost that never wins."""
 RUN_REPORT = "Save this workbook and run sidesxl report on it"
@@ -53,10 +51,10 @@ def working_sheet(name: str) -> Sheet:
     return sheet
 
 
-def option_table(sheet: Sheet, left: int = 1) -> Grid:
+def option_table(sheet: Sheet, options: int, left: int = 1) -> Grid:
     """A new table with a row for each option, whose column `row` numbers them from 0."""
-    table = Grid(sheet, TOP, OPTIONS, left, OPTION)
-    table.values("No.", range(OPTIONS), key="row")
+    table = Grid(sheet, TOP, options, left, OPTION)
+    table.values("No.", range(options), key="row")
     return table
 
 

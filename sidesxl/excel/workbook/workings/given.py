@@ -64,7 +64,7 @@ def copied_column(typed: Grid, key: str) -> Cell:
 
 def gather_inputs(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
     """Write the sheets Given and Listed. `typed` holds each input sheet's table."""
-    table, listed = option_table(working_sheet("Given")), working_sheet("Listed")
+    table, listed = option_table(working_sheet("Given"), 1 + values.room), working_sheet("Listed")
     row, start = table["row"], typed[layout.START]
     rows = {layout.START: row}
     first = table.upcoming

@@ -55,7 +55,7 @@ class Judged:
         refuse(given, found, changes, further, typed[layout.START], measures)
         question_inputs(given)
 
-        self.options = options = option_table(working_sheet("Optima"))
+        self.options = options = option_table(working_sheet("Optima"), detectors.rows)
         self.tunable = tunable = settings_of(options, found, basis, stored, measures)
         search = choose_settings(tunable, detectors, basis)
         self.seen = performance_of(options, given)
@@ -63,7 +63,7 @@ class Judged:
         clean = basis.assumed.exposure.clean
         self.pairs = pairs_of(detectors, options, scored, stored, clean)
 
-        self.work = work = CellWorkings()
+        self.work = work = CellWorkings(options.rows)
         self.prices = prices = priced(work, given, self.seen)
         self.broken = broken_limit(work, options, given, self.kinds.weakest)
         self.offers = offers = offers_of(tunable, detectors, self.seen, prices.charge, clean)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.excel.workbook.workings.frame import OPTIONS, TOP, position
+from sidesxl.excel.workbook.workings.frame import TOP, position
 from sidesxl.excel.workbook.workings.scored import CAUGHT, NOT_RUN, Scored
 from sidesxl.model.evidence import NO_CATEGORY
 from sidesxl.readers.study import layout
@@ -48,7 +48,7 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     names = found.add("As typed", xl.IF(keys == "=", NO_CATEGORY, xl.TRIM(typed)), "left")
     count = found.add("Attacks", xl.SUMPRODUCT(used * (kind == keys)))
 
-    size, left, outcomes = (table.rows, OPTIONS - 1), table.next_column, scored.outcomes
+    size, left, outcomes = (table.rows, detectors.rows - 1), table.next_column, scored.outcomes
     is_of_it = (keys.all == xl.TRANSPOSE(kind)) * xl.TRANSPOSE(used)
     blocks = []
     for heading, which in (
@@ -56,7 +56,10 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
         ("Caught", 1 * (outcomes == CAUGHT)),
     ):
         sheet.put_row(
-            TOP - 1, left, [f"{heading} by no. {n}" for n in range(1, OPTIONS)], "heading right"
+            TOP - 1,
+            left,
+            [f"{heading} by no. {n}" for n in range(1, detectors.rows)],
+            "heading right",
         )
         blocks.append(
             sheet.put_array(TOP, left, size, xl.IF(first.at(0) > 0, xl.MMULT(is_of_it, which), 0))
@@ -64,7 +67,10 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
         left += size[1]
     met, caught = blocks
     sheet.put_row(
-        TOP - 1, left, [f"Share caught by no. {n}" for n in range(1, OPTIONS)], "heading right"
+        TOP - 1,
+        left,
+        [f"Share caught by no. {n}" for n in range(1, detectors.rows)],
+        "heading right",
     )
     rates = sheet.put_array(TOP, left, size, xl.IF(met > 0, caught / met, ""))
 

@@ -6,7 +6,7 @@ from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.measures import curve_gamma
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import FAR, OPTION, OPTIONS, TOP, position, working_sheet
+from sidesxl.excel.workbook.workings.frame import FAR, OPTION, TOP, position, working_sheet
 from sidesxl.excel.workbook.workings.settings import Tunable, curve_of
 from sidesxl.stats.curves import FORMS, capability_rises, cost_falls
 from sidesxl.stats.formulas import TIE
@@ -97,10 +97,11 @@ class _Search:
 
     def __init__(self, tunable: Tunable, detectors: Grid) -> None:
         self._tunable, self._form = tunable, detectors["form"]
-        owners = [option for option in range(1, OPTIONS) for _ in range(_STEPS)]
+        detectors_at = range(1, detectors.rows)
+        owners = [option for option in detectors_at for _ in range(_STEPS)]
         self.steps = Grid(working_sheet("Search"), TOP, len(owners), belongs_to={OPTION: owners})
         self.steps.values("Detector no.", owners)
-        self._step = self.steps.values("Step", list(range(_STEPS)) * (OPTIONS - 1))
+        self._step = self.steps.values("Step", list(range(_STEPS)) * len(detectors_at))
         self.last_stride = tunable.stride**0.5 ** (_STEPS - 1)
 
     def slope(self, alpha: Cell) -> Cell:

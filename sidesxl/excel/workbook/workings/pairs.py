@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.workings.frame import OPTION, OPTIONS, READY, TOP, working_sheet
+from sidesxl.excel.workbook.workings.frame import OPTION, READY, TOP, working_sheet
 from sidesxl.excel.workbook.workings.scored import CAUGHT, NOT_RUN, Scored
 from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.model.performance import UNPAIRED, Paired
@@ -30,13 +30,13 @@ class PairMatrix:
     @property
     def area(self) -> Cell:
         table = self.table
-        return table.sheet.ref(table.top, 2, table.top + OPTIONS - 1, 1 + OPTIONS)
+        return table.sheet.ref(table.top, 2, table.top + table.rows - 1, 1 + table.rows)
 
     @property
     def of_detectors(self) -> Cell:
         """The matrix without the row and the column of having no detector."""
         table = self.table
-        return table.sheet.ref(table.top + 1, 3, table.top + OPTIONS - 1, 1 + OPTIONS)
+        return table.sheet.ref(table.top + 1, 3, table.top + table.rows - 1, 1 + table.rows)
 
     def against(self, second: int) -> Cell:
         """The entry of the row's own option against a second."""
@@ -55,24 +55,24 @@ class PairMatrix:
 class Matrices:
     """Writes matrices one under another on a sheet."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self._top = sheet, TOP
+    def __init__(self, sheet: Sheet, options: int) -> None:
+        self.sheet, self._top, self._options = sheet, TOP, options
         sheet.call("set_row", TOP - 2, 15)
         sheet.call("freeze_panes", 0, 1)
 
     def _new(self, heading: str) -> Grid:
         self.sheet.put(self._top - 2, 1, heading, "bold")
-        table = Grid(self.sheet, self._top, OPTIONS, subject=OPTION)
-        table.values("No.", range(OPTIONS), key="row")
-        self._top += OPTIONS + 3
+        table = Grid(self.sheet, self._top, self._options, subject=OPTION)
+        table.values("No.", range(table.rows), key="row")
+        self._top += table.rows + 3
         return table
 
     def at_once(self, heading: str, formula: Cell, first: int = 0) -> PairMatrix:
         """Add a matrix from one array formula, over the options from `first` on."""
         table = self._new(heading)
-        for second in range(OPTIONS):
+        for second in range(table.rows):
             table.values(f"No. {second}", [])
-        self.sheet.put_array(table.top + first, 2 + first, (OPTIONS - first,) * 2, formula)
+        self.sheet.put_array(table.top + first, 2 + first, (table.rows - first,) * 2, formula)
         return PairMatrix(table)
 
     def of_pairs(
@@ -88,12 +88,12 @@ class Matrices:
         `once` fills only the upper half, for a figure that is the same either way round.
         """
         table = self._new(heading)
-        table.values("No. 0", [otherwise] * OPTIONS)
-        for second in range(1, OPTIONS):
+        table.values("No. 0", [otherwise] * table.rows)
+        for second in range(1, table.rows):
             column = table.values(f"No. {second}", [])
-            rows = [first for first in range(1, second if once else OPTIONS) if first != second]
+            rows = [first for first in range(1, second if once else table.rows) if first != second]
             table.put(column, rows, entry(second), array)
-            for first in (first for first in range(OPTIONS) if first not in rows):
+            for first in (first for first in range(table.rows) if first not in rows):
                 self.sheet.put(table.top + first, column.number, otherwise)
         return PairMatrix(table)
 
@@ -111,7 +111,7 @@ class Pairs:
 
 def pairs_of(detectors: Grid, options: Grid, scored: Scored, stored: Stored, clean: Cell) -> Pairs:
     """Write the sheet Pairs. `clean` is the clean events of a day."""
-    matrices = Matrices(working_sheet("Pairs"))
+    matrices = Matrices(working_sheet("Pairs"), options.rows)
     outcomes, in_use = scored.outcomes, READY & (xl.SUM(detectors[layout.ATTACKS].all) > 0)
     counted = scored.attacks["used"].all * (outcomes != NOT_RUN) * (outcomes != "")
 

@@ -199,7 +199,11 @@ def _of_the_forms(given: GivenInCells) -> list[tuple[str, Check]]:
                 & ~reduce(or_, (g.has(key) for key in limits if key != "policy.min_coverage"))
             ),
         ),
-        *(_missing(key) for key in layout.FORM_KEYS if layout.input_of(key).is_required),
+        *(
+            _missing(key)
+            for key in given.basis.typed
+            if key in inputs() and inputs()[key].is_required
+        ),
         *refusals.OF_THE_ENVIRONMENT,
         *refusals.OF_WHAT_FOLLOWS,
     ]
@@ -231,7 +235,7 @@ def _of_a_detector(given: GivenInCells, points: Grid) -> list[Check]:
         Refusal(
             "detector.curve.form",
             "and its parameters give no ROC curve. The Guide has each form's equation.",
-            lambda g: xl.IFERROR(_is_no_roc(table), True),
+            lambda g: xl.IFERROR(_is_no_roc(table, points), True),
         ),
         Refusal(
             "detector.threshold",
@@ -251,13 +255,13 @@ def _of_a_detector(given: GivenInCells, points: Grid) -> list[Check]:
     return checks
 
 
-def _is_no_roc(table: Grid) -> Cell:
+def _is_no_roc(table: Grid, points: Grid) -> Cell:
     """Whether a curve's parameters give no ROC, as `Curve.fault` decides.
 
     Only a polynomial can fall, and it is tried at 21 rates.
     """
     a, b, c = (xl.N(table[f"detector.curve.{name}"]) for name in "abc")
-    parameters, rates = {"a": a, "b": b, "c": c}, table["row"].all / (table.rows - 1)
+    parameters, rates = {"a": a, "b": b, "c": c}, (points["row"].rows(0, 20) - 1) / 20
     faults = []
     for name, form in FORMS.items():
         wrong = [parameters[key] <= 0 for key in form.positive]

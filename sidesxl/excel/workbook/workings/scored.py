@@ -8,7 +8,7 @@ from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import OPTIONS, RUN_REPORT, TOP, position, working_sheet
+from sidesxl.excel.workbook.workings.frame import RUN_REPORT, TOP, position, working_sheet
 from sidesxl.excel.workbook.workings.given import between
 from sidesxl.model.outcomes import USUAL_WORDS, AttackOutcome
 from sidesxl.readers.study import layout
@@ -98,7 +98,7 @@ def scored_of(detectors: Grid, basis: Basis, attack_rows: int) -> Scored:
     table = Grid(sheet, TOP, attack_rows, left=words.next_column + 1)
     number = table.values("Attack no.", range(1, attack_rows + 1), key="number")
     column_of, columns = detectors[layout.ATTACKS], []
-    for option in range(1, OPTIONS):
+    for option in range(1, detectors.rows):
         cells = joined(xl.TRANSPOSE(attacks.below(column_of.at(option), attack_rows)), "")
         codes = xl.MMULT(xl.TRANSPOSE(words["code"].all), 1 * (words["word"].all == cells))
         in_use = table.where(column_of.at(option) > 0)
@@ -112,7 +112,8 @@ def scored_of(detectors: Grid, basis: Basis, attack_rows: int) -> Scored:
     problems = [_attack_problem(table, attacks, outcomes, detectors, figures)]
     problems.append(_count_days(detectors, days, figures))
     # Whole numbers, so that every computer gets the same.
-    weighted = xl.IF(outcomes == "", 0, outcomes) * number.all * xl.TRANSPOSE(number.rows(0, 19))
+    weighted = xl.IF(outcomes == "", 0, outcomes) * number.all
+    weighted *= xl.TRANSPOSE(number.rows(0, len(columns) - 1))
     kinds = xl.SUMPRODUCT((table["category"].all == table["category"].rows(0, 0)) * number.all)
     checksums = [xl.IF(any_there, xl.SUM(weighted) + xl.SUM(cluster.all) + kinds, 0)]
     checksums.append(xl.SUMPRODUCT(detectors["day_checksum"].all, detectors["row"].all))
@@ -133,7 +134,7 @@ def scored_of(detectors: Grid, basis: Basis, attack_rows: int) -> Scored:
 
 def _pasted(name: str, detectors: Grid, figures: Figures, headings: Grid) -> Pasted:
     """Find a pasted table's headings, and add each detector's column there, or 0."""
-    area, names = pasted_area(name), detectors[layout.NAME].rows(1, OPTIONS - 1)
+    area, names = pasted_area(name), detectors[layout.NAME].rows(1, detectors.rows - 1)
     holds_a_name = [
         (f"{name}: row {row} has a detector's name", xl.IFERROR(xl.SUMPRODUCT(matches) > 0, False))
         for row in range(1, 2 * HEADING_ROW + 1)

@@ -14,7 +14,6 @@ from sidesxl.excel.workbook.workings.basis import Basis, differs, form_cells
 from sidesxl.excel.workbook.workings.frame import (
     EXAMPLE,
     FRESH,
-    OPTIONS,
     READY,
     TENDER_HAS_CHANGED,
     TOP,
@@ -71,23 +70,24 @@ def changes_of(
     of_files = figures.add(
         "Files has changed", files_differ | (xl.COUNTA(whole) > xl.COUNTA(now)), array=True
     )
-    detectors = frozen(gathered.detectors.sheet, TOP, 2, OPTIONS, typed_keys)
+    detectors = frozen(gathered.detectors.sheet, TOP, 2, gathered.detectors.rows, typed_keys)
     listed = frozen(points.sheet, TOP, points["owner"].number, len(values.points()) + 1, 4)
     changes = [basis.has_changed, of_files, differs(*detectors), differs(*listed)]
-    changes.append(TENDER_HAS_CHANGED)
+    if values.has_a_tender:
+        changes.append(TENDER_HAS_CHANGED)
     changes.append(xl.COUNT(points["owner"].all) != len(values.points()))
     for label, checksum in zip((layout.ATTACKS, layout.DAYS), scored.checksums, strict=True):
         now = figures.add(f"Checksum of {label}", xl.IFERROR(checksum, -1), array=True)
         changes.append(now != figures.add("The same, as the report saw it", Frozen(now.text)))
     of_anything = figures.add("Some input has changed since the report", reduce(or_, changes))
     figures.add("The report is current", READY & ~of_anything, FRESH.text)
-    is_example = _nothing_is_typed(typed) if values.is_blank else False
+    is_example = _nothing_is_typed(typed, values) if values.is_blank else False
     figures.add("Nothing is typed, so the example is shown", is_example, EXAMPLE.text)
     return Changes(of_files, of_anything)
 
 
-def _nothing_is_typed(typed: Mapping[str, Grid]) -> Cell:
-    entries = xl.COUNTA(*(Cell(name) for *_, name in form_cells()))
+def _nothing_is_typed(typed: Mapping[str, Grid], values: StudyValues) -> Cell:
+    entries = xl.COUNTA(*(Cell(name) for *_, name in form_cells(values)))
     for sheet, table in typed.items():
         keys = layout.FILE_HEADINGS if sheet == layout.FILES else list(table.columns)
         entries += xl.COUNTA(input_range(table, keys[0], keys[-1])) - len(keys)

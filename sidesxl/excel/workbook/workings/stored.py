@@ -10,7 +10,7 @@ from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import folded
-from sidesxl.excel.workbook.workings.frame import OPTIONS, TOP, position, working_sheet
+from sidesxl.excel.workbook.workings.frame import TOP, position, working_sheet
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.performance import Performance
 from sidesxl.model.policy import Limit
@@ -76,12 +76,12 @@ def stored_of(values: StudyValues, detectors: Grid) -> Stored:
     for fact, heading in _HEADINGS.items():
         table.values(heading, [each[fact] for each in facts], key=fact)
 
-    below = TOP + OPTIONS + 2
+    below = TOP + detectors.rows + 2
     settings = Grid(sheet, below, max(len(rows), 1))
     for at, heading in enumerate(("Noise", "Gamma", "Threshold")):
         settings.values(heading, [row[at] for row in rows], key=heading.lower())
     settings.values("Setting no.", range(1, settings.rows + 1), key="place")
-    by_option = Grid(sheet, below, OPTIONS, settings.next_column + 1, detectors.subject)
+    by_option = Grid(sheet, below, detectors.rows, settings.next_column + 1, detectors.subject)
     breaks = [_breaks_by_category(found) for found in result.detectors]
     by_category = by_option.values("Breaks a limit by category", [False, *breaks])
     own_key = detectors["key"]

@@ -21,6 +21,7 @@ from sidesxl.model.evidence import Events, Evidence
 from sidesxl.model.study import Source, Study, StudyKeys
 
 import simulated_logs
+import simulated_trials
 
 BASE_RATE, COST_RATIO = 6.52e-5, 1000
 LEAST_COVERAGE, MOST_FALSE_WINS, LEAST_POWER = 0.93, 0.05, 0.8
@@ -146,7 +147,43 @@ def logs_beyond_a_month(random, kind):
     return {f"{name} (no target)": value for name, value in logs(random, kind).items()}
 
 
+def trials(random, techniques, variants, likeness, stakes):
+    """Twins at 85%, and a third at 75%, on a sheet of clustered techniques and uneven threats."""
+    shape = (techniques, variants, likeness, stakes)
+    twins = simulated_trials.judged_sheet(random, (0.85, 0.85), *shape)
+    unequal = simulated_trials.judged_sheet(random, (0.85, 0.75), *shape)
+    first, gap = (
+        twins.detectors[0],
+        simulated_trials.true_cost(0.85) - simulated_trials.true_cost(0.75),
+    )
+    return {
+        "detection": within(0.15, first.recommended.intervals.gamma),
+        "cost": within(simulated_trials.true_cost(0.85), first.standing.annual_interval),
+        "difference": within(gap, unequal.comparisons[0].interval),
+        "clear": twins.verdict.status == "clear",
+        "tie": unequal.verdict.reason == "tie",
+    }
+
+
+def short_counts(random, *scenario):
+    found = simulated_trials.judged_count(random, *scenario).detectors[0]
+    limits = found.recommended.intervals.false_alarms_per_day
+    return {"false alarms of a short count": within(simulated_trials.A_DAY, limits)}
+
+
+def busy_days(random, days, storms, blocked):
+    found, truth = simulated_trials.judged_busy_days(random, days, storms, blocked)
+    return {"cost": within(truth, found.detectors[0].standing.annual_interval)}
+
+
 SCENARIOS = {
+    trials: [
+        *product([40], [1], [0], ((1,), (8, 3, 1), (50, 1))),
+        *product([10], [8], (0.1, 0.5), ((1,), (8, 3, 1))),
+        *product([60], [3], [0.36], ((1,), (50, 1))),
+    ],
+    short_counts: [(5, 0.3, True), (10, 0.3, True), (14, 1.0, False), (28, 1.0, False)],
+    busy_days: list(product([28], (0.1, 0.3, 1.0), (0, 0.5))),
     counts_coverage: list(product((20, 50, 500), (2000, 100_000), (1e-4, 2e-3), (0.02, 0.14, 0.4))),
     scores_coverage: [
         *product((20, 50, 500), (2000, 20_000), (2.5, 4.0), [False]),
@@ -170,11 +207,10 @@ def simulate(trial, scenario, studies):
 
 
 def misses_its_target(measure, least, most):
-    if measure == "clear":
+    if measure in ("clear", "tie"):
         return most > MOST_FALSE_WINS
-    return "no target" not in measure and least < (
-        LEAST_POWER if measure == "told apart" else LEAST_COVERAGE
-    )
+    floors = {"told apart": LEAST_POWER, "false alarms of a short count": 0.9}
+    return "no target" not in measure and least < floors.get(measure, LEAST_COVERAGE)
 
 
 def main(studies, only):
@@ -191,9 +227,9 @@ def main(studies, only):
             for scenario, future in zip(SCENARIOS[trial], futures, strict=True):
                 for name, value in future.result().items():
                     by_measure[name].append((value, scenario))
-                if trial in (logs, logs_beyond_a_month):
+                if trial in (logs, logs_beyond_a_month, trials, short_counts, busy_days):
                     print(
-                        f"  {scenario[0]:26}",
+                        f"  {scenario!s:36}",
                         *(f"{value:.3f}" for value in future.result().values()),
                     )
             for name, values in by_measure.items():

@@ -78,9 +78,11 @@ class Totals:
 
 
 def unseen_share(days: Values) -> Values:
-    """The weekend's share of a week, if so many undated days may all be working days; else 0."""
-    is_working_weeks = (np.floor(days / 5) * 5 == days) & (np.floor(days / 7) * 7 != days)
-    return 2 / 7 * ((days < 6) | is_working_weeks)
+    """The weekend's share of a week, if so many undated days may all be working days; else 0.
+
+    That is so of up to five working weeks. Thirty days is far more often a calendar month.
+    """
+    return 2 / 7 * ((days < 6) | ((np.floor(days / 5) * 5 == days) & (days < 30)))
 
 
 def _effective_count(totals: Totals) -> Values:

@@ -81,28 +81,19 @@ def test_a_tie_does_not_call_unlike_costs_the_same(judge):
     }
     result = judge(bids, BANK | {"attacks_per_year": 40})
     assert totals(result)["Bolt"] > 1.8 * totals(result)["Acme"]
-    assert (sentences.status(result), sentences.verdict(result)) == (
-        "A tie",
-        "The tests do not show whether Acme or Bolt costs less.",
-    )
+    assert (result.verdict.status, result.verdict.reason) == ("too_close", "sampling")
 
 
-def test_a_small_gap_is_a_tie_and_no_absurd_test_is_advised(judge):
+def test_a_small_gap_gets_a_practical_test_and_no_absurd_one(judge):
     result = judge(BANK_VENDORS, BANK)
     verdict = result.to_dict()["verdict"]
-    assert (verdict["status"], verdict["reason"], verdict["winner"], verdict["leader"]) == (
-        "too_close",
-        "tie",
-        None,
-        "Bolt",
-    )
-    assert verdict["more_testing"]["attacks"] is None
+    assert (verdict["status"], verdict["winner"], verdict["leader"]) == ("too_close", None, "Bolt")
+    assert verdict["more_testing"]["attacks"] == 200
     assert verdict["worst_regret"] == pytest.approx(-result.comparisons[0].interval[0])
-    assert "decide on other grounds" in page_1(result)
 
 
 def test_one_alert_over_capacity_costs_one_alerts_worth(judge):
-    result = judge({"able": trial(39, 40, 129 * 14, 14), "weak": trial(16, 40, 140, 14)}, BANK)
+    result = judge({"able": trial(39, 40, [129] * 14, 14), "weak": trial(16, 40, 140, 14)}, BANK)
     read = 128 / (129 + 2 * 0.975 / 365)
     assert totals(result)["able"] == pytest.approx(
         5_200_000 * (1 - read * 0.975) + 365 * read * 129 * 17.5
@@ -135,7 +126,8 @@ def test_a_winner_that_changes_within_a_range_is_not_clear(judge):
         sentences.verdict(result)
         == "Whether able or cheap costs less depends on how often you are attacked."
     )
-    assert result.verdict.worst_regret == pytest.approx(550_000 - 0.5 * 0.25 * 2_600_000)
+    corner = judge(vendors, BANK | {"attacks_per_year": 0.5, "analyst_hourly_cost": 80})
+    assert result.verdict.worst_regret == pytest.approx(corner.comparisons[0].interval[1], 1e-3)
 
 
 def test_two_ranges_can_change_it_only_together(judge):
@@ -382,7 +374,7 @@ def test_bad_years_are_those_of_the_method(judge):
     years = [owner["annual_loss"] for owner in (result["no_detector"], *result["detectors"][:2])]
     assert [(year["one_in_20"], year["one_in_100"]) for year in years] == [
         pytest.approx(pair, rel=2e-3)
-        for pair in [(10_107_000, 16_769_000), (2_769_000, 6_525_000), (4_002_000, 8_411_000)]
+        for pair in [(10_107_000, 16_769_000), (2_910_000, 6_775_000), (4_096_000, 8_590_000)]
     ]
 
 
@@ -399,7 +391,11 @@ def test_a_rising_price_counts_at_its_average(judge):
 
 def test_a_trial_has_no_invented_negatives(judge):
     found = judge(BANK_VENDORS, BANK).to_dict()["detectors"][0]
-    assert found["counts"] == {"tp": 34, "fn": 6, "fp": 1400, "tn": None, "unclassified": 0}
+    assert found["counts"] == {"tp": 34, "fn": 6, "fp": 1400, "tn": None, "unclassified": 0} | {
+        "blocked": 0,
+        "late": 0,
+        "false_blocks": None,
+    }
     assert (found["metrics"], found["auc"]["value"]) == (None, None)
 
 

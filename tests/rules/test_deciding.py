@@ -8,9 +8,10 @@ import pytest
 from pytest import approx
 
 from sidesxl.model.performance import UNPAIRED, Paired
-from sidesxl.rules.costing import Costing
+from sidesxl.rules.costing import Costing, Margins
 from sidesxl.rules.decision import Options, decide
 from sidesxl.rules.further_testing import Sizes
+from sidesxl.rules.ranges import CaseCosts
 from sidesxl.rules.workings import ArrayWorkings
 from sidesxl.stats.annual import Exposure
 
@@ -21,10 +22,13 @@ YEAR = Exposure(attacks=2, miss=600, caught=100, false_alarm=2)
 def option(cost, margin=0, **changes):
     return {
         **dict.fromkeys(("is_present", "is_measurable", "is_tested", "is_within_capacity"), True),
-        **dict.fromkeys(("breaks_a_limit", "is_worse_than_chance", "shows_nothing"), False),
-        **{"cost": cost, "as_tested": cost, "has_a_price": False, "share_read": 1},
+        **dict.fromkeys(
+            ("breaks_a_limit", "is_worse_than_chance", "shows_nothing", "stays"), False
+        ),
+        **{"cost": cost, "as_tested": cost, "has_a_price": False, "acted_on": 1},
         **{"attack_up": margin, "attack_down": margin, "noise_up": 0, "noise_down": 0},
-        **{"attacks": 40, "days": 14, "clean": 0},
+        **dict.fromkeys(("parts", "false_blocks", "effect", "share_read", "blocks"), 0),
+        **{"stopped": 0.5, "attacks": 40, "days": 14, "clean": 0},
         **changes,
     }
 
@@ -33,7 +37,7 @@ def claim(cost):
     return option(cost, is_tested=False, attacks=0, days=0)
 
 
-def decided(*detectors, has_money=True, cases=(), paired=(UNPAIRED, UNPAIRED)):
+def decided(*detectors, has_money=True, alone=False, cases=(), paired=(UNPAIRED, UNPAIRED)):
     """`paired` holds the first detector's paired margins against the second."""
     rows = [option(1000, attacks=0, days=0), *detectors]
     columns = {key: np.array([row[key] for row in rows]) for key in rows[0]}
@@ -41,15 +45,22 @@ def decided(*detectors, has_money=True, cases=(), paired=(UNPAIRED, UNPAIRED)):
     def record(kind, **more):
         return kind(**{f.name: columns[f.name] for f in fields(kind) if f.name in columns}, **more)
 
-    options = record(
-        Options, row=np.arange(len(rows)), costing=record(Costing), sizes=record(Sizes)
+    up, down = (
+        Margins(
+            columns[f"attack_{way}"], columns["blocks"], columns[f"noise_{way}"], columns["blocks"]
+        )
+        for way in ("up", "down")
     )
+    costing = record(Costing, up=up, down=down)
+    options = record(Options, row=np.arange(len(rows)), costing=costing, sizes=record(Sizes))
     matrices = np.full((2, len(rows), len(rows)), UNPAIRED)
     if len(detectors) > 1:
         matrices[:, 1, 2] = paired
-    cases = [(name, np.array(costs)) for name, costs in cases]
+    cases = [CaseCosts(name, np.array(costs), *factors) for name, costs, *factors in cases]
     work = ArrayWorkings(len(rows))
-    return decide(work, options, YEAR, np.bool_(has_money), Paired(*matrices), cases)
+    return decide(
+        work, options, YEAR, np.bool_(has_money), np.bool_(alone), Paired(*matrices), cases
+    )
 
 
 FIRST = option(100, attack_up=30, attack_down=7, noise_up=36, noise_down=9)
@@ -73,8 +84,8 @@ def test_the_worst_case_charges_only_the_first_for_its_tuning():
         ((UNPAIRED, 0.1), {}, {}, (50, 60)),
         ((UNPAIRED, 0.05), {"is_within_capacity": False}, {}, (50, 60)),
         ((UNPAIRED, 0.05), {}, {"is_within_capacity": False}, (50, 60)),
-        ((0.02, UNPAIRED), {"share_read": 0.8}, {"share_read": 0.2}, (4 + 0.75 * 30, 60)),
-        ((0.02, UNPAIRED), {"share_read": 0.2}, {"share_read": 0.8}, (4 + 0.75 * 40, 60)),
+        ((0.02, UNPAIRED), {"acted_on": 0.8}, {"acted_on": 0.2}, (4 + 0.75 * 30, 60)),
+        ((0.02, UNPAIRED), {"acted_on": 0.2}, {"acted_on": 0.8}, (4 + 0.75 * 40, 60)),
     ],
 )
 def test_a_shared_test_narrows_the_margin_of_the_alerts_that_are_read(
@@ -94,9 +105,14 @@ def test_a_shared_test_narrows_the_margin_of_the_alerts_that_are_read(
         ("sampling", [option(100, 60), option(150, 60)], "none choose_now contender"),
         ("sampling", [option(950, 90)], "contender choose_now"),
         ("sampling", [option(1100, 150)], "choose_now contender"),
-        ("tie", [option(100, 50), option(150)], "none choose_now contender"),
+        ("unsettled", [option(100, 50), option(150)], "none choose_now contender"),
+        ("tie", [option(100, 6), option(104.9)], "none choose_now contender"),
+        ("unsettled", [option(100, 6), option(105.1)], "none choose_now contender"),
+        ("tie", [option(1010, 90, stopped=0)], "choose_now does_not_pay"),
+        ("nothing_adds", [option(500, stays=True), option(500)], "none cheapest does_not_pay"),
+        ("clear", [option(1200, stays=True), option(1100)], "none none cheapest"),
         ("tie", [option(100), option(100 - 1e-8)], "none choose_now contender"),
-        ("tie", [option(100, 60), option(110, 60)], "none choose_now contender"),
+        ("unsettled", [option(100, 60), option(110, 60)], "none choose_now contender"),
         (
             "too_few_attacks",
             [option(100, 60, attacks=29), option(110, 60)],
@@ -200,10 +216,34 @@ def test_where_a_range_favours_the_leader_its_rival_is_the_cheapest():
         10,
     )
     found = decided(*detectors, cases=[("miss", [1000, 300, 200])])
-    assert (found.assumption, found.worst_regret) == ("", 10)
+    assert (found.assumption, found.worst_regret) == ("", 100)
 
 
 def test_the_further_test_is_that_of_the_leader_and_its_rival():
     # Their margin of 84.9 must shrink to 70% of the gap of 50, which takes 5.88 times 40 attacks.
-    test = decided(option(500, attacks=3), option(100, 60), option(150, 60, attacks=90)).test
+    test = decided(
+        option(500, attacks=3), option(100, 60), option(150, 60, attacks=90)
+    ).test.advised
     assert (test.attacks, test.days, test.clean) == (240, 14, 0)
+
+
+def test_the_margins_of_blocks_are_never_paired():
+    found = decided(FIRST | {"blocks": 3}, SECOND | {"blocks": 4}, paired=(0, 0))
+    assert found.worst_difference[1, 2] == approx(-50 + hypot(5, 5))
+
+
+def test_an_option_dearer_than_buying_nothing_never_leads():
+    found = decided(option(1001, attack_down=40, as_tested=1001), option(990, attack_up=500))
+    assert (found.regret.argmin(), found.leader) == (1, 0)
+
+
+@pytest.mark.parametrize(("fits", "margins"), [(True, (3 * 50, 2 * 60)), (False, (3 * 50, 3 * 60))])
+def test_a_range_scales_the_margins_in_the_worst_regret(fits, margins):
+    second = SECOND | {"is_within_capacity": fits, "as_tested": 145}
+    found = decided(FIRST, second, cases=[("attacks", [3000, 300, 400], 3, 2)])
+    assert found.worst_regret == approx(300 - 395 + hypot(*margins))
+
+
+def test_detection_alone_names_no_leader():
+    found = decided(option(100), option(300), alone=True)
+    assert (found.outcome, list(found.remark)) == ("detection_alone", ["none"] * 3)

@@ -24,7 +24,7 @@ def test_a_range_of_losses_is_the_lognormal_with_those_percentiles():
 
 
 def test_a_year_costs_its_false_alarms_misses_and_catches():
-    assert astuple(YEAR.parts(0.8, 10, 1)) == approx((3650 * 5, 146 * 1000, 584 * 100))
+    assert astuple(YEAR.parts(0.8, 10)) == approx((3650 * 5, 146 * 1000, 584 * 100))
     assert YEAR.cost(0.8, 10) == approx(222_650)
     assert (YEAR.at_stake, YEAR.clean) == (730 * 900, 48)
 
@@ -88,7 +88,7 @@ def test_assumptions_given_in_money_and_analysts():
         analyst_hourly_cost=70,
         analyst_hours_per_day=32,
     )
-    assert astuple(found.exposure) == approx((2, 900_000, 25_000, 17.5, 128, 86_400, False))
+    assert astuple(found.exposure) == approx((2, 900_000, 25_000, 17.5, 128, 86_400, False, 0, 0))
     assert astuple(found.stakes) == approx((2 / 31_536_000, 50_000, 128 / 86_400, False))
     assert found.gross_cost_ratio == approx(900_000 / 17.5)
     assert found.has_money and found.has_time
@@ -97,7 +97,7 @@ def test_assumptions_given_in_money_and_analysts():
 @pytest.mark.parametrize("cost", [{"miss_cost": 100}, {"false_alarm_cost": 0.25}])
 def test_a_cost_ratio_and_one_cost_give_the_other(cost):
     found = assumed(base_rate=0.001, events_per_day=2000, cost_ratio=400, caught_cost=10, **cost)
-    assert astuple(found.exposure) == approx((730, 100, 10, 0.25, NO_LIMIT, 2000, True))
+    assert astuple(found.exposure) == approx((730, 100, 10, 0.25, NO_LIMIT, 2000, True, 0, 0))
     assert astuple(found.stakes) == approx((0.001, 360, 1, True))
     assert found.gross_cost_ratio == 400
 

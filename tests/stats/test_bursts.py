@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import gamma, norm, sem, t
 
-from sidesxl.stats.bursts import DailyCounts, Totals, bursty_rate
+from sidesxl.stats.bursts import DailyCounts, Totals, bursty_rate, unseen_share
 from sidesxl.stats.samplesize import days_to_show
 
 
@@ -29,9 +29,9 @@ def test_the_limits_are_those_of_the_method_done_by_hand():
     assert limits(counts) == pytest.approx((by_hand(counts)[0], by_hand([*counts, 90])[1]))
 
 
-def test_a_total_assumes_that_days_vary_by_half():
+def test_a_total_assumes_that_days_vary_by_their_average():
     rate = bursty_rate(Totals(1400, 14, 14))
-    effective = 100**2 / (100 / 14 + 50**2 / 14)
+    effective = 100**2 / (100 / 14 + 100**2 / 14)
     assert rate.high == pytest.approx(100 * gamma.ppf(0.975, effective + 1) / effective)
 
 
@@ -71,13 +71,13 @@ def test_a_planned_number_of_days_shows_the_limit_as_often_as_promised():
 def test_totals_by_hand():
     # At 4 a day the days expect 4, 4, 2 and 4, and so lie -3, -1, 1 and 3 away.
     seen, stormy = daily([1, 3, 9, 3, 7], [1, 1, 0, 0.5, 1]).totals()
-    assert astuple(seen) == pytest.approx((14, 3.5, 4, 20, 4, (3 - 1 + 3) / 20))
+    assert astuple(seen) == pytest.approx((14, 3.5, 4, 20, 4, (3 - 1 + 3) / 20, 0))
     assert (stormy.count, stormy.exposure, stormy.likeness) == (21, 4.5, seen.likeness)
 
 
 def test_one_more_day_gives_the_totals_of_all_the_days():
     more = Totals(12, 3, 3, 14, 3, 0.2).plus_a_day(8)
-    assert astuple(more) == pytest.approx((20, 4, 4, 4 * np.var([2, 3, 7, 8]), 4, 0.2))
+    assert astuple(more) == pytest.approx((20, 4, 4, 4 * np.var([2, 3, 7, 8]), 4, 0.2, 0))
 
 
 @pytest.mark.parametrize(
@@ -91,9 +91,9 @@ def test_days_that_are_alike_count_as_fewer(days, likeness, worth):
     assert replace(totals, squares=0).variance(100) == pytest.approx(100 * widening)
 
 
-def test_two_days_vary_by_half_or_as_seen_whichever_is_more():
-    assert daily([49, 51]).totals()[0].variance(100) == 100 + 50**2 / 2
-    assert daily([10, 90]).totals()[0].variance(100) == 2 * np.var([10, 90], ddof=1)
+def test_two_days_vary_as_assumed_or_as_seen_whichever_is_more():
+    assert daily([49, 51]).totals()[0].variance(100) == 100 + 100**2 / 2
+    assert daily([0, 100]).totals()[0].variance(100) == 2 * np.var([0, 100], ddof=1)
     assert limits([49, 51]) == astuple(bursty_rate(Totals(100, 2, 2)))[1:]
 
 
@@ -125,3 +125,11 @@ def test_pairing_takes_the_same_three_days_or_more(first, second, are_shared):
 
 def test_no_time_gives_no_rate():
     assert np.isnan(astuple(bursty_rate(*daily([5], [0]).totals()))).all()
+
+
+def test_days_that_may_all_be_working_days_allow_for_a_silent_weekend():
+    assert [days for days in range(1, 100) if unseen_share(days)] == [1, 2, 3, 4, 5, 10, 15, 20, 25]
+    weekdays, quieter = (DailyCounts(np.full(10, n), np.ones(10), 2 / 7) for n in (700.0, 70.0))
+    rate, as_whole_weeks = bursty_rate(*weekdays.totals()), limits([700] * 10)
+    assert (rate.low, rate.high) == pytest.approx((as_whole_weeks[0] * 5 / 7, as_whole_weeks[1]))
+    assert 630 * 2 / 7 < quieter.margin_over(weekdays) < 630 * 2 / 7 + 20

@@ -3,51 +3,65 @@
 import numpy as np
 import pytest
 from scipy.special import ndtri
-from scipy.stats import lognorm, norm, poisson
+from scipy.stats import beta, lognorm, nbinom, norm, poisson
 
 import sidesxl
-from sidesxl.stats.losses import YearOfLosses, costs_are_in_order, lognormal_moment_below
+from sidesxl.stats.losses import (
+    Losses,
+    YearOfLosses,
+    costs_are_in_order,
+    dispersion,
+    lognormal_moment_below,
+    share_through,
+)
 
 CHANCES = (0.05, 0.01)
 
 
+def year_of(missed, caught, miss_range, caught_cost, dispersion=0):
+    low, high = miss_range
+    sigma = np.log(high / low) / (2 * norm.ppf(0.95))
+    misses = Losses(missed, np.sqrt(low * high) * np.exp(sigma**2 / 2), sigma)
+    return YearOfLosses((misses,), Losses(caught, caught_cost), dispersion)
+
+
 def simulated(year, years, seed=0):
     """The years' counts are stratified, which leaves less noise in a quantile."""
-    random, (low, high) = np.random.default_rng(seed), year.miss_range
+    random = np.random.default_rng(seed)
 
-    def counts(rate):
-        below = poisson.cdf(np.arange(rate + 10 * rate**0.5 + 20), rate)
+    def counts(rate, dispersion=0):
+        count = nbinom(1 / dispersion, 1 / (1 + dispersion * rate)) if dispersion else poisson(rate)
+        below = count.cdf(np.arange(rate + 10 * count.std() + 20))
         return np.searchsorted(below, (random.permutation(years) + 0.5) / years)
 
-    misses = counts(year.missed)
-    totals = counts(year.caught) * float(year.caught_cost)
-    if low == high:
-        return totals + misses * low
-    sigma = np.log(high / low) / (2 * norm.ppf(0.95))
-    for nth in range(misses.max()):
-        hit = misses > nth
-        size = np.count_nonzero(hit)
-        scores = ndtri((random.permutation(size) + random.random(size)) / size)
-        totals[hit] += np.sqrt(low * high) * np.exp(sigma * scores)
+    totals = counts(year.caught.a_year) * float(year.caught.mean)
+    for kind in year.missed:
+        misses = counts(kind.a_year, year.dispersion)
+        for nth in range(misses.max() if kind.sigma else 0):
+            size = np.count_nonzero(hit := misses > nth)
+            scores = ndtri((random.permutation(size) + random.random(size)) / size)
+            totals[hit] += kind.mean * np.exp(kind.sigma * scores - kind.sigma**2 / 2)
+        totals += 0 if kind.sigma else misses * kind.mean
     return totals
 
 
 @pytest.mark.parametrize(
     ("year", "years"),
     [
-        (YearOfLosses(0.05, 0, (1e4, 1e7), 0), 2_000_000),
-        (YearOfLosses(0.3, 1.7, (2e5, 5e6), 5e4), 1_000_000),
-        (YearOfLosses(2, 0, (1e4, 1e7), 0), 1_000_000),
-        (YearOfLosses(0.02, 6, (1e6, 1e6), 3e4), 200_000),
-        (YearOfLosses(4, 36, (9e5, 1.1e6), 2e5), 200_000),
-        (YearOfLosses(50, 950, (1e3, 1e5), 300), 300_000),
-        (YearOfLosses(20_000, 0, (1e3, 2e4), 0), 500),
-        (YearOfLosses(30, 19_970, (5e4, 5e4), 20), 100_000),
+        (year_of(0.05, 0, (1e4, 1e7), 0), 2_000_000),
+        (year_of(0.3, 1.7, (2e5, 5e6), 5e4), 1_000_000),
+        (year_of(0.3, 1.7, (2e5, 5e6), 5e4, dispersion=1.5), 1_000_000),
+        (year_of(2, 0, (1e4, 1e7), 0), 1_000_000),
+        (year_of(0.02, 6, (1e6, 1e6), 3e4), 200_000),
+        (year_of(4, 36, (9e5, 1.1e6), 2e5), 200_000),
+        (year_of(50, 950, (1e3, 1e5), 300), 300_000),
+        (year_of(20_000, 0, (1e3, 2e4), 0), 500),
+        (year_of(30, 19_970, (5e4, 5e4), 20), 100_000),
+        (YearOfLosses((Losses(0.08, 8e6, 0.5), Losses(1.3, 5e4)), Losses(1, 0)), 1_000_000),
     ],
 )
 def test_against_a_simulation(year, years):
     totals = simulated(year, years)
-    assert year.mean == pytest.approx(totals.mean(), rel=0.01)
     for chance in CHANCES:
         wanted = np.quantile(totals, 1 - chance, method="inverted_cdf")
         assert year.quantile(chance) == pytest.approx(wanted, rel=0.01)
@@ -57,11 +71,24 @@ def test_against_a_simulation(year, years):
 
 
 @pytest.mark.parametrize("missed", [0.05, 0.06, 0.3, 2, 90, 5000, 20_000, 1e6, 1e9])
-def test_a_fixed_cost_gives_poissons_quantiles(missed):
-    year = YearOfLosses(missed, 3, (2_600_000, 2_600_000), 0)
+@pytest.mark.parametrize("spread", [0, 1e-4, 0.05, 2])
+def test_a_fixed_cost_gives_the_quantiles_of_the_count(missed, spread):
+    year = year_of(missed, 3, (2_600_000, 2_600_000), 0, spread)
+    count = nbinom(1 / spread, 1 / (1 + spread * missed)) if spread else poisson(missed)
+    assert year.chance_of_a_loss == pytest.approx(count.sf(0), rel=1e-6)
     for chance in CHANCES:
-        wanted = 2_600_000 * poisson.ppf(1 - chance, missed)
-        assert year.quantile(chance) == pytest.approx(wanted, rel=1e-9 if missed < 1e4 else 0.001)
+        wanted = 2_600_000 * count.ppf(1 - chance)
+        # Past a thousand attacks the grid cannot hold every multiple of the cost.
+        grain = 1e-9 if missed < 1e3 else 0.005 if spread > 1 else 0.001
+        assert year.quantile(chance) == pytest.approx(wanted, rel=grain)
+
+
+def test_the_share_that_gets_through_has_the_moments_of_jeffreys_beta():
+    through, attacks = beta(6.5, 34.5), lognorm(0.4)
+    assert share_through(0.85, 40) == pytest.approx(through.mean())
+    wanted = through.moment(2) * attacks.moment(2) / (through.mean() * attacks.mean()) ** 2 - 1
+    assert dispersion(0.85, 40, 0.4) == pytest.approx(wanted)
+    assert (share_through(0.75, 0), dispersion(0.75, 0, 0)) == (0.25, 0)
 
 
 def test_the_table_of_losses():

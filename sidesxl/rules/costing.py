@@ -48,18 +48,21 @@ def effect_of(
     """A detector's effect at these two rates, with its own mix of blocks and of busy days.
 
     On a busy day, analysts read capacity / alerts. The harmonic mean of those days' alerts makes
-    this the mean over all days of min(1, capacity / alerts).
+    this the mean over all days of min(1, capacity / alerts). More false alarms than were seen, or
+    fewer, mean more busy days or fewer, until every day is busy.
     """
     busy, alerted = seen.busy, stoppable * (1 - seen.blocking.share)
-    read = step(
-        "Share read on a busy day", exposure.share_read(alerted, busy.loudness * false_alarms)
-    )
-    kept = 1 - busy.share * (1 - read)
+    growth = false_alarms / np.maximum(seen.false_alarms, 1e-100)
+    days = step("Share of days that are busy", np.minimum(busy.share * growth, 1))
+    on_busy_days = busy.share * busy.loudness * false_alarms
+    on_each = on_busy_days / np.maximum(days, 1e-100)
+    read = step("Share read on a busy day", exposure.share_read(alerted, on_each))
+    kept = 1 - days * (1 - read)
     return Effect(
         stoppable * seen.blocking.share,
         step("Share alerted", kept * alerted),
         kept * seen.late,
-        step("False alarms", false_alarms * (busy.calm_alarms + busy.share * busy.loudness * read)),
+        step("False alarms", busy.calm_alarms * false_alarms + read * on_busy_days),
         kept,
     )
 

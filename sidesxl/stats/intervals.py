@@ -54,8 +54,10 @@ def clustered_trials(
     """
     widening = (stdtrit(np.maximum(np.floor(effective_groups - 0.5), 1), (1 + LEVEL) / 2) / Z) ** 2
     ratio = between / np.maximum(within, 1e-100) * groups / np.maximum(groups - 1, 1)
+    # Few groups may hide a blind spot, so one more is added whose tests all end alike.
+    ratio = ratio + trials / effective_groups**2
     # Where every test ended alike, nothing shows that the tests of a group can differ.
-    measured = (within > 1e-20) * (groups > 1) * trials / np.maximum(ratio * widening, 1e-9)
+    measured = (within > 1e-20) * (groups > 1) * trials / (ratio * widening)
     return np.minimum(np.maximum(measured, effective_groups), trials)
 
 

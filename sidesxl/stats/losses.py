@@ -140,18 +140,19 @@ class YearOfLosses:
         tilt = np.exp(-_DAMPING * np.arange(points) / points)
         shift = -(_DAMPING + 2j * np.pi * np.arange(points // 2 + 1)) / points
 
-        def log_transform(kinds: Sequence[Losses]) -> Values:
+        def log_transform(kinds: Sequence[Losses], dispersion: float) -> Values:
             rates = np.sum([each.rates_on(amounts) for each in kinds], axis=0)
             # Sharing tiny losses between 0 and one step adds variance, which a million of them
             # would show. Making that many one-step losses certain takes it out, and keeps the mean.
             certain = np.floor(sum(each.variance_added_below(step) for each in kinds))
+            certain *= certain * dispersion < 100  # An uncertain rate hides that variance.
             rates[1] -= certain
-            return np.fft.rfft(rates * tilt) - sum(k.a_year for k in kinds) + certain * (1 + shift)
+            z = np.fft.rfft(rates * tilt) - sum(k.a_year for k in kinds) + certain * (1 + shift)
+            return -np.log(1 - dispersion * z) / dispersion if dispersion > 1e-9 else z
 
-        missed = log_transform(self.missed)
-        if self.dispersion > 1e-9:
-            missed = -np.log(1 - self.dispersion * missed) / self.dispersion
-        transform = np.exp(missed + log_transform([self.caught]))
+        transform = np.exp(
+            log_transform(self.missed, self.dispersion) + log_transform([self.caught], 0)
+        )
         chances = (np.fft.irfft(transform) / tilt)[: points // 2 + 1]
         return amounts[: len(chances)], np.clip(1 - chances.cumsum(), 0, 1)
 

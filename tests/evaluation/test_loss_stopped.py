@@ -217,10 +217,12 @@ def test_variants_of_one_technique_are_not_fresh_tests(judge):
 
     assert trials(["alerted"] * 56 + ["missed"] * 24) == approx(10)
     assert trials(["alerted"] * 80) == approx(10)
-    assert trials((["alerted"] * 6 + ["missed"] * 2) * 10) == approx(80)
-    # Five techniques at 7 of 8 and five at 5 of 8: the sums are ±1, and t(9) is 2.262.
+    # One more technique adds 80 / 10² to the design effect, and t(9) is 2.262.
+    widening = (2.2622 / 1.96) ** 2
+    assert trials((["alerted"] * 6 + ["missed"] * 2) * 10) == approx(80 / (0.8 * widening), 1e-3)
+    # Five techniques at 7 of 8 and five at 5 of 8: each one's sum is 1 or -1.
     mixed = (["alerted"] * 7 + ["missed"]) * 5 + (["alerted"] * 5 + ["missed"] * 3) * 5
-    assert trials(mixed) == approx(80 / (10 * 10 / 9 / (80 * 0.1875) * (2.2622 / 1.96) ** 2), 0.02)
+    assert trials(mixed) == approx(80 / ((10 * 10 / 9 / (80 * 0.1875) + 0.8) * widening), 1e-3)
 
 
 def test_a_trial_with_no_false_alarms_is_compared_on_detection_alone(judge):

@@ -79,7 +79,7 @@ def test_a_fixed_cost_gives_the_quantiles_of_the_count(missed, spread):
     for chance in CHANCES:
         wanted = 2_600_000 * count.ppf(1 - chance)
         # Past a thousand attacks the grid cannot hold every multiple of the cost.
-        grain = 1e-9 if missed < 1e3 else 0.005 if spread > 1 else 0.001
+        grain = 1e-9 if missed < 1e3 else 0.001
         assert year.quantile(chance) == pytest.approx(wanted, rel=grain)
 
 

@@ -24,6 +24,8 @@ from sidesxl.readers.study import layout
 _PATH_KEYS = (*FILE_KEYS, "logo", "templates", "word_template", "signing_key", "ca_file")
 
 _NOT_RUN = "not run"
+_OF_THREATS = ("environment.attacks_per_year", "environment.miss_cost")
+"""A study's environment holds these as the totals of its threats, if it has any."""
 USUAL_ROOM = 10
 """The detectors that the template has room for."""
 
@@ -127,8 +129,19 @@ class StudyValues:
         """The value of a key of the study or of one detector. `key.0` is a range's low end."""
         if key in layout.WORD_LISTS:
             return self._as_cell(key, self.attacks.own_words.get(layout.cell_name(key))) or None
-        owner: Any = detector or self.study
-        for part in key.removeprefix("detector.").split("."):
+        if self.study.threats and key in _OF_THREATS:
+            return None
+        return self._within(detector or self.study, key)
+
+    def threats(self) -> list[dict[str, Any]]:
+        """A row for each threat, by the key of each column."""
+        return [
+            {key: self._within(threat, key) for key in layout.THREAT_COLUMNS}
+            for threat in self.study.threats
+        ]
+
+    def _within(self, owner: Any, key: str) -> Any:
+        for part in key.removeprefix("detector.").removeprefix("threat.").split("."):
             if owner is None or part not in getattr(owner, "model_fields_set", [part]):
                 return None
             owner = owner[int(part)] if part.isdigit() else getattr(owner, part)

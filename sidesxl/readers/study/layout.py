@@ -51,6 +51,16 @@ QUESTIONS = {
 }
 """The questions on Start, by key. The range of losses takes the answer's cell and the next."""
 
+THREAT_COLUMNS = {
+    "threat.name": "Threat",
+    "threat.tests": "Kinds of test that stand for it",
+    "threat.attacks_per_year": "Its attacks a year",
+    "threat.miss_cost": "Its cost if missed",
+    "threat.loss_range.0": "Or nine in ten cost from",
+    "threat.loss_range.1": "Up to",
+}
+"""The headings of the table of threats, which stands above the settings on Environment."""
+
 WORD_LISTS = _keys(
     "detector.trial", "caught_words blocked_words late_words missed_words ignored_words"
 )
@@ -189,6 +199,7 @@ def sheet_of(key: str) -> str:
         POINTS: POINT_COLUMNS[1:],
         ATTACKS: (*ATTACK_HEADINGS, OUTCOMES, TECHNIQUES),
         DAYS: (BY_DAY,),
+        ENVIRONMENT: _keys("threat"),
         CRITERIA: (*CRITERION_COLUMNS, REQUIREMENTS),
         MARKS: MARK_KEYS,
     }

@@ -1,6 +1,7 @@
 """A study written as a workbook. Inputs are found by their labels, wherever they have moved."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from sidesxl.errors import InputError, Problems, did_you_mean
@@ -15,6 +16,8 @@ from sidesxl.readers.study.pasted import read_attacks, read_days
 from sidesxl.readers.study.tender_sheets import read_tender
 from sidesxl.readers.study.toml import parse_toml
 from sidesxl.text.names import folded
+
+_THREAT_HEADINGS = set(layout.THREAT_COLUMNS.values())
 
 
 def parse_workbook(content: bytes, file: str, problems: Problems) -> tuple[dict[str, Any], Locate]:
@@ -57,6 +60,7 @@ def _labels(keys: Iterable[str]) -> dict[str, str]:
 
 def _read(draft: Draft, sheets: Mapping[str, Rows]) -> None:
     _read_questions(draft, sheets[layout.START])
+    _read_threats(draft, sheets.get(layout.ENVIRONMENT, ()))
     own_words: dict[str, list[str]] = {}
     for sheet, form in layout.FORMS.items():
         labels = _labels(key for keys in form.values() for key in keys)
@@ -91,6 +95,33 @@ def _read_questions(draft: Draft, rows: Rows) -> None:
             _read_ends(draft, key, row[at[answer] : at[answer] + 2])
         else:
             draft.put(key, row[at[answer]])
+
+
+def _read_threats(draft: Draft, rows: Rows) -> None:
+    """Reads the table above the settings. A workbook of 0.2.0 has none."""
+    first, setting = layout.THREAT_COLUMNS["threat.name"], layout.SETTING_HEADINGS[0]
+    rows = list(takewhile(lambda row: setting not in (cell.text for cell in row), rows))
+    if not any(cell.text == first for row in rows for cell in row):
+        return
+    # The sheet's own hint stands beside the table, under no heading.
+    width = max(cell.column for row in rows for cell in row if cell.text in _THREAT_HEADINGS)
+    records = draft.records(
+        [row[:width] for row in rows], layout.THREAT_COLUMNS, layout.ENVIRONMENT
+    )
+    for item, record in enumerate(record for record in records if not is_empty(record)):
+        threat: dict[str, Any] = {}
+        draft.given.setdefault("threat", []).append(threat)
+        for key, cell in record.items():
+            field = layout.input_of(key.rstrip(".01"))
+            place = f"{cell.address}: {field.label.lower()}"
+            draft.places.setdefault(("threat", item, field.name), place)
+            draft.anchors[cell.address] = Anchor(key, item=item)
+            if cell.value is None:
+                continue
+            if field.name == "loss_range":
+                threat.setdefault(field.name, []).append(cell.value)
+            else:
+                threat[field.name] = words_in(cell) if field.is_list else cell.value
 
 
 def _read_ends(draft: Draft, key: str, ends: Sequence[InputCell]) -> None:

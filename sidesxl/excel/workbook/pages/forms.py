@@ -1,13 +1,16 @@
 """Environment, Policy and Rules: a row for each setting."""
 
 from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ALERT, FURTHER_TAB, INPUT_TAB
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.validation import input_style, validate
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, TENDER_PROBLEM
 from sidesxl.excel.workbook.workings.refusals import DOUBT, PROBLEM_KEY
+from sidesxl.excel.workbook.workings.threats import TYPED
 from sidesxl.model.annotations import Anchor
+from sidesxl.model.environment import MAX_THREATS
 from sidesxl.readers.study import layout
 
 _TITLES = {
@@ -48,22 +51,51 @@ def form_sheet(name: str, values: StudyValues) -> Sheet:
     """The sheet Environment, Policy or Rules, with a row for each of its keys."""
     sheet = input_sheet(name, *_TITLES[name])
     headings = layout.SETTING_HEADINGS[: 4 if name == layout.ENVIRONMENT else 2]
-    sheet.put_row(4, 1, [*headings, "What it means"], "heading")
-    row, last = 5, len(headings) + 1
+    last = len(headings) + 1
+    top, edge = (_put_threats(sheet, values), last + 2) if name == layout.ENVIRONMENT else (4, last)
+    sheet.put_row(top, 1, headings, "heading")
+    sheet.put_band(top, (last, edge), "What it means", "heading")
+    row = top + 1
     for title, keys in layout.FORMS[name].items():
-        sheet.put_band(row, (1, last), title, "group")
+        sheet.put_band(row, (1, edge), title, "group")
         for key in keys:
             row += 1
             field = layout.input_of(key)
             sheet.put(row, 1, field.label)
             area = put_input(sheet, row, 3 if key in layout.RANGES else 2, key, values)
             sheet.highlight(area, PROBLEM_KEY == key, ALERT)
+            if edge > last:
+                sheet.merges[row, last] = row, edge
             sheet.put(row, last, field.hint, "note wrap indent")
             typed = str(sheet.cells.get((row, 2), ("",))[0])
             lines = max(len(field.hint) // _LINE, len(typed) // 34, typed.count("\n")) + 1
             sheet.heights(4 + 14 * lines, start=row)
         row += 1
-    sheet.widths(32, 34, *[17] * (last - 3), 68)
-    sheet.call("freeze_panes", 4, 0)
-    sheet.print_area(row - 1, last)
+    sheet.widths(32, 34, *[17] * (edge - 3), 68 - 17 * (edge - last))
+    sheet.call("freeze_panes", 3, 0)
+    sheet.print_area(row - 1, edge)
     return sheet
+
+
+def _put_threats(sheet: Sheet, values: StudyValues) -> int:
+    """Write the table of threats at the top of a sheet, and return the first row left free."""
+    title = "Threats, if attacks differ. Leave the first three answers on Start empty"
+    sheet.put_band(4, (1, 7), title, "group")
+    table, threats = Grid(sheet, 6, MAX_THREATS), values.threats()
+    for own_key, heading in layout.THREAT_COLUMNS.items():
+        field = layout.input_of(own_key.rstrip(".01"))
+        cells = [threat[own_key] for threat in threats]
+        column = table.inputs(heading, cells, input_style(field))
+        validate(sheet, column.all, field)
+        for item in range(len(threats)):
+            values.annotate(sheet, table.top + item, column.number, Anchor(own_key, item=item))
+    last = table.top + table.rows - 1
+    sheet.names[TYPED.text] = sheet.ref(table.top - 1, 1, last, table.next_column - 1).text
+    hint = (
+        "For example: Ransomware, 0.1 a year, at 8,000,000. Its tests are the rows of Attacks "
+        "whose category is its name, or one of the kinds that you list with semicolons between "
+        "them. A threat with no tests of its own is judged on all of them."
+    )
+    sheet.put_across(table.top, (7, 7), hint, "note top indent", rows=table.rows)
+    sheet.heights(32, start=table.top - 1)
+    return last + 2

@@ -96,9 +96,10 @@ def _prompt(basis: Basis) -> Cell:
         return joined(*(basis.typed[f"environment.{key}"] for key in keys)) == ""
 
     is_plain = lacks("base_rate", "cost_ratio", "false_alarm_cost")
+    has_no_threat = basis.threats.count == 0
     needed = {
-        "attacks_per_year": lacks("attacks_per_year"),
-        "miss_cost": lacks("miss_cost", "loss_range.0", "loss_range.1"),
+        "attacks_per_year": has_no_threat & lacks("attacks_per_year"),
+        "miss_cost": has_no_threat & lacks("miss_cost", "loss_range.0", "loss_range.1"),
         "minutes_per_alert": lacks("minutes_per_alert"),
         "analyst_hourly_cost": lacks("analyst_hourly_cost"),
     }

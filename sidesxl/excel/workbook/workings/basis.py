@@ -10,11 +10,17 @@ from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import CURRENCY, currency_prefix
 from sidesxl.excel.workbook.validation import is_wrong
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, TOP, working_sheet
+from sidesxl.excel.workbook.workings.threats import Threats, threats_of
+from sidesxl.model.environment import Environment
 from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
 from sidesxl.stats.ranges import Range
 
 _BEARS_ON_A_RESULT = ("environment", "ranges", "policy", "detector", "tender")
+_DEFAULTS = {
+    f"environment.{name}": Environment.model_fields[name].default
+    for name in ("in_time_minutes", "late_saves")
+}
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,9 @@ class Basis:
     """Empty text where nothing is typed."""
     wrong: dict[str, Cell]
     numbers: dict[str, Cell]
-    """0 where nothing is typed, or something wrong."""
+    """The default or 0 where nothing is typed, and 0 for something wrong. Threats give theirs."""
     assumed: Assumed
+    threats: Threats
     has_changed: Cell
     """Whether any input that bears on a result is not what sidesxl report saw."""
 
@@ -56,7 +63,12 @@ def basis_of(values: StudyValues) -> Basis:
     wrong = table.values("Is wrong", [is_wrong(typed, f) if f.allowed else False for f in fields])
     number = table.values(
         "As a number",
-        [xl.IF(wrong, 0, xl.N(typed)) if isinstance(f.allowed, Range) else None for f in fields],
+        [
+            xl.IF(typed == "", _DEFAULTS.get(f.key, 0), xl.IF(wrong, 0, xl.N(typed)))
+            if isinstance(f.allowed, Range)
+            else None
+            for f in fields
+        ],
     )
     then = table.add_frozen("As the report saw it", typed)
     sheet.widths(30, start=table.left)
@@ -64,6 +76,11 @@ def basis_of(values: StudyValues) -> Basis:
     rows = {key: row for row, (key, *_) in enumerate(cells)}
     numbers = {key: number.at(row) for key, row in rows.items()}
     figures = Figures(sheet, TOP)
+    threats = threats_of(figures, table.next_column + 1)
+    for name, total in (("attacks_per_year", threats.attacks), ("miss_cost", threats.miss)):
+        key = f"environment.{name}"
+        label = f"{layout.input_of(key).label}, as typed or of the threats"
+        numbers[key] = figures.add(label, numbers[key] + total)
     assumed = Assumed.of(lambda key: numbers[f"environment.{key}"], figures.add)
     currency = typed.at(rows["environment.currency"])
     figures.add("What stands before an amount", currency_prefix(currency), CURRENCY.text)
@@ -78,6 +95,7 @@ def basis_of(values: StudyValues) -> Basis:
         },
         numbers,
         assumed,
+        threats,
         figures.add(
             "The forms have changed since the report",
             differs(typed.rows(0, last), then.rows(0, last)),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sidesxl.excel.formula.cell import xl
-from sidesxl.excel.formula.grid import Grid
+from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.basis import basis_of
@@ -25,6 +25,7 @@ from sidesxl.excel.workbook.workings.refusals import (
 from sidesxl.excel.workbook.workings.scored import Scored, scored_of
 from sidesxl.excel.workbook.workings.settings import settings_of
 from sidesxl.excel.workbook.workings.staleness import changes_of
+from sidesxl.excel.workbook.workings.standing import against_threats, today_of
 from sidesxl.excel.workbook.workings.stored import stored_of
 from sidesxl.readers.study import layout
 from sidesxl.text.names import folded
@@ -70,6 +71,13 @@ class Judged:
         self.decision = decided(
             work, options, given, prices, self.broken, self.pairs.margins, offers
         )
+        self.stopped: GridColumn = prices.costing.stopped
+        """The share of the loss that each option stops."""
+        self.trials = options["trials"]
+        """The effective trials behind that share, or 0 where it is taken as it stands."""
+        self.threats = basis.threats
+        self.against = against_threats(given, options, prices)
+        self.today = today_of(work, given, options, prices, self.against)
         running = xl.IF(self.decision.runs, prices.costing.cost, FAR)
         running = work.table.add("Cost, if it runs", running, key="running")
         cheapest = work.figure("Cheapest on the estimates: no.", work.row_of_least(running))

@@ -26,6 +26,19 @@ class Kinds:
     blind_to: GridColumn
     """For each option, a kind that it met several times and never caught."""
     are_too_many: Cell
+    weakest_kind: "WeakestKind"
+
+
+@dataclass(frozen=True)
+class WeakestKind:
+    """For each option, the kind that it catches least among those with enough tests.
+
+    Each column is empty text for an option that has none such, or that met only one kind.
+    """
+
+    name: GridColumn
+    caught: GridColumn
+    tried: GridColumn
 
 
 def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
@@ -82,4 +95,14 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
         "No. of a kind that it never caught", never, array=True
     )
     blind_to = detectors.where(never > 0).add("That kind", names.of(never), "left")
-    return Kinds(names, count, rates, weakest, blind_to, first.at(room) > 0)
+    tried, hits = xl.INDEX(met, 0, row), xl.INDEX(caught, 0, row)
+    shares = xl.IF(tried >= FEWEST_OF_A_KIND, hits / tried, 2)
+    at = xl.IF((xl.MIN(shares) < 2) & (xl.COUNT(own) > 1), xl.MATCH(xl.MIN(shares), shares, 0), 0)
+    at = detectors.where(is_there, 0).add("No. of its weakest kind", at, array=True)
+    has_one = detectors.where(at > 0)
+    least = WeakestKind(
+        has_one.add("Its weakest kind", names.of(at), "left"),
+        has_one.add("Caught of that kind", xl.INDEX(caught, at, row)),
+        has_one.add("Tried of that kind", xl.INDEX(met, at, row)),
+    )
+    return Kinds(names, count, rates, weakest, blind_to, first.at(room) > 0, least)

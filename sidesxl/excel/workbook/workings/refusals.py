@@ -54,6 +54,7 @@ class GivenInCells:
             layout.OUTCOMES: table[layout.ATTACKS] > 0,
             layout.BY_DAY: table[layout.DAYS] > 0,
             "detector.points.alpha": table["listed"] > 0,
+            "threat": basis.threats.count > 0,
         }
 
     @property

@@ -20,6 +20,7 @@ from sidesxl.excel.workbook.workings.frame import (
 )
 from sidesxl.excel.workbook.workings.given import SPARE_ROWS, Gathered, between, input_range
 from sidesxl.excel.workbook.workings.scored import HEADING_ROW, PASTED_ROWS, Scored, pasted_area
+from sidesxl.excel.workbook.workings.threats import TYPED
 from sidesxl.readers.study import layout
 
 _SNAPSHOTS = 60
@@ -88,6 +89,7 @@ def changes_of(
 
 def _nothing_is_typed(typed: Mapping[str, Grid], values: StudyValues) -> Cell:
     entries = xl.COUNTA(*(Cell(name) for *_, name in form_cells(values)))
+    entries += xl.COUNTA(TYPED) - len(layout.THREAT_COLUMNS)
     for sheet, table in typed.items():
         keys = layout.FILE_HEADINGS if sheet == layout.FILES else list(table.columns)
         entries += xl.COUNTA(input_range(table, keys[0], keys[-1])) - len(keys)

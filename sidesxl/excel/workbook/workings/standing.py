@@ -1,0 +1,102 @@
+"""How each option does against each threat, and its business case against today."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
+from sidesxl.excel.workbook.workings.frame import READY, TOP, pick
+from sidesxl.excel.workbook.workings.ranking import Priced
+from sidesxl.excel.workbook.workings.refusals import GivenInCells
+from sidesxl.model.environment import MAX_THREATS
+from sidesxl.model.result import BusinessCase
+from sidesxl.rules.business_case import Running, business_case
+
+
+@dataclass(frozen=True)
+class AgainstThreats:
+    """A row for each option and threat, which is empty past the last threat."""
+
+    table: Grid
+    """With the columns tests and caught, of the threat's own tests; stopped, the share of its
+    loss; trials, the effective trials behind that share or 0; and cost, a year's."""
+
+    def of(self, key: str, option: Any, threat: Any) -> Cell:
+        """One figure of an option, which counts from 0, against a threat, which counts from 1."""
+        return self.table[key].of(option * MAX_THREATS + threat)
+
+
+def against_threats(given: GivenInCells, options: Grid, prices: Priced) -> AgainstThreats:
+    """Add the table of each option against each threat."""
+    threats, sheet = given.basis.threats, given.basis.figures.sheet
+    table = Grid(sheet, TOP, options.rows * MAX_THREATS, threats.table.next_column + 1)
+    option = table.values("Option no.", [n // MAX_THREATS for n in range(table.rows)])
+    threat = table.values("Threat no.", [n % MAX_THREATS + 1 for n in range(table.rows)])
+    live = table.where(READY & (threat <= threats.count))
+    live.add("Its own tests", 0, key="tests")
+    live.add("Of those, caught", 0, key="caught")
+    live.add("Effective trials", pick(options["trials"], option), key="trials")
+    stopped = live.add("Share stopped", pick(prices.costing.stopped, option), key="stopped")
+    attacks, miss = (threats.table[key].of(threat) for key in ("attacks", "miss"))
+    cost = attacks * (miss - stopped * (miss - given.assumed.exposure.caught))
+    live.add("Cost a year", cost, key="cost")
+    return AgainstThreats(table)
+
+
+@dataclass(frozen=True)
+class Today:
+    """What the user runs now, and each option's business case against it."""
+
+    option: Cell
+    """The number of the detector in use, or else of the one that stays, or else 0."""
+    name: Cell
+    attacks_through: Cell
+    """How many attacks a year the inputs imply get through now. Empty text if that is unknown."""
+    has_a_case: GridColumn
+    case: BusinessCase
+    """A column for each field, of empty text unless `has_a_case`. For never, see `NEVER`."""
+
+
+def today_of(
+    work: CellWorkings, given: GivenInCells, options: Grid, prices: Priced, against: AgainstThreats
+) -> Today:
+    """Add what the user runs now, and each option's business case against it."""
+    detectors, assumed, threats = given.detectors, given.assumed, given.basis.threats
+    row, costing, contract = work.table["row"], prices.costing, prices.contract
+    today = work.figure("Today: no.", xl.SUMPRODUCT(detectors["is_incumbent"].all, row.all))
+    through = xl.IF(
+        threats.count > 0,
+        sum(
+            threats.table["attacks"].at(k) * (1 - xl.N(against.of("stopped", today, k + 1)))
+            for k in range(MAX_THREATS)
+        ),
+        assumed.exposure.attacks * (1 - pick(costing.stopped, today)),
+    )
+    is_known = options["is_measurable"]
+    through = xl.IF(assumed.has_time & pick(is_known, today), through, "")
+    discount = given.number("environment.discount_rate")
+    running = Running(
+        work.column("Price in an average year", contract.mean_price),
+        work.column("Present value of prices", contract.present_value(discount) - contract.setup),
+        work.column("Cost of the work", prices.parts.false_alarms + costing.false_blocks),
+        work.column("Cost of attacks", prices.parts.missed + prices.parts.caught),
+    )
+    now = Running(*(pick(getattr(running, field.name), today) for field in fields(Running)))
+    has_a_case = work.column(
+        "Has a business case",
+        detectors["is_present"]
+        & (row != today)
+        & assumed.has_money
+        & is_known
+        & pick(is_known, today),
+    )
+    table = work.table.where(xl.IF(READY, has_a_case, False))
+    setup = table.add("Set-up against today", contract.setup)
+    return Today(
+        today,
+        work.figure("Today: name", pick(detectors["label"], today)),
+        work.figure("Attacks a year that get through today", through),
+        has_a_case,
+        business_case(running, now, setup, contract.years, discount, table.add),
+    )

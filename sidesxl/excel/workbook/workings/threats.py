@@ -1,0 +1,53 @@
+"""The threats that are typed on Environment, listed with no gaps."""
+
+from dataclasses import dataclass
+
+from sidesxl.excel.formula.cell import Cell, as_typed, xl
+from sidesxl.excel.formula.figures import Figures
+from sidesxl.excel.formula.grid import Grid
+from sidesxl.excel.workbook.workings.frame import TOP
+from sidesxl.model.environment import MAX_THREATS
+from sidesxl.readers.study import layout
+from sidesxl.stats.annual import mean_loss
+
+TYPED = Cell("threats")
+"""The table as it is typed, with its headings."""
+THREAT = "threat"
+
+
+@dataclass(frozen=True)
+class Threats:
+    """A row for each threat, and their totals. With no threats, the totals are 0."""
+
+    table: Grid
+    """A column for each of `layout.THREAT_COLUMNS`, and: number, name, attacks, miss, and low and
+    high, which are the range of its loss or else `miss`. Past the last threat, numbers are 0."""
+    count: Cell
+    attacks: Cell
+    miss: Cell
+    """Their mean loss."""
+
+
+def threats_of(figures: Figures, left: int) -> Threats:
+    """Write the table of threats beside these figures, and add their totals."""
+    table = Grid(figures.sheet, TOP, MAX_THREATS, left, THREAT)
+    number = table.values("No.", range(1, MAX_THREATS + 1), key="number")
+    is_filled = xl.IF(number < xl.ROWS(TYPED), xl.COUNTA(xl.INDEX(TYPED, number + 1, 0)) > 0, False)
+    is_filled = table.add("This row is filled in", 1 * is_filled)
+    so_far = table.add("Rows so far", xl.SUMPRODUCT(is_filled.all * (number.all <= number)))
+    count = figures.add("Threats", xl.SUM(is_filled.all))
+    listed = table.where(number <= count)
+    row = listed.add("Its row, as typed", xl.MATCH(number, so_far.all, 0) + 1)
+    for column, (key, heading) in enumerate(layout.THREAT_COLUMNS.items(), 1):
+        listed.add(heading, as_typed(xl.INDEX(TYPED, row, column)), key=key)
+    table.columns["name"] = table["threat.name"]
+    low, high = (xl.N(table[f"threat.loss_range.{end}"]) for end in (0, 1))
+    attacks = table.add("Attacks a year", xl.N(table["threat.attacks_per_year"]), key="attacks")
+    has_range = (low > 0) & (high > 0)
+    miss = xl.IF(has_range, mean_loss(low, high), xl.N(table["threat.miss_cost"]))
+    miss = table.add("Cost of a miss", miss, key="miss")
+    table.add("At the low end", xl.IF(has_range, low, miss), key="low")
+    table.add("At the high end", xl.IF(has_range, high, miss), key="high")
+    total = figures.add("Their attacks a year", xl.SUM(attacks.all))
+    mean = xl.IF(total > 0, xl.SUMPRODUCT(attacks.all, miss.all) / total, 0)
+    return Threats(table, count, total, figures.add("Their mean loss", mean))

@@ -236,6 +236,10 @@ class AlertTrail:
     severity_sign: float = nan
     """Where the scores are the log's own severities, though the study named none: 1 if higher is
     worse in the log, and -1 if lower is."""
+    unrun: tuple[Attack, ...] = ()
+    """The period's tests that are listed, but did not run."""
+    unconfirmed: Flags | None = None
+    """Which attacks are recorded as alerted, though a log that names their machine has no alert."""
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ class _Reading:
 
     def files(self, pattern: str) -> tuple[Path, ...]:
         """The files that a pattern matches, less any copies."""
-        files = tuple(file.resolve() for file in _matching_files(self.study, pattern))
+        files = tuple(file.resolve() for file in matching_files(self.study, pattern))
         self.hashes |= {f: self.hasher.submit(sha256, f) for f in files if f not in self.hashes}
         return self._without_copies(files)
 
@@ -206,12 +206,12 @@ def _way_of_reading(scores: Scores) -> Hashable:
     return *names, scores.decimal, LabelRule.of(scores.attack, scores.normal, scores.ignore)
 
 
-def _matching_files(study: Study, pattern: str) -> list[Path]:
+def matching_files(study: Study, pattern: str) -> list[Path]:
     """The files that a name or pattern matches. Several may be given, with semicolons between."""
     if (path := study.path(pattern)).is_file():
         return [path]
     if len(parts := [part.strip() for part in pattern.split(";") if part.strip()]) > 1:
-        return [file for part in parts for file in _matching_files(study, part)]
+        return [file for part in parts for file in matching_files(study, part)]
     if "{period}" in pattern:
         raise InputError(f"{pattern}: needs --period, or 'sidesxl audit'.")
     folder = study.path("")

@@ -14,6 +14,7 @@ from sidesxl.model.evidence import (
     Sightings,
 )
 from sidesxl.model.log_keys import Truth
+from sidesxl.model.outcomes import Ending
 from sidesxl.readers.alerts.clock import ATTACKS_TO_TRY, likely_shift
 from sidesxl.readers.alerts.controls import ControlWindows
 from sidesxl.readers.alerts.formats import Detail
@@ -61,7 +62,7 @@ class Windows:
         windows = [w if uses_outcomes else replace(w, ending=None) for w in tests.windows]
         reasons = [reason_to_set_aside(window, truth.period, is_audit) for window in windows]
         self.accounts = tests.accounts(reasons)
-        self._not_run = reasons.count(NOT_RUN)
+        self._unrun = [w.attack for w, why in zip(windows, reasons, strict=True) if why == NOT_RUN]
         self._outside = 0 if is_audit else reasons.count(OUTSIDE_THE_PERIOD)
         self._trials = [w for w, reason in zip(windows, reasons, strict=True) if not reason]
         dated = [window for window in windows if window.attack.start]
@@ -119,6 +120,9 @@ class Windows:
             self._targets, (self._starts, self._reach_ends), calendar, gaps | self._blind
         ).controls(own[is_matched[: len(own)]], matches, scores, is_stray)
         sightings, recorded = self._sightings(alerts, trial)
+        unconfirmed = (
+            self._unconfirmed(recorded, matches, in_period, in_doubt) if recorded else None
+        )
         shift_hours = self._likely_shift(times, matches)
         del matches, same_technique, owners, trial  # They are as long as the log.
         doubts = np.r_[in_doubt[own], np.zeros(len(is_matched) - len(own))]
@@ -140,7 +144,9 @@ class Windows:
             logged=(moment_of(times[0]), moment_of(times[-1])) if len(times) else None,
             shift_hours=shift_hours,
             recorded=recorded,
-            not_run=self._not_run,
+            not_run=len(self._unrun),
+            unrun=tuple(self._unrun),
+            unconfirmed=unconfirmed,
             oversights=replace(log.oversights, tests_outside=self._outside),
         )
         if "closed" not in alerts:
@@ -175,6 +181,16 @@ class Windows:
         )
         is_caught[sightings.attack] = False
         return sightings, Recorded(is_known, endings, is_caught) if is_known.any() else None
+
+    def _unconfirmed(
+        self, recorded: Recorded, matches: Matches, in_period: Flags, in_doubt: Floats
+    ) -> Flags:
+        """The tests recorded as alerted with no alert in reach, on machines that the log names."""
+        own, is_checked = self._own, np.zeros(len(self._trials), bool)
+        whole = (np.full(len(own), at) for at in (self._calendar.start, self._calendar.end))
+        is_named = matches.has_any(in_period, own, *whole)
+        is_checked[: len(own)] = is_named & (in_doubt[own] == -np.inf)
+        return is_checked & recorded.is_caught_unlogged & (recorded.endings == Ending.ALERTED)
 
     def _owners(
         self, matches: Matches, same_technique: Matches, scores: Floats

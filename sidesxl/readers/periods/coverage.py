@@ -12,6 +12,7 @@ EPISODES_OF_AN_OUTAGE = 8
 _MOST_OUTAGES = 60
 _STORM_DAYS = 2
 _CUT_EXPORT_DAYS, _CUT_EXPORT_BUSY_HOURS = 14, 4
+_LONG_SILENCE_DAYS, _LONG_SILENCE_CHANCE = 7, 0.02
 _SATURDAY, _WORKDAY = 5, 7
 _NO_TIME = Spans.of()
 
@@ -69,7 +70,26 @@ class Pulse:
             missed, raised = self._episodes_missed(alive), bar * (1 + np.log(count) / 2)
             if missed(suspect) >= raised:
                 found = [s for s in suspects[:count] if missed(s) >= raised]
-        return self._spans(found)
+        return self._spans(found or [s for s in suspects[:1] if self._is_a_lost_week(s)])
+
+    def _is_a_lost_week(self, silence: slice) -> bool:
+        """Whether a week or more is silent, beyond chance, in a log with alarms on most other days.
+
+        Hours cannot show this where a day has only one burst.
+        """
+        is_left = np.ones_like(self._busy)
+        is_left[silence] = False
+        left, heard, busy = (
+            np.count_nonzero(np.bincount(self._day, hours))
+            for hours in (is_left, self._heard, self._busy)
+        )
+        silent = self._calendar.days - left
+        if min(silent, left / 2) < _LONG_SILENCE_DAYS or busy <= left / 2:
+            return False
+        # The chance that the days with an alert, placed at random, would leave such a run anywhere.
+        placed = np.arange(heard)
+        chance = (heard + 1) * np.prod((left - placed) / (left + silent - placed))
+        return bool(chance < _LONG_SILENCE_CHANCE)
 
     def without_ragged_ends(self) -> tuple[int, int]:
         """The period, less the parts of its first and last day that an export has cut off."""

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 
 from sidesxl.model.inputs import inputs
-from sidesxl.readers.proposal import TO_FILL_IN, Keys, Proposal
+from sidesxl.readers.proposal import Keys, Proposal
+from sidesxl.readers.proposal.recognise import TO_FILL_IN
 
 
 def _sections(proposal: Proposal) -> Iterator[tuple[str, Keys]]:

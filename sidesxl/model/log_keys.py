@@ -33,13 +33,13 @@ from sidesxl.model.table_keys import (
 from sidesxl.text.names import folded
 from sidesxl.text.zones import zone_of
 
-SIEMS = ("splunk", "sentinel", "elastic", "defender", "thehive")
+SIEMS = ("splunk", "sentinel", "elastic", "defender", "thehive", "crowdstrike", "guardduty", "ocsf")
 LOG_FORMATS = ("suricata", "snort", "zeek", "wazuh", *SIEMS, "table")
 TEST_FORMATS = ("vectr", "atomic", "attire", "caldera", "table")
 _ENDS = ("source", "destination", "source_port", "destination_port")
 ALERT_COLUMNS = (
     *("time", "date", "raised", "rule", "severity", *_ENDS, "host", "technique"),
-    *("disposition", "id", "updated", "weight", "last_activity"),
+    *("disposition", "id", "updated", "weight", "last_activity", "blocked"),
 )
 WINDOW_COLUMNS = (
     *("name", "start", "end", "date", "end_date", "attacker", "victim", "port", "category"),
@@ -139,6 +139,7 @@ class Tickets(DispositionWords, TimedFile):
         "The column that says how a ticket was closed. Default: disposition.",
         "disposition",
     )
+    id: Name | None = ask("Ticket id column", "Rows with one id count as one ticket.")
     weight: Name | None = ask("Ticket count column", "How many tickets each row stands for.")
     time: Name | None = ask("Time column", "With it, false alarms are counted day by day.")
     only: Conditions = ask("Only these tickets", _ONLY_HINT, {})

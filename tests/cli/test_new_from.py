@@ -137,12 +137,41 @@ def test_no_year_zone_or_period_is_guessed(run):
     ("files", "message"),
     [
         ({"a.csv": "colour,size\nred,big\n"}, "It starts with: colour, size"),
+        ({"a.csv": "StartTime,EndTime,AlertName\n1,2,a\n"}, "is no export, log or table"),
+        ({"a.json": '{"createdAt": 1, "title": "a", "seen": true}'}, "is no export, log or table"),
+        ({"a.json": '{"timestamp": 1, "event_type": "login"}'}, "is no export, log or table"),
+        ({"a.csv": "TimeGenerated [UTC],User,IsInteractive\n1,a,true\n"}, "is no export, log"),
+        ({"a.json": '{"at": 1, "flags": {"kill": true, "detect": false}}'}, "is no export, log"),
         ({"alert": FAST}, "alerts alone cannot show what was missed"),
         ({"w.csv": WINDOWS}, "not which were caught"),
     ],
-    ids=range(3),
+    ids=range(8),
 )
 def test_files_that_make_no_study(run, files, message):
     outcome = drafted(run, files)
     assert outcome.status and message in " ".join(outcome.err.split())
     assert not Path("s.toml").exists()
+
+
+def test_a_vendor_with_words_of_its_own_is_drafted_and_other_columns_are_named(run):
+    sheet = "Test,Acme,Crux,Tester\na,yes,yes,Kim\nb,no,Via logs,Kim\nc,yes,Via logs,Lee\n"
+    said = " ".join(drafted(run, {"red.csv": sheet}).out.split())
+    study = tomllib.loads(Path("s.toml").read_text(encoding="utf-8"))
+    assert [detector["name"] for detector in study["detector"]] == ["Acme", "Crux"]
+    assert "Crux has outcomes that sidesxl does not know: 'Via logs'" in said
+    assert "columns of red.csv: Tester." in said
+
+
+@pytest.mark.parametrize(("levels", "direction"), [(("crit", "low"), True), ((1, 3), "")])
+def test_the_severity_and_the_id_of_a_table_are_drafted(run, levels, direction):
+    log = "Time,Rule name,Level,Incident ID,Analyst\n" + "".join(
+        f"2026-03-10T10:{minute}:00Z,a,{levels[minute > 11]},{minute // 10},Kim\n"
+        for minute in (11, 50, 51)
+    )
+    said = drafted(run, {"w.csv": WINDOWS, "ids.csv": log}).out
+    alerts = tomllib.loads(Path("s.toml").read_text(encoding="utf-8"))["detector"][0]["alerts"]
+    assert alerts == {"file": "ids.csv", "format": "table"} | {
+        **{"severity": "Level", "id": "Incident ID", "higher_is_attack": direction}
+    }
+    assert "Left out 1 row of ids.csv: an earlier state" in said and "ids.csv: Analyst" in said
+    assert tally(filled_in("s.toml", higher_is_attack="no")) == (1, 0, 0)

@@ -20,15 +20,17 @@ from sidesxl.readers.table.threads import in_parallel
 _LINE_START = r"^[\s\x00]*"
 _TIME = r"(?<time>[\d/]{5,10}-[\d:.]{8,18})\s*"
 _RULE = r"\[(?<rule>\d+:\d+:\d+)\] (?:<\S+> )?\"?(?<message>.*?)\"?"
+_ACTION = r"(?:\[(?<blocked>\w+)\] +)?"
 _PRIORITY = r".*?(?:\[Priority: (?<severity>\d+)\].*?)?"
 _ENDS = r"(?<source_and_port>\S*) -> ?(?<destination_and_port>\S*)"
 _PACKET = r"\{(?<protocol>[^}]*)\} " + _ENDS
 _FAST = (
-    rf"{_TIME}(?:\[\w+\] +)?\[\*\*\] {_RULE} \[\*\*\]{_PRIORITY}"
+    rf"{_TIME}{_ACTION}\[\*\*\] {_RULE} \[\*\*\]{_PRIORITY}"
     rf"(?:{_PACKET}|\[Raw pkt: .*\]|\]|)\s*$"
 )
 _USUAL_FAST = (
-    r"^(?<time>[0-9/]{5,10}-[0-9:.]{8,18}) +\[\*\*\] \[(?<rule>[0-9]+:[0-9]+:[0-9]+)\] "
+    r"^(?<time>[0-9/]{5,10}-[0-9:.]{8,18}) +\[(?:(?<blocked>[A-Za-z_]+)\] \[)?\*\*\] "
+    r"\[(?<rule>[0-9]+:[0-9]+:[0-9]+)\] "
     r"(?<message>[^\[<][^\[]*)\[\*\*\] \[(?:Classification: [^\[\]{]*\] \[)?"
     r"Priority: (?<severity>[0-9]+)\] \{(?<protocol>[^}]*)\} "
     r"(?<source_and_port>[!-~]*) -> (?<destination_and_port>[!-~]*)$"
@@ -36,16 +38,17 @@ _USUAL_FAST = (
 """Most lines of _FAST. Each character leaves only one way to go on, which is five times as fast."""
 _SNORT_3_CSV = (
     _TIME + r", *\d+, *(?<protocol>[^,]*),(?:[^,]*,){3} *(?<source_and_port>[^,]*),"
-    r" *(?<destination_and_port>[^,]*), *(?<rule>\d+:\d+:\d+), *\w+"
+    r" *(?<destination_and_port>[^,]*), *(?<rule>\d+:\d+:\d+), *(?<blocked>\w+)"
 )
 _SNORT_2_CSV = (
     _TIME + r",(?<rule>\d+,\d+,\d+),\"(?<message>.*)\",(?<protocol>[^,]*),(?<source>[^,]*),"
     r"(?<source_port>\d*),(?<destination>[^,]*),(?<destination_port>\d*),"
-    # pfSense goes on with the packet's id, the class and the priority.
-    r"(?:\d*,[^,:]*,(?<severity>\d+)(?:,[^,]*){0,2}$)?"
+    # pfSense goes on with the packet's id, the class, the priority, the action and its result.
+    r"(?:\d*,[^,:]*,(?<severity>\d+)(?:,[^,]*(?:,(?<blocked>[^,]*))?)?$)?"
 )
 _OF_SYSLOG = (
-    rf"^(?:<\d+>\d? ?)?(?<time>{SYSLOG_TIME}) .*?{_RULE}(?: \[Classification: [^\]]*\])?"
+    rf"^(?:<\d+>\d? ?)?(?<time>{SYSLOG_TIME}) .*?{_ACTION}{_RULE}"
+    r"(?: \[Classification: [^\]]*\])?"
     rf"(?: \[Priority: (?<severity>\d+)\]:?)?(?: <\S+>)?(?: {_PACKET})?\s*$"
 )
 _FULL = (

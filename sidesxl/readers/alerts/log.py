@@ -1,23 +1,27 @@
 """One detector's alerts: time, rule, score and, where the truth needs them, addresses."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from math import nan
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from sidesxl.errors import InputError
-from sidesxl.model.evidence import Oversights, RowAccount
-from sidesxl.model.log_keys import SIEMS, Alerts
+from sidesxl.errors import InputError, NoEvidenceError
+from sidesxl.model.evidence import Flags, Oversights, RowAccount
+from sidesxl.model.log_keys import Alerts
 from sidesxl.progress import Progress
 from sidesxl.readers.alerts.ends import tidy_ends, tidy_host
 from sidesxl.readers.alerts.formats import DETAILS, Detail, LogLayout, layout_of
-from sidesxl.readers.alerts.products import ENDS, PRODUCTS
-from sidesxl.readers.table import TableReader
+from sidesxl.readers.alerts.products import BLOCKS, ENDS, Product
+from sidesxl.readers.alerts.sensors import SENSORS
+from sidesxl.readers.alerts.severities import scores_of
+from sidesxl.readers.table import NOT_CHOSEN, ROW, TableReader
 from sidesxl.readers.table.columns import PADDING
 from sidesxl.readers.table.fields import gathered, overlooked
 from sidesxl.readers.table.json_documents import refuse_missing_pages
@@ -26,7 +30,9 @@ from sidesxl.readers.table.times import INSTANT, TimeReader
 from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions
 
 _SCHEMA: dict[str, Any] = {"time": INSTANT, "rule": pl.Categorical}
-_IF_GIVEN = ("raised", "last_activity", "closed", "id", "updated", "weight")
+_IF_GIVEN = ("raised", "last_activity", "closed", "id", "updated", "weight", "merged")
+_HIDDEN = "hidden from analysts"
+_BEFORE_ANY_LOG = datetime(1971, 1, 1, tzinfo=UTC)
 _LONGEST_NAME = 150
 _GAPS = re.compile(r"(?:\x1b\[[\d;]*m|[\s\x00-\x1f\x7f-\x9f])+")
 """Spaces, control characters and a terminal's colour codes."""
@@ -40,12 +46,15 @@ class Log:
     """Columns time (microseconds), rule, score, file, and the details that were asked for.
 
     Where the log has them, also `raised` and `last_activity` (microseconds), `closed` (the
-    disposition) and `weight` (the number of alerts that the row stands for).
+    disposition), `weight` (the number of alerts that the row stands for), `blocked`, and `merged`
+    (part of another row's incident, so that it can catch an attack but is no false alarm).
     """
     rules: tuple[str, ...]
     """The `rule` column holds positions in this."""
     accounts: list[RowAccount]
     oversights: Oversights
+    severity_sign: float = nan
+    """As in AlertTrail."""
 
     def put_in_order(self) -> None:
         """Sorts by time. A column at a time, so that a long log is never in memory twice."""
@@ -59,25 +68,41 @@ class Log:
         for file, count in self.alerts["file"].filter(which).value_counts().iter_rows():
             self.accounts[file] = self.accounts[file].less(count, reason)
 
+    def apart_from_merged(self, which: Flags) -> Flags:
+        """These alerts, less those that are part of another's incident, which are set aside."""
+        if "merged" not in self.alerts:
+            return which
+        is_merged = which & self.alerts["merged"].to_numpy()
+        self.count_as_unused(pl.Series(is_merged), "part of an incident that counts once")
+        return which & ~is_merged
+
 
 def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progress) -> Log:
     """Reads a detector's files. Raises InputError on one that has rows, but none of its format."""
     is_like_snort = spec.format in ("suricata", "snort")
     times = TimeReader(spec, "month_first" if is_like_snort else None)
     schema = _SCHEMA | ({"severity": pl.Float64} if spec.severity else {})
+    if Detail.SEVERITY in needs:
+        schema.setdefault("severity", pl.Categorical)
+    if Detail.BLOCKS in needs:
+        schema["blocked"] = pl.Boolean
     schema["file"] = pl.UInt8 if len(files) < 256 else pl.UInt32
     for key in (*ENDS, "host", "technique"):
         if DETAILS[key] in needs:
             schema[key] = pl.Int32 if key.endswith("port") else pl.Categorical
     frames, tables, rules = [pl.DataFrame(schema=schema)], [], _Rules(is_like_snort)
+    no_severity: set[int] = set()
     for index, path in enumerate(files):
         layout = layout_of(path, spec, needs)
         table = TableReader(
             path, layout.columns, spec, progress, layout.reader, times, is_a_log=True
         )
+        no_severity.update(layout.product.no_severity)
         recognised = 0
         for frame in table:
-            frame = gathered(frame, layout.fields, spec.headings)
+            frame = _with_signs(
+                gathered(frame, layout.product.fields, spec.headings), layout.product
+            )
             recognised += _recognised(frame, spec)
             if recognised:
                 frame = _closed(_alerts_of(frame, table, spec), table, spec, layout)
@@ -93,6 +118,8 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
         tables.append(table)
     refuse_missing_pages([page for table in tables for page in table.request.pages], spec.file)
     alerts = pl.concat(frames, how="diagonal")
+    if not alerts.height:
+        _refuse_if_all_passed_over(tables, spec)
     frames.clear()
     if times.lacks_year and spec.year:
         alerts = _across_new_year(alerts, spec.year)
@@ -101,16 +128,44 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
     accounts = [table.account for table in tables]
     log = Log(alerts, names, accounts, _oversights(tables, spec, needs))
     _keep_latest_states(log)
-    scored = log.alerts.with_columns(score=_score(log.alerts, spec))
-    log.alerts = scored.drop("severity", "id", "updated", strict=False)
+    scores, log.severity_sign = scores_of(log.alerts, spec, no_severity)
+    # A flag that is never set tells nothing, and need not be carried.
+    unset = [key for key in ("blocked", "merged") if key in alerts and not log.alerts[key].any()]
+    log.alerts = log.alerts.with_columns(pl.col(pl.Boolean).fill_null(False), score=scores).drop(
+        "severity", "id", "updated", *unset, strict=False
+    )
     return log
+
+
+def _with_signs(frame: pl.DataFrame, product: Product) -> pl.DataFrame:
+    """The rows with true or false in place of the product's words, in each field that is a flag."""
+
+    def flags(key: str, pattern: str) -> pl.Expr:
+        says_yes = re.compile(pattern, re.IGNORECASE | re.DOTALL).fullmatch
+        texts = frame[key].drop_nulls().unique()
+        yes = [t for t in texts if says_yes(t) or says_yes(t.strip(PADDING + "[]"))]
+        return pl.col(key).is_in(yes)
+
+    signs = {"blocked": BLOCKS, **product.signs}
+    return frame.with_columns(flags(key, signs[key]) for key in signs if key in frame)
+
+
+def _refuse_if_all_passed_over(tables: Sequence[TableReader], spec: Alerts) -> None:
+    """Refuses a log that has rows but no alerts, since it may be the wrong export."""
+    reasons = sum((Counter(table.account.set_aside) for table in tables), Counter[str]())
+    if found := [f"{reasons[r]:,} {r}" for r in (NOT_AN_ALERT, _HIDDEN, NOT_CHOSEN) if reasons[r]]:
+        raise NoEvidenceError(
+            f"{spec.file}: all its rows were passed over ({'; '.join(found)}). Check the export"
+            + (" and 'only'" if spec.only else "")
+            + ". If the detector truly raised no alert, give a log with no rows."
+        )
 
 
 def _recognised(frame: pl.DataFrame, spec: Alerts) -> int:
     """How many rows are the format's own, alerts or not."""
-    if spec.format in ("table", *SIEMS):
+    if spec.format not in SENSORS:
         return frame.height
-    return max(frame[key].count() for key in ("rule", "kind") if key in frame)
+    return max(frame[key].count() for key in ("rule", "is_alert") if key in frame)
 
 
 def _has_rows(account: RowAccount, layout: LogLayout) -> bool:
@@ -119,18 +174,27 @@ def _has_rows(account: RowAccount, layout: LogLayout) -> bool:
 
 
 def _alerts_of(frame: pl.DataFrame, table: TableReader, spec: Alerts) -> pl.DataFrame:
-    if "kind" in frame:
-        # Suricata's record of a dropped packet repeats its alert; in ECS an event is no alert.
-        is_other = pl.col("rule").is_null() | pl.col("kind").is_in(["drop", "event"])
-        frame = table.set_aside(frame, is_other, NOT_AN_ALERT)
+    if "is_alert" in frame:
+        is_alert = pl.col("is_alert").fill_null(pl.col("rule").is_not_null())
+        frame = table.set_aside(frame, ~is_alert, NOT_AN_ALERT)
+        if spec.format in SENSORS and frame["rule"].null_count():
+            raise InputError(
+                f"{table.request.file}, row {frame.filter(pl.col('rule').is_null())[ROW][0]}: is "
+                f"an alert, but its rule is not where {spec.format} writes it. Another product may "
+                'have renamed the keys. Use format = "table", and name the columns.'
+            )
+    if "hidden" in frame:
+        frame = table.set_aside(frame, pl.col("hidden"), _HIDDEN)
     frame = table.only(frame, spec.only)
     if "raised" in frame:
-        time = pl.coalesce(key for key in ("time", "raised") if key in frame)
+        # Microsoft writes the year 1 for a time that it does not know.
+        known = (pl.col(key) for key in ("time", "raised") if key in frame)
+        time = pl.coalesce(pl.when(each > _BEFORE_ANY_LOG).then(each) for each in known)
         frame = frame.with_columns(time=time, raised=pl.coalesce("raised", time))
         if frame["raised"].null_count():
             table.require(frame, "raised")
     table.require(frame, "time")
-    if spec.format not in ("table", *SIEMS):
+    if spec.format in SENSORS:
         table.require(frame, "rule")
     return table.weighed(frame)
 
@@ -141,7 +205,7 @@ def _closed(
     """The rows with their disposition in the column `closed`, if the format has one."""
     if not any(column.key == "disposition" for column in layout.columns):
         return frame
-    words = Dispositions(spec, PRODUCTS[spec.format].dispositions)
+    words = Dispositions(spec, layout.product.dispositions)
     kinds = [words.of(frame, table)] if "disposition" in frame else []
     kinds += [words.of_tags(frame)] if "tags" in frame else []
     return frame.with_columns(closed=pl.coalesce(*kinds, pl.lit(Closed.NOT_CLOSED.value, CLOSED)))
@@ -151,11 +215,12 @@ def _compact(frame: pl.DataFrame, schema: dict[str, Any], needs: Detail) -> pl.D
     """Only what is kept of each alert, with no text that is its own."""
     if Detail.MACHINES in needs:
         frame = tidy_host(tidy_ends(frame))
-    frame = frame.select(pl.selectors.by_name(*schema, *_IF_GIVEN, require_all=False))
     if "id" in frame:
         # A 64-bit hash takes a tenth of the memory.
         id = pl.col("id").str.strip_chars(PADDING)
-        frame = frame.with_columns(id=pl.when((id != "") & (id != "-")).then(id.hash()))
+        whole = id + pl.col("workspace").fill_null("") if "workspace" in frame else id
+        frame = frame.with_columns(id=pl.when((id != "") & (id != "-")).then(whole.hash()))
+    frame = frame.select(pl.selectors.by_name(*schema, *_IF_GIVEN, require_all=False))
     return frame.cast({pl.String: pl.Categorical})
 
 
@@ -174,7 +239,7 @@ def _keep_latest_states(log: Log) -> None:
         # With nothing else to go by, a row that is closed is the later.
         order.append(pl.col("closed") != Closed.NOT_CLOSED.value)
     merged = {key: pl.col(key).min() for key in ("time", "raised")}
-    merged["last_activity"] = pl.col("last_activity").max()
+    merged |= {key: pl.col(key).max() for key in ("last_activity", "blocked")}
     for key in ("source", "destination", "host", "technique"):
         names = pl.col(key).cast(pl.String).drop_nulls().unique().sort()
         merged[key] = names.str.join(" ").replace("", None)
@@ -201,19 +266,6 @@ def _oversights(tables: Sequence[TableReader], spec: Alerts, needs: Detail) -> O
         damaged_lines=sum(table.account.set_aside.get(DAMAGED, 0) for table in tables),
         log_headings=tuple(dict.fromkeys(headings)),
     )
-
-
-def _score(alerts: pl.DataFrame, spec: Alerts) -> pl.Expr:
-    """Each alert's score, in which higher is worse and no severity is lowest of all."""
-    if not spec.severity:
-        return pl.lit(1, pl.UInt8)
-    severity = pl.col("severity")
-    if spec.format == "snort":
-        severity = pl.when(severity > 0).then(severity)  # 0 means that the rule gives none.
-    if alerts.height and not alerts.select(severity.count()).item():
-        raise InputError(f"{spec.file}: no alert has a severity. Remove 'severity', or log it.")
-    score = severity if spec.higher_is_worse else -severity
-    return score.fill_null(score.min() - 1)
 
 
 def _across_new_year(alerts: pl.DataFrame, year: int) -> pl.DataFrame:
@@ -252,8 +304,10 @@ class _Rules:
         spellings = pl.concat(self._messages).group_by("rule").min()
         plain = pl.Series(map(self._plain, spellings["rule"]), dtype=pl.String)
         rules = spellings.with_columns(rule=plain).group_by("rule").min().sort("rule")
+        # A dashboard's export may have only the message, which is then the rule too.
         names = (
-            _GAPS.sub(" ", f"{rule} {message or ''}").strip() for rule, message in rules.rows()
+            _GAPS.sub(" ", f"{rule} {text}" if text and self._plain(text) != rule else rule).strip()
+            for rule, text in rules.rows()
         )
         codes = spellings["rule"].cast(pl.Categorical).to_physical().to_numpy()
         number_of = np.zeros(codes.max(initial=0) + 1, np.min_scalar_type(rules.height))

@@ -14,15 +14,17 @@ def sightings_of(alerts: pl.DataFrame, starts: Times) -> Sightings:
 
     The alerts' column `attack` holds positions in `starts`.
     """
-    keys = ("attack", "rule", "score")
+    keys = [key for key in ("attack", "rule", "score", "blocked") if key in alerts]
     first = (
         alerts.group_by(keys)
         .agg(pl.col("raised" if "raised" in alerts else "time").min())
         .sort(keys)
     )
-    attack, rule, score, time = (column.to_numpy() for column in first)
+    attack, rule, score, *blocked, time = (column.to_numpy() for column in first)
     delay = np.maximum(time - starts[attack], 0) / SECOND
-    return Sightings(attack.astype(np.intp), rule.astype(np.intp), score.astype(float), delay)
+    return Sightings(
+        attack.astype(np.intp), rule.astype(np.intp), score.astype(float), delay, *blocked
+    )
 
 
 def number_of(alerts: pl.DataFrame, which: pl.Series | None = None) -> int:
@@ -44,18 +46,25 @@ def false_alarms_of(
     keys = ("day", "rule", "score")
     each = alerts.with_columns(day=calendar.days_in_order(alerts["time"].to_numpy()))
     number = pl.col("weight").sum() if "weight" in alerts else pl.len()
-    counts = each.lazy().group_by(keys).agg(alerts=number, alarms=number).collect()
+    weight = pl.col("weight") if "weight" in alerts else 1
+    blocks = {"blocks": (pl.col("blocked") * weight).sum()} if "blocked" in alerts else {}
+    counts = each.lazy().group_by(keys).agg(alerts=number, alarms=number, **blocks).collect()
     if group_seconds and alerts.height:
         order, firsts = _groups(alerts, max(duration(group_seconds), 1))
-        highest = np.maximum.reduceat(alerts["score"].to_numpy()[order], firsts)
-        leaders = each.select("day", "rule")[order[firsts]]
-        groups = leaders.with_columns(score=highest).group_by(keys).len("alarms")
-        counts = counts.drop("alarms").join(groups, keys, "full", coalesce=True).fill_null(0)
+        leaders = each.select("day", "rule")[order[firsts]].with_columns(
+            pl.Series(key, np.maximum.reduceat(alerts[key].to_numpy()[order], firsts))
+            for key in ("score", "blocked")
+            if key in alerts
+        )
+        groups = leaders.group_by(keys).agg(
+            alarms=pl.len(), **dict.fromkeys(blocks, pl.col("blocked").sum())
+        )
+        counts = counts.select(*keys, "alerts").join(groups, keys, "full", coalesce=True)
+        counts = counts.fill_null(0)
     counts = counts.sort(keys)
     day, rule = (counts[key].to_numpy().astype(np.intp) for key in ("day", "rule"))
-    return FalseAlarms(
-        day, rule, *(counts[key].to_numpy().astype(float) for key in ("score", "alarms", "alerts"))
-    )
+    figures = ("score", "alarms", "alerts", *blocks)
+    return FalseAlarms(day, rule, *(counts[key].to_numpy().astype(float) for key in figures))
 
 
 def _groups(alerts: pl.DataFrame, length: int) -> tuple[Indices, Indices]:

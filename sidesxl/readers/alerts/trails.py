@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from math import inf
 from pathlib import Path
 
 from sidesxl.errors import InputError, NoEvidenceError, Problems
@@ -33,17 +34,26 @@ def read_alerts(
         with problems.gathering():
             truth = truth_for(bool(tests and uses_outcomes(study, name, tests)))
             needs = truth.needs | Detail.MACHINES if spec.group_seconds else truth.needs
-            log = read_log(files, spec, needs, progress)
+            log = read_log(files, spec, needs | _bearing_on_cost(study, spec), progress)
             trail = truth.trail(log, spec.group_seconds)
             oversights = replace(
                 trail.oversights,
                 truth_headings=tests.overlooked if tests else (),
                 idle_keys=(*study.truth.idle_keys.items(), *spec.idle_keys.items()),
             )
-            trails[name] = replace(trail, oversights=oversights)
+            trails[name] = replace(trail, oversights=oversights, severity_sign=log.severity_sign)
             accounts += [*truth.accounts, *(replace(a, detector=name) for a in log.accounts)]
     problems.raise_any()
     return trails, accounts
+
+
+def _bearing_on_cost(study: Study, spec: Alerts) -> Detail:
+    """Blocks, and the log's own severities where they could decide which alerts are read."""
+    if study.tender or study.period:
+        # These count every alert, or just those at the threshold, which a block would pass by.
+        return Detail.NONE if spec.severity else Detail.BLOCKS
+    has_a_capacity = study.environment.exposure.capacity < inf
+    return Detail.BLOCKS | Detail.SEVERITY if has_a_capacity else Detail.BLOCKS
 
 
 def _truths(

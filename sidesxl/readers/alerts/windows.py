@@ -108,12 +108,13 @@ class Windows:
         in_period = (raised >= calendar.start) & (raised < calendar.end)
         trial, is_stray = self._trial_of[owners], in_period & (owners < 0)
         self._account_for(log, in_period, owners, trial >= 0)
+        is_apart = log.apart_from_merged(is_stray)
         is_real = np.zeros(len(times), bool)
         if "closed" in alerts:
-            is_real = is_stray & (alerts["closed"] == Closed.TRUE_POSITIVE.value).to_numpy()
-        is_beside = is_stray & ~is_real & self._uncounted.hold(times)
+            is_real = is_apart & (alerts["closed"] == Closed.TRUE_POSITIVE.value).to_numpy()
+        is_beside = is_apart & ~is_real & self._uncounted.hold(times)
         log.count_as_unused(pl.Series(is_beside), "during an attack, but on other machines")
-        is_false = is_stray & ~is_real & ~is_beside
+        is_false = is_apart & ~is_real & ~is_beside
         gaps = Pulse(calendar, raised[is_stray], raised[in_period], self._blind).outages()
         is_matched = np.array([window.ending is None for window in self._trials], bool)
         controls = ControlWindows(
@@ -173,7 +174,7 @@ class Windows:
         is_known = np.array([window.ending is not None for window in self._trials], bool)
         endings = np.array([window.ending or 0 for window in self._trials], np.intp)
         is_caught, is_missed = endings > 0, is_known & (endings == 0)
-        columns = pl.selectors.by_name("time", "raised", "rule", "score", require_all=False)
+        columns = pl.selectors.matches("^(time|raised|rule|score|blocked)$")
         counts = np.r_[~is_missed, False][trial]
         sightings = sightings_of(
             alerts.select(columns).filter(counts).with_columns(attack=trial[counts]),

@@ -16,21 +16,22 @@ from sidesxl.readers.alerts.formats import Detail
 from sidesxl.readers.alerts.log import Log, read_log
 from sidesxl.readers.alerts.refusals import names_machines
 from sidesxl.readers.periods.timeline import moment_of
-from sidesxl.readers.proposal.recognise import Recognised, Use, recognise
+from sidesxl.readers.proposal.recognise import TO_FILL_IN, Recognised, Use, recognise
 from sidesxl.readers.trials.attack_tests import Tests, read_tests
-from sidesxl.text.figures import listed
+from sidesxl.text.figures import counted, listed
 
 Keys = dict[str, Any]
 Read = TypeVar("Read")
-TO_FILL_IN = ""
-"""A study takes an empty value for a missing one, and says so."""
 _COSTS = ("attacks_per_year", "miss_cost", "minutes_per_alert", "analyst_hourly_cost")
 _STAND_INS = {"timezone": "UTC", "year": 2000, "date_order": "month_first"}
 """Stand-ins with which a file can be looked at. They never reach the study."""
 _LONGEST_NAME = 1000
 _NUMBERING = re.compile(r"\d([\d_.T-]*\d)?(?=[^/]*$)")
 _NEAR = timedelta(days=1)
-_NAMES = {"splunk": "Splunk ES", "defender": "Defender XDR", "thehive": "TheHive"}
+_NAMES = {
+    **{"splunk": "Splunk ES", "defender": "Defender XDR", "thehive": "TheHive"},
+    **{"crowdstrike": "CrowdStrike", "guardduty": "GuardDuty", "ocsf": "OCSF findings"},
+}
 
 
 @dataclass
@@ -62,6 +63,7 @@ def propose_study(paths: Sequence[Path], folder: Path) -> Proposal:
         _as_a_trial(proposal, of[Use.WINDOWS] + of[Use.FLOWS])
     for file in of[Use.TRIAL] + of[Use.SCORES]:
         _add_columns(proposal, file, folder)
+    proposal.remarks += dict.fromkeys(remark for file in files for remark in file.remarks)
     return proposal
 
 
@@ -165,9 +167,18 @@ def _add_detector(proposal: Proposal, name: str, use: Use, keys: Keys) -> None:
 def _add_log(proposal: Proposal, files: Sequence[Recognised], folder: Path) -> tuple[Log, bool]:
     """Adds a log's detector. Returns the log, and whether its times are beyond doubt."""
     spec, paths = {"file": _file_key(files, folder), **files[0].keys}, [f.path for f in files]
+    # The user may yet have to say which way its severities run.
+    known = {
+        key: value for key, value in spec.items() if key not in ("severity", "higher_is_attack")
+    }
     log, open_keys = _with_stand_ins(
-        lambda keys: read_log(paths, Alerts.model_validate(spec | keys), Detail.MACHINES, silently)
+        lambda keys: read_log(paths, Alerts.model_validate(known | keys), Detail.MACHINES, silently)
     )
+    proposal.remarks += [
+        f"Left out {counted(rows, 'row')} of {account.file}: {reason}."
+        for account in log.accounts
+        for reason, rows in account.set_aside.items()
+    ]
     product = str(spec["format"])
     name = _bare_name(paths[0]) if product == "table" else _NAMES.get(product, product.title())
     _add_detector(proposal, name, Use.ALERTS, spec | open_keys)

@@ -1,6 +1,6 @@
 """What a user's file is, going by its headings and its first rows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -15,15 +15,30 @@ from sidesxl.model.table_keys import OwnOutcomeWords, TableFile
 from sidesxl.progress import silently
 from sidesxl.readers.alerts.flows import FLOW_FIELDS, is_bare_unsw
 from sidesxl.readers.alerts.lines import line_form_of
-from sidesxl.readers.alerts.products import ECS, PRODUCTS, TIME_HEADINGS, WAZUH_5
+from sidesxl.readers.alerts.products import TIME_HEADINGS
+from sidesxl.readers.alerts.sensors import ECS, SENSORS, TABLE
+from sidesxl.readers.alerts.severities import levels_of
+from sidesxl.readers.alerts.siems import EXPORTS
 from sidesxl.readers.table import TableReader, Wanted, is_text, possible_headings
-from sidesxl.readers.table.fields import has_all
+from sidesxl.readers.table.fields import LIKE_A_TIME, has_all, shows
 from sidesxl.readers.table.stream import opening_text
+from sidesxl.readers.tickets import ID_HEADINGS
 from sidesxl.readers.trials.tools import TOOLS
+from sidesxl.text.figures import listed
 
-_DISPOSITIONS = ("disposition", "resolution", "close code", "closure code", "verdict")
+_DISPOSITIONS = (
+    *("disposition", "resolution", "close code", "closure code", "verdict", "incident grade"),
+)
+_SEVERITIES = ("severity", "alert severity", "level", "priority", "urgency", "rule.level")
+_OF_ALERTS = "rule|rule name|rule title|signature|alert name|alert id|rule.name|rule.description"
+_OF_ATTACKS = "attack|attack name|test|test name|test case|scenario|attacker|victim|outcome"
+"""Headings that tell alerts from attacks, since either may have times and true or false."""
 _NO_DETECTOR = r"(?i)^(id|no\.?|#|number|step|row|index|weight|n|count|time|timestamp)$|[ _]id$"
+_IDS = ("incident id", "incident number", "case id", "alert id")
+_TABLES_SOURCES = [source for sources in TABLE.fields.values() for source in sources]
 _MOST_COLUMNS = 40
+TO_FILL_IN = ""
+"""A study takes an empty value for a missing one, and says so."""
 
 
 class Use(StrEnum):
@@ -47,6 +62,8 @@ class Recognised:
     keys: dict[str, Any] = field(default_factory=dict)
     detectors: tuple[str, ...] = ()
     """In a table with a column for each detector, their headings."""
+    remarks: tuple[str, ...] = ()
+    """What is left out of it, and what the user should check."""
 
 
 def recognise(path: Path) -> Recognised:
@@ -60,8 +77,8 @@ def recognise(path: Path) -> Recognised:
     seen = f" It starts with: {', '.join(headings[:8])}." if headings else ""
     raise InputError(
         f"{path.name}: is no export, log or table that sidesxl knows.{seen} A table of attacks "
-        "needs a start and an end, and a table of alerts a time. For other headings, write the "
-        "study by hand and name them there."
+        "needs a start and an end, and a table of alerts a time and a rule. For other headings, "
+        'write the study by hand and name them there, with format = "table".'
     )
 
 
@@ -72,41 +89,86 @@ def _of_a_product(path: Path, rows: Sequence[Sequence[str]]) -> Recognised | Non
     ends = [FLOW_FIELDS[key][0] for key in ("start", "source", "destination_port")]
     if has_all(rows, ["label", *ends]) or is_bare_unsw(path):
         return Recognised(path, Use.FLOWS, "labelled flows")
-    for name, product in (*PRODUCTS.items(), ("wazuh", WAZUH_5), ("suricata", ECS)):
-        if name != "table" and has_all(rows, product.marks):
-            return Recognised(path, Use.ALERTS, product.title, {"format": name})
     opening = opening_text(path).lstrip() if is_text(path) else ""
+    for name, shapes in (EXPORTS | SENSORS).items():
+        for shape in shapes:
+            # Many products write ECS, so the sensor must name itself.
+            if has_all(rows, shape.marks) and (shape is not ECS or name in opening.lower()):
+                return Recognised(path, Use.ALERTS, shape.title, {"format": name})
     if opening.startswith("#separator") and "\tnote\t" in opening:
-        return Recognised(path, Use.ALERTS, PRODUCTS["zeek"].title, {"format": "zeek"})
+        return Recognised(path, Use.ALERTS, SENSORS["zeek"][0].title, {"format": "zeek"})
     if line_form_of(opening, "snort"):
         # Only Suricata writes the year in full.
         is_suricata = opening[6:10].isdigit() or "suricata" in opening[:200].lower()
         name = "suricata" if is_suricata else "snort"
-        return Recognised(path, Use.ALERTS, PRODUCTS[name].title, {"format": name})
+        return Recognised(path, Use.ALERTS, SENSORS[name][0].title, {"format": name})
     return None
 
 
 def _of_a_plain_table(path: Path, rows: Sequence[Sequence[str]]) -> Recognised | None:
-    if has_all(rows, TOOLS["table"].marks):
+    of_attacks, of_alerts = has_all(rows, [_OF_ATTACKS]), has_all(rows, [_OF_ALERTS])
+    if has_all(rows, TOOLS["table"].marks) and (of_attacks or not of_alerts):
         return Recognised(path, Use.WINDOWS, TOOLS["table"].title)
     closed = _heading(rows, _DISPOSITIONS)
     time = _heading(rows, (*TIME_HEADINGS, "created", "opened"))
-    is_a_log = has_all(rows, PRODUCTS["table"].marks)
-    if closed and not (is_a_log and has_all(rows, PRODUCTS["table"].fields["rule"])):
-        keys = {"disposition": closed} | ({"time": time} if time else {})
-        return Recognised(path, Use.TICKETS, "closed tickets", keys)
-    table = _top_of(path, rows)
+    is_a_log = has_all(rows, TABLE.marks)
+    has_rules = any(has_all(rows, [source]) for source in TABLE.fields["rule"])
+    if closed and not (is_a_log and has_rules):
+        found = {"disposition": closed, "time": time, "id": _heading(rows, ID_HEADINGS)}
+        return Recognised(path, Use.TICKETS, "closed tickets", _given(found))
+    headings, table = _top_of(path, rows)
     label = _heading(rows, ("label",))
     if label and (scored := [c.name for c in table if c.name != label and _has_scores(c)]):
-        return Recognised(path, Use.SCORES, "labelled scores", detectors=tuple(scored))
-    if tried := [column.name for column in table if _has_outcomes(column)]:
-        kind = _heading(rows, ("category", "tactic", "phase"))
-        keys = {"category": kind} if kind else {}
-        return Recognised(path, Use.TRIAL, "a red team's outcomes", keys, tuple(tried))
-    if is_a_log:
-        keys = {"format": "table"} | ({"disposition": closed} if closed else {})
-        return Recognised(path, Use.ALERTS, PRODUCTS["table"].title, keys)
+        remarks = _left_out(path, headings, [label, *scored])
+        return Recognised(path, Use.SCORES, "labelled scores", {}, tuple(scored), remarks)
+    is_a_record = any(LIKE_A_TIME.search(text) or "." in text for text in headings)
+    if trial := _of_a_trial(path, headings, table, of_attacks or not is_a_record, of_alerts):
+        return trial
+    unread = [text for text in headings if not any(shows([text], s) for s in _TABLES_SOURCES)]
+    severity = _heading(rows, _SEVERITIES)
+    # Any log has a time. It holds alerts if it has rules or severities, or nothing else at all.
+    if is_a_log and (has_rules or severity or not unread):
+        found = {"disposition": closed, "severity": severity, "id": _heading(rows, _IDS)}
+        keys = {"format": "table"} | _given(found)
+        if severity:
+            has_words = severity in table and levels_of(table[severity], words_only=True)
+            keys["higher_is_attack"] = bool(has_words) or TO_FILL_IN
+        remarks = _left_out(path, unread, found.values())
+        return Recognised(path, Use.ALERTS, TABLE.title, keys, (), remarks)
     return None
+
+
+def _of_a_trial(
+    path: Path, headings: Sequence[str], table: pl.DataFrame, takes_flags: bool, of_alerts: bool
+) -> Recognised | None:
+    """A red team's sheet. In a log, a column of true or false or of actions is no detector."""
+    shares = {column.name: _share_of_outcomes(column) for column in table}
+    sure = [name for name, share in shares.items() if share >= 0.7]
+    if not takes_flags:
+        sure = [name for name in sure if not (of_alerts or _is_a_flag(table[name]))]
+    if not sure:
+        return None
+    # Beside such columns, one with some outcomes is a detector with words of its own.
+    tried = tuple(name for name, share in shares.items() if share >= 0.2)
+    kind = _heading([headings], ("category", "tactic", "phase"))
+    remarks = [
+        f"{name} has outcomes that sidesxl does not know: {listed(words, 8)}. "
+        "List each under its caught_words, missed_words or ignored_words."
+        for name in tried
+        if (words := [f"'{word[:30]}'" for word in _unknown_words(table[name])])
+    ]
+    remarks += _left_out(path, headings[1:], [kind, *tried])
+    keys = _given({"category": kind})
+    return Recognised(path, Use.TRIAL, "a red team's outcomes", keys, tried, tuple(remarks))
+
+
+def _given(keys: dict[str, str | None]) -> dict[str, Any]:
+    return {key: heading for key, heading in keys.items() if heading}
+
+
+def _left_out(path: Path, headings: Sequence[str], used: Collection[str | None]) -> tuple[str, ...]:
+    others = ", ".join(text[:40] for text in headings if text not in used)
+    return (f"The draft does not name these columns of {path.name}: {others}.",) if others else ()
 
 
 def _heading(rows: Sequence[Sequence[str]], names: tuple[str, ...]) -> str | None:
@@ -114,15 +176,16 @@ def _heading(rows: Sequence[Sequence[str]], names: tuple[str, ...]) -> str | Non
     return next((row[at].strip() for row in rows for at in column.positions(row)), None)
 
 
-def _top_of(path: Path, rows: Sequence[Sequence[str]]) -> pl.DataFrame:
-    """The first rows as text, under the first of the fullest rows."""
+def _top_of(path: Path, rows: Sequence[Sequence[str]]) -> tuple[list[str], pl.DataFrame]:
+    """The headings, which are the first of the fullest rows, and the first rows as text."""
     fullest = max(rows, key=lambda row: sum(bool(text.strip()) for text in row), default=[])
-    names = [*dict.fromkeys(text.strip() for text in fullest if text.strip())][:_MOST_COLUMNS]
+    headings = [*dict.fromkeys(text.strip() for text in fullest if text.strip())]
+    names = headings[:_MOST_COLUMNS]
     columns = [Wanted(f"column {name}", (name,)) for name in names]
     with suppress(InputError):
         for batch in TableReader(path, columns, TableFile(), silently):
-            return batch.head(1000).select(batch[f"column {n}"].head(1000).alias(n) for n in names)
-    return pl.DataFrame()
+            return headings, pl.DataFrame(batch[c.key].head(1000).alias(*c.names) for c in columns)
+    return headings, pl.DataFrame()
 
 
 def _is_of_a_detector(cells: pl.Series) -> bool:
@@ -134,11 +197,23 @@ def _has_scores(cells: pl.Series) -> bool:
     return _is_of_a_detector(cells) and numbers.sum() >= 0.9 * len(numbers)
 
 
-def _has_outcomes(cells: pl.Series) -> bool:
-    """Whether most cells are words such as detected. 0 and 1 alone could be anything."""
-    words, known = OutcomeWords(OwnOutcomeWords()), 0
-    for cell in cells.drop_nulls():
+def _unknown_words(cells: pl.Series) -> list[str]:
+    words = OutcomeWords(OwnOutcomeWords())
+    unknown = dict.fromkeys(cells.drop_nulls())
+    for cell in list(unknown):
         with suppress(ValueError):
             words.meaning(cell)
-            known += not cell.strip().isdigit()
-    return _is_of_a_detector(cells) and known >= 0.7 * cells.count()
+            del unknown[cell]
+    return list(unknown)
+
+
+def _share_of_outcomes(cells: pl.Series) -> float:
+    """The share of cells that are words such as detected. 0 and 1 alone could be anything."""
+    if not _is_of_a_detector(cells):
+        return 0
+    is_known = ~cells.is_in(_unknown_words(cells)) & ~cells.str.contains(r"^\s*\d+\s*$")
+    return int(is_known.sum()) / cells.count()
+
+
+def _is_a_flag(cells: pl.Series) -> bool:
+    return cells.str.contains(r"(?i)^\W*(true|false|none|n/a)?\W*$").all()

@@ -13,7 +13,7 @@ from sidesxl.errors import InputError, Problems
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.table_keys import TableFile
 from sidesxl.progress import Progress, silently
-from sidesxl.readers.table.columns import IN_UTC, ROW, Wanted, only_columns
+from sidesxl.readers.table.columns import IN_UTC, ROW, Incidental, Wanted, only_columns
 from sidesxl.readers.table.delimited import read_delimited
 from sidesxl.readers.table.json_documents import is_json
 from sidesxl.readers.table.json_rows import read_json
@@ -30,6 +30,7 @@ __all__ = ["ROW", "TableReader", "Wanted"]
 
 Reader = Callable[[Request], Iterator[pl.DataFrame]]
 
+NOT_CHOSEN = "left out by 'only'"
 MAX_PROBLEMS_A_FILE = 20
 MOST_DAMAGED_SHARE, MOST_DAMAGED_IN_ANY_LOG = 0.01, 2
 SHEET_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -100,7 +101,7 @@ class TableReader:
                 ".".join(map(pl.escape_regex, part.split("?"))) for part in pattern.split("*")
             )
             matches = pl.col(column.key).str.contains(rf'(?is)^[\s"]*{wildcards}[\s"]*$')
-            frame = self.set_aside(frame, ~matches.fill_null(False), "left out by 'only'")
+            frame = self.set_aside(frame, ~matches.fill_null(False), NOT_CHOSEN)
         return frame
 
     def weighed(self, frame: pl.DataFrame) -> pl.DataFrame:
@@ -135,6 +136,7 @@ class TableReader:
     def _without_decoration(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Sets aside empty rows, ruled lines and repeated headings."""
         columns = [column for column in self.request.columns if column.key in frame.columns]
+        columns = [c for c in columns if not isinstance(c, Incidental)] or columns
         for cells in (frame[column.key] for column in columns):
             # One column that starts with a digit in every row shows that there is none.
             if not cells.null_count() and (cells.dtype != pl.String or _has_digits(cells)):

@@ -21,6 +21,8 @@ _KINDS: dict[str, Kind] = {"weight": "number", "time": "time"}
 _ENVELOPE = re.compile(r"^(_source|fields|properties|result)\.")
 IN_UTC = re.compile(r"(?i)[\s_]*[\[(]UTC[\])]\s*$")
 """How a heading says that its times are in UTC."""
+_IN_ANOTHER_ZONE = re.compile(r"(?i)(time|stamp|generated) \[.*\]$")
+"""Log Analytics puts the zone that its user chose after the heading of each time."""
 
 
 def unwrapped(heading: str) -> str:
@@ -31,7 +33,8 @@ def unwrapped(heading: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def _squeezed(heading: str) -> str:
     """A heading in a form in which SourceIP, source.ip and Source IP are alike."""
-    return re.sub(r"_|(?<!\d)\.", "", folded(IN_UTC.sub("", unwrapped(heading.strip()))))
+    bare = _IN_ANOTHER_ZONE.sub(r"\1", IN_UTC.sub("", unwrapped(heading.strip())))
+    return re.sub(r"_|(?<!\d)\.", "", folded(bare))
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,15 @@ class FirstColumn(Wanted):
     def positions(self, headings: Sequence[str]) -> list[int]:
         taken = {"", *map(folded, self.names)}
         return [at for at, text in enumerate(headings) if folded(text) not in taken][:1]
+
+
+@dataclass(frozen=True)
+class Incidental(Wanted):
+    """A column that the study did not ask for, so that it is never a reason to refuse a file."""
+
+    def positions(self, headings: Sequence[str]) -> list[int]:
+        found = super().positions(headings)
+        return found if len(found) == 1 else []
 
 
 def only_columns(conditions: Iterable[str]) -> list[Wanted]:

@@ -1,7 +1,8 @@
 """A product's fields as data, and the columns to ask a table for.
 
 A field is a tuple of sources, of which each row uses the first that it has filled in. A source
-lists its spellings with | between them. `list[].key` gathers that key from every item of a list.
+lists its spellings with | between them. `list[].key` gathers that key from every item of a list,
+at any depth, and `list[].outer.key` only from inside `outer`.
 """
 
 import re
@@ -10,7 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import polars as pl
 
 from sidesxl.readers.table import TableReader, Wanted
-from sidesxl.readers.table.columns import PADDING, Kind
+from sidesxl.readers.table.columns import PADDING, Kind, unwrapped
 
 Fields = Mapping[str, tuple[str, ...]]
 
@@ -19,7 +20,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("duration", "microseconds", "weight"), "number"),
     "severity": "severity",
 }
-_LIKE_A_TIME = re.compile(r"(?i)time(?!out|.?zone|s\b|.?label)|date\b|created|(^|[\W_])(ts|when)$")
+LIKE_A_TIME = re.compile(r"(?i)time(?!out|.?zone|s\b|.?label)|date\b|created|(^|[\W_])(ts|when)$")
 _LIKE_AN_ADDRESS = re.compile(
     r"(^|[\W_])(?i:ips?|src|dst|dest)($|[\W_])|[a-z]I[Pp]s?$"
     r"|(?i:addr|host|computer|machine|victim|attacker|target|client|server)"
@@ -53,9 +54,10 @@ def columns_for(
     return columns + [
         Wanted(
             f"{role} {number}" if number > 1 else role,
-            tuple(spelling.partition("[].")[0] for spelling in source.split("|")),
+            _spellings(source),
             _KINDS.get(role, "text"),
-            role in required and number == 1,
+            # Of several times, the last is the one that every record has.
+            role in required and number == (len(sources) if role == "raised" else 1),
             named_by(role),
             may_be_rare,
         )
@@ -82,15 +84,27 @@ def _value(frame: pl.DataFrame, key: str, source: str) -> pl.Expr:
         return pl.col(key)
     cell = pl.col(key)
     if inner := source.partition("[].")[2]:
-        entries = cell.str.extract_all(rf'"{inner}":\s*("[^"]*"|\[[^\]]*\])').list.join(" ")
-        cell = entries.str.replace_all(rf'"{inner}":|["\[\]]', "")
+        *outer, last = inner.split(".")
+        before = "".join(rf'"{key}":\s*\{{(?:[^{{}}]|\{{[^{{}}]*\}})*?' for key in outer)
+        before = rf'(?i){before}"{last}":\s*'
+        entries = cell.str.extract_all(rf'{before}("[^"]*"|\[[^\]]*\])').list.join(" ")
+        cell = entries.str.replace_all(rf'{before}|["\[\]]', "")
     return pl.when(cell.str.strip_chars(PADDING + "-[]") != "").then(cell)
 
 
 def has_all(rows: Iterable[Sequence[str]], marks: Sequence[str]) -> bool:
     """Whether one of these rows of headings has a spelling of every mark."""
-    wanted = [Wanted("", tuple(mark.split("|"))) for mark in marks]
-    return any(all(column.positions(row) for column in wanted) for row in rows)
+    return any(all(shows(row, mark) for mark in marks) for row in rows)
+
+
+def shows(headings: Sequence[str], source: str) -> bool:
+    """Whether the headings have a spelling of it. The _ that starts _time is part of the name."""
+    found = Wanted("", _spellings(source)).positions(headings)
+    return any(source[0] != "_" or unwrapped(headings[at].strip())[0] == "_" for at in found)
+
+
+def _spellings(source: str) -> tuple[str, ...]:
+    return tuple(source.partition("[].")[0].split("|"))
 
 
 def overlooked(table: TableReader, times: bool, addresses: bool) -> list[str]:
@@ -100,5 +114,5 @@ def overlooked(table: TableReader, times: bool, addresses: bool) -> list[str]:
         text[:40]
         for text in map(str.strip, table.request.headings)
         if text not in used
-        and ((times and _LIKE_A_TIME.search(text)) or (addresses and _LIKE_AN_ADDRESS.search(text)))
+        and ((times and LIKE_A_TIME.search(text)) or (addresses and _LIKE_AN_ADDRESS.search(text)))
     ]

@@ -34,11 +34,13 @@ class Page:
     """Microsoft's APIs link to the next page."""
     hits: int
     total: int | None
-    """Elasticsearch counts every match, or says that there are at least so many."""
+    """Elasticsearch and CrowdStrike count every match, or say that there are at least so many."""
 
     @classmethod
     def of(cls, answer: dict[str, Any]) -> "Page":
         has_next = bool(answer.get("@odata.nextLink") or answer.get("nextLink"))
+        with suppress(KeyError, TypeError):
+            return cls(False, len(answer["resources"]), +answer["meta"]["pagination"]["total"])
         found = answer.get("hits")
         if not (isinstance(found, dict) and isinstance(found.get("hits"), list)):
             return cls(has_next, 0, None)
@@ -103,9 +105,12 @@ def _wrapped(document: Any, is_alone: bool) -> list[Any] | None:
         with suppress(TypeError, KeyError):
             names = [column["name"] for column in document["columns"]]
             return [dict(zip(names, row, strict=False)) for row in rows]
-    keys = _PAGES
+    keys: tuple[str, ...] = _PAGES
     if is_alone:
         keys = tuple(document) if len(document) == 1 else _PAGES + _LISTS
+    if "meta" in document:
+        # CrowdStrike's answer. In OCSF, `resources` is part of one record.
+        keys = ("resources", *keys)
     for key in keys:
         inside = _wrapped(document.get(key), is_alone)
         if inside is not None and all(isinstance(item, dict) for item in inside):

@@ -26,6 +26,7 @@ _KEY_SEARCH_LINES = 2000
 _LINES_WITH_A_RARE_KEY = 20
 _BATCH_RECORDS = 20_000
 _SINGLE_ITEM = r'^\[(?:"([^"]*)"|([\d.]*))\]$'
+_AS_A_KEY = r'["._](?:{})"\s*:'
 _BEFORE_THE_RECORD = r'^[^{"]+\{'
 _NOT_DAMAGED = {
     "empty": pl.col("line").str.contains(r"^[\s\x00]*$"),
@@ -120,15 +121,19 @@ class _KeyFinder:
 
     def _with_rare_keys(self, lines: pl.Series) -> Iterator[str]:
         keys = {
-            pl.escape_regex(name.rpartition(".")[2])
+            pl.escape_regex(spelt)
             for column in self._request.columns
             if column.may_be_rare and not column.positions(list(self._places))
-            for name in column.names
+            for last in (name.rpartition(".")[2] for name in column.names)
+            # One API writes eventLastSeen where another writes EventLastSeen.
+            for spelt in (last[:1].lower() + last[1:], last[:1].upper() + last[1:])
         }
         if keys:
-            lines = lines.filter(lines.str.contains(rf'[".](?:{"|".join(sorted(keys))})"\s*:'))
+            lines = lines.filter(lines.str.contains(_AS_A_KEY.format("|".join(sorted(keys)))))
         for key in sorted(keys) if len(lines) else ():
-            yield from lines.filter(lines.str.contains(rf'[".]{key}"\s*:'))[:_LINES_WITH_A_RARE_KEY]
+            yield from lines.filter(lines.str.contains(_AS_A_KEY.format(key)))[
+                :_LINES_WITH_A_RARE_KEY
+            ]
 
     def _learn(self, lines: Iterable[str]) -> None:
         records = (record_in(line[max(line.find("{"), 0) :]) or {} for line in lines)

@@ -20,7 +20,8 @@ WORDS = {
     "severity": {
         **dict.fromkeys(("informational", "information", "info"), 0.0),
         **{"low": 1.0, "medium": 2.0, "med": 2.0, "moderate": 2.0, "high": 3.0, "critical": 4.0},
-        **dict.fromkeys(("unknown", "unknownfuturevalue"), nan),
+        **{"crit": 4.0, "emergency": 5.0, "emer": 5.0, "fatal": 5.0},
+        **dict.fromkeys(("unknown", "unknownfuturevalue", "unspecified", "undefined"), nan),
     },
 }
 """What each kind of column may hold in place of a number."""
@@ -61,7 +62,7 @@ class NumberReader:
         parsed = {}
         for other in others:
             try:
-                bare = other.strip().strip('"').casefold()
+                bare = other.strip().strip('"[]').casefold()
                 if bare in words:
                     parsed[other] = words[bare]
                 elif bare not in NO_VALUE:

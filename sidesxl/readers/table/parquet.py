@@ -17,6 +17,7 @@ def read_parquet(request: Request) -> Iterator[pl.DataFrame]:
         table = pl.scan_parquet(request.path, glob=False)
         while structs := [n for n, kind in table.collect_schema().items() if kind == pl.Struct]:
             table = table.unnest(structs, separator=".")
+        table = _flattened(table)
         kinds = table.collect_schema().dtypes()
         headings = table.collect_schema().names()
         _, positions = request.locate([(None, headings)])
@@ -42,3 +43,13 @@ def read_parquet(request: Request) -> Iterator[pl.DataFrame]:
             request.advance(min(1, (start + _BATCH_ROWS) / rows))
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{request.file}: is not a readable Parquet file ({error}).") from error
+
+
+def _flattened(table: pl.LazyFrame) -> pl.LazyFrame:
+    """Nested columns named by dots, and lists as JSON, just as a file of JSON gives them."""
+    while nested := table.select(pl.selectors.struct()).collect_schema().names():
+        table = table.unnest(nested, separator=".")
+    return table.with_columns(
+        pl.struct(_=name).struct.json_encode().str.extract(r'^\{"_":(\[.*)\}$').alias(name)
+        for name in table.select(pl.selectors.list()).collect_schema().names()
+    )

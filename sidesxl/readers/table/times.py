@@ -22,6 +22,12 @@ PARTS = (
     r"\s*(?:(?<half>[AP])\.?M\.?)?\s*"
     r"(?<zone>(?:UTC|GMT)?[+-][\d:]{1,5}|\p{L}[\p{L} .]*)?)?$"
 )
+_ITEM = r'[^"\[\]\n]+'
+"""JSON quotes the items of a list, and Splunk's CSV puts each on a line."""
+_AFTER_KIBANAS_TIME = r"(@ [\d:.]+), "
+_DOTTED = r"^([^:]*\d[T ,]+\d\d?)\.(\d\d)\.(\d\d)"
+_DOTTED_MINUTES = r"^([^:]*\d{4}[^:]*?\d?[T ,]+\d\d?)\.(\d\d)(\s*[A-Za-z+].*)?$"
+"""Finnish and Danish Windows write 10.30.00 for 10:30:00."""
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/.])(\d{1,2})(?:\2(\d{1,4}))?\.?")
 _DAY = 86_400_000_000
@@ -36,8 +42,18 @@ _DATES = {
 
 
 def _parts(texts: pl.Series) -> pl.DataFrame:
-    parts = texts.str.strip_chars(PADDING).str.extract_groups(PARTS).struct.unnest()
-    return parts.with_columns(text=texts).filter(pl.col("date") != "")
+    """The parts of each time in these cells, beside the cell as `text`. A cell may list several."""
+    listed = pl.col("text").str.replace_all(_AFTER_KIBANAS_TIME, "$1\n").str.extract_all(_ITEM)
+    item = pl.col("item").str.strip_chars(PADDING + ",\r")
+    item = item.str.replace(_DOTTED, "$1:$2:$3").str.replace(_DOTTED_MINUTES, "$1:$2$3")
+    return (
+        texts.to_frame("text")
+        .with_columns(item=listed)
+        .explode("item")
+        .select("text", item=item, parts=item.str.extract_groups(PARTS))
+        .unnest("parts")
+        .filter(~pl.col("date").is_in(["", "-"]))
+    )
 
 
 def _by_minute(texts: pl.Series) -> tuple[pl.Series, Callable[[pl.Series], pl.Series]]:
@@ -92,15 +108,23 @@ class TimeReader:
             if parts.height:
                 unstated = "UTC" if columns[index].name in in_utc else ""
                 parts = parts.with_columns(pl.col("zone").fill_null(unstated))
-                spelt = self._spelt(parts, complain(columns[index].name))
-                others = columns[index].replace_strict(
-                    parts["text"], spelt, default=None, return_dtype=pl.Int64
-                )
+                spelt = self._of_cells(parts, columns[index].name, complain(columns[index].name))
+                others = columns[index].replace_strict(*spelt, default=None, return_dtype=pl.Int64)
                 plain[index] = plain[index].fill_null(others)
         return [
             for_all(micros).cast(INSTANT).alias(texts.name)
             for micros, (texts, for_all) in zip(plain, thinned, strict=True)
         ]
+
+    def _of_cells(self, parts: pl.DataFrame, key: str, complain: Complain) -> list[pl.Series]:
+        """The cells and their microseconds. A list gives its first, unless it ends a span."""
+        found = parts.with_columns(micros=self._plain(parts["item"], is_zeek=False))
+        rest = found.filter(pl.col("micros").is_null())
+        if rest.height:
+            rest = rest.with_columns(micros=self._spelt(rest, complain))
+        micros = pl.col("micros")
+        cells = pl.concat([found.drop_nulls("micros"), rest]).group_by("text")
+        return cells.agg(micros.max() if key == "last_activity" else micros.min()).get_columns()
 
     def _plain(self, texts: pl.Series, is_zeek: bool) -> pl.Series:
         """ISO times with a zone, and epoch times in any unit, as microseconds."""

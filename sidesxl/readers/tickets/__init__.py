@@ -14,12 +14,13 @@ from sidesxl.readers.periods.coverage import Pulse, coverage_of
 from sidesxl.readers.periods.dated_rows import TimeFrame
 from sidesxl.readers.periods.timeline import Calendar, Times, duration, microseconds
 from sidesxl.readers.table import TableReader, Wanted
-from sidesxl.readers.table.columns import FirstColumn, only_columns
+from sidesxl.readers.table.columns import PADDING, FirstColumn, Incidental, only_columns
 from sidesxl.readers.table.times import TimeReader
 from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions, tally_of
 from sidesxl.stats.optima import Floats
 from sidesxl.stats.ranges import COUNT
 
+ID_HEADINGS = ("ticket id", "ticket number", "incident id", "case id", "issue key")
 _TOTAL_OR_NOTE = (
     r'(?i)^[\s"]*((grand |sub-? ?)?totals?\b|(exported|generated) (by|on|at|from) |notes?:)'
 )
@@ -34,25 +35,43 @@ def read_tickets(
         *only_columns(spec.only),
         *([Wanted("weight", (spec.weight,), "number")] if spec.weight else []),
         *([Wanted("time", (spec.time,), "time")] if spec.time else []),
+        Wanted("id", (spec.id,)) if spec.id else Incidental("id", ID_HEADINGS, required=False),
         # Any first cell shows that a row is a ticket, though nobody has closed it.
         FirstColumn("first", (spec.disposition,), required=False),
     ]
     times = TimeReader(spec)
     tables = [TableReader(file, columns, spec, progress, times=times) for file in files]
     batches = [
-        _classed(when.cut(table.only(frame, spec.only), table), table, spec)
-        for table in tables
+        _classed(when.cut(table.only(frame, spec.only), table), table, spec).with_columns(file=at)
+        for at, table in enumerate(tables)
         for frame in table
     ]
     if not any(batch.height for batch in batches):
         raise NoEvidenceError(f"{spec.file}: has no tickets to count.")
-    tickets = pl.concat(batches)
+    tickets, accounts = _once_each(pl.concat(batches), [table.account for table in tables])
     days = _by_day(tickets, spec, when) if spec.time else None
-    return tally_of(tickets["kind"], tickets["weight"]), days, [table.account for table in tables]
+    return tally_of(tickets["kind"], tickets["weight"]), days, accounts
+
+
+def _once_each(
+    tickets: pl.DataFrame, accounts: list[RowAccount]
+) -> tuple[pl.DataFrame, list[RowAccount]]:
+    """One row for each id: its last that is closed, at the time of its first."""
+    if tickets["id"].drop_nulls().is_unique().all():
+        return tickets, accounts
+    has_id, dated = pl.col("id").is_not_null(), ["time"] if "time" in tickets else []
+    is_closed = pl.col("kind") != Closed.NOT_CLOSED.value
+    tickets = tickets.sort(is_closed, *dated, maintain_order=True).with_columns(
+        *(pl.when(has_id).then(pl.col(k).min().over("id")).otherwise(k) for k in dated),
+        is_repeat=has_id & ~pl.col("id").is_last_distinct(),
+    )
+    for file, count in tickets.filter("is_repeat")["file"].value_counts().iter_rows():
+        accounts[file] = accounts[file].less(count, "another row of the same ticket")
+    return tickets.filter(~pl.col("is_repeat")), accounts
 
 
 def _classed(frame: pl.DataFrame, table: TableReader, spec: Tickets) -> pl.DataFrame:
-    """Each ticket's kind and weight, and its time if there is a column for that."""
+    """Each ticket's id, kind and weight, and its time if there is a column for that."""
     if "first" in frame:
         is_no_ticket = pl.col("disposition").is_null() & pl.col("first").str.contains(
             _TOTAL_OR_NOTE
@@ -63,8 +82,12 @@ def _classed(frame: pl.DataFrame, table: TableReader, spec: Tickets) -> pl.DataF
         table.require(frame.drop_nulls("kind"), "weight", COUNT)
     if spec.time:
         table.require(frame, "time")
+    # A row that stands for several tickets is no single ticket's, unless the study says so.
+    has_ids = "id" in frame and (spec.id or not spec.weight)
+    ids = pl.col("id").str.strip_chars(PADDING) if has_ids else pl.lit(None, pl.String)
     return frame.select(
         pl.selectors.by_name("time", require_all=False).cast(pl.Int64),
+        id=ids.replace(["", "-"], None),
         kind=pl.col("kind").fill_null(pl.lit(Closed.NOT_CLOSED.value, CLOSED)),
         weight=pl.col("weight").fill_null(1) if spec.weight else 1.0,
     )

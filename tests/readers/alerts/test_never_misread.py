@@ -149,9 +149,11 @@ def test_what_would_read_as_nothing_caught_is_refused(judged, log, keys, message
         judged(log, **keys)
 
 
-def test_a_sensor_that_logged_flows_and_no_alert_is_an_empty_log(judged):
+def test_a_sensor_that_logged_flows_and_no_alert_may_have_its_alerts_switched_off(judged):
     flows = as_lines({"timestamp": r["timestamp"], "event_type": "flow"} for r in EVE)
-    assert "empty_log" in notes(judged(flows, **SURICATA))
+    with pytest.raises(InputError, match=r"all its rows were passed over \(\d+ not an alert\)"):
+        judged(flows, **SURICATA)
+    assert "empty_log" in notes(judged("", **SURICATA))
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,8 @@ def read(judge, tmp_path):
     return outcome
 
 
-RIGHT = (pytest.approx(4 / 6), 0.125, {"tp": 3, "fp": 1, "tn": 1, "fn": 0, "unclassified": 0})
+COUNTS = {"tp": 3, "fp": 1, "tn": 1, "fn": 0, "unclassified": 0}
+RIGHT = (pytest.approx(4 / 6), 0.125, COUNTS | {"blocked": 0, "late": 0, "false_blocks": None})
 SAVED = {
     "clean": CLEAN,
     "semicolons and decimal commas": GERMAN,

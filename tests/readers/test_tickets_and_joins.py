@@ -24,6 +24,15 @@ def test_tickets_are_counted_by_how_they_were_closed(tmp_path):
         evidence_of(tmp_path, {"d": {"tickets": keys}})
 
 
+@pytest.mark.parametrize(("heading", "keys"), [("IncidentId", {}), ("Ref", {"id": "Ref"})])
+def test_a_ticket_with_several_rows_counts_once_as_it_was_last_closed(tmp_path, heading, keys):
+    ids, closed = [1, 1, 2, 2, 2, 3, "", ""], ["FP", "FP", "TP", "FP", "", "TP", "FP", "FP"]
+    write_table(tmp_path / "tickets.csv", **{heading: ids}, disposition=closed)
+    found = evidence_of(tmp_path, {"d": {"tickets": TICKETS | {"days": 10} | keys}})
+    assert found.tickets["d"] == TicketTally(1, 4, 0, 0, 0)
+    assert found.rows[0].set_aside == {"another row of the same ticket": 3}
+
+
 def ticket_days(folder, times, period=None, **keys):
     write_table(folder / "tickets.csv", time=[*map(at, times)], disposition=["FP"] * len(times))
     tickets = TICKETS | {"time": "time"} | keys

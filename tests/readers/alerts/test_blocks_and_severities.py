@@ -21,7 +21,7 @@ WRITERS = {
     "snort csv": lambda word: f"{TIME}, 1, TCP, raw, 60, C2S, ::1:4, ::2:22, 1:7:1, {word}\n",
     "snort pfsense": lambda word: f'{TIME},1,7,1,"a",TCP,::1,4,::2,22,9,Misc,2,drop,{word}\n',
     "snort json": lambda word: json.dumps({"timestamp": TIME, "rule": "1:7:1", "action": word}),
-    "table csv": lambda word: f"time,Action\n{CREATED},{word}\n",
+    "table csv": lambda word: f"time,rule,Action\n{CREATED},a,{word}\n",
     "ocsf json": lambda word: json.dumps(
         {"class_uid": 2004, "time": CREATED, "finding_info.title": "a", "disposition_id": word}
     ),

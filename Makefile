@@ -9,7 +9,7 @@ define debian
 	then $(APT) update && $(APT) install -y --no-install-recommends $(1); fi
 endef
 
-.PHONY: demo test test-windows lint workbooks pango
+.PHONY: demo test test-siem test-windows lint workbooks pango
 
 demo: pango .venv/.product
 	rm -rf out/demo
@@ -26,6 +26,11 @@ test: pango lint $(VALIDATOR)
 test-windows:
 	$(call debian,wine wine64 binutils-mingw-w64-x86-64)
 	PYTHON=$(PYTHON) tests/on_windows/under_wine.sh
+
+# Needs micromamba. It starts OpenSearch on loopback, and stops it again.
+test-siem: pango .venv/.development
+	[ -d .tools/opensearch ] || micromamba create -q -y -p "$(CURDIR)/.tools/opensearch" -c conda-forge opensearch
+	$(BIN)/pytest -q tests/on_opensearch
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import pytest
 
 import sidesxl
 from sidesxl.functions.catalogue import FUNCTIONS
-from sidesxl.model import environment, kinds, policy, study, tender
+from sidesxl.model import environment, fetch_keys, kinds, policy, study, tender
 from sidesxl.model.fields import StudySection
 
 from studies import ROOT, flows
@@ -49,7 +49,7 @@ def test_links():
 def test_every_key_and_function_is_named():
     sections = {
         value
-        for module in (environment, kinds, policy, study, tender)
+        for module in (environment, fetch_keys, kinds, policy, study, tender)
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, StudySection)
     }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from sidesxl.cli.console import print_pairs, print_table, progress
+from sidesxl.cli.fetch import fetch_missing
 from sidesxl.cli.options import chosen_formats
 from sidesxl.errors import InputError, MachineError, did_you_mean
 
@@ -79,6 +80,9 @@ def audit(
         auditor, obstacle = Auditor(study, folder, request), None
         periods = _periods(period, day) if period else _due(study.policy.every, day, folder)
         for each in periods:
+            # A server may have forgotten alerts by now, so a stored period is not fetched unasked.
+            if reason or each.label not in folder.revisions():
+                fetch_missing(study, each)
             with progress() as advance:
                 audited = auditor.audit(each, advance)
             watch.grades[each.label], obstacle = audited.report.status, audited.obstacle or obstacle

@@ -408,6 +408,11 @@ OF_A_DETECTOR = (
         lambda g: g.has("detector.alerts") & ~g.has("truth"),
     ),
     Refusal(
+        "detector.name",
+        "says where to fetch from, so its evidence must be alerts, with the file to write.",
+        lambda g: g.has("detector.fetch") & ~g.has("detector.alerts"),
+    ),
+    Refusal(
         "detector.threshold",
         "needs scores, points, or alerts with a severity. Remove it.",
         lambda g: (

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from sidesxl.model.environment import MAX_THREATS, Environment, Ranges, Threat
+from sidesxl.model.fetch_keys import Fetch
 from sidesxl.model.fields import (
     Amount,
     FileName,
@@ -49,6 +50,7 @@ class Detector(StudySection):
     scores: Scores | None = None
     alerts: Alerts | None = None
     tickets: Tickets | None = None
+    fetch: Fetch | None = None
     threshold: Number | None = ask(
         "Threshold in use", "For scores, points or severities. Default: the cheapest."
     )

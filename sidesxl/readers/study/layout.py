@@ -166,7 +166,7 @@ _PLACED = {
 FILE_HEADINGS = ("Detector", "Key", "Value")
 FILE_KEYS = {
     key.removeprefix("detector."): key
-    for group in ("trial", "points", "scores", "alerts", "tickets")
+    for group in ("trial", "points", "scores", "alerts", "tickets", "fetch")
     for key in sorted(_keys(f"detector.{group}"), key=lambda key: not key.endswith(".file"))
     if key not in _PLACED
 } | {key: key for key in _keys("truth")}

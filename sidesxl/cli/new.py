@@ -9,9 +9,10 @@ from sidesxl.errors import InputError
 from sidesxl.files import write_files
 
 _EXAMPLE_HELP = (
-    "starter (a bank's three trials; the default), paper (Imoize et al.), "
-    "training-size (Mishra et al.), tender (synthetic vendors), blank-tender (a workbook to fill "
-    "in), monthly (a synthetic year to audit) or siem (synthetic attack tests and a SIEM's export)."
+    "starter (a bank's three trials; the default), hospital (three threats), paper (Imoize et "
+    "al.), training-size (Mishra et al.), tender (synthetic vendors), blank-tender (a workbook to "
+    "fill in), monthly (a synthetic year to audit) or siem (synthetic attack tests and a SIEM's "
+    "export)."
 )
 
 

@@ -114,14 +114,21 @@ def report(
 
 def _print_verdict(result: "Result") -> None:
     from sidesxl.model.study import EXAMPLE_MARK
-    from sidesxl.present import sentences
+    from sidesxl.present import board, sentences
     from sidesxl.present.caveats import caveats
-    from sidesxl.present.sections.summary import summary_table
+    from sidesxl.present.sections.summary import shows_threats, summary_table
+    from sidesxl.present.sections.threats import shares_stopped
 
     if result.study.report.classification == EXAMPLE_MARK:
         print(f"Nothing is typed in {result.study.source.name}, so this is the synthetic example.")
     print(sentences.verdict(result), *sentences.advice(result), sep="\n")
     print_table(summary_table(result))
+    for table in shares_stopped(result) if shows_threats(result) else ():
+        print(f"{table.title}:")
+        print_table(table)
+    for heading, text in (*board.findings(result), ("A check", board.inputs_imply(result))):
+        if text:
+            print(f"{heading}: {text}")
     print(*(f"Bear in mind: {caveat}" for caveat in caveats(result)), sep="\n")
 
 

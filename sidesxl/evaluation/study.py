@@ -23,7 +23,12 @@ from sidesxl.evaluation.comparing.what_if import what_if
 from sidesxl.evaluation.details import accuracy, logs
 from sidesxl.evaluation.details.claims import claims_of
 from sidesxl.evaluation.details.effects import effects_around
-from sidesxl.evaluation.details.kinds import categories_of, technique_results
+from sidesxl.evaluation.details.kinds import (
+    categories_of,
+    row_outcomes,
+    technique_results,
+    weak_spots,
+)
 from sidesxl.evaluation.details.traces import digest_of, trace_of
 from sidesxl.evaluation.measuring.operating_point import point_of
 from sidesxl.evaluation.measuring.outcomes import with_incidents_merged
@@ -33,7 +38,15 @@ from sidesxl.evaluation.notes import detector_notes, study_notes
 from sidesxl.model.evidence import Evidence
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.point_results import Point, TradeOff
-from sidesxl.model.result import BrokenLimit, Category, DetectorResult, Result, Standing, Tested
+from sidesxl.model.result import (
+    BrokenLimit,
+    Category,
+    DetectorResult,
+    Result,
+    Shown,
+    Standing,
+    Tested,
+)
 from sidesxl.model.study import Detector, Study
 from sidesxl.progress import Progress, silently
 from sidesxl.stats.optima import Floats, Settings
@@ -77,12 +90,9 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
 
     def result_of(row: int) -> DetectorResult:
         candidate = candidates[row - 1]
-        standing = standing_of(
-            candidate.option, row, decision, in_use, candidate.broken, candidate.categories
-        )
-        return _detector_result(
-            alone[row - 1], candidate.option, standing, joint, amounts, evidence
-        )
+        kinds = weak_spots(candidate.option, candidate.categories)
+        standing = standing_of(candidate.option, row, decision, in_use, candidate.broken, kinds)
+        return _detector_result(alone[row - 1], candidate, standing, joint, amounts, evidence)
 
     with ThreadPoolExecutor(THREADS) as pool:
         detectors = tuple(pool.map(result_of, range(1, len(options) + 1)))
@@ -104,7 +114,7 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
             comparison_of(a, b, joint, worst[[i, j], [j, i]])
             for (i, a), (j, b) in combinations(enumerate(options, 1), 2)
         ),
-        warnings=tuple(study_notes(options, detectors, changes, study)),
+        warnings=tuple(study_notes([c.option for c in alone], detectors, changes, study)),
         what_if=changes,
         best_pair=None if any(o.kept for o in options) else best_pair(options, environment),
         effects=None
@@ -149,12 +159,13 @@ def _beside(alone: _Candidate, kept: Option) -> tuple[_Candidate, _Candidate]:
 
 def _detector_result(
     candidate: _Candidate,
-    compared: Option,
+    together: _Candidate,
     standing: Standing,
     joint: Joint,
     amounts: Floats,
     evidence: Evidence,
 ) -> DetectorResult:
+    compared = together.option
     study, defence = compared.study, Defence.of(compared)
     option, environment = candidate.option, study.environment
     profile, seen = option.profile, option.choice.observed
@@ -217,6 +228,10 @@ def _detector_result(
         false_alarms=logs.noise_of(seen) if seen and not isnan(seen.noise.alarms) else None,
         annual_loss=None if profile.has_one_class else defence.annual_loss(amounts),
         threats=() if profile.has_one_class else defence.threats(),
+        together=Shown(together.point, accuracy.counts_of(compared), together.categories)
+        if compared.kept
+        else None,
+        row_outcomes=row_outcomes(option) if option.name in evidence.scorecards else (),
         is_by_event=profile.is_by_event,
         scorecard=evidence.scorecards.get(option.name),
         performance=compared.performance,

@@ -41,7 +41,7 @@ def example_files(name: str, target: Path, room: int = 0) -> dict[Path, bytes]:
 
 def _evidence(name: str) -> dict[str, bytes]:
     """The files beside an example, which the module of its name makes, by their paths."""
-    has_files = name in ("tender", "monthly", "siem")
+    has_files = name in ("hospital", "tender", "monthly", "siem")
     return import_module(f"sidesxl.examples.{name}").evidence() if has_files else {}
 
 

@@ -15,6 +15,10 @@ class Ending(IntEnum):
     BLOCKED = 3
 
 
+NOT_RUN, AFTER_A_CATCH = "not run", "already caught"
+"""What else a report says of a test: it was set aside, or missed after an earlier step's catch."""
+
+
 class AttackOutcome(StrEnum):
     """What became of a test attack. Each value is the key that lists a user's words for it."""
 

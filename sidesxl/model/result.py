@@ -83,6 +83,8 @@ class WeakestKind:
     """The total cost if every attack were of the kind that a detector catches least."""
 
     category: str
+    attacks: int
+    detected: int
     detection: float
     expected_cost: float
     total: float
@@ -201,6 +203,15 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Shown:
+    """What an option showed in the test, at its recommended setting."""
+
+    point: Point
+    counts: Mapping[str, int | None] | None
+    categories: tuple[Category, ...]
+
+
+@dataclass(frozen=True)
 class DetectorResult:
     """All that is known of one detector."""
 
@@ -235,12 +246,21 @@ class DetectorResult:
     annual_loss: AnnualLoss | None = None
     techniques: TechniqueResults | None = None
     threats: tuple[ThreatResult, ...] = ()
+    together: Shown | None = None
+    """What it and the detector that stays showed together."""
+    row_outcomes: tuple[str, ...] = field(default=(), metadata=_NOT_IN_JSON)
+    """What became of each row of its test, in a word or a few."""
     is_by_event: bool = field(default=True, metadata=_NOT_IN_JSON)
     """Whether its false alarms are a share of the traffic, rather than a number a day."""
     scorecard: Scorecard | None = field(default=None, metadata=_NOT_IN_JSON)
     performance: Performance | None = field(default=None, metadata=_NOT_IN_JSON)
     rounds: tuple[Round, ...] = field(init=False)
     """The purple team's rounds, the earliest first. They follow from `attacks` or `scorecard`."""
+
+    @property
+    def as_option(self) -> Shown:
+        """What the option of choosing it showed, which includes any detector that stays."""
+        return self.together or Shown(self.recommended, self.counts, self.categories)
 
     def __post_init__(self) -> None:
         outcomes = [(a.round, a.detected) for a in self.attacks.each] if self.attacks else []
@@ -299,6 +319,8 @@ class MoreTesting:
     days: float
     worth: float
     """What it would save a year on average, by leading to a better choice."""
+    is_worth_little: bool
+    """Whether that is under 2% of the leader's cost, so that the choice need not wait."""
     more_attacks: float = nan
     """How many of the attacks have yet to be run. `more_days` is the same for the days."""
     more_days: float = nan

@@ -35,6 +35,8 @@ EXAMPLE_MARK = "EXAMPLE: synthetic figures, not yours"
 """The classification of a workbook in which nothing is typed."""
 ANY_EVENT = "event"
 """The unit of a study that does not say what its events are."""
+ADDED, ALONE = "{kept} plus {name}", "{kept} alone"
+"""What the options are called where a detector stays."""
 FILE_KEYS = ("file", "labels", "windows", "flows")
 
 
@@ -180,6 +182,12 @@ class Study:
     def kept(self) -> str | None:
         """The name of the detector that stays whatever is bought, if there is one."""
         return next((detector.name for detector in self.detectors if detector.stays), None)
+
+    def option_name(self, name: str) -> str:
+        """What choosing a detector is called, which includes any detector that stays."""
+        if not (kept := self.kept):
+            return name
+        return (ALONE if name == kept else ADDED).format(kept=kept, name=name)
 
     @property
     def listed(self) -> tuple[Detector, ...]:

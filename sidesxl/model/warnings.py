@@ -149,7 +149,7 @@ FINDINGS = {
     ),
     NoteCode.FALSE_BLOCKS_UNCOUNTED: (
         "Nobody counted how often {name} blocked something harmless, so no such cost is included. "
-        "Count those false blocks before you let it block."
+        "Count those false blocks before you allow blocking."
     ),
     NoteCode.FALSE_BLOCKS_UNCOSTED: (
         "{name} blocked something harmless {times}, and each is costed only as a false alarm. "
@@ -163,7 +163,8 @@ FINDINGS = {
         "the spelling."
     ),
     NoteCode.TESTS_OF_NO_THREAT: (
-        "None of your threats names {kinds}, so no cost rests on {tests} of that sort."
+        "None of your threats names {kinds} ({tests}). Such tests count only for a threat that "
+        "has none of its own."
     ),
     NoteCode.VARIANTS: (
         "Variants of one technique tend to end alike, so the {tests} of {name} count as {trials} "

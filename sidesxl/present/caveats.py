@@ -3,8 +3,10 @@
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.result import DetectorResult, Note, Result
 from sidesxl.present.sentences import first_choice
+from sidesxl.text.figures import counted
 
 MOST_CAVEATS = 7
+"""Page 1 has room for so many, but gives at least one warning of each kind."""
 
 _BY_SERIOUSNESS = list(NoteCode)
 
@@ -13,7 +15,7 @@ def _down_to(last: NoteCode) -> set[NoteCode]:
     return set(_BY_SERIOUSNESS[: _BY_SERIOUSNESS.index(last) + 1])
 
 
-_OF_ANY_DETECTOR = _down_to(NoteCode.UNGROUPED) - {NoteCode.OVER_CAPACITY}
+_OF_ANY_DETECTOR = _down_to(NoteCode.UNGROUPED) - {NoteCode.OVER_CAPACITY} | {NoteCode.FEW_DAYS}
 """These go on page 1, whichever detector they are about."""
 _OF_THE_LEADER = _down_to(NoteCode.SEPARATE_TESTS) - {NoteCode.SHARED_ALERTS}
 """These go on page 1 if they are about the study or its first choice."""
@@ -56,14 +58,15 @@ def caveats(result: Result) -> list[str]:
 def _most_serious(notes: list[Note]) -> list[str]:
     notes.sort(key=lambda note: _BY_SERIOUSNESS.index(note.code))
     # A note about the truth is the same for every detector.
-    lines = list(dict.fromkeys(note.message for note in notes))
-    if len(lines) > MOST_CAVEATS:
-        rest = len(lines) - MOST_CAVEATS + 1
-        return [
-            *lines[: MOST_CAVEATS - 1],
-            f"There are {rest} more warnings under “Each detector”.",
-        ]
-    return lines or [_ALWAYS]
+    codes = {note.message: note.code for note in notes}
+    if len(codes) <= MOST_CAVEATS:
+        return list(codes) or [_ALWAYS]
+    firsts = {code: line for line, code in reversed(codes.items())}.values()
+    spare = max(MOST_CAVEATS - 1 - len(firsts), 0)
+    left_out = [line for line in codes if line not in firsts][spare:]
+    lines = [line for line in codes if line not in left_out]
+    more = f"“Each detector” has {counted(len(left_out), 'more warning')} like these."
+    return [*lines, more] if left_out else lines
 
 
 def tender_caveats(result: Result, winner: DetectorResult | None) -> list[str]:

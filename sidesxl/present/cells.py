@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from math import isnan
 from string import ascii_uppercase
+from typing import TypeVar
 
 from sidesxl.model.point_results import Point
 from sidesxl.model.result import DetectorResult, Result
@@ -11,6 +12,7 @@ from sidesxl.stats.intervals import Interval
 from sidesxl.text.figures import percent, rounded
 
 UNKNOWN_FIGURE = "unknown"
+T = TypeVar("T")
 
 
 def flipped(interval: Interval) -> Interval:
@@ -19,14 +21,28 @@ def flipped(interval: Interval) -> Interval:
 
 
 def label(result: Result, name: str) -> str:
-    """A detector's name, marked if its bid is excluded, so that its low cost misleads nobody."""
+    """An option's name, marked if its bid is excluded, so that its low cost misleads nobody."""
     ranks = result.tender.ranks if result.tender else {}
-    return f"{name} (excluded)" if name in ranks and not ranks[name] else name
+    is_excluded = name in ranks and not ranks[name]
+    return result.study.option_name(name) + (" (excluded)" if is_excluded else "")
 
 
 def names(result: Result, detectors: Iterable[DetectorResult], *more: str) -> Column:
-    """The first column of a table with a row for each of these detectors, and any further rows."""
-    return column("Detector", "text", [*(label(result, d.name) for d in detectors), *more])
+    """The first column of a table with a row for each of these options, and any further rows."""
+    heading = "Option" if result.study.kept else "Detector"
+    return column(heading, "text", [*(label(result, d.name) for d in detectors), *more])
+
+
+def own_names(result: Result, detectors: Iterable[DetectorResult]) -> Column:
+    """The same, for figures that leave out any detector that stays."""
+    if not result.study.kept:
+        return names(result, detectors)
+    return column("Detector, on its own", "text", (detector.name for detector in detectors))
+
+
+def if_none_is_an_option(result: Result, cell: T) -> list[T]:
+    """The cell of the row for having no detector, which a study with one that stays lacks."""
+    return [] if result.study.kept else [cell]
 
 
 def tags(result: Result) -> dict[str, str]:
@@ -71,15 +87,49 @@ def shows_nothing(detector: DetectorResult) -> bool:
 
 def detection(detector: DetectorResult) -> Entry:
     """The share of attacks caught at the recommended setting."""
-    point = detector.recommended
+    point = detector.as_option.point
     if shows_nothing(detector) or isnan(point.gamma):
         return Entry(UNKNOWN_FIGURE)
     return Entry(point.detection, flipped(point.intervals.gamma), "whole_percent")
 
 
+def stopped(detector: DetectorResult) -> Entry:
+    """The share of the loss that an option stops."""
+    standing = detector.standing
+    if shows_nothing(detector) or isnan(standing.stopped):
+        return Entry(UNKNOWN_FIGURE)
+    return Entry(standing.stopped, standing.stopped_interval, "whole_percent")
+
+
+def ended(detector: DetectorResult, ending: str) -> int:
+    """How many attacks an option `blocked`, or caught `late`."""
+    return (detector.as_option.counts or {}).get(ending) or 0
+
+
+def any_ended(result: Result, ending: str) -> bool:
+    """Whether any option has such attacks."""
+    return any(ended(detector, ending) for detector in result.detectors)
+
+
+def stops_differ(result: Result) -> bool:
+    """Whether threats, late alerts or busy days set the loss stopped apart from attacks caught."""
+    has_busy_days = any(d.performance and d.performance.busy.share for d in result.detectors)
+    has_a_cause = result.study.threats or has_busy_days
+    return bool(has_a_cause or any_ended(result, "blocked") or any_ended(result, "late")) and any(
+        abs(d.standing.stopped - d.as_option.point.detection) > 0.005 for d in result.detectors
+    )
+
+
+def chance(share: float) -> str:
+    """A chance in a sentence or a cell. One that is all but certain shows no row of nines."""
+    return "over 99%" if share > 0.99 else percent(share, 2)
+
+
 def false_alarms(detector: DetectorResult) -> Entry:
     """The false alarms a day at the recommended setting."""
-    point = detector.recommended
+    point = detector.as_option.point
+    if detector.tested and detector.counts and detector.counts["fp"] is None:
+        return Entry("not counted")
     return estimate(point.false_alarms_per_day, point.intervals.false_alarms_per_day)
 
 

@@ -53,7 +53,12 @@ def claims(claimed: Sequence[Claim]) -> Table:
 
 def test_size(tested: Tested, caught: int | None, noise: Noise | None) -> str:
     """Sentences on how large a test was, and what was counted in it."""
-    if noise is None:
+    if noise is None and tested.clean is None:
+        text = (
+            f"It caught {caught or 0:,} of {counted(tested.attacks, 'attack')}. Its false alarms "
+            "were not counted."
+        )
+    elif noise is None:
         text = (
             f"The test had {counted(tested.attacks, 'attack')} and "
             f"{counted(tested.clean or 0, 'clean event')}."
@@ -71,7 +76,8 @@ def test_size(tested: Tested, caught: int | None, noise: Noise | None) -> str:
         )
     if round(tested.independent_attacks) < tested.attacks:
         text += (
-            " Some attacks were repeats or steps of one incident, so together they count as "
+            " Some attacks were repeats, variants of one technique or steps of one incident, so "
+            f"together they count as "
             f"{counted(round(tested.independent_attacks), 'independent attack')}."
         )
     return text

@@ -231,8 +231,8 @@ class Section:
     needs_charts: bool = False
     """It says nothing without its charts, so a format that has none leaves it out."""
     in_memo: bool = False
-    """The memo that opens a Word file repeats it after the first page, if two pages can hold it.
-    One with no heading stands there under the heading of the section around it."""
+    """A Word file moves it to the memo that opens the file, if two pages can hold it. It has no
+    heading, and stands there under that of the section around it."""
     detector = ""  # Users' copies of 0.2.0's blocks.html read this.
 
     @property
@@ -284,6 +284,8 @@ class Document:
     has_contents: bool = False
     issued: date | None = None
     """Goes into the file's properties, where the same inputs must give the same file."""
+    decision_sought: str = ""
+    """What the memo that opens a Word file asks its reader to approve."""
 
     @property
     def outline(self) -> tuple[tuple[str, str], ...]:

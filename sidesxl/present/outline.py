@@ -3,6 +3,7 @@
 from datetime import date
 
 from sidesxl.model.result import Result
+from sidesxl.present.board import decision_sought
 from sidesxl.present.document import Document, Section
 from sidesxl.present.sections.attack_tests import attack_tests
 from sidesxl.present.sections.changes import changes
@@ -41,4 +42,5 @@ def study_document(result: Result, opening: tuple[Section, ...] = ()) -> Documen
         (*more, *(section for build in _SECTIONS if (section := build(result)))),
         result.study.report,
         has_contents=True,
+        decision_sought="" if opening else decision_sought(result),
     )

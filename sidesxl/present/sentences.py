@@ -7,10 +7,8 @@ from sidesxl.model.codes import NoteCode, Outcome
 from sidesxl.model.environment import Environment
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.study import ANY_EVENT, Study
-from sidesxl.present.cells import label
+from sidesxl.present.cells import label, stops_differ
 from sidesxl.present.verdict_words import (
-    ADDED,
-    ALONE,
     ASSUMPTIONS,
     BREAK_EVENS,
     HAVING_NONE,
@@ -25,6 +23,7 @@ from sidesxl.text.figures import (
     counted,
     exact,
     figure,
+    listed,
     money,
     one_in,
     percent,
@@ -52,10 +51,8 @@ def cost_text(cost: float, result: Result, digits: int = 3) -> str:
 
 
 def option_name(result: Result, name: str | None) -> str:
-    """What choosing a detector is called, which includes any detector that stays."""
-    if not name or not (kept := result.study.kept):
-        return name or HAVING_NONE
-    return (ALONE if name == kept else ADDED).format(kept=kept, name=name)
+    """What choosing a detector, or none, is called in a sentence."""
+    return result.study.option_name(name) if name else HAVING_NONE
 
 
 def _filled(template: str, result: Result) -> str:
@@ -93,9 +90,14 @@ def advice(result: Result) -> list[str]:
     found, first = result.verdict, first_choice(result)
     wording, has_days = WORDINGS[found.outcome], found.more_testing and found.more_testing.days > 0
     template = wording.advice if has_days else wording.advice_by_event or wording.advice
+    if found.more_testing and found.more_testing.is_worth_little:
+        template = wording.advice_if_worth_little or template
     lines = [_filled(template, result)] if template else []
+    if found.outcome == Outcome.DETECTION_ALONE:
+        return [*_most_stopped(result), *lines]
     if found.leader:
-        return [*lines, _saving(first, result), _setting(first)]
+        saving = [] if found.leader == result.study.kept else [_saving(first, result)]
+        return [*lines, *saving, _setting(first, result)]
     if found.outcome in (Outcome.NONE_QUALIFIES, Outcome.PRICES_IGNORED):
         return lines
     return [
@@ -104,28 +106,43 @@ def advice(result: Result) -> list[str]:
     ]
 
 
+def _most_stopped(result: Result) -> list[str]:
+    """Which option stopped most, where only the attacks are compared."""
+    contenders = [d for d in result.ranked if d.name in result.verdict.contenders and d.tested]
+    if not contenders:
+        return []
+    first, *others = contenders
+    share = percent(first.standing.stopped, 2)
+    text = f"{option_name(result, first.name)} would stop {share} of the loss"
+    if others:
+        rivals = listed(option_name(result, other.name) for other in others)
+        return [f"{text}, but the test does not separate it from {rivals}."]
+    return [f"{text}, which is the most." if len(result.detectors) > 1 else f"{text}."]
+
+
 def _saving(leader: DetectorResult, result: Result) -> str:
-    environment, standing = result.study.environment, leader.standing
-    if not standing.pays:
-        return (
-            f"On this test {leader.name} costs a little more than having no detector, but chance "
-            "could explain that."
-        )
+    environment, standing, kept = result.study.environment, leader.standing, result.study.kept
+    name, against = option_name(result, leader.name), option_name(result, kept)
     if not environment.has_money:
+        unbought = (result.detector(kept).standing if kept else result.no_detector).expected_cost
         return (
-            f"{leader.name} would cut the cost of missed attacks and false alarms by "
-            f"{percent(standing.saving_share, 2)}, against having no detector."
+            f"{name} would cut the cost of missed attacks and false alarms by "
+            f"{percent(1 - standing.expected_cost / unbought, 2)}, against {against}."
         )
-    text = (
-        f"{leader.name} would save {cost_text(standing.annual_saving, result)} against having no "
-        "detector"
-    )
-    if standing.annual_saving_on_incumbent > 0:
+    text = f"{name} would save {cost_text(saving_of(leader, result), result)} against {against}"
+    if standing.annual_saving_on_incumbent > 0 and result.today.detector != kept:
         text += (
             f", and {money(rounded(standing.annual_saving_on_incumbent), environment.currency)} "
             "a year against the detector in use"
         )
     return f"{text}."
+
+
+def saving_of(detector: DetectorResult, result: Result) -> float:
+    """What an option saves a year against buying nothing."""
+    kept = result.study.kept
+    unbought = result.detector(kept).standing.annual_saving if kept else 0
+    return detector.standing.annual_saving - unbought
 
 
 def false_alarm_rate(alpha: float, per_day: float) -> str:
@@ -135,8 +152,8 @@ def false_alarm_rate(alpha: float, per_day: float) -> str:
     return f"a false alarm on {one_in(alpha)} clean events" if alpha else "no false alarm"
 
 
-def _setting(leader: DetectorResult) -> str:
-    point, where = leader.recommended, "It"
+def _setting(leader: DetectorResult, result: Result) -> str:
+    point, where = leader.as_option.point, leader.name if leader.name == result.study.kept else "It"
     if not isnan(point.threshold):
         where = f"At threshold {exact(point.threshold)} it"
     elif not leader.has_one_setting:
@@ -144,7 +161,9 @@ def _setting(leader: DetectorResult) -> str:
     noise = f"raises {false_alarm_rate(point.alpha, point.false_alarms_per_day)}"
     if point.is_beyond_the_test:
         noise = "raised no false alarm in its test"
-    return f"{where} catches {percent(point.detection, 2)} of attacks and {noise}."
+    caught, stopped = percent(point.detection, 2), percent(leader.standing.stopped, 2)
+    stops = f", stops {stopped} of the loss," if stops_differ(result) and stopped != caught else ""
+    return f"{where} catches {caught} of attacks{stops} and {noise}."
 
 
 def disagreement(result: Result) -> str | None:
@@ -166,14 +185,14 @@ def changes_if(result: Result, everything: bool = False) -> list[str]:
             )
             is_near = 1 / NEAR < end.value / now < NEAR
         if everything or is_near:
-            option = label(result, _cheapest_beyond(end, environment))
+            option = label(result, end.cheapest) if end.cheapest else _no_detector(end, environment)
             lines.append(_break_even(end, option, environment))
     return lines
 
 
-def _cheapest_beyond(end: BreakEven, environment: Environment) -> str:
+def _no_detector(end: BreakEven, environment: Environment) -> str:
     overwhelmed = end.side == "above" and not end.priced and environment.stakes.can_check_all
-    return end.cheapest or ("Checking every event" if overwhelmed else "Having no detector")
+    return "Checking every event" if overwhelmed else "Having no detector"
 
 
 def _break_even(end: BreakEven, option: str, environment: Environment) -> str:
@@ -191,7 +210,11 @@ def _break_even(end: BreakEven, option: str, environment: Environment) -> str:
         case "attacks_per_year":
             return worded("attacks", attacks=counted(rounded(end.value), "attack"))
         case "annual_price":
-            whose = "its price" if end.priced == end.cheapest else f"the price of {end.priced}"
+            whose = (
+                "its price"
+                if option.removesuffix(" (excluded)") == end.priced
+                else f"the price of {end.priced}"
+            )
             return worded("price", price=whose, amount=amount(end.value))
         case "miss_cost":
             return worded("miss", amount=amount(end.value))

@@ -89,18 +89,20 @@ def _share(value: float) -> str:
     return "> 99.9%" if 0.9995 <= value < 1 else figures.percent(round(value, 3))
 
 
-def _whole_percent(value: float) -> str:
+def whole_percent(value: float) -> str:
     """A share with no decimals, as a small test deserves, unless it would read as all or none."""
     is_near_an_end = 0 < value < 0.005 or 0.99 < value < 1
     if is_near_an_end:
         return _share(value)
-    return figures.percent(value, 2) if abs(value) >= 0.1 else figures.percent(round(value, 2))
+    return (
+        figures.percent(value, 2) if abs(value) >= 0.1 else figures.percent(round(value + 1e-12, 2))
+    )
 
 
 _STYLES: dict[Kind, Callable[[float], str]] = {
     "percent": figures.percent,
     "share": _share,
-    "whole_percent": _whole_percent,
+    "whole_percent": whole_percent,
     "capability": figures.fixed,
     "area": partial(figures.fixed, places=4),
     "exact": figures.exact,
@@ -138,6 +140,14 @@ class Table:
             self,
             columns=tuple(replace(c, cells=tuple(map(changed, c.cells))) for c in self.columns),
         )
+
+    def without_intervals(self) -> "Table":
+        """The table with its figures alone."""
+        bare = (
+            replace(each, cells=tuple(replace(cell, interval=UNKNOWN) for cell in each.cells))
+            for each in self.columns
+        )
+        return replace(self, columns=tuple(bare))
 
     def shown(self) -> list[list[tuple[str, str]]]:
         """Row by row, each cell's value and interval as text."""

@@ -9,8 +9,6 @@ from sidesxl.stats.annual import Driver
 
 HAVING_NONE = "having no detector"
 """As a leader or a rival. No sentence starts with either."""
-ADDED, ALONE = "{kept} plus {name}", "{kept} alone"
-"""What the options are called where a detector stays."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,8 @@ class Wording:
     advice: str = ""
     advice_by_event: str = ""
     """In place of the advice, where the further test has no days."""
+    advice_if_worth_little: str = ""
+    """In place of either, where the further test is not worth waiting for."""
 
 
 REGRETS = {True: "{amount} a year", False: "{amount} of the cost with no detector"}
@@ -41,19 +41,22 @@ WITHIN_LIMITS = {
 }
 """By whether a detector that is cheaper than the leader breaks a limit."""
 MORE_TESTS = {
-    (True, True): "{attacks} more attacks and {days} more days",
+    (True, True): "{attacks} more attacks and {days} more days of false alarms",
     (True, False): "{attacks} more attacks",
-    (False, True): "{days} more days",
+    (False, True): "{days} more days of false alarms",
     (False, False): "more tests",
 }
 """By whether the further test adds more than one attack, and more than one day."""
 ROUGH_DIGITS = 2
 """The significant digits of a bad year, and of what a test is worth."""
 
-_CHOOSE_NOW = (
-    "If you must choose now, the safest choice is {leader}: at worst it costs {regret} more than "
-    "the best{among}."
+_SAFEST = "safest choice is {leader}: at worst it costs {regret} more than the best{among}."
+_CHOOSE_NOW = f"If you must choose now, the {_SAFEST}"
+_NEED_NOT_WAIT = (
+    f"The {_SAFEST} More testing is unlikely to change that choice: {{more}} are worth only about "
+    "{worth}."
 )
+_WHOLE_WEEKS = "Count false alarms day by day, for whole weeks."
 _WORTH = "{more} are worth about {worth}, because they may lead to a better choice."
 
 WORDINGS = {
@@ -109,7 +112,8 @@ WORDINGS = {
     Outcome.TOO_FEW_ATTACKS: Wording(
         "Too close to call",
         "Too few attacks were tested to separate {leader} from {rival}.",
-        f"Test at least {ENOUGH_ATTACKS} different attacks. On average, {_WORTH} {_CHOOSE_NOW}",
+        f"Add {{more}}, so that the test counts as at least {ENOUGH_ATTACKS} different attacks. "
+        f"{_CHOOSE_NOW}",
     ),
     Outcome.TIE: Wording(
         "A tie",
@@ -124,17 +128,18 @@ WORDINGS = {
     Outcome.UNSETTLED: Wording(
         "Too close to call",
         "The tests are too small to separate {leader} from {rival}.",
-        f"No practical test is likely to settle it, but {_WORTH} Count false alarms day by day, "
-        f"for whole weeks. {_CHOOSE_NOW}",
+        f"No practical test is likely to settle it, but {_WORTH} {_WHOLE_WEEKS} {_CHOOSE_NOW}",
         f"No practical test is likely to settle it, but {_WORTH} {_CHOOSE_NOW}",
+        _NEED_NOT_WAIT,
     ),
     Outcome.SAMPLING: Wording(
         "Too close to call",
         "The tests are too small to separate {leader} from {rival}.",
-        f"About {{attacks}} test attacks in all, and {{days}} days of false alarms counted day by "
-        f"day in whole weeks, would probably settle it. On average, {_WORTH} {_CHOOSE_NOW}",
-        f"About {{attacks}} test attacks and {{clean}} clean events would probably settle it. "
-        f"On average, {_WORTH} {_CHOOSE_NOW}",
+        "On average {more} are worth about {worth}, and they would probably settle it. "
+        f"{_WHOLE_WEEKS} {_CHOOSE_NOW}",
+        "About {attacks} test attacks and {clean} clean events in all would probably settle it, "
+        f"which is worth about {{worth}}. {_CHOOSE_NOW}",
+        _NEED_NOT_WAIT,
     ),
     Outcome.CLAIMS_ONLY: Wording(
         "Unverified",
@@ -170,7 +175,7 @@ SIDES = {"below": {"less": "less", "fewer": "fewer"}, "above": {"less": "more", 
 BUSINESS_CASE = {
     "setup": "Set-up, paid once",
     "extra_price": "Extra price a year",
-    "extra_work": "Extra cost of false alerts a year",
+    "extra_work": "Extra cost of false alarms a year",
     "loss_avoided": "Loss avoided a year, on average",
     "present_value": "Present value over {years}",
     "payback_years": "Pays back",
@@ -199,7 +204,7 @@ HOW_OFTEN = {
     "rarely": "about once in {years} years",
     "yearly": "about once a year",
     "often": "about {times} times a year",
-    "never": "less than once a century",
+    "never": "very seldom",
 }
 """It is yearly within a factor of ABOUT_YEARLY, and never below ONCE_A_CENTURY."""
 ABOUT_YEARLY, ONCE_A_CENTURY = 1.5, 0.01

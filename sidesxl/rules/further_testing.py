@@ -48,6 +48,7 @@ class FurtherTest:
     """What it would save a year, on average."""
     is_impractical: Values
     """Whether no practical test would probably settle the choice."""
+    is_worth_little: Values
     is_a_tie: Values
     attacks_are_few: Values
 
@@ -133,13 +134,15 @@ def further_test(
         np.sqrt(error**2 * np.maximum(new_attacks, 0) + of_noise * (1 - 1 / of_count)) / Z,
     )
     worth = work.figure("What that test is worth a year", worth_of_testing(gap, sigma))
-    is_a_tie = is_impractical & (worth < NEGLIGIBLE * own) & (gap <= WIDEST_TIE * own)
+    is_worth_little = work.figure("That is little", worth < NEGLIGIBLE * own)
+    is_a_tie = is_impractical & is_worth_little & (gap <= WIDEST_TIE * own)
     are_few = (tested.attacks > 0) & (tested.attacks < ENOUGH_ATTACKS) & (of_attacks > of_noise)
     return FurtherTest(
         tested,
         advised,
         worth,
         is_impractical,
+        is_worth_little,
         work.figure("It is a tie", is_a_tie),
         work.figure("The attacks are few", are_few),
     )

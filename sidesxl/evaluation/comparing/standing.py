@@ -165,6 +165,8 @@ def _weakest_kind(option: Option, categories: Sequence[Category]) -> WeakestKind
     cost = float(costing.cost) if option.has_a_cost else nan
     return WeakestKind(
         weakest.name,
+        weakest.attacks,
+        weakest.detected,
         weakest.detection,
         float(environment.exposure.of_an_event(cost - option.charge)),
         environment.in_money(cost),

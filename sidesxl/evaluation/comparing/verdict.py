@@ -146,10 +146,11 @@ def verdict_of(decision: Decision, options: Sequence[Option]) -> Verdict:
 
 
 def _more_testing(test: FurtherTest, outcome: Outcome, rival: str | None) -> MoreTesting | None:
+    worth = float(test.worth), bool(test.is_worth_little)
     if outcome == Outcome.TIE:
-        return MoreTesting(rival, nan, nan, nan, float(test.worth))
+        return MoreTesting(rival, nan, nan, nan, *worth)
     if OUTCOMES[outcome].reason != Reason.SAMPLING:
         return None
     attacks, days, clean = (float(size or nan) for size in astuple(test.advised))
     more = np.maximum(np.rint([attacks - test.tested.attacks, days - test.tested.days]), 0)
-    return MoreTesting(rival, attacks, clean, days, float(test.worth), *more.tolist())
+    return MoreTesting(rival, attacks, clean, days, *worth, *more.tolist())

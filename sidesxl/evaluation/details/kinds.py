@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.measuring.outcomes import Outcomes, numbered
-from sidesxl.model.evidence import NO_CATEGORY, Events
+from sidesxl.model.evidence import NO_CATEGORY, Events, Flags
+from sidesxl.model.outcomes import AFTER_A_CATCH, NOT_RUN, Ending
 from sidesxl.model.result import Category, DetectorResult
 from sidesxl.model.technique_results import TacticResult, TechniqueResult, TechniqueResults
 from sidesxl.model.techniques import (
@@ -78,6 +80,42 @@ def categories_of(option: Option) -> tuple[Category, ...]:
         categories = _of_outcomes(seen.outcomes.steps or seen.outcomes)
     elif events and not option.profile.has_one_class:
         categories = _of_events(option, events)
+    return _weakest_first(categories)
+
+
+def weak_spots(option: Option, categories: tuple[Category, ...]) -> tuple[Category, ...]:
+    """The kinds again, without the steps that were missed in a campaign already caught."""
+    outcomes = option.choice.observed and option.choice.observed.outcomes
+    if not (outcomes and (steps := outcomes.steps)):
+        return categories
+    counted = steps.counted & ~_missed_after_a_catch(outcomes)
+    return _weakest_first(_of_outcomes(replace(steps, counted=counted)))
+
+
+def row_outcomes(option: Option) -> tuple[str, ...]:
+    """What became of each row of the test: the name of an `Ending`, NOT_RUN or AFTER_A_CATCH."""
+    if not (option.choice.observed and (outcomes := option.choice.observed.outcomes)):
+        return ()
+    rows = outcomes.steps or outcomes
+    is_too_late = outcomes.test.endgames & (rows.endings == Ending.ALERTED)
+    endings = np.where(is_too_late, Ending.LATE, rows.endings)
+    words = np.array([ending.name.lower() for ending in Ending])[endings]
+    words = np.where(_missed_after_a_catch(outcomes), AFTER_A_CATCH, words)
+    return tuple(np.where(rows.counted, words, NOT_RUN).tolist())
+
+
+def _missed_after_a_catch(outcomes: Outcomes) -> Flags:
+    """Which rows were missed after an earlier step was blocked, or alerted in time."""
+    rows, incidents = outcomes.steps or outcomes, outcomes.test.judged_as
+    starts = rows.test.times[0]
+    place = np.argsort(np.argsort(starts * starts.all(), kind="stable"))
+    first_catch = np.full(len(outcomes.endings), len(place))
+    is_in_time = rows.endings >= Ending.ALERTED
+    np.minimum.at(first_catch, incidents[is_in_time], place[is_in_time])
+    return ~rows.caught & (place > first_catch[incidents])
+
+
+def _weakest_first(categories: list[Category]) -> tuple[Category, ...]:
     return tuple(sorted(categories, key=lambda category: (category.detection, category.name)))
 
 

@@ -39,8 +39,9 @@ def evidence_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
         tested = f"was tested on only {counted(profile.attacks, 'attack')}"
         if round(profile.independent_attacks) < profile.attacks:
             tested = (
-                f"was tested on {counted(profile.attacks, 'attack')}, but repeats and steps of "
-                f"one incident make them worth only {figure(round(profile.independent_attacks))}"
+                f"was tested on {counted(profile.attacks, 'attack')}, but repeats, variants and "
+                f"steps of one incident make them worth only "
+                f"{figure(round(profile.independent_attacks))}"
             )
         yield Note(
             NoteCode.FEW_ATTACKS,
@@ -92,7 +93,12 @@ def _on_false_alarms(option: Option, result: DetectorResult) -> Iterator[Note]:
             f"small to show that: as few as {percent(result.max_capability.intervals.ppv[0], 2)} "
             "of its alerts there could be real.",
         )
-    if most > capacity and result.standing.share_read == 1 and point.gamma != 1:
+    if (
+        most > capacity
+        and not result.together
+        and result.standing.share_read == 1
+        and point.gamma != 1
+    ):
         yield Note(
             NoteCode.CAPACITY_NOT_SHOWN,
             f"{name} stayed within the {figure(capacity)} alerts a day that your analysts can "

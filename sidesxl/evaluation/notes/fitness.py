@@ -5,6 +5,7 @@ from math import inf
 
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND, capacity_cost
+from sidesxl.evaluation.details.kinds import weak_spots
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit, Policy
@@ -26,9 +27,13 @@ def amount(cost: float, environment: Environment) -> str:
     return f"{percent(cost / environment.exposure.blind_cost, 2)} of the cost with no detector"
 
 
+def _name_of(option: Option) -> str:
+    return option.study.option_name(option.name) if option.kept else option.name
+
+
 def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None) -> Iterator[Note]:
     """Warnings about broken limits, weak kinds of attack, unread alerts and not paying."""
-    name, profile = option.name, option.profile
+    name, profile, shown = _name_of(option), option.profile, result.as_option
     if broken := result.standing.broken_limits:
         reasons = listed((_breach(each, option.environment) for each in broken), 3)
         yield finding(NoteCode.BREAKS_LIMIT, name=name, reasons=reasons)
@@ -56,19 +61,22 @@ def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None)
         )
     elif option.has_a_cost and not result.standing.pays:
         yield _why_it_does_not_pay(option, result)
-    yield from _capacity(option, result)
+    if option.has_a_cost:
+        yield from _capacity(option, result)
     yield from (
-        _contradiction(name, claim) for claim in result.claims if claim.finding == "contradicted"
+        _contradiction(option.name, claim)
+        for claim in result.claims
+        if claim.finding == "contradicted"
     )
-    overall = result.recommended.detection
-    if weak := [category for category in result.categories if _is_weak(category, overall)]:
+    overall = shown.point.detection
+    if weak := [kind for kind in weak_spots(option, shown.categories) if _is_weak(kind, overall)]:
         kinds = listed(
             f"{f'only {c.detected:,}' if c.detected else 'none'} of {c.attacks:,} in {c.name}"
             for c in weak
         )
         yield finding(NoteCode.WEAK_CATEGORY, name=name, overall=percent(overall, 2), kinds=kinds)
     least = policy.min_detection if policy else None
-    _, most_missed = result.recommended.intervals.gamma
+    _, most_missed = shown.point.intervals.gamma
     if least and not broken and 1 - most_missed < least:
         yield Note(
             NoteCode.LIMIT_NOT_SHOWN,
@@ -122,7 +130,9 @@ def _why_it_does_not_pay(option: Option, result: DetectorResult) -> Note:
     environment, costing = option.environment, option.costing
     blind = (option.kept.cost if option.kept else environment.exposure.blind_cost) * (1 - TIE)
     noise = costing.parts.false_alarms
-    if noise > environment.exposure.at_stake:
+    if option.kept:
+        why = f"what it adds to {option.kept.name} is worth less than its price and false alarms"
+    elif noise > environment.exposure.at_stake:
         why = (
             f"its false alarms alone cost {amount(noise, environment)}, which is more than "
             "catching every attack would save"
@@ -147,6 +157,7 @@ def _capacity(option: Option, result: DetectorResult) -> Iterator[Note]:
     environment, exposure, free = option.environment, option.environment.exposure, option.unlimited
     saving, read = capacity_cost(option), result.standing.share_read
     needed = float(exposure.alerts(free.stoppable, free.false_alarms))
+    seen, busy = option.choice.observed, option.performance.busy.share
     staffing = f"Room for {counted(rounded(needed), 'alert')} a day"
     if environment.minutes_per_alert:
         staffing = (
@@ -159,11 +170,23 @@ def _capacity(option: Option, result: DetectorResult) -> Iterator[Note]:
         if saving > 0
         else f"{staffing} would cost more than it saves."
     )
-    if read < 1:
+    if seen and seen.blocked:
+        effect = f"Its blocks need no analyst. {effect}"
+    if seen and seen.noise.by_day and 0 < busy < 1:
+        daily = seen.noise.by_day
+        is_busy = (daily.counts > exposure.capacity * daily.exposure) & (daily.exposure > 0)
+        yield finding(
+            NoteCode.BUSY_DAYS,
+            name=_name_of(option),
+            capacity=figure(exposure.capacity),
+            busy=figure(is_busy.sum()),
+            days=counted((daily.exposure > 0).sum(), "day"),
+        )
+    elif read < 1:
         yield finding(
             NoteCode.OVER_CAPACITY,
-            name=option.name,
-            alerts=counted(rounded(result.recommended.alerts_per_day), "alert"),
+            name=_name_of(option),
+            alerts=counted(rounded(result.as_option.point.alerts_per_day), "alert"),
             capacity=figure(exposure.capacity),
             unread=percent(1 - read, 2) if read > 0.01 else "nearly all",
             remedy=effect,

@@ -5,6 +5,7 @@ from itertools import combinations, product
 
 from sidesxl.evaluation.comparing.differences import SharedAttacks
 from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.notes.coverage import coverage_notes
 from sidesxl.evaluation.notes.fitness import finding
 from sidesxl.model import warnings
 from sidesxl.model.changes import WhatIf
@@ -23,7 +24,7 @@ def study_notes(
     study: Study,
 ) -> Iterator[Note]:
     """Warnings about prices, unlikely figures and whether the comparison is fair."""
-    if any(option.yearly_charge for option in options):
+    if any(option.yearly_charge for option in options) and not study.is_on_detection_alone:
         if not study.environment.has_money:
             yield Note(
                 NoteCode.PRICE_IGNORED,
@@ -35,13 +36,15 @@ def study_notes(
         ]:
             yield finding(NoteCode.PRICE_MISSING, name=listed(free))
     yield from _doubts(study)
+    yield from coverage_notes(options, results, study)
     if any(_is_swamped_by_repeats(option) for option in options):
         yield Note(
             NoteCode.UNGROUPED,
             "Every alert outside the attacks counts as one false alarm here, even a repeat. If "
             "your analysts get the repeats of a rule as one case, set group_seconds.",
         )
-    yield from _disagreement(results, what_if)
+    if not study.kept:
+        yield from _disagreement(results, what_if)
     tested = [option for option in options if option.profile.is_measured]
     if any(_sat_separate_tests(a, b) for a, b in combinations(tested, 2)):
         yield Note(

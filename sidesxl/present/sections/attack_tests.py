@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import isnan
 
-from sidesxl.model.evidence import Attack, Scorecard
+from sidesxl.model.evidence import Attack
 from sidesxl.model.log_results import UNDATED, AttackSeen
+from sidesxl.model.outcomes import AFTER_A_CATCH
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.techniques import Described, techniques_of
+from sidesxl.present.cells import any_ended
 from sidesxl.present.document import Section, blocks, joined
 from sidesxl.present.sections.techniques import MOST_COLUMNS
 from sidesxl.present.table import Layout, Table, column
 from sidesxl.text.figures import counted, duration
 
+_OUTCOMES = {"alerted": "caught", "late": "caught LATE", "missed": "MISSED"}
 _MOST_UNDER_A_DETECTOR = 30
 _MOST_ROWS = 1000
 """In the whole section, which is about 25 pages."""
@@ -39,30 +42,36 @@ def is_listed_apart(detector: DetectorResult, result: Result) -> bool:
     if result.study.truth and result.study.truth.flows and detector.attacks:
         return False
     are_many = detector.attacks and detector.attacks.total > _MOST_UNDER_A_DETECTOR
-    return bool(detector.techniques or are_many)
+    has_more_to_tell = (
+        result.study.threats
+        or result.study.kept
+        or any_ended(result, "blocked")
+        or any_ended(result, "late")
+    )
+    return bool(detector.techniques or are_many or (detector.scorecard and has_more_to_tell))
 
 
 def _by_test(
     detectors: Sequence[DetectorResult],
-) -> Iterator[tuple[tuple[Attack, ...], dict[str, Scorecard]]]:
-    """Each recorded list of attacks, with the scorecards of the detectors that sat it, by name."""
-    tests: dict[tuple[Attack, ...], list[tuple[str, Scorecard]]] = defaultdict(list)
+) -> Iterator[tuple[tuple[Attack, ...], dict[str, Sequence[str]]]]:
+    """Each recorded list of attacks, with the outcomes of the detectors that sat it, by name."""
+    tests: dict[tuple[Attack, ...], list[tuple[str, Sequence[str]]]] = defaultdict(list)
     for detector in detectors:
         if card := detector.scorecard:
-            tests[card.attacks].append((detector.name, card))
+            tests[card.attacks].append((detector.name, detector.row_outcomes))
     for attacks, cards in tests.items():
         for start in range(0, len(cards), MOST_COLUMNS):
             yield attacks, dict(cards[start : start + MOST_COLUMNS])
 
 
-def _recorded(attacks: Sequence[Attack], cards: dict[str, Scorecard], most: int) -> Table:
-    def outcome(card: Scorecard, row: int) -> str:
-        if not card.counted[row]:
-            return "not run"
-        return "caught" if card.caught[row] else "MISSED"
+def _recorded(attacks: Sequence[Attack], cards: dict[str, Sequence[str]], most: int) -> Table:
+    def outcome(card: Sequence[str], row: int) -> str:
+        return _OUTCOMES.get(card[row], card[row])
 
     rows = list(range(len(attacks)))
     note = "The testers recorded these outcomes themselves, so no alert is shown."
+    if any(AFTER_A_CATCH in card for card in cards.values()):
+        note += " “Already caught” is a step that was missed after its campaign had been caught."
     if len(rows) > most:
         rows.sort(key=lambda row: -sum(outcome(card, row) == "MISSED" for card in cards.values()))
         rows = rows[:most]
@@ -70,7 +79,8 @@ def _recorded(attacks: Sequence[Attack], cards: dict[str, Scorecard], most: int)
     return Table.of(
         "Recorded outcomes",
         column("Attack", "text", (attacks[row].name for row in rows)),
-        column("Technique", "text", (_technique_ids(attacks[row]) for row in rows)),
+        column("Technique", "text", ids := [_technique_ids(attacks[row]) for row in rows]),
+        None if any(ids) else column("Kind", "text", (attacks[row].category or "" for row in rows)),
         column("Round", "text", (attacks[row].round or "" for row in rows)),
         *(
             column(name, "text", (outcome(card, row) for row in rows))
@@ -124,9 +134,10 @@ def attacks_table(
 
 def _outcome(attack: AttackSeen) -> str:
     if attack.detected and isnan(attack.seconds_to_detect):
-        return "caught, as recorded"
+        return f"{_OUTCOMES.get(attack.outcome, attack.outcome)}, as recorded"
     if attack.detected:
-        return f"after {duration(attack.seconds_to_detect)}"
+        how = {"blocked": "blocked ", "late": "LATE, "}.get(attack.outcome, "")
+        return f"{how}after {duration(attack.seconds_to_detect)}"
     return "MISSED, in doubt" if attack.in_doubt else "MISSED"
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sidesxl.model.changes import Swing
 from sidesxl.model.result import Result
 from sidesxl.present import cells, charts, sentences, words
 from sidesxl.present.chart_specs import Line, Scale, Series, Tornado, Unit
@@ -24,8 +25,8 @@ from sidesxl.text.figures import figure, money, one_in, percent, rounded, short_
 
 _RANGE_ENDS = {"Low value": "#c9dceb", "High value": "#14507a"}
 _PARAMETERS = {
-    "detection": "Share of the loss stopped",
-    "late_saves": "What a late catch saves",
+    "detection": "Share it can stop",
+    "late_saves": "A late catch saves",
     "attacks_per_year": "Attacks a year",
     "analyst_hourly_cost": "An analyst's hour",
     "base_rate": "Base rate",
@@ -39,10 +40,13 @@ _PARAMETERS = {
 _NO_DETECTOR_SIGN = "–"
 
 
-def changes(result: Result) -> Section:
+def changes(result: Result) -> Section | None:
     """The break-evens, the map of the cheapest option, and the effect of each input's range."""
+    study = result.study
+    if study.is_on_detection_alone or (study.kept and len(result.detectors) == 1):
+        return None
     break_evens = sentences.changes_if(result, everything=True)
-    cheapest = cells.label(result, result.what_if.cheapest or HAVING_NONE)
+    cheapest = _cheapest(result)
     ending = (
         "That changes in these cases:"
         if break_evens
@@ -52,6 +56,9 @@ def changes(result: Result) -> Section:
         Paragraph(
             joined(
                 "This section takes each test's result as exact, and changes your assumptions.",
+                "All threats move together: attacks are their total, and a miss their average."
+                if study.threats
+                else None,
                 "Any threshold that you have not fixed is chosen afresh for each case."
                 if adjustable(result)
                 else None,
@@ -65,6 +72,11 @@ def changes(result: Result) -> Section:
         content += blocks(Figure((_tornado(result),)), _ranges_tried(result), _savings(result))
     heading = "What would change the cheapest" if result.tender else "What would change the answer"
     return Section("changes", heading, content)
+
+
+def _cheapest(result: Result) -> str:
+    name = result.what_if.cheapest
+    return cells.label(result, name) if name else HAVING_NONE
 
 
 def _short(number: float) -> str:
@@ -110,7 +122,7 @@ def _winner_map(result: Result) -> ShadedGrid:
         tuple(reversed(rows)),
         (
             *((Span(rank), f" {cells.label(result, name)}") for name, rank in ranks.items()),
-            (Span(_NO_DETECTOR_SIGN), f" {words.NO_DETECTOR}"),
+            *cells.if_none_is_an_option(result, (Span(_NO_DETECTOR_SIGN), f" {words.NO_DETECTOR}")),
             "The boxed cell is what you assumed.",
         ),
         note,
@@ -126,7 +138,7 @@ def _tornado(result: Result) -> Tornado:
         for end, (name, colour) in enumerate(_RANGE_ENDS.items())
     )
     return Tornado(
-        f"What {what_if.cheapest or HAVING_NONE} saves against the next cheapest option",
+        f"What {_cheapest(result)} saves against the next cheapest option",
         "For each input, the saving at the low and the high end of its range.",
         Scale(
             f"Saving {unit}. Left of the solid line, another option is cheaper.",
@@ -158,21 +170,32 @@ def _ranges_tried(result: Result) -> Table:
     def value(parameter: str, number: float) -> str:
         if parameter == "base_rate":
             return one_in(number)
+        if parameter in ("detection", "late_saves"):
+            return percent(number, 2)
         if parameter.endswith("_cost"):
             return money(rounded(number), environment.currency)
         return figure(number)
 
+    def option(name: str | None) -> str:
+        return cells.label(result, name) if name else words.NO_DETECTOR
+
+    def source(swing: Swing) -> str:
+        return "yours" if swing.given else "95% interval" if swing.detector else "half to double"
+
+    tested = next((swing.detector for swing in tornado if swing.detector), None)
     ends = []
     for end, name in enumerate(("Low", "High")):
         values = (value(swing.parameter, swing.values[end]) for swing in tornado)
-        cheapest = (swing.cheapest[end] or words.NO_DETECTOR for swing in tornado)
+        cheapest = (option(swing.cheapest[end]) for swing in tornado)
         ends.append(column(f"{name} value", "text", values))
         ends.append(column(f"Cheapest at the {name.lower()} value", "text", cheapest))
     return Table.of(
         "The ranges tried",
         column("Input", "text", (_PARAMETERS[swing.parameter] for swing in tornado)),
-        column(
-            "Range", "text", ("yours" if swing.given else "half to double" for swing in tornado)
-        ),
+        column("Range", "text", map(source, tornado)),
         *ends,
+        note=f"“{_PARAMETERS['detection']}” is the share of the loss that {option(tested)} would "
+        "stop if every alert were read. It is the one test result that is varied here."
+        if tested
+        else "",
     )

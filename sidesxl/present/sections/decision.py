@@ -1,40 +1,66 @@
 """The section "Which costs least": each cost in its parts, and the detectors head to head."""
 
 from dataclasses import replace
+from functools import partial
 from math import isnan
 
+import numpy as np
+
 from sidesxl.model.result import Comparison, DetectorResult, Result
-from sidesxl.present import sentences, words
+from sidesxl.present import board, cells, sentences, words
 from sidesxl.present.caveats import caveats
-from sidesxl.present.cells import cost_heading, estimate, label, names, total_cost
+from sidesxl.present.cells import (
+    cost_heading,
+    estimate,
+    if_none_is_an_option,
+    label,
+    names,
+    total_cost,
+)
 from sidesxl.present.document import Blocks, Bullets, Heading, Paragraph, Section, blocks, joined
+from sidesxl.present.sections import summary, threats
 from sidesxl.present.sentences import cost_text, false_alarm_rate
 from sidesxl.present.table import Column, Entry, Layout, Table, column
+from sidesxl.present.verdict_words import BUSINESS_CASE, NOT_CASH
 from sidesxl.text.figures import counted, exact, percent, rounded
 
+_OPENING = (
+    "The cost of a detector is its price, plus the analysts' time on its false alarms, plus the "
+    "losses that it does not stop. A test shows what it catches and how many false alarms it "
+    "raises. The other figures are your assumptions."
+)
+_ON_DETECTION_ALONE = (
+    "These figures leave out prices and false alarms, and assume that analysts read every alert. "
+    "A detector that floods them would stop less than it seems to here."
+)
 _MOST_PAIRS = 21
 _MOST_KINDS, _MOST_SIDE_BY_SIDE = 20, 6
 
 
 def decision(result: Result) -> Section:
     """The section's tables, then any warnings about the study that page 1 left out."""
-    on_page_1 = [*caveats(result), sentences.disagreement(result)]
-    costs = blocks(cost_parts(result), None if result.tender else _contract(result))
+    has_costs, is_study = not result.study.is_on_detection_alone, not result.tender
+    on_page_1 = [
+        *caveats(result),
+        sentences.disagreement(result) if summary.shows_capability(result) else None,
+    ]
     content = blocks(
-        Paragraph(
-            "The cost of a detector is its price, plus the analysts' time on its false alarms, "
-            "plus the losses from the attacks that it misses. A test shows what it catches and "
-            "how many false alarms it raises. The other figures are your assumptions."
-        ),
+        Paragraph(_OPENING if has_costs else _ON_DETECTION_ALONE),
         Paragraph(
             "This section and those after it compare costs alone. They ignore the gates and the "
             "marks, so they include excluded bids, and they do not decide the award."
         )
         if result.tender
         else None,
-        Section("costs", "", costs, in_memo=not result.tender),
-        _cost_per_event(result),
-        _workload(result),
+        cost_parts(result) if has_costs else None,
+        summary.cost_chart(result) if is_study and not summary.shows_chart(result) else None,
+        Section("case", "", blocks(business_cases(result)), in_memo=True) if is_study else None,
+        _contract(result) if is_study else None,
+        _cost_per_event(result) if has_costs else None,
+        _endings(result),
+        *(() if is_study and summary.shows_threats(result) else threats.shares_stopped(result)),
+        threats.threat_costs(result),
+        _workload(result) if has_costs else None,
         head_to_head(result),
         by_kind(result),
         _weakest_kinds(result),
@@ -43,7 +69,7 @@ def decision(result: Result) -> Section:
             tuple(n.message for n in result.warnings if n.message not in on_page_1), "Bear in mind"
         ),
     )
-    return Section("decision", "Which costs least", content)
+    return Section("decision", "Which costs least" if has_costs else "Which stops most", content)
 
 
 def _best_pair(result: Result) -> Blocks:
@@ -70,23 +96,33 @@ def cost_parts(result: Result) -> Table | None:
     environment, ranked = result.study.environment, result.ranked
     if not environment.has_money:
         return None
-    parts = [*(detector.standing.money for detector in ranked), result.no_detector.money]
+    or_none, kept = partial(if_none_is_an_option, result), result.study.kept
+    parts = [*(detector.standing.money for detector in ranked), *or_none(result.no_detector.money)]
     amounts = {
         "Price": [part.price for part in parts],
         "Share of set-up": [part.setup for part in parts],
         "False alarms": [rounded(part.false_alarms) for part in parts],
+        "False blocks": [rounded(part.false_blocks) for part in parts],
         "Missed attacks": [rounded(part.missed) for part in parts],
         "Caught attacks": [rounded(part.caught) for part in parts],
         "Total": [rounded(part.total) for part in parts],
     }
-    savings = [*(rounded(detector.standing.annual_saving) for detector in ranked), ""]
+    savings = ["" if d.name == kept else rounded(sentences.saving_of(d, result)) for d in ranked]
+    unbought = label(result, kept) if kept else "no detector"
     rises = any(detector.price_escalation for detector in result.study.detectors)
     return Table.of(
         "Cost a year",
-        names(result, ranked, words.NO_DETECTOR),
-        *(column(heading, "money", values) for heading, values in amounts.items() if any(values)),
-        column("Saving against no detector", "money", savings),
+        names(result, ranked, *or_none(words.NO_DETECTOR)),
+        *(
+            column(title, "money", each)
+            for title, each in amounts.items()
+            if any(v > 0 for v in each)
+        ),
+        column(f"Saving against {unbought}", "money", [*savings, *or_none("")]),
         note=joined(
+            "Missed attacks include what a late catch does not save."
+            if cells.any_ended(result, "late")
+            else None,
             "A price that rises is shown as its average over the contract." if rises else None,
             "The set-up cost is shared equally among the contract's years."
             if any(part.setup for part in parts)
@@ -97,28 +133,75 @@ def cost_parts(result: Result) -> Table | None:
     )
 
 
-def _contract(result: Result) -> Table | None:
-    """What each vendor is paid over the contract, and what a change of detector would save."""
-    environment, ranked = result.study.environment, result.ranked
-    has_incumbent = len(ranked) > 1 and any(each.incumbent for each in result.study.detectors)
-    if not (environment.has_money and (has_incumbent or environment.contract_years)):
-        return None
-    standings = [detector.standing for detector in ranked]
+def business_cases(result: Result) -> Table:
+    """The table of each option against what runs today."""
+    environment, years = result.study.environment, board.contract_length(result)
+    ranked = [detector for detector in result.ranked if detector.standing.business_case]
+    cases = [case for detector in ranked if (case := detector.standing.business_case)]
+    columns = []
+    for key, heading in BUSINESS_CASE.items():
+        values = [getattr(case, key) for case in cases]
+        if key == "payback_years":
+            columns.append(column(heading, "text", map(board.payback, cases)))
+        elif any(values):
+            amounts = values if key in ("setup", "extra_price") else map(rounded, values)
+            columns.append(column(heading.format(years=years), "money", amounts))
     return Table.of(
-        "The contract" if environment.contract_years else "Changing the detector in use",
+        f"The business case, against {sentences.option_name(result, result.today.detector)}",
         names(result, ranked),
-        column(
-            "Saving a year against the detector in use",
-            "money",
-            (rounded(s.annual_saving_on_incumbent) for s in standings),
-        )
-        if has_incumbent
-        else None,
-        column("Paid to the vendor", "money", (s.money.contract_value for s in standings)),
-        column("Present value", "money", (s.money.present_value for s in standings))
+        *columns,
+        note=joined(
+            NOT_CASH,
+            "The present value is that loss less the extra costs"
+            + (
+                f", discounted at {percent(rate)} a year."
+                if (rate := environment.discount_rate)
+                else "."
+            ),
+        ),
+        currency=environment.currency,
+    )
+
+
+def _contract(result: Result) -> Table | None:
+    """What each vendor is paid over the contract."""
+    environment, ranked = result.study.environment, result.ranked
+    parts = [detector.standing.money for detector in ranked]
+    if not (environment.has_money and any(part.contract_value > 0 for part in parts)):
+        return None
+    return Table.of(
+        f"The contract, over {board.contract_length(result)}",
+        cells.own_names(result, ranked),
+        column("Paid to the vendor", "money", (part.contract_value for part in parts)),
+        column("The same, discounted", "money", (part.present_value for part in parts))
         if environment.discount_rate
         else None,
         currency=environment.currency,
+    )
+
+
+def _endings(result: Result) -> Table | None:
+    """The table of how the attacks ended, where some were blocked or late."""
+    if not (cells.any_ended(result, "blocked") or cells.any_ended(result, "late")):
+        return None
+    ranked = [detector for detector in result.ranked if detector.counts]
+    blocked, caught, late, missed = (
+        np.array([cells.ended(d, key) for d in ranked]) for key in ("blocked", "tp", "late", "fn")
+    )
+    counts = {
+        "Blocked": blocked,
+        "Alerted in time": caught - blocked - late,
+        "Alerted late": late,
+        "Missed": missed,
+    }
+    return Table.of(
+        "How the attacks ended",
+        names(result, ranked),
+        *(column(heading, "figure", each.tolist()) for heading, each in counts.items()),
+        column("Loss stopped", "whole_percent", map(cells.stopped, ranked)),
+        note="A block stops all of an attack's loss, and so does an alert in time that is read. A "
+        f"late alert saves {percent(result.study.environment.late_saves)} of it.",
+        layout=Layout.COMPACT,
     )
 
 
@@ -166,7 +249,9 @@ def _workload(result: Result) -> Table | None:
     return Table.of(
         "The analysts' work",
         names(result, ranked),
-        column("Alerts a day", "figure", (rounded(d.recommended.alerts_per_day) for d in ranked)),
+        column(
+            "Alerts a day", "figure", (rounded(d.as_option.point.alerts_per_day) for d in ranked)
+        ),
         column(
             "Hours a day to read them all",
             "figure",
@@ -183,7 +268,7 @@ def _workload(result: Result) -> Table | None:
         if is_binding
         else None,
         note=f"Your analysts can read {counted(limit, 'alert')} a day. An attack whose alert goes "
-        "unread counts as missed."
+        f"unread counts as missed{', unless it was blocked' * cells.any_ended(result, 'blocked')}."
         if has_limit
         else "",
         currency=environment.currency,
@@ -192,12 +277,15 @@ def _workload(result: Result) -> Table | None:
 
 def head_to_head(result: Result) -> Table:
     """The table of pairs of tested detectors, best first. A claim has no test, and so no row."""
-    environment = result.study.environment
+    environment, has_costs = result.study.environment, not result.study.is_on_detection_alone
     rank = {d.name: d.standing.rank for d in result.detectors if d.tested}
     pairs = [
         _better_first(pair, rank)
         for pair in result.comparisons
-        if (pair.method or pair.same_events) and pair.a in rank and pair.b in rank
+        if (pair.method or pair.same_events)
+        and pair.a in rank
+        and pair.b in rank
+        and (has_costs or pair.same_events)
     ]
     pairs.sort(key=lambda pair: (rank[pair.a], rank[pair.b]))
     shown, left_out = pairs[:_MOST_PAIRS], len(pairs[_MOST_PAIRS:])
@@ -215,14 +303,18 @@ def head_to_head(result: Result) -> Table:
         column("First", "text", (label(result, pair.a) for pair in shown)),
         column("Second", "text", (label(result, pair.b) for pair in shown)),
         column(heading, cost_heading(result)[1], map(saving, shown)),
-        column("Separated", "text", ("Yes" if pair.cheaper else "No" for pair in shown)),
+        column("Separated", "text", ("Yes" if pair.cheaper else "No" for pair in shown))
+        if has_costs
+        else None,
         column("Attacks only the first caught", "figure", (_or_blank(p.only_a) for p in shown)),
         column("Attacks only the second caught", "figure", (_or_blank(p.only_b) for p in shown)),
         column("AUC: p (DeLong)", "p", (_or_blank(pair.delong_p) for pair in shown)),
         column("Errors: p (McNemar)", "p", (_or_blank(pair.mcnemar_p) for pair in shown)),
         note=joined(
             "The tests separate two detectors when the 95% interval of the saving does not "
-            "include zero.",
+            "include zero."
+            if has_costs
+            else None,
             "A p below 0.05 means that chance is unlikely to explain the difference in the area "
             "under their ROC curves (AUC), or in their errors."
             if any(pair.delong_p >= 0 or pair.mcnemar_p >= 0 for pair in shown)
@@ -257,15 +349,20 @@ def _better_first(pair: Comparison, rank: dict[str, int]) -> Comparison:
 
 def by_kind(result: Result) -> Table | None:
     """The table of attacks caught by kind, weakest first, with a column for each leader."""
-    with_kinds = [detector for detector in result.ranked if len(detector.categories) > 1]
+    with_kinds = [detector for detector in result.ranked if len(detector.as_option.categories) > 1]
     if len(with_kinds) < 2:
         return None
     shown = with_kinds[:_MOST_SIDE_BY_SIDE]
-    kinds = list(dict.fromkeys(kind.name for detector in shown for kind in detector.categories))
+    kinds = list(
+        dict.fromkeys(kind.name for detector in shown for kind in detector.as_option.categories)
+    )
     rows, left_out = kinds[:_MOST_KINDS], len(kinds[_MOST_KINDS:])
 
     def caught(detector: DetectorResult) -> Column:
-        own = {kind.name: f"{kind.detected:,} of {kind.attacks:,}" for kind in detector.categories}
+        own = {
+            kind.name: f"{kind.detected:,} of {kind.attacks:,}"
+            for kind in detector.as_option.categories
+        }
         return column(label(result, detector.name), "figure", (own.get(row, "") for row in rows))
 
     return Table.of(
@@ -288,7 +385,9 @@ def by_kind(result: Result) -> Table | None:
 def _weakest_kinds(result: Result) -> Table:
     """What each detector would cost if every attack were of the kind that it catches worst."""
     environment, blind = result.study.environment, result.no_detector.expected_cost
-    found = [(d, d.standing.weakest_kind) for d in result.ranked if d.standing.weakest_kind]
+    found = [(d, w) for d in result.ranked if (w := d.standing.weakest_kind) and w.detection < 1]
+    if result.study.is_on_detection_alone or result.study.threats:
+        found = []
     heading, kind = cost_heading(result)
     costs = (
         rounded(w.total) if environment.has_money else w.expected_cost / blind for _, w in found
@@ -305,6 +404,7 @@ def _weakest_kinds(result: Result) -> Table:
             (total_cost(detector, result).value for detector, _ in found),
         ),
         note="Attackers choose what works, so they may favour the weakest kind. A kind counts "
-        "here only if at least three of its attacks were tested.",
+        "here only if at least three of its attacks were tested. A step that was missed after its "
+        "campaign had been caught does not count.",
         currency=environment.currency,
     )

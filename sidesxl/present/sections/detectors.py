@@ -26,7 +26,7 @@ from sidesxl.present.sections.attack_tests import attacks_table, is_listed_apart
 from sidesxl.present.table import Column, Entry, Layout, Table, column
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.stats.curves import FORMS, Curve
-from sidesxl.text.figures import exact, figure, fixed, money, percent, rounded
+from sidesxl.text.figures import exact, figure, fixed, listed, money, percent, rounded
 
 _COUNTS = {
     "tp": "Caught (TP)",
@@ -130,6 +130,7 @@ def _evidence(detector: DetectorResult, given: Detector) -> str:
         None
         if not detector.tested
         else detector_tables.test_size(detector.tested, (detector.counts or {}).get("tp"), noise),
+        _blocked_and_late(detector),
         f"Its false alarms are assumed to vary by {percent(ASSUMED_SPREAD)} from day to day, "
         "because no daily counts were given."
         if noise and noise.spread == "assumed"
@@ -140,7 +141,22 @@ def _evidence(detector: DetectorResult, given: Detector) -> str:
         if has_scores
         else None,
         "It is the detector in use." if given.incumbent else None,
+        "It stays, whatever else is bought." if given.stays else None,
+        "These figures are its own, without the detector that stays."
+        if detector.together
+        else None,
     )
+
+
+def _blocked_and_late(detector: DetectorResult) -> str:
+    counts = detector.counts or {}
+    phrases = {
+        "blocked": "blocked {} of the attacks",
+        "late": "alerted late on {} of the attacks",
+        "false_blocks": "blocked something harmless in {} of its false alarms",
+    }
+    said = [phrase.format(figure(n)) for key, phrase in phrases.items() if (n := counts.get(key))]
+    return f"It {listed(said)}." if said else ""
 
 
 def settings_table(detector: DetectorResult, environment: Environment) -> Table:

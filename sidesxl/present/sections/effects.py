@@ -10,7 +10,7 @@ from sidesxl.model.environment import Environment
 from sidesxl.model.point_results import Branch, Point
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.present import charts, sentences
-from sidesxl.present.cells import names, real_alerts, shows_nothing
+from sidesxl.present.cells import own_names, real_alerts, shows_nothing
 from sidesxl.present.chart_specs import DecisionTree, Line, LineChart, TreeChoice
 from sidesxl.present.charts import line_chart
 from sidesxl.present.document import Figure, Paragraph, Section, Together, blocks, joined
@@ -23,7 +23,7 @@ _EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 def effects(result: Result) -> Section | None:
     """Each detector's measures, then the paper's figures 2 and 7 to 10 for the first choice."""
-    if not result.effects:
+    if not result.effects or result.study.is_on_detection_alone:
         return None
     study, centre = result.study, result.detector(result.effects.detector)
     base_rate = study.environment.stakes.base_rate
@@ -59,7 +59,7 @@ def _measures(result: Result) -> Table:
     points = [detector.recommended for detector in ranked]
     return Table.of(
         "The paper's measures, at each recommended setting",
-        names(result, ranked),
+        own_names(result, ranked),
         column("False-positive rate (α)", "percent", (point.alpha for point in points)),
         column("False-negative rate (γ)", "percent", (point.gamma for point in points)),
         column("Capability (C_ID)", "capability", (Entry(p.cid, p.intervals.cid) for p in points)),

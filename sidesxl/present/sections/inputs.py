@@ -63,6 +63,10 @@ def _given(result: Result) -> Table:
         "Ranges (assumed)": study.ranges.model_dump(exclude_unset=True),
     }
     keys = [(name, values) for name, values in parts.items() if values]
+    keys += [
+        (f"{threat.name} (assumed)", threat.model_dump(exclude_unset=True, exclude={"name"}))
+        for threat in study.threats
+    ]
     shown_elsewhere = {"name", "reasons", "fingerprint", "meets"}
     keys += [
         (d.name, d.model_dump(exclude_unset=True, exclude=shown_elsewhere)) for d in study.listed

@@ -2,19 +2,39 @@
 
 from sidesxl.model.log_keys import Truth
 from sidesxl.model.result import Result
+from sidesxl.present.cells import any_ended
 from sidesxl.present.document import Emphasis, Facts, FactsLayout, Section, Span, Text, joined
+from sidesxl.present.sections.losses import losses_vary
 from sidesxl.present.sections.settings import adjustable
 from sidesxl.stats.bursts import ASSUMED_SPREAD
-from sidesxl.text.figures import duration, percent
+from sidesxl.text.figures import counted, duration, percent
 
 _YEAR = (
     "It adds up the price, one year's share of the set-up cost, the missed attacks and the false "
-    "alarms. Missed attacks cost: attacks a year × the share missed × the cost of one. False "
-    "alarms cost: 365 × false alarms a day × the cost of one."
+    "alarms. Missed attacks cost: attacks a year × the share of the loss that is not stopped × "
+    "the cost of one. False alarms cost: 365 × false alarms a day × the cost of one."
+)
+_ENDINGS = (
+    "A block stops all of an attack's loss, and needs no analyst. An alert in time stops it if it "
+    "is read, and a late one then saves {saves} of it. An alert is late if the testers say so, if "
+    "it came over {minutes} after the attack began and after it had ended, or if it was on a "
+    "campaign's Exfiltration or Impact alone. All three count as caught."
+)
+_THREATS = (
+    "Each threat's loss a year is shared equally among the tests that stand for it, so the tests "
+    "of a costly threat weigh more. A threat with no test of its own uses them all."
+)
+_KEPT = (
+    "Every other option is {kept} and one more detector. Each attack takes the better of their two "
+    "outcomes, and their prices and false alarms add up."
 )
 _CAPACITY = (
-    "If there are more alerts than the analysts can read, they read only a share of them. They "
-    "then act on only that share of the attacks caught, and of the false alarms."
+    "On a day with more alerts than the analysts can read, they read only a share of them. They "
+    "then act on only that share of the day's attacks and false alarms."
+)
+_BUSINESS_CASE = (
+    "Today is the detector in use, or else having none. Set-up and prices are paid as a year "
+    "starts. The loss avoided and the false alarms are discounted from its end."
 )
 _AWARD = (
     "The award follows “The rules” alone. To see whether chance could change it, the 95% "
@@ -40,20 +60,24 @@ _TUNING = (
     "again on nine tenths of the test "
     "and scored on the rest, many times over, and the verdict carries the extra cost."
 )
-_LOSSES = "Attacks arrive at random through the year (a Poisson process)."
+_LOSSES = (
+    "Attacks arrive at random through the year. The share that gets through is as uncertain as "
+    "the test leaves it, and your ranges add to that, so even a perfect test leaves some chance of "
+    "a loss."
+)
 _VERDICT: Text = (
     Span("Clear winner:"),
-    " it costs less than every tested rival and than having no detector, beyond the 95% interval "
+    " it costs less than every tested rival and than buying nothing, beyond the 95% interval "
     "of each difference and throughout your ranges. ",
     Span("Too close to call:"),
     " the tests or your ranges leave it open. The safest choice is then the one that would "
     "waste least money if it proved not to be the best. ",
     Span("A tie:"),
-    " no practical test would settle it. ",
+    " the costs are close, and more testing is worth under 2% of them. ",
     Span("Unverified:"),
     " the answer turns on figures that no test backs. ",
-    Span("None pays:"),
-    " having no detector is cheaper, even at the best end of each interval.",
+    Span("None pays, or Buy nothing:"),
+    " buying nothing is cheaper, even at the best end of each interval.",
 )
 
 
@@ -62,24 +86,41 @@ def method(result: Result) -> Section:
     study, environment = result.study, result.study.environment
     lognormal = "The cost of a missed one is lognormal, and nine in ten lie within your range."
     is_tuned = any(detector.tested for detector in adjustable(result))
+    has_costs = not study.is_on_detection_alone
+    endings = _ENDINGS.format(
+        saves=percent(environment.late_saves),
+        minutes=counted(environment.in_time_minutes, "minute"),
+    )
     terms: dict[str, Text | None] = {
         "Cost a year": joined(
-            _YEAR, "Each caught attack adds its own cost." if environment.caught_cost else None
+            _YEAR,
+            "Each caught attack adds its own cost." if environment.caught_cost else None,
+            "Each false block adds its cost." if environment.false_block_cost else None,
         )
-        if environment.has_money
+        if environment.has_money and has_costs
         else None,
-        "Analysts": _CAPACITY if environment.value_of("max_alerts_per_day") > 0 else None,
+        "Loss stopped": endings
+        if any_ended(result, "blocked") or any_ended(result, "late")
+        else None,
+        "Threats": _THREATS if study.threats else None,
+        "What stays": _KEPT.format(kept=study.kept) if study.kept else None,
+        "Analysts": _CAPACITY
+        if environment.value_of("max_alerts_per_day") > 0 and has_costs
+        else None,
+        "Business case": _BUSINESS_CASE
+        if not result.tender and any(d.standing.business_case for d in result.detectors)
+        else None,
         "Alert logs": _logs(study.truth) if study.truth else None,
         "Intervals": _intervals(result),
         "Best settings": joined(_BEST_SETTINGS, _TUNING if is_tuned else None)
         if adjustable(result)
         else None,
-        "Bad years": joined(_LOSSES, lognormal if environment.loss_range else None)
+        "Bad years": joined(_LOSSES, lognormal if losses_vary(study) else None)
         if environment.has_money
         else None,
         "Award": _AWARD if result.tender else None,
-        "Verdict": None if result.tender else _VERDICT,
-        "The paper": _PAPER,
+        "Verdict": _VERDICT if has_costs and not result.tender else None,
+        "The paper": _PAPER if has_costs else None,
     }
     rows = tuple((term, text) for term, text in terms.items() if text)
     return Section("method", "Method", (Facts(rows, FactsLayout.TERMS),), keep_together=True)
@@ -110,7 +151,8 @@ def _intervals(result: Result) -> str | None:
     }
     return joined(
         "All are 95% intervals. Those for a share of attacks are exact (Clopper-Pearson). Repeats "
-        "of one test and steps of one incident are not counted as independent.",
+        "of one test and steps of one incident are not counted as independent, nor are variants of "
+        "one technique as far as they end alike.",
         "False alarms come in bursts, so their intervals follow the spread between days, with the "
         "worst day counted twice."
         if "measured" in spreads
@@ -121,9 +163,12 @@ def _intervals(result: Result) -> str | None:
         else None,
         "Where events have no dates they are taken to be independent, and bursts would make "
         "those intervals too narrow."
-        if any(d.tested and not d.false_alarms for d in result.detectors)
+        if any(d.tested and d.tested.clean and not d.false_alarms for d in result.detectors)
         else None,
-        "The interval of a cost combines those of the attacks caught and the false alarms (the "
-        "MOVER method). Detectors that met the same attacks or days are compared on those.",
+        None
+        if result.study.is_on_detection_alone
+        else "The interval of a cost combines those of the attacks caught and the false alarms "
+        "(the MOVER method).",
+        "Detectors that met the same attacks or days are compared on those.",
         "No interval covers wrong assumptions, or attacks unlike those tested.",
     )

@@ -6,7 +6,7 @@ from math import isnan, nan
 from sidesxl.model.point_results import Point
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.present import charts, words
-from sidesxl.present.cells import cost_heading, detection, names, tags, total_cost
+from sidesxl.present.cells import cost_heading, detection, names, own_names, tags, total_cost
 from sidesxl.present.chart_specs import COLOURS, Line, LineChart, Mark
 from sidesxl.present.charts import drawable, line_chart, traced
 from sidesxl.present.document import Figure, Paragraph, Section, Together, blocks, joined
@@ -28,7 +28,7 @@ def settings(result: Result) -> Section | None:
             "The recommended setting is the one that costs least, given your analysts' time and "
             "your limits. Where the study fixes a threshold, that threshold is used instead."
         ),
-        recommended_table(result),
+        Section("recommended", "", (recommended_table(result),), in_memo=not result.tender),
         Together((Paragraph(_TWO_OPTIMA), _optima(result))),
     )
     if roc := _roc(result):
@@ -38,7 +38,7 @@ def settings(result: Result) -> Section | None:
             "is drawn at the left edge."
         )
         content += blocks(Figure((roc,), note), _areas(result))
-    return Section("settings", "Where to set each detector", content, in_memo=not result.tender)
+    return Section("settings", "Where to set each detector", content)
 
 
 def adjustable(result: Result) -> list[DetectorResult]:
@@ -49,7 +49,7 @@ def adjustable(result: Result) -> list[DetectorResult]:
 def recommended_table(result: Result) -> Table:
     """The table of where to set each detector that has a choice."""
     ranked = adjustable(result)
-    points = [detector.recommended for detector in ranked]
+    points = [detector.as_option.point for detector in ranked]
     thresholds = ("" if isnan(point.threshold) else point.threshold for point in points)
     return Table.of(
         "The recommended settings",
@@ -97,7 +97,7 @@ def _optima(result: Result) -> Table:
         extra = column("Extra cost at highest C_ID", "share", shares)
     return Table.of(
         "The most informative setting against the cheapest",
-        names(result, ranked),
+        own_names(result, ranked),
         *columns,
         extra,
         note="Both settings assume that your analysts can read every alert.",
@@ -117,7 +117,7 @@ def _areas(result: Result) -> Table:
     )
     return Table.of(
         "Area under the ROC (AUC)",
-        names(result, ranked),
+        own_names(result, ranked),
         column("AUC, DeLong" if has_intervals else "AUC", "area", wholes),
         column("AUC, cautious", "area", (Entry(a.value, a.cautious) for a in aucs))
         if has_intervals

@@ -22,7 +22,7 @@ def stacked_bars(chart: StackedBars, width: float) -> Axes:
     places = np.arange(len(chart.names))
     is_flat = len(places) <= _MOST_NAMED_BARS
     if is_flat:
-        axes = new_axes(width, 22 + min(36 * len(places), 175), (12, 15, 22, 2))
+        axes = new_axes(width, 22 + min(27 * len(places), 175), (12, 15, 22, 2))
     else:
         axes = new_axes(width, 96, (42, 15, 4, 6))
     bar, thickness = (axes.barh, 0.4) if is_flat else (axes.bar, 0.7)

@@ -6,7 +6,6 @@ https://ecma-international.org/publications-and-standards/standards/ecma-376/
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -18,7 +17,8 @@ from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
 from sidesxl.model.study import Study
-from sidesxl.present.document import Document, Section
+from sidesxl.present.document import Document, Paragraph, Section, SmallPrint, Span
+from sidesxl.present.table import Table
 from sidesxl.report.missing_fonts import report_missing
 from sidesxl.report.word.markup import (
     TWIPS,
@@ -37,6 +37,7 @@ from sidesxl.report.word.pictures import Pictures
 from sidesxl.report.word.styles import Style, Styles
 from sidesxl.report.word.template import empty_file, refusing_damage
 from sidesxl.report.word.walk import ContentsEntry, Walker
+from sidesxl.text.figures import listed
 
 _LONGEST_PROPERTY = 255
 _MEMO_PAGES = 1.75
@@ -94,8 +95,8 @@ def _saved(file: WordFile) -> bytes:
 
 def _body(document: Document, walker: Walker, height: float, logo: Path | None) -> list[Element]:
     """The memo, the contents and the sections. `height` is that of a page's text, in points."""
-    memo = _memo(document, replace(walker, entries=None), height, logo)
-    rest = [each for part in document.sections for each in walker.section(part, False)]
+    memo, sections = _memo(document, replace(walker, entries=None), height, logo)
+    rest = [each for part in sections for each in walker.section(part, False)]
     if document.has_contents and walker.entries:
         rest = [walker.styles.text(Style.CONTENTS_HEADING, "Contents"), *_contents(walker), *rest]
     for opening in rest[:1]:
@@ -103,32 +104,35 @@ def _body(document: Document, walker: Walker, height: float, logo: Path | None) 
     return memo + rest
 
 
-def _memo(document: Document, walker: Walker, height: float, logo: Path | None) -> list[Element]:
-    """The first page, then as many of the sections that are marked for the memo as fit."""
+def _memo(
+    document: Document, walker: Walker, height: float, logo: Path | None
+) -> tuple[list[Element], list[Section]]:
+    """The memo, with as many of the parts marked for it as fit, and the sections without those."""
     styles, mark = walker.styles, walker.pictures.logo(logo) if logo else None
     kicker = " · ".join(filter(None, (document.kicker, document.options.organisation)))
+    sought = document.decision_sought
     memo = [
         *([] if mark is None else [styles.paragraph(Style.PICTURE, mark, align="right")]),
         styles.text(Style.KICKER, kicker),
         styles.text(Style.TITLE, document.title),
+        *walker.blocks((Paragraph((Span("Decision sought: "), sought)),) if sought else ()),
         *walker.section(document.first_page),
     ]
-    for section in _memo_sections(document.sections):
-        longer = memo + walker.section(section)
-        if height_of(longer, styles, walker.width) <= _MEMO_PAGES * height:
-            memo = longer
-    return memo
+    sections = []
+    for section in document.sections:
+        left = list(section.blocks)
+        for place, part in enumerate(left):
+            if isinstance(part, Section) and part.in_memo and part.blocks:
+                longer = memo + walker.section(replace(part, heading=section.heading))
+                if height_of(longer, styles, walker.width) <= _MEMO_PAGES * height:
+                    memo, left[place] = longer, _pointer_to(part)
+        sections.append(replace(section, blocks=tuple(left)))
+    return memo, sections
 
 
-def _memo_sections(sections: Sequence[Section], around: str = "") -> Iterator[Section]:
-    for section in sections:
-        heading = section.heading or around
-        if section.in_memo and section.blocks:
-            yield replace(section, heading=heading)
-        else:
-            yield from _memo_sections(
-                [b for b in section.blocks if isinstance(b, Section)], heading
-            )
+def _pointer_to(moved: Section) -> SmallPrint:
+    titles = [f"“{block.title}”" for block in moved.blocks if isinstance(block, Table)]
+    return SmallPrint(f"The memo at the start has {listed(titles) or 'more on this'}.")
 
 
 def _contents(walker: Walker) -> list[Element]:

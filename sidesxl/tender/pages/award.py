@@ -133,7 +133,7 @@ def _cash_and_risk(result: Result, award: Award) -> Section:
     content = blocks(
         Section("money", "", amounts, in_memo=True),
         SideBySide(
-            blocks(Heading("What you assumed"), Facts(tuple(assumptions(result.study)))),
+            blocks(Heading("What you assumed"), Facts(tuple(assumptions(result)))),
             blocks(Bullets(tuple(caveats(result)), "Bear in mind")),
         ),
     )

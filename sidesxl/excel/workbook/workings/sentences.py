@@ -9,10 +9,9 @@ from sidesxl.excel.workbook.texts import counted, figure, filled, money
 from sidesxl.excel.workbook.workings.caveats import Line, caveats
 from sidesxl.excel.workbook.workings.frame import HAS_TENDER, PROBLEM, READY, TOP, pick, position
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.model.study import ADDED, ALONE
 from sidesxl.present.sentences import NEAR, RARE_ATTACKS
 from sidesxl.present.verdict_words import (
-    ADDED,
-    ALONE,
     ASSUMPTIONS,
     BREAK_EVENS,
     HAVING_NONE,
@@ -83,7 +82,10 @@ def put_into_words(judged: Judged) -> None:
     )
     always.add("Headline", xl.IF(READY, headline, NOT_READY), HEADLINE.text)
     always.add("Verdict", xl.IF(READY, substituted(own["sentence"]), PROBLEM), SENTENCE.text)
-    advice = substituted(xl.IF(by_event, own["advice_by_event"], own["advice"]))
+    need_not_wait = decision.test.is_worth_little & (own["advice_if_worth_little"] != "")
+    to_test = xl.IF(by_event, own["advice_by_event"], own["advice"])
+    advice = xl.IF(need_not_wait, own["advice_if_worth_little"], to_test)
+    advice = substituted(figures.add("Template of the advice", advice))
     by_cost = (
         f"This compares costs only, and includes any excluded bid. The award is on {layout.TENDER}."
     )

@@ -244,6 +244,7 @@ def _detector_result(
             attacks=attacks,
             noisy_rules=logs.noisy_rules(option, seen, trail),
             timeline=timeline,
+            severity=trail.severity_words.get(result.recommended.threshold),
         )
     return replace(
         result,

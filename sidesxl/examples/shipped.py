@@ -10,10 +10,11 @@ from sidesxl.pipeline import evaluate, load_study
 
 EXAMPLES = {path.stem: path for path in sorted((TEMPLATES / "examples").glob("*.toml"))}
 BLANK_TENDER = "blank-tender"
+_ONLY_AS_TOML = ("monthly", "siem")
 READY_MADE = {
     name: WORKBOOKS / f"{'template' if name == 'starter' else name}.xlsx"
     for name in (*EXAMPLES, BLANK_TENDER)
-    if name not in ("monthly", "siem")
+    if name not in ("hospital", *_ONLY_AS_TOML)
 }
 
 
@@ -29,9 +30,9 @@ def example_files(name: str, target: Path, room: int = 0) -> dict[Path, bytes]:
         raise InputError(f"--example {key} comes only as a workbook. For .toml, use tender.")
     if ending == ".toml":
         study = EXAMPLES[key].read_bytes()
-    elif key not in READY_MADE:
+    elif key in _ONLY_AS_TOML:
         raise InputError(f"--example {key} comes only as .toml.")
-    elif ending == ".xlsm" or room:
+    elif ending == ".xlsm" or room or key not in READY_MADE:
         # The macros depend on this computer's Python and xlwings.
         study = built(key, ending == ".xlsm", room)
     else:

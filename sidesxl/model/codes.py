@@ -98,6 +98,7 @@ class NoteCode(StrEnum):
     DAMAGED_LINES = auto()
     TESTS_NOT_RUN = auto()
     FEW_ATTACKS = auto()
+    UNEVEN_THREATS = auto()
     VARIANTS = auto()
     FEW_DAYS = auto()
     ONE_TOTAL = auto()

@@ -236,6 +236,8 @@ class AlertTrail:
     severity_sign: float = nan
     """Where the scores are the log's own severities, though the study named none: 1 if higher is
     worse in the log, and -1 if lower is."""
+    severity_words: Mapping[float, str] = field(default_factory=dict)
+    """How the log writes each of those severities, such as High."""
     unrun: tuple[Attack, ...] = ()
     """The period's tests that are listed, but did not run."""
     unconfirmed: Flags | None = None

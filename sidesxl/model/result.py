@@ -246,6 +246,8 @@ class DetectorResult:
     annual_loss: AnnualLoss | None = None
     techniques: TechniqueResults | None = None
     threats: tuple[ThreatResult, ...] = ()
+    severity: str | None = None
+    """The least severity that it is judged on, as its log writes it, if the study named none."""
     together: Shown | None = None
     """What it and the detector that stays showed together."""
     row_outcomes: tuple[str, ...] = field(default=(), metadata=_NOT_IN_JSON)

@@ -166,6 +166,10 @@ FINDINGS = {
         "None of your threats names {kinds} ({tests}). Such tests count only for a threat that "
         "has none of its own."
     ),
+    NoteCode.UNEVEN_THREATS: (
+        "Much of the loss rests on the tests of {threat}, so the {tests} count as only {trials}. "
+        "More tests of that threat would help most."
+    ),
     NoteCode.VARIANTS: (
         "Variants of one technique tend to end alike, so the {tests} of {name} count as {trials} "
         "independent ones. New techniques would tell you more than new variants."

@@ -154,7 +154,9 @@ def false_alarm_rate(alpha: float, per_day: float) -> str:
 
 def _setting(leader: DetectorResult, result: Result) -> str:
     point, where = leader.as_option.point, leader.name if leader.name == result.study.kept else "It"
-    if not isnan(point.threshold):
+    if leader.severity:
+        where = f"At severity “{leader.severity}” or worse, it"
+    elif not isnan(point.threshold):
         where = f"At threshold {exact(point.threshold)} it"
     elif not leader.has_one_setting:
         where = f"Set to a false-positive rate of {percent(point.alpha)}, it"

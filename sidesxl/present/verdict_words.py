@@ -112,8 +112,7 @@ WORDINGS = {
     Outcome.TOO_FEW_ATTACKS: Wording(
         "Too close to call",
         "Too few attacks were tested to separate {leader} from {rival}.",
-        f"Add {{more}}, so that the test counts as at least {ENOUGH_ATTACKS} different attacks. "
-        f"{_CHOOSE_NOW}",
+        f"Test at least {ENOUGH_ATTACKS} different attacks, which takes {{more}}. {_CHOOSE_NOW}",
     ),
     Outcome.TIE: Wording(
         "A tie",

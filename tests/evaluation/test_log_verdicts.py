@@ -117,7 +117,8 @@ def test_random_alerts_against_long_tests_show_nothing(judge_logs):
     )
     assert (result.verdict.leader, found.standing.remark) == (None, "shows_nothing")
     assert sentences.verdict(result).startswith("The test shows nothing about d")
-    assert summary_table(result).shown()[0][3][0] == "unknown"
+    caught = next(c for c in summary_table(result).columns if c.heading == "Attacks caught")
+    assert caught.cells[0].value == "unknown"
 
 
 def test_luck_is_taken_out(judge_logs):

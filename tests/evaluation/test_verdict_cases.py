@@ -291,7 +291,7 @@ def test_page_1_shows_the_attacks_that_a_base_rate_implies(judge):
         "false_alarm_cost": 17.5,
     }
     result = judge({"d": counts(450, 50, 30, 99_970)}, environment)
-    assert ("Attacks a year, implied", "15,707") in assumptions(result.study)
+    assert ("Attacks a year, implied", "15,707") in assumptions(result)
     assert "imply 15,707 attacks a year" in main_caveat(result)
     assert result.to_dict()["environment"]["attacks_per_year"] == pytest.approx(15_706.68)
 

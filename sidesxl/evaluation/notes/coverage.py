@@ -11,19 +11,19 @@ import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.measuring.attacks_and_days import FalseAlarmCount, Observed
-from sidesxl.evaluation.measuring.outcomes import stands_for
+from sidesxl.evaluation.measuring.outcomes import shares_of_the_stake, stands_for
 from sidesxl.evaluation.notes.fitness import finding
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import NO_CATEGORY
 from sidesxl.model.result import DetectorResult, Note
 from sidesxl.model.study import Study
-from sidesxl.rules.further_testing import ENOUGH_DAYS
+from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS
 from sidesxl.stats.intervals import independent_trials
 from sidesxl.text.figures import counted, figure, listed
 from sidesxl.text.names import folded
 
 NOTABLY_FEWER = 0.8
-"""Variants are worth a warning where they leave less than this share of the trials."""
+"""Variants and uneven threats get a warning where they leave less than this share of the trials."""
 _LONGEST_LIST = 80
 _LONG_COUNT = 28
 """Over so many days, a part of a week hardly moves the average."""
@@ -36,6 +36,7 @@ def coverage_notes(
     observed = {o.name: seen for o in options if (seen := o.choice.observed)}
     if study.threats:
         yield from _on_threats(observed, results, study)
+        yield from _on_uneven_threats(options[0], study)
     yield from _on_variants(observed)
     if not study.is_on_detection_alone:
         yield from _on_false_blocks(observed, study)
@@ -67,6 +68,17 @@ def _on_threats(
     if kinds := max(spare, key=Counter.total):
         tests = counted(kinds.total(), "test")
         yield finding(NoteCode.TESTS_OF_NO_THREAT, kinds=_quoted(list(kinds)), tests=tests)
+
+
+def _on_uneven_threats(option: Option, study: Study) -> Iterator[Note]:
+    trials, profile = option.stoppable.trials, option.profile
+    if trials < min(NOTABLY_FEWER * profile.independent_attacks, ENOUGH_ATTACKS):
+        each = zip(study.threats, shares_of_the_stake(study), option.by_threat, strict=True)
+        threat, *_ = max(each, key=lambda of: of[1] / of[2].tests if of[2].tests else 0)
+        tests = counted(profile.attacks, "test")
+        yield finding(
+            NoteCode.UNEVEN_THREATS, threat=threat.name, tests=tests, trials=figure(round(trials))
+        )
 
 
 def _quoted(kinds: Sequence[str]) -> str:

@@ -137,6 +137,14 @@ def _on_tickets(result: DetectorResult) -> Iterator[Note]:
 def setting_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
     """Warnings about tuning, ties between settings, and tables of points that look wrong."""
     name, standing, profile = option.name, result.standing, option.profile
+    if result.severity:
+        capacity = figure(option.environment.exposure.capacity)
+        yield Note(
+            NoteCode.SEVERITY_CHOSEN,
+            f"On some days {name} raised more than the {capacity} alerts that your analysts can "
+            f"read. It is judged on those of severity “{result.severity}” or worse, which costs "
+            "least, so your analysts must pass over the rest.",
+        )
     if standing.optimism > NOTABLE_OPTIMISM * standing.expected_cost:
         yield Note(
             NoteCode.OPTIMISM,

@@ -50,7 +50,10 @@ def recommended_table(result: Result) -> Table:
     """The table of where to set each detector that has a choice."""
     ranked = adjustable(result)
     points = [detector.as_option.point for detector in ranked]
-    thresholds = ("" if isnan(point.threshold) else point.threshold for point in points)
+    thresholds = (
+        detector.severity or ("" if isnan(point.threshold) else point.threshold)
+        for detector, point in zip(ranked, points, strict=True)
+    )
     return Table.of(
         "The recommended settings",
         names(result, ranked),

@@ -185,7 +185,8 @@ def _outcomes(result: Result) -> list[_ColumnOf]:
     def share(ending: str, detector: DetectorResult) -> float | str:
         counts = detector.as_option.counts or {}
         tried = (counts.get("tp") or 0) + (counts.get("fn") or 0)
-        return cells.ended(detector, ending) / tried if tried else ""
+        is_known = tried and not cells.shows_nothing(detector)
+        return cells.ended(detector, ending) / tried if is_known else ""
 
     columns: list[_ColumnOf] = [
         (heading, "whole_percent", partial(share, ending))

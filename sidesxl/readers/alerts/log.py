@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from math import nan
 from pathlib import Path
@@ -54,7 +54,8 @@ class Log:
     accounts: list[RowAccount]
     oversights: Oversights
     severity_sign: float = nan
-    """As in AlertTrail."""
+    """As in AlertTrail, like `severity_words`."""
+    severity_words: dict[float, str] = field(default_factory=dict)
 
     def put_in_order(self) -> None:
         """Sorts by time. A column at a time, so that a long log is never in memory twice."""
@@ -128,7 +129,7 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
     accounts = [table.account for table in tables]
     log = Log(alerts, names, accounts, _oversights(tables, spec, needs))
     _keep_latest_states(log)
-    scores, log.severity_sign = scores_of(log.alerts, spec, no_severity)
+    scores, log.severity_sign, log.severity_words = scores_of(log.alerts, spec, no_severity)
     # A flag that is never set tells nothing, and need not be carried.
     unset = [key for key in ("blocked", "merged") if key in alerts and not log.alerts[key].any()]
     log.alerts = log.alerts.with_columns(pl.col(pl.Boolean).fill_null(False), score=scores).drop(

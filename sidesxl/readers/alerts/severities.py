@@ -15,25 +15,27 @@ _ALL_ALIKE = pl.lit(1, pl.UInt8)
 
 def scores_of(
     alerts: pl.DataFrame, spec: Alerts, no_severity: Collection[int]
-) -> tuple[pl.Expr, float]:
+) -> tuple[pl.Expr, float, dict[float, str]]:
     """The scores, in which higher is worse and no severity is lowest of all.
 
     Also the sign that turned them, where they are the log's own and the study named none; else NaN.
+    Then the log's own word for each such severity.
     """
-    severity = pl.col("severity")
+    severity, levels = pl.col("severity"), dict[str, float]()
     if spec.severity:
         sign = 1 if spec.higher_is_worse else -1
     elif "severity" in alerts and (levels := levels_of(alerts["severity"], spec.format == "table")):
         severity = severity.replace_strict(levels, default=None, return_dtype=pl.Float64)
         sign = -1 if spec.format in ("suricata", "snort") else 1
     else:
-        return _ALL_ALIKE, nan
+        return _ALL_ALIKE, nan, {}
     score = sign * pl.when(~severity.is_in([*map(float, no_severity)])).then(severity)
     if spec.severity and alerts.height and not alerts.select(score.count()).item():
         raise InputError(f"{spec.file}: no alert has a severity. Remove 'severity', or log it.")
     if not spec.severity and alerts.select(score.drop_nulls().n_unique()).item() < 2:
-        return _ALL_ALIKE, nan
-    return score.fill_null(score.min() - 1), nan if spec.severity else sign
+        return _ALL_ALIKE, nan, {}
+    words = {number: text.strip(PADDING + "[]") for text, number in sorted(levels.items())}
+    return score.fill_null(score.min() - 1), nan if spec.severity else sign, words
 
 
 def levels_of(cells: pl.Series, words_only: bool) -> dict[str, float]:

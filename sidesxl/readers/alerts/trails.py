@@ -41,7 +41,12 @@ def read_alerts(
                 truth_headings=tests.overlooked if tests else (),
                 idle_keys=(*study.truth.idle_keys.items(), *spec.idle_keys.items()),
             )
-            trails[name] = replace(trail, oversights=oversights, severity_sign=log.severity_sign)
+            trails[name] = replace(
+                trail,
+                oversights=oversights,
+                severity_sign=log.severity_sign,
+                severity_words=log.severity_words,
+            )
             accounts += [*truth.accounts, *(replace(a, detector=name) for a in log.accounts)]
     problems.raise_any()
     return trails, accounts

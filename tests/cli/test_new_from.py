@@ -140,7 +140,7 @@ def test_no_year_zone_or_period_is_guessed(run):
         ({"a.csv": "StartTime,EndTime,AlertName\n1,2,a\n"}, "is no export, log or table"),
         ({"a.json": '{"createdAt": 1, "title": "a", "seen": true}'}, "is no export, log or table"),
         ({"a.json": '{"timestamp": 1, "event_type": "login"}'}, "is no export, log or table"),
-        ({"a.csv": "TimeGenerated [UTC],User,IsInteractive\n1,a,true\n"}, "is no export, log"),
+        ({"a.csv": "TimeGenerated [UTC],Level,Risk,IsNew\n1,4,none,true\n"}, "is no export, log"),
         ({"a.json": '{"at": 1, "flags": {"kill": true, "detect": false}}'}, "is no export, log"),
         ({"alert": FAST}, "alerts alone cannot show what was missed"),
         ({"w.csv": WINDOWS}, "not which were caught"),
@@ -175,3 +175,12 @@ def test_the_severity_and_the_id_of_a_table_are_drafted(run, levels, direction):
     }
     assert "Left out 1 row of ids.csv: an earlier state" in said and "ids.csv: Analyst" in said
     assert tally(filled_in("s.toml", higher_is_attack="no")) == (1, 0, 0)
+
+
+def test_the_other_sheets_of_a_workbook_are_named(run):
+    book = openpyxl.Workbook()
+    for row in (("Test", "Acme"), ("a", "missed")):
+        book.active.append(row)
+    book.create_sheet("Retest").append(["Notes"])
+    book.save("red.xlsx")
+    assert "which has: Sheet, Retest." in run("new", "s.toml", "--from", "red.xlsx").out

@@ -8,8 +8,9 @@ from sidesxl.readers.table.columns import PADDING
 from sidesxl.readers.trials.machines import plain_address
 
 PORTLESS = ("icmp", "ipv6-icmp", "icmpv6", "icmp6", "ip", "1", "58")
-_NOTHING = ("", "-", "unknown")
+_NOTHING = ("", "-", "unknown", "Unknown", "UNKNOWN", "(empty)")
 _TEXT = pl.col("text").str.strip_chars(PADDING).replace(_NOTHING, None)
+_NAME = _TEXT.str.normalize("NFKC")
 
 
 def tidy_ends(frame: pl.DataFrame) -> pl.DataFrame:
@@ -45,7 +46,7 @@ def tidy_host(frame: pl.DataFrame) -> pl.DataFrame:
     """The rows with their hosts trimmed, and with null for a dash or for unknown."""
     if "host" not in frame:
         return frame
-    hosts = _once_each(frame["host"], lambda texts: texts.select(_TEXT.cast(pl.Categorical)))
+    hosts = _once_each(frame["host"], lambda texts: texts.select(_NAME.cast(pl.Categorical)))
     return frame.with_columns(host=hosts["text"])
 
 

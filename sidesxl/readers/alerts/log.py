@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from math import nan
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -321,4 +322,4 @@ class _Rules:
         sid = self._has_sids and re.fullmatch(r"(?:1:)?(\d+(?::\d+)?):\d+", written)
         # A spreadsheet or pandas turns 2001 into 2001.0.
         sid = sid or re.fullmatch(r"(\d+)\.0", written)
-        return sid[1] if sid else " ".join(written.split()).strip('"')
+        return sid[1] if sid else " ".join(normalize("NFKC", written).split()).strip('"')

@@ -173,7 +173,9 @@ _DEFENDER_HUNTING = Product(
         "destination": ("LocalIP",),
         "technique": ("AttackTechniques",),
         "id": ("AlertId",),
+        "is_alert": ("AlertId",),
     },
+    {"is_alert": ".+"},
 )
 
 # https://github.com/TheHive-Project/TheHive4py/blob/HEAD/thehive4py/types/alert.py

@@ -17,6 +17,7 @@ from sidesxl.readers.alerts.log import Log, read_log
 from sidesxl.readers.alerts.refusals import names_machines
 from sidesxl.readers.periods.timeline import moment_of
 from sidesxl.readers.proposal.recognise import TO_FILL_IN, Recognised, Use, recognise
+from sidesxl.readers.table import sheets_of
 from sidesxl.readers.trials.attack_tests import Tests, read_tests
 from sidesxl.text.figures import counted, listed
 
@@ -68,9 +69,14 @@ def propose_study(paths: Sequence[Path], folder: Path) -> Proposal:
 
 
 def _what_was_read(files: Sequence[Recognised]) -> list[str]:
+    sheets = {file.path.name: sheets_of(file.path) for file in files}
     return [
         f"Read {listed(file.path.name for file in files if file.title == title)} as {title}."
         for title in dict.fromkeys(file.title for file in files)
+    ] + [
+        f"Read only one sheet of {file}, which has: {', '.join(names)}."
+        for file, names in sheets.items()
+        if names[1:]
     ]
 
 

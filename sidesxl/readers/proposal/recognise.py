@@ -21,6 +21,7 @@ from sidesxl.readers.alerts.severities import levels_of
 from sidesxl.readers.alerts.siems import EXPORTS
 from sidesxl.readers.table import TableReader, Wanted, is_text, possible_headings
 from sidesxl.readers.table.fields import LIKE_A_TIME, has_all, shows
+from sidesxl.readers.table.json_documents import is_json
 from sidesxl.readers.table.stream import opening_text
 from sidesxl.readers.tickets import ID_HEADINGS
 from sidesxl.readers.trials.tools import TOOLS
@@ -34,6 +35,8 @@ _OF_ALERTS = "rule|rule name|rule title|signature|alert name|alert id|rule.name|
 _OF_ATTACKS = "attack|attack name|test|test name|test case|scenario|attacker|victim|outcome"
 """Headings that tell alerts from attacks, since either may have times and true or false."""
 _NO_DETECTOR = r"(?i)^(id|no\.?|#|number|step|row|index|weight|n|count|time|timestamp)$|[ _]id$"
+_OF_EITHER = "technique|technique id|tactic|step"
+_OF_A_RED_TEAM = r"(?i)missed|not.?detected|caught"
 _IDS = ("incident id", "incident number", "case id", "alert id")
 _TABLES_SOURCES = [source for sources in TABLE.fields.values() for source in sources]
 _MOST_COLUMNS = 40
@@ -121,13 +124,16 @@ def _of_a_plain_table(path: Path, rows: Sequence[Sequence[str]]) -> Recognised |
     if label and (scored := [c.name for c in table if c.name != label and _has_scores(c)]):
         remarks = _left_out(path, headings, [label, *scored])
         return Recognised(path, Use.SCORES, "labelled scores", {}, tuple(scored), remarks)
-    is_a_record = any(LIKE_A_TIME.search(text) or "." in text for text in headings)
-    if trial := _of_a_trial(path, headings, table, of_attacks or not is_a_record, of_alerts):
+    # People record outcomes in sheets, so JSON must show that it is about attacks.
+    may_be_a_trial = of_attacks or not (is_text(path) and is_json(opening_text(path)))
+    is_dated = any(map(LIKE_A_TIME.search, headings))
+    may_be_a_log = is_dated and not of_attacks and (of_alerts or not has_all(rows, [_OF_EITHER]))
+    if may_be_a_trial and (trial := _of_a_trial(path, headings, table, may_be_a_log)):
         return trial
     unread = [text for text in headings if not any(shows([text], s) for s in _TABLES_SOURCES)]
     severity = _heading(rows, _SEVERITIES)
     # Any log has a time. It holds alerts if it has rules or severities, or nothing else at all.
-    if is_a_log and (has_rules or severity or not unread):
+    if is_a_log and (has_rules or has_all(rows, _SEVERITIES[:1]) or not unread):
         found = {"disposition": closed, "severity": severity, "id": _heading(rows, _IDS)}
         keys = {"format": "table"} | _given(found)
         if severity:
@@ -139,14 +145,12 @@ def _of_a_plain_table(path: Path, rows: Sequence[Sequence[str]]) -> Recognised |
 
 
 def _of_a_trial(
-    path: Path, headings: Sequence[str], table: pl.DataFrame, takes_flags: bool, of_alerts: bool
+    path: Path, headings: Sequence[str], table: pl.DataFrame, may_be_a_log: bool
 ) -> Recognised | None:
-    """A red team's sheet. In a log, a column of true or false or of actions is no detector."""
+    """A red team's sheet. A log may also have columns of yes, none or blocked, but no misses."""
     shares = {column.name: _share_of_outcomes(column) for column in table}
-    sure = [name for name, share in shares.items() if share >= 0.7]
-    if not takes_flags:
-        sure = [name for name in sure if not (of_alerts or _is_a_flag(table[name]))]
-    if not sure:
+    sure = [table[name] for name, share in shares.items() if share >= 0.7]
+    if not any(not may_be_a_log or cells.str.contains(_OF_A_RED_TEAM).any() for cells in sure):
         return None
     # Beside such columns, one with some outcomes is a detector with words of its own.
     tried = tuple(name for name, share in shares.items() if share >= 0.2)
@@ -213,7 +217,3 @@ def _share_of_outcomes(cells: pl.Series) -> float:
         return 0
     is_known = ~cells.is_in(_unknown_words(cells)) & ~cells.str.contains(r"^\s*\d+\s*$")
     return int(is_known.sum()) / cells.count()
-
-
-def _is_a_flag(cells: pl.Series) -> bool:
-    return cells.str.contains(r"(?i)^\W*(true|false|none|n/a)?\W*$").all()

@@ -209,6 +209,16 @@ def possible_headings(path: Path, sheet: str | None = None) -> list[Sequence[str
     return request.tried
 
 
+def sheets_of(path: Path) -> list[str]:
+    """The names of a workbook's sheets. Any other table has none."""
+    if format_suffix(path) not in SHEET_ENDINGS:
+        return []
+    from python_calamine import CalamineWorkbook
+
+    with CalamineWorkbook.from_path(path) as book:
+        return book.sheet_names
+
+
 def is_text(path: Path) -> bool:
     """Whether a file is text, rather than a workbook or Parquet."""
     return format_suffix(path) not in (*SHEET_ENDINGS, *PARQUET_ENDINGS)

@@ -52,7 +52,7 @@ def _parts(texts: pl.Series) -> pl.DataFrame:
         .explode("item")
         .select("text", item=item, parts=item.str.extract_groups(PARTS))
         .unnest("parts")
-        .filter(~pl.col("date").is_in(["", "-"]))
+        .filter(~pl.col("date").is_in(["", "-", "0"]))
     )
 
 
@@ -225,8 +225,10 @@ class TimeReader:
             if not isinstance(year := self._options.year, int):
                 raise ValueError("which has no year. State the log's first, as year = 2026.")
             self.lacks_year = True
+        if year < 100 and "0001" not in text:  # .NET writes the year 1 for no time.
+            year += 2000
         try:
-            return (date(year + 2000 * (year < 100), month, day) - date(1970, 1, 1)).days * _DAY
+            return (date(year, month, day) - date(1970, 1, 1)).days * _DAY
         except ValueError:
             raise ValueError("which is no date.") from None
 

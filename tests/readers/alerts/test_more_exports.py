@@ -40,7 +40,7 @@ def sentinel_incident(minute, host, _):
         "TenantId": f"workspace{minute}",
         "IncidentNumber": 1,
         "CreatedTime": iso(minute),
-        "FirstActivityTime": "0001-01-01T00:00:00Z",
+        "FirstActivityTime": "0001-01-01T00:00:00Z" if minute > 11 else "1/1/0001 12:00:00 AM",
         "Title": "Dump",
         "HostName": host,
     }

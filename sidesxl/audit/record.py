@@ -13,6 +13,7 @@ from typing import Any
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.kinds import Kind
+from sidesxl.model.log_results import Unjudged
 
 ARCHIVE_FORMAT = 2
 STUDY, EVIDENCE, RESULT, DOCUMENT = "study.json", "evidence.json", "report.json", "report.pdf"
@@ -117,6 +118,7 @@ class Measurement:
     """Why this evidence cannot be relied on."""
     identity: str | None = None
     """For undated tests, a hash by which a later period can tell that they are the same."""
+    unjudged: Unjudged = field(default_factory=Unjudged)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sidesxl.errors import Problems
 from sidesxl.evaluation.comparing.bad_years import Defence, loss_amounts
 from sidesxl.evaluation.comparing.best_pair import best_pair
 from sidesxl.evaluation.comparing.differences import comparison_of, paired_margins
-from sidesxl.evaluation.comparing.limits import broken_limits
+from sidesxl.evaluation.comparing.limits import broken_limits, unchecked_limits
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.shared_events import Joint, joint_outcomes
 from sidesxl.evaluation.comparing.standing import (
@@ -80,6 +80,7 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
         )
     alone, candidates = _candidates(study, evidence, progress)
     options = [candidate.option for candidate in candidates]
+    unchecked = unchecked_limits(options, study)
     progress("Comparing detectors", 0)
     joint = joint_outcomes(options, evidence.events)
     paired = paired_margins(options, joint)
@@ -114,7 +115,7 @@ def evaluate_evidence(study: Study, evidence: Evidence, progress: Progress = sil
             comparison_of(a, b, joint, worst[[i, j], [j, i]])
             for (i, a), (j, b) in combinations(enumerate(options, 1), 2)
         ),
-        warnings=tuple(study_notes([c.option for c in alone], detectors, changes, study)),
+        warnings=(*unchecked, *study_notes([c.option for c in alone], detectors, changes, study)),
         what_if=changes,
         best_pair=None if any(o.kept for o in options) else best_pair(options, environment),
         effects=None
@@ -235,6 +236,9 @@ def _detector_result(
         is_by_event=profile.is_by_event,
         scorecard=evidence.scorecards.get(option.name),
         performance=compared.performance,
+        unjudged=logs.unjudged_of(
+            seen, evidence.trails.get(option.name), evidence.scorecards.get(option.name)
+        ),
     )
     if seen and (trail := evidence.trails.get(option.name)):
         attacks = logs.attacks_of(seen, trail)

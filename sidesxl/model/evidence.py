@@ -121,6 +121,8 @@ class Scorecard:
     """How many of the misses are empty cells."""
     minutes: Floats | None = None
     """The minutes until each attack's first alert; NaN where none are given."""
+    headings: tuple[tuple[str, str], ...] = ()
+    """The place and the words of each row that was set aside as a subheading or a total."""
 
     @property
     def caught(self) -> Flags:
@@ -178,6 +180,19 @@ class Controls:
 
 
 @dataclass(frozen=True, eq=False)
+class RareRules:
+    """What a log shows without the rules that are routine for each attack."""
+
+    sightings: Flags
+    """Which of the `Sightings` are left."""
+    controls: Floats
+    """In place of the scores of the `Controls`."""
+    in_doubt: Floats
+    are_any: bool = True
+    """Whether the log has any such rule."""
+
+
+@dataclass(frozen=True, eq=False)
 class Recorded:
     """The attacks whose outcome the testers wrote down. Luck plays no part in those."""
 
@@ -200,6 +215,10 @@ class Oversights:
     """Keys with no effect, each with the key that may have been meant."""
     tests_outside: int = 0
     """Outside an audit, the tests that lie outside the period of the logs."""
+    tests_unlogged: tuple[str, ...] = ()
+    """The tests that ran before the log starts or after it stops, and so are not judged."""
+    flood_rules: tuple[str, ...] = ()
+    flood_alerts: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -227,7 +246,13 @@ class AlertTrail:
     shift_hours: int
     recorded: Recorded | None = None
     not_run: int = 0
-    """The tests that did not run, which count neither way."""
+    """The tests that never started, which count neither way."""
+    failed: Flags | None = None
+    """Which attacks ended in an error. Such a one counts only if an alert shows that it ran."""
+    counted: Flags | None = None
+    """False for an attack that is not judged. None if all are."""
+    rare: RareRules | None = None
+    """None where luck plays no part."""
     dispositions: "TicketTally | None" = None
     """How the alerts outside the tests were closed, if the log says so."""
     real_incidents: Indices | None = None

@@ -1,5 +1,6 @@
 """What a result says of a log: each attack, each day, and the noisiest rules."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Literal
@@ -71,6 +72,30 @@ class Attacks:
     def tests(self) -> tuple[AttackSeen, ...]:
         """The attacks as the testers listed them."""
         return self.steps or self.each
+
+
+@dataclass(frozen=True)
+class Unjudged:
+    """Whatever moved a detector's detection without being a plain catch or a plain miss."""
+
+    not_run: int = 0
+    outside: int = 0
+    """The tests outside the time that the log covers."""
+    rows: tuple[str, ...] = ()
+    """The rows of its sheet that were set aside as subheadings or totals."""
+    ambiguous: int = 0
+    """The misses that had an alert in reach which went to another test."""
+    routine: int = 0
+    """The misses on which only routine rules fired."""
+    failed: int = 0
+    """The tests that ended in an error, and count because they drew an alert."""
+    flood: int = 0
+    """The alerts of floods during the tests. They are false alarms, and catch nothing."""
+
+
+def named_rows(rows: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    """Rows of a sheet, given by their place and their words, as `Unjudged` names them."""
+    return tuple(f"“{words}” in {place}" if words else place for place, words in rows)
 
 
 @dataclass(frozen=True)

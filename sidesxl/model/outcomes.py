@@ -1,5 +1,6 @@
 """The words in which red teams record an attack's outcome. An unknown word is never guessed."""
 
+import re
 from enum import IntEnum, StrEnum
 
 from sidesxl.model.labels import plain_label
@@ -36,22 +37,24 @@ class AttackOutcome(StrEnum):
 
 USUAL_WORDS = {
     AttackOutcome.CAUGHT: (
-        *("detected", "alerted", "caught"),
-        *("yes", "y", "true", "1"),
+        *("detected", "alerted", "caught", "alert"),
+        *("yes", "y", "true", "1", "✓", "✔"),
         *("technique", "tactic", "general"),
     ),
-    AttackOutcome.BLOCKED: ("blocked", "prevented"),
-    AttackOutcome.LATE: ("late", "delayed"),
+    AttackOutcome.BLOCKED: ("blocked", "prevented", "block", "stopped", "quarantined"),
+    AttackOutcome.LATE: ("late", "delayed", "alerted late", "detected late"),
     AttackOutcome.MISSED: (
         *("missed", "not detected", "logged", "logged only", "telemetry", "none"),
-        *("no", "n", "false", "0"),
+        *("miss", "no alert", "not alerted", "no detection", "undetected", "not caught"),
+        *("no", "n", "false", "0", "✗", "✘"),
     ),
-    AttackOutcome.IGNORED: ("n/a", "not run", "not tested", "TBD"),
+    AttackOutcome.IGNORED: ("n/a", "not run", "not tested", "TBD", "not applicable", "skipped"),
 }
 
 
 def outcome_key(text: str) -> str:
-    """A word in lower case, with no spaces, hyphens or underscores."""
+    """A word in lower case, with no spaces, dashes or underscores."""
+    text = re.sub("[\u2010-\u2015\u2212]", "-", text)
     return plain_label(text).replace("_", "") or text.strip().strip('"').strip()
 
 

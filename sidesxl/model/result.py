@@ -10,7 +10,7 @@ from sidesxl.model.changes import Effects, WhatIf
 from sidesxl.model.codes import NoteCode, Outcome, Reason, Remark, Status
 from sidesxl.model.evidence import RowAccount, Scorecard, TicketTally
 from sidesxl.model.kinds import Kind
-from sidesxl.model.log_results import Attacks, Noise, NoisyRule, Round, Timeline
+from sidesxl.model.log_results import Attacks, Noise, NoisyRule, Round, Timeline, Unjudged
 from sidesxl.model.performance import Paired, Performance
 from sidesxl.model.point_results import Auc, FittedCurve, Point, Trace, TradeOff
 from sidesxl.model.policy import Limit
@@ -246,6 +246,7 @@ class DetectorResult:
     annual_loss: AnnualLoss | None = None
     techniques: TechniqueResults | None = None
     threats: tuple[ThreatResult, ...] = ()
+    unjudged: Unjudged = field(default_factory=Unjudged)
     severity: str | None = None
     """The least severity that it is judged on, as its log writes it, if the study named none."""
     together: Shown | None = None

@@ -3,6 +3,7 @@
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.result import DetectorResult, Note, Result
 from sidesxl.present.sentences import first_choice
+from sidesxl.present.unjudged import unjudged_lines
 from sidesxl.text.figures import counted
 
 MOST_CAVEATS = 7
@@ -15,15 +16,19 @@ def _down_to(last: NoteCode) -> set[NoteCode]:
     return set(_BY_SERIOUSNESS[: _BY_SERIOUSNESS.index(last) + 1])
 
 
+_COUNTED_APART = {NoteCode.SHARED_ALERTS, NoteCode.TESTS_NOT_RUN, NoteCode.ROWS_SET_ASIDE}
+"""Page 1 counts these for all detectors in one line, which is never cut."""
 _OF_ANY_DETECTOR = _down_to(NoteCode.UNGROUPED) - {NoteCode.OVER_CAPACITY} | {NoteCode.FEW_DAYS}
 """These go on page 1, whichever detector they are about."""
-_OF_THE_LEADER = _down_to(NoteCode.SEPARATE_TESTS) - {NoteCode.SHARED_ALERTS}
+_OF_THE_LEADER = _down_to(NoteCode.SEPARATE_TESTS) - _COUNTED_APART
 """These go on page 1 if they are about the study or its first choice."""
 _SPOILS_A_SCORE = {
     NoteCode.OUTSIDE_PERIOD,
     NoteCode.TIME_SHIFT,
     NoteCode.EMPTY_LOG,
     NoteCode.MOSTLY_UNRELATED,
+    NoteCode.LIMIT_UNCHECKED,
+    NoteCode.FLOOD,
     NoteCode.SHORT_LOG,
     NoteCode.SHOWS_NOTHING,
     NoteCode.UNGROUPED,
@@ -52,21 +57,23 @@ def caveats(result: Result) -> list[str]:
     for other in others:
         wanted = _OF_ANY_DETECTOR | ({NoteCode.OVER_CAPACITY} if other is short_of_staff else set())
         notes += [note for note in other.warnings if note.code in wanted]
-    return _most_serious(notes)
+    return _most_serious(notes, result)
 
 
-def _most_serious(notes: list[Note]) -> list[str]:
+def _most_serious(notes: list[Note], result: Result) -> list[str]:
     notes.sort(key=lambda note: _BY_SERIOUSNESS.index(note.code))
     # A note about the truth is the same for every detector.
+    unjudged = unjudged_lines({d.name: d.unjudged for d in result.detectors})
+    room = MOST_CAVEATS - len(unjudged)
     codes = {note.message: note.code for note in notes}
-    if len(codes) <= MOST_CAVEATS:
-        return list(codes) or [_ALWAYS]
+    if len(codes) <= room:
+        return [*codes, *unjudged] or [_ALWAYS]
     firsts = {code: line for line, code in reversed(codes.items())}.values()
-    spare = max(MOST_CAVEATS - 1 - len(firsts), 0)
+    spare = max(room - 1 - len(firsts), 0)
     left_out = [line for line in codes if line not in firsts][spare:]
     lines = [line for line in codes if line not in left_out]
     more = f"“Each detector” has {counted(len(left_out), 'more warning')} like these."
-    return [*lines, more] if left_out else lines
+    return [*lines, *unjudged, more] if left_out else [*lines, *unjudged]
 
 
 def tender_caveats(result: Result, winner: DetectorResult | None) -> list[str]:
@@ -76,7 +83,7 @@ def tender_caveats(result: Result, winner: DetectorResult | None) -> list[str]:
     for detector in result.detectors:
         wanted = about_it if detector is winner else _SPOILS_A_SCORE
         notes += [note for note in detector.warnings if note.code in wanted]
-    return _most_serious(notes)
+    return _most_serious(notes, result)
 
 
 def main_caveat(result: Result) -> str:

@@ -225,30 +225,42 @@ def test_scores_with_a_time_go_by_days(judge, tmp_path):
     assert dated.intervals.alpha[1] > 3 * undated.intervals.alpha[1]
 
 
+def ait(judge, scenario, windows, sensors):
+    known = json.loads((DATA / "reference" / "ait-attacks.json").read_text())[scenario]
+    end = datetime.fromisoformat(known["start"]) + timedelta(known["days"])
+    truth = {"windows": str(windows), "start": known["start"], "end": end.isoformat()}
+    log = {"file": str(DATA / "ait" / f"{scenario}_alerts.csv.gz"), "format": "table"}
+    detectors = {name: {"alerts": log | {"only": {"name": f"{name}*"}}} for name in sensors}
+    return judge(detectors, BANK, truth=truth), known
+
+
 @needs_data
 @pytest.mark.parametrize("scenario", ["russellmitchell", "santos"])
 def test_the_ait_logs(judge, scenario):
-    known = json.loads((DATA / "reference" / "ait-attacks.json").read_text())[scenario]
-    start, file = (
-        datetime.fromisoformat(known["start"]),
-        str(DATA / "ait" / f"{scenario}_alerts.csv.gz"),
-    )
-    truth = {
-        "windows": str(DATA / "ait" / f"{scenario}_attacks.csv"),
-        "start": known["start"],
-        "end": (start + timedelta(known["days"])).isoformat(),
-    }
-    sensors = {
-        name: {"alerts": {"file": file, "format": "table", "only": {"name": f"{name}*"}}}
-        for name in ("Wazuh", "Suricata", "AMiner")
-    }
-    result = judge(sensors, BANK, truth=truth)
+    windows = DATA / "ait" / f"{scenario}_attacks.csv"
+    result, known = ait(judge, scenario, windows, ("Wazuh", "Suricata", "AMiner"))
     for found in result.detectors:
-        assert (
-            sorted(a.name for a in found.attacks.each if a.detected) == known[found.name]["caught"]
+        caught, hit = (
+            {a.name for a in found.attacks.each if a.detected},
+            known[found.name]["caught"],
         )
+        assert caught <= set(hit)
+        assert len(caught) + found.unjudged.routine == len(hit)
         assert found.false_alarms.by_day.tolist() == known[found.name]["false_alarms_by_day"]
-    assert (result.verdict.leader, result.detector("Wazuh").attacks.shows_nothing) == (
-        "AMiner",
-        True,
-    )
+        assert found.recommended.detection or found.standing.remark != "contender"
+    assert result.verdict.leader == "AMiner"
+    assert 0.3 <= result.detector("Wazuh").recommended.detection <= 0.55
+
+
+@needs_data
+@pytest.mark.parametrize(("scenario", "earliest"), [("russellmitchell", 72), ("santos", 54)])
+def test_ait_windows_put_where_no_attack_was(judge, tmp_path, scenario, earliest):
+    rows = (DATA / "ait" / f"{scenario}_attacks.csv").read_text().split()[1:]
+    times = np.array([list(map(datetime.fromisoformat, row.split(",")[1:])) for row in rows])
+    found = []
+    for hours in range(earliest, earliest - 24, -5):
+        start, end = (times - timedelta(hours=hours)).T
+        write_table(tmp_path / "moved.csv", start=start, end=end)
+        result, _ = ait(judge, scenario, "moved.csv", ["Wazuh"])
+        found.append(result.detectors[0].recommended.detection)
+    assert np.mean(found) < 0.15

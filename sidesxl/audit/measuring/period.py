@@ -27,6 +27,7 @@ from sidesxl.evaluation.measuring.settings import false_alarms_by_day
 from sidesxl.evaluation.study import evaluate_evidence
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import AlertTrail, Evidence, RowAccount
+from sidesxl.model.log_results import Unjudged, named_rows
 from sidesxl.model.period import Period, for_period
 from sidesxl.model.result import DetectorResult
 from sidesxl.model.strict_json import plain
@@ -225,8 +226,16 @@ class _PeriodReading:
             false_alarms=false_alarms,
             uptime=uptime,
             rules=rules,
+            unjudged=self._unjudged(),
             identity=identity if is_undated else None,
         )
+
+    def _unjudged(self) -> Unjudged:
+        """The counts as they are, and the rows' names less any word that may be private."""
+        card = self.evidence.scorecards.get(self.given.name)
+        rows = [(place.partition(" of ")[0], text) for place, text in card.headings] if card else []
+        shown = named_rows((place, known_part(text)) for place, text in rows)
+        return replace(self.found.unjudged, rows=shown)
 
     def _identity(self) -> str:
         """A hash of the attack test alone, which fresh false alarms beside it do not change."""
@@ -257,7 +266,7 @@ class _PeriodReading:
         if not any(trail.rules):
             return []
         false, sightings = trail.false_alarms, trail.sightings
-        loud, timely = false.score >= seen.threshold, sightings.score >= seen.threshold
+        loud, timely = false.score >= seen.threshold, seen.outcomes.credited
         alarms = np.bincount(false.rule[loud], false.alarms[loud], len(trail.rules))
         attacks = seen.outcomes.test.judged_as[sightings.attack[timely]]
         attack, rule = np.unique([attacks, sightings.rule[timely]], axis=1)

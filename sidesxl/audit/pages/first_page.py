@@ -24,6 +24,7 @@ from sidesxl.present.document import (
     blocks,
 )
 from sidesxl.present.table import Table
+from sidesxl.present.unjudged import unjudged_lines
 from sidesxl.text.figures import day
 
 TONES = {Grade.PASS: Tone.PLAIN, Grade.FAIL: Tone.BAD, Grade.INSUFFICIENT: Tone.DOUBTFUL}
@@ -94,11 +95,15 @@ def first_page(judgement: Judgement) -> tuple[Section, Section]:
 def _parts(judgement: Judgement, room: _Room) -> _Parts:
     evidence = judgement.evidence
     outages = _first(wording.outages(judgement.policy, evidence.zone), room.changes)
+    unjudged = unjudged_lines({found.name: found.unjudged for found in evidence.measurements})
     revisions = _main_revisions(evidence.revisions, room.revisions)
     return _Parts(
         Bullets(_first(remarks(judgement, room.names), room.remarks)),
         first_page_tables.revisions(revisions, room.changes) if evidence.revision > 1 else None,
-        Bullets((*history.earlier_periods(judgement, room.changes), *outages), "Changes and gaps"),
+        Bullets(
+            (*history.earlier_periods(judgement, room.changes), *outages, *unjudged),
+            "Changes and gaps",
+        ),
         first_page_tables.criteria(judgement, room.criteria),
         first_page_tables.completeness(judgement) if room.shows_evidence else None,
         first_page_tables.exceptions(judgement, room.changes, room.names),

@@ -50,6 +50,7 @@ def _detector(kept: Measurement, found: DetectorResult | None) -> dict[str, Any]
         "evidence": kept.kind,
         "basis": found and found.basis,
         **{key: _figures(getattr(tested, key, None), key) for key in _MEASURED},
+        "unjudged": kept.unjudged,
         "warnings": [fault] if kept.fault else [],
         "categories": [
             _figures(each, "") | {"name": category_label(each.name)}

@@ -8,8 +8,17 @@ import numpy as np
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.outcomes import Outcomes
-from sidesxl.model.evidence import AlertTrail
-from sidesxl.model.log_results import UNDATED, Attacks, AttackSeen, Noise, NoisyRule, Timeline
+from sidesxl.model.evidence import AlertTrail, Flags, Scorecard
+from sidesxl.model.log_results import (
+    UNDATED,
+    Attacks,
+    AttackSeen,
+    Noise,
+    NoisyRule,
+    Timeline,
+    Unjudged,
+    named_rows,
+)
 from sidesxl.model.outcomes import Ending
 from sidesxl.rules.costing import costed
 from sidesxl.stats.annual import SECONDS_A_DAY
@@ -35,10 +44,9 @@ def noise_of(seen: Observed) -> Noise:
     )
 
 
-def _first_rules(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> dict[int, str]:
+def _first_rules(outcomes: Outcomes, trail: AlertTrail, counts: Flags) -> dict[int, str]:
     """The rule of each attack's first alert, by the attack's position."""
     seen = trail.sightings
-    counts = seen.score >= threshold
     attack, rule = seen.attack[counts], seen.rule[counts]
     starts = np.array([each.start.timestamp() if each.start else 0 for each in trail.attacks])
     order = np.lexsort((-seen.score[counts], starts[attack] + seen.delay[counts]))
@@ -46,9 +54,9 @@ def _first_rules(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> dic
     return dict(zip(judged.tolist(), (trail.rules[r] for r in rule[order][firsts]), strict=True))
 
 
-def _each_attack(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> tuple[AttackSeen, ...]:
+def _each_attack(outcomes: Outcomes, trail: AlertTrail, credited: Flags) -> tuple[AttackSeen, ...]:
     assert outcomes.delays is not None
-    rules = _first_rules(outcomes, trail, threshold)
+    rules = _first_rules(outcomes, trail, credited)
     columns = (
         outcomes.delays.tolist(),
         outcomes.luck.tolist(),
@@ -72,14 +80,15 @@ def _each_attack(outcomes: Outcomes, trail: AlertTrail, threshold: float) -> tup
             ending,
         )
         for position, (a, delay, luck, in_doubt, ending) in rows
+        if outcomes.counted[position]
     )
 
 
 def attacks_of(seen: Observed, trail: AlertTrail) -> Attacks:
     """What became of each attack, at the setting that was observed."""
     outcomes = seen.outcomes
-    assert outcomes and outcomes.delays is not None
-    each = _each_attack(outcomes, trail, seen.threshold)
+    assert outcomes and outcomes.delays is not None and outcomes.credited is not None
+    each = _each_attack(outcomes, trail, outcomes.credited)
     delays = outcomes.delays[np.isfinite(outcomes.delays)]
     a_day = seen.noise.alarms / (seen.noise.days or nan)
     has_luck = outcomes.controls and a_day > 0
@@ -96,9 +105,29 @@ def attacks_of(seen: Observed, trail: AlertTrail) -> Attacks:
         in_doubt=sum(attack.in_doubt for attack in each),
         shows_nothing=seen.shows_nothing,
         recorded=int(trail.recorded.is_known.sum()) if trail.recorded else 0,
-        not_run=trail.not_run,
+        not_run=unjudged_of(seen, trail, None).not_run,
         dispositions=trail.dispositions,
-        steps=_each_attack(outcomes.steps, trail, seen.threshold) if outcomes.steps else (),
+        steps=_each_attack(outcomes.steps, trail, outcomes.credited) if outcomes.steps else (),
+    )
+
+
+def unjudged_of(
+    seen: Observed | None, trail: AlertTrail | None, card: Scorecard | None
+) -> Unjudged:
+    """What moved the detection of a log or a sheet without being a plain catch or a plain miss."""
+    if card:
+        return Unjudged(int((~card.counted).sum()), rows=named_rows(card.headings))
+    if not (trail and seen and (outcomes := seen.outcomes)):
+        return Unjudged()
+    failed = np.zeros(len(trail.attacks), bool) if trail.failed is None else trail.failed
+    shown = int((failed & (outcomes.steps or outcomes).counted).sum())
+    return Unjudged(
+        not_run=trail.not_run + int(failed.sum()) - shown,
+        outside=trail.oversights.tests_outside + len(trail.oversights.tests_unlogged),
+        ambiguous=int((outcomes.maybe_caught & ~outcomes.caught).sum()),
+        routine=outcomes.only_routine,
+        failed=shown,
+        flood=trail.oversights.flood_alerts,
     )
 
 
@@ -107,7 +136,7 @@ def noisy_rules(option: Option, seen: Observed, trail: AlertTrail) -> tuple[Nois
     if trail.rules in ((), ("",)) or not seen.outcomes:
         return ()
     count, false, sightings = len(trail.rules), trail.false_alarms, trail.sightings
-    loud, timely = false.score >= seen.threshold, sightings.score >= seen.threshold
+    loud, timely = false.score >= seen.threshold, seen.outcomes.credited
     alarms = np.bincount(false.rule[loud], false.alarms[loud], count)
     attack, rule = np.divmod(
         np.unique(

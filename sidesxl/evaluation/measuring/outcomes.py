@@ -8,7 +8,7 @@ from math import inf, nan
 import numpy as np
 
 from sidesxl.model.environment import Threat
-from sidesxl.model.evidence import AlertTrail, Attack, Events, Flags, Scorecard
+from sidesxl.model.evidence import AlertTrail, Attack, Events, Flags, RareRules, Scorecard
 from sidesxl.model.outcomes import Ending
 from sidesxl.model.study import Study
 from sidesxl.model.techniques import is_an_endgame, techniques_of
@@ -146,6 +146,10 @@ class Outcomes:
     """Seconds until the first alert; inf for a missed attack, and NaN where that is not known."""
     steps: "Outcomes | None" = None
     """The same for each row, where some were merged into incidents."""
+    credited: Flags | None = None
+    """For a log: which of its sightings count."""
+    only_routine: int = 0
+    """How many attacks are misses because only routine rules fired on them."""
 
     @classmethod
     def recorded(cls, card: Scorecard, study: Study) -> "Outcomes":
@@ -158,20 +162,41 @@ class Outcomes:
 
     @classmethod
     def logged(cls, trail: AlertTrail, test: AttackList, threshold: float) -> "Outcomes":
-        """The outcomes that a log shows, from its blocks and its alerts at this threshold."""
+        """The outcomes that a log shows, from its blocks and its alerts at this threshold.
+
+        Routine rules may add to detection, but their luck never takes from what other rules show.
+        """
+        everything = RareRules(trail.sightings.attack >= 0, trail.controls.score, trail.in_doubt)
+        every = cls._of_rules(trail, everything, test, threshold)
+        if not (trail.rare and every.luck.any() and every.counted.any()):
+            return every
+        rare = cls._of_rules(trail, trail.rare, test, threshold)
+        with_all, with_rare = (o.miss_rate_among(o.counted) for o in (every, rare))
+        # Where neither shows any detection, the other rules at least show how little there is.
+        says_more = with_all.value == 1 and with_rare.low > with_all.low and trail.rare.are_any
+        if not (with_rare.value < with_all.value or says_more):
+            return every
+        return replace(rare, only_routine=int((every.caught & ~rare.caught).sum()))
+
+    @classmethod
+    def _of_rules(
+        cls, trail: AlertTrail, rules: RareRules, test: AttackList, threshold: float
+    ) -> "Outcomes":
         seen, controls, size = trail.sightings, trail.controls, len(trail.attacks)
+        counted = np.ones(size, bool) if trail.counted is None else trail.counted
         blocks = np.zeros(len(seen.attack), bool) if seen.blocked is None else seen.blocked
-        counts = blocks | (seen.score >= threshold)
+        counts = (blocks | (seen.score >= threshold)) & rules.sightings & counted[seen.attack]
         delays = np.full(size, inf)
         np.minimum.at(delays, seen.attack[counts], seen.delay[counts])
         endings = np.where(delays < inf, Ending.ALERTED, Ending.MISSED)
-        endings[seen.attack[blocks]] = Ending.BLOCKED
+        endings[seen.attack[blocks & counts]] = Ending.BLOCKED
 
         windows = np.bincount(controls.attack, minlength=size)
-        lucky = np.bincount(controls.attack, controls.score >= threshold, size)
+        lucky = np.bincount(controls.attack, rules.controls >= threshold, size)
         luck = np.where(
             windows > 0, lucky / np.maximum(windows, 1), lucky.sum() / max(windows.sum(), 1)
         )
+        luck *= counted
         if recorded := trail.recorded:
             luck[recorded.is_known] = 0
             # A recorded catch falls only if its alerts are all below the threshold.
@@ -179,12 +204,10 @@ class Outcomes:
             delays[needs_no_alert & (delays == inf)] = nan
             stands = needs_no_alert | (recorded.is_known & (endings > 0))
             endings = np.where(stands, recorded.endings, endings)
-        maybe_caught = (endings > 0) | (trail.in_doubt >= threshold)
+        maybe_caught = (endings > 0) | (counted & (rules.in_doubt >= threshold))
         each = float(windows.mean()) if size else 0
-        rows = cls(
-            test.steps or test, np.ones(size, bool), endings, maybe_caught, luck, each, delays
-        )
-        return rows._as_judged(test)
+        rows = cls(test.steps or test, counted, endings, maybe_caught, luck, each, delays)
+        return replace(rows._as_judged(test), credited=counts)
 
     def _timed(self) -> "Outcomes":
         """With an alert as late if it came past the time allowed, and after the attack's end."""

@@ -8,12 +8,13 @@ from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import AlertTrail, Oversights, TicketTally
 from sidesxl.model.log_results import Attacks, Noise, Round
 from sidesxl.model.result import DetectorResult, Note
-from sidesxl.text.figures import counted, day, figure, percent
+from sidesxl.text.figures import counted, day, figure, listed, percent
 
 NOTABLY_UNRELATED = 0.2
 NOTABLE_LUCK = 0.1
 NOTABLE_CHANGE = 0.1
 _MOST_HEADINGS = 4
+_MOST_NAMED = 20
 
 
 def log_notes(result: DetectorResult, trail: AlertTrail | None) -> Iterator[Note]:
@@ -39,8 +40,13 @@ def log_notes(result: DetectorResult, trail: AlertTrail | None) -> Iterator[Note
             )
         if trail.dispositions:
             yield from _on_dispositions(name, trail.dispositions)
-    not_run = int((~result.scorecard.counted).sum()) if result.scorecard else 0
-    if not_run := not_run or (trail.not_run if trail else 0):
+    if rows := result.unjudged.rows:
+        yield Note(
+            NoteCode.ROWS_SET_ASIDE,
+            f"In the sheet of {name}, these were taken for subheadings or totals, and left out: "
+            f"{listed(rows, _MOST_NAMED)}. If one is an attack, give its outcome.",
+        )
+    if not_run := result.unjudged.not_run:
         yield Note(
             NoteCode.TESTS_NOT_RUN,
             f"{counted(not_run, 'test')} of {name} did not run or did not finish, and "
@@ -93,13 +99,13 @@ def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
         ),
     ):
         if headings:
-            listed = ", ".join(f"“{heading}”" for heading in headings[:_MOST_HEADINGS])
+            names = ", ".join(f"“{heading}”" for heading in headings[:_MOST_HEADINGS])
             more = (
                 f" and {len(headings) - _MOST_HEADINGS} more" if headings[_MOST_HEADINGS:] else ""
             )
             yield Note(
                 NoteCode.UNUSED_COLUMN,
-                f"In {where}, what looks like a time or an address was not used: {listed}{more}. "
+                f"In {where}, what looks like a time or an address was not used: {names}{more}. "
                 f"If it matters, name it {how}.",
             )
     for key, meant in passed_over.idle_keys:
@@ -110,6 +116,22 @@ def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
             NoteCode.TESTS_OUTSIDE_PERIOD,
             f"{counted(outside, 'test')} ran outside the period of the logs, and "
             f"{'is' if outside == 1 else 'are'} left out.",
+        )
+    if unlogged := passed_over.tests_unlogged:
+        yield Note(
+            NoteCode.TESTS_OUTSIDE_PERIOD,
+            f"{counted(len(unlogged), 'test')} ran before the log of {name} starts or after it "
+            f"stops, and {'is' if len(unlogged) == 1 else 'are'} not judged: "
+            f"{listed(dict.fromkeys(unlogged), _MOST_NAMED)}. Check that the export was not cut "
+            "short.",
+        )
+    if flood := passed_over.flood_alerts:
+        rules = listed((f"“{rule}”" for rule in passed_over.flood_rules if rule), 3)
+        yield Note(
+            NoteCode.FLOOD,
+            f"During the attacks, {name} fired {f'{rules} ' if rules else ''}on many machines that "
+            f"nobody attacked. Those {counted(flood, 'alert')} are false alarms, and catch "
+            "nothing. If the tests did reach those machines, name them as victims.",
         )
     if damaged := passed_over.damaged_lines:
         yield Note(
@@ -189,7 +211,7 @@ def _on_luck(name: str, attacks: Attacks) -> Iterator[Note]:
     if attacks.in_doubt and not attacks.shows_nothing:
         yield Note(
             NoteCode.SHARED_ALERTS,
-            f"{name} missed {counted(attacks.in_doubt, 'attack')} that ran close to another, "
-            "which got the alerts. The upper end of its interval counts "
+            f"{name} missed {counted(attacks.in_doubt, 'attack')} in reach of an alert that went "
+            "to another attack. The upper end of its interval counts "
             f"{'it' if attacks.in_doubt == 1 else 'them'} as caught.",
         )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sidesxl.model.evidence import Controls, Flags
+from sidesxl.model.evidence import Flags
 from sidesxl.readers.alerts.matching import Matches, rows_of
 from sidesxl.readers.periods.timeline import SECOND, Calendar, Spans, Times
 from sidesxl.readers.trials.machines import Target, stem
-from sidesxl.stats.optima import Floats, Indices
+from sidesxl.stats.optima import Indices
 
 _MOST_DAYS = 28
 _MOST_RANGES = 2_000_000
@@ -46,10 +46,8 @@ class ControlWindows:
             self._lane_start + self._seconds(self._lasts[self._attack] + SECOND),
         )
 
-    def controls(
-        self, attacks: Indices, matches: Matches, scores: Floats, is_false: Flags
-    ) -> Controls:
-        """The highest false alarm in each control window of these attacks."""
+    def of(self, attacks: Indices, matches: Matches, is_false: Flags) -> _Moved:
+        """The control windows of these attacks, in order."""
         same_hour = self._on_other_days(attacks)
         # Attacks that name different things can still match one alert, as a network and a host do.
         is_clear = ~matches.has_any(~is_false, *same_hour)
@@ -59,8 +57,7 @@ class ControlWindows:
             for usual, other in zip(same_hour, other_hours, strict=True)
         )
         order = np.lexsort((firsts, attack))
-        highest = matches.highest(scores, is_false, attack, firsts, lasts)
-        return Controls(attack[order], highest[order])
+        return attack[order], firsts[order], lasts[order]
 
     def _seconds(self, times: Times) -> Times:
         """The open seconds of the period before each time."""

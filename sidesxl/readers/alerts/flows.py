@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from sidesxl.errors import InputError
-from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, AlertTrail, Attack, Controls
+from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, AlertTrail, Attack, Controls, RowAccount
 from sidesxl.model.log_keys import Truth
 from sidesxl.progress import Progress
 from sidesxl.readers.alerts.clock import ATTACKS_TO_TRY, likely_shift
@@ -101,7 +101,7 @@ class Flows:
         refusal = f"{truth.flows}: has more than {MAX_FLOWS:,} flows, the limit."
         flows = whole_table(batches, MAX_FLOWS, refusal)
         labeller.finish(tables)
-        self.accounts = [table.account for table in tables]
+        self._accounts = [table.account for table in tables]
         flows = flows.sort("start", "key", "end")
         number = pl.col(IS_ATTACK).cast(pl.Int64).cum_sum() - 1
         self._table = flows.select(
@@ -154,6 +154,10 @@ class Flows:
             _conversation(),
             *(k for k in ("category", "incident") if k in frame),
         )
+
+    def accounts(self, trail: AlertTrail, detector: str) -> list[RowAccount]:
+        """What became of the rows of the flows' files, which is the same for every detector."""
+        return self._accounts
 
     def trail(self, log: Log, group_seconds: float | None) -> AlertTrail:
         """Holds a log against the flows. Alerts that count neither way are set aside in it."""

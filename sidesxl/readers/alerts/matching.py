@@ -7,21 +7,25 @@ activity is a span, and runs on into that stretch, is a range of its own.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import polars as pl
 
 from sidesxl.model.evidence import Flags
+from sidesxl.model.techniques import ids_in
 from sidesxl.readers.alerts.ranges import Narrow, highest, highest_cover, highest_of_others
 from sidesxl.readers.periods.timeline import Times
-from sidesxl.readers.trials.machines import Names, Target, machines_in
+from sidesxl.readers.trials.machines import Names, Target, machines_in, stem
 from sidesxl.readers.trials.names import techniques_in
 from sidesxl.stats.optima import Floats, Indices
 
 _ANY = -1
 _NO_SOURCE = -2
 """In place of an attacker: a host's own alert has no other end, so it matches on the victim."""
+_NO_TECHNIQUE = "none"
 _ENDS = ("attacker", "victim", "port")
 _MACHINES = ("source", "destination", "host")
 _ALERTS_AT_A_TIME = 500_000
@@ -37,15 +41,15 @@ class Matches:
 
         `heard` comes in parts, and is emptied to free its memory.
         """
-        self._times, self._stride = alerts["time"].to_numpy(), alerts.height + 1
-        self._active_until = self._until = self._times
+        self.times, self._stride = alerts["time"].to_numpy(), alerts.height + 1
+        self._active_until = self.until = self.times
         if "last_activity" in alerts:
             self._active_until = alerts.select(pl.max_horizontal("time", "last_activity"))[
                 "time"
             ].to_numpy()
             # An alert cannot be the catch of an attack that began after it was raised.
             raised = alerts["raised" if "raised" in alerts else "last_activity"]
-            self._until = np.clip(raised.fill_null(0).to_numpy(), self._times, self._active_until)
+            self.until = np.clip(raised.fill_null(0).to_numpy(), self.times, self._active_until)
         listeners = listeners.sort("attack")
         self._attack, self._channel = (
             listeners[key].to_numpy().astype(np.intp) for key in ("attack", "channel")
@@ -61,14 +65,30 @@ class Matches:
         )
         heard.clear()
         self._keys.sort()
-        self._alert = (self._keys % self._stride).astype(np.uint32, copy=False)
+        self.alert = (self._keys % self._stride).astype(np.uint32, copy=False)
+
+    @property
+    def channel(self) -> Indices:
+        """The channel of each key, as `alert` is its alert."""
+        return self._keys // self._stride
+
+    def only(self, keys: Flags) -> "Matches":
+        """The matches with just these keys."""
+        kept = copy(self)
+        kept._keys, kept.alert = self._keys[keys], self.alert[keys]
+        return kept
+
+    def channels_of(self, attacks: Indices) -> tuple[Indices, Indices]:
+        """Every pair of a position in `attacks` and a channel on which that attack listens."""
+        row, listener = rows_of(self._attack, attacks)
+        return row, self._channel[listener]
 
     def latest(self, firsts: Times, lasts: Times) -> Narrow:
         """For each alert, the highest attack that it matches in that attack's time; or -1."""
         attack, low, high = self._ranges(np.arange(len(firsts)), firsts, lasts)
         cover = highest_cover(len(self._keys), low, high, attack)
-        found, is_held = np.full(len(self._times), -1, np.int32), cover >= 0
-        np.maximum.at(found, self._alert[is_held], cover[is_held])
+        found, is_held = np.full(len(self.times), -1, np.int32), cover >= 0
+        np.maximum.at(found, self.alert[is_held], cover[is_held])
         return found
 
     def has_any(self, among: Flags, attacks: Indices, firsts: Times, lasts: Times) -> Flags:
@@ -102,49 +122,49 @@ class Matches:
         row, low, high = self._ranges(attacks, firsts, lasts)
         is_hit: Flags = high > low
         found = np.full(len(attacks), self._stride)
-        np.minimum.at(found, row[is_hit], self._alert[low[is_hit]])
+        np.minimum.at(found, row[is_hit], self.alert[low[is_hit]])
         return found[found < self._stride]
 
     def _ranges(
         self, attacks: Indices, firsts: Times, lasts: Times, until: Times | None = None
     ) -> tuple[Indices, Indices, Indices]:
-        row, listener = rows_of(self._attack, attacks)
-        offset = self._channel[listener] * self._stride
-        low = offset + np.searchsorted(self._times, firsts)[row]
-        high = offset + np.searchsorted(self._times, lasts, "right")[row]
+        row, channel = self.channels_of(attacks)
+        offset = channel * self._stride
+        low = offset + np.searchsorted(self.times, firsts)[row]
+        high = offset + np.searchsorted(self.times, lasts, "right")[row]
         low, high = (np.searchsorted(self._keys, at.astype(self._keys.dtype)) for at in (low, high))
-        until = self._until if until is None else until
-        if until is self._times:
+        until = self.until if until is None else until
+        if until is self.times:
             return row, low, high
         asked = np.flatnonzero((firsts <= lasts)[row])
-        question, key = self._running_at(self._channel[listener[asked]], firsts[row[asked]], until)
+        question, key = self._running_at(channel[asked], firsts[row[asked]], until)
         return np.r_[row, row[asked[question]]], np.r_[low, key], np.r_[high, key + 1]
 
     def _running_at(
         self, channels: Indices, moments: Times, until: Times
     ) -> tuple[Indices, Indices]:
         """Each pair of a moment and a key on its channel whose span began earlier and holds it."""
-        keys = np.flatnonzero((until > self._times)[self._alert])
+        keys = np.flatnonzero((until > self.times)[self.alert])
         in_order, stride = np.sort(moments), len(moments) + 1
         places = channels * stride + np.searchsorted(in_order, moments)
         order = np.argsort(places)
         offset = (self._keys[keys] // self._stride).astype(np.intp) * stride
         low, high = (
             np.searchsorted(
-                places[order], offset + np.searchsorted(in_order, ends[self._alert[keys]], "right")
+                places[order], offset + np.searchsorted(in_order, ends[self.alert[keys]], "right")
             )
-            for ends in (self._times, until)
+            for ends in (self.times, until)
         )
         span, place = _spread(low, high)
         return order[place], keys[span]
 
     def _among(self, among: Flags, low: Indices, high: Indices) -> tuple[Indices, Indices, Indices]:
         """These alerts in the order of the keys, and where the ranges lie in them."""
-        is_kept = among[self._alert]
+        is_kept = among[self.alert]
         before = np.zeros(len(is_kept) + 1, np.int32)
         before[1:] = is_kept
         np.cumsum(before, dtype=np.int32, out=before)
-        return self._alert[is_kept], before[low].astype(np.intp), before[high].astype(np.intp)
+        return self.alert[is_kept], before[low].astype(np.intp), before[high].astype(np.intp)
 
 
 def rows_of(keys: Indices, wanted: Indices) -> tuple[Indices, Indices]:
@@ -167,7 +187,16 @@ def _highest_by(row: Indices, scores: Floats, size: int) -> Floats:
 class Channels:
     """The channels of a truth's attacks, which are numbered as `targets` are."""
 
-    def __init__(self, targets: Sequence[Target]) -> None:
+    def __init__(self, targets: Sequence[Target], has_hosts: bool) -> None:
+        """Without hosts, techniques take their place, so an alert on another does not match."""
+        self._has_hosts = has_hosts
+        if not has_hosts:
+            targets = [
+                replace(t, victims=(*ids, _NO_TECHNIQUE))
+                if (ids := _parents_in(" ".join(t.techniques)))
+                else t
+                for t in targets
+            ]
         self._machines = Names(name for t in targets for name in (*t.attackers, *t.victims))
         self._techniques = Names(name for t in targets for name in t.techniques)
         listed = _frame(
@@ -188,7 +217,16 @@ class Channels:
 
     def matches(self, alerts: pl.DataFrame) -> tuple[Matches, Matches]:
         """Two sets of matches of alerts in order of time: all, and those of the same technique."""
-        machines = _numbers_of(alerts, _MACHINES, self._machines, machines_in)
+        if self._has_hosts:
+            machines = _numbers_of(alerts, _MACHINES, self._machines, machines_in)
+        else:
+            named = pl.col("technique") if "technique" in alerts else pl.lit(None, pl.Categorical)
+            alerts = alerts.drop(_MACHINES, strict=False).with_columns(
+                host=named.fill_null(_NO_TECHNIQUE), source=pl.lit(None, pl.Categorical)
+            )
+            machines = _numbers_of(
+                alerts, ("host",), self._machines, lambda text: _parents_in(text) or [_NO_TECHNIQUE]
+            )
         techniques = _numbers_of(alerts, ("technique",), self._techniques, techniques_in)
         keys = ("channel", "technique")
         narrow = _numbered(self._by_technique.select(keys), "narrow")
@@ -201,10 +239,10 @@ class Channels:
         for first in range(0, max(alerts.height, 1), _ALERTS_AT_A_TIME):
             part = alerts.slice(first, _ALERTS_AT_A_TIME).with_row_index("alert", first)
             on_channels = self._heard(part, machines)
-            named = _answering(part, "technique", techniques).rename({"name": "technique"})
+            tagged = _answering(part, "technique", techniques).rename({"name": "technique"})
             heard.append(on_channels)
             heard_by_technique.append(
-                narrowed(named.collect().join(on_channels, on="alert")).select("alert", "channel")
+                narrowed(tagged.collect().join(on_channels, on="alert")).select("alert", "channel")
             )
         return (
             Matches(self._listeners, heard, alerts),
@@ -264,6 +302,11 @@ class Channels:
         }
         asked = self._channels.select(pl.col("attacker", "victim").clip(upper_bound=0)).unique()
         return [ways[way] for way in asked.rows()]
+
+
+def _parents_in(text: str) -> list[str]:
+    """The ATT&CK techniques that a text names, with T1003.001 as t1003."""
+    return sorted({stem(id.lower()) for id in ids_in(text)})
 
 
 def _frame(rows: Iterable[tuple[int, ...]], columns: Sequence[str]) -> pl.DataFrame:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from sidesxl.errors import InputError
 from sidesxl.readers.alerts.log import Log
-from sidesxl.readers.trials.machines import Target, is_address, machines_in
+from sidesxl.readers.trials.attack_tests import Window
+from sidesxl.readers.trials.machines import is_address, machines_in
 
 _BY_TIME = "To match by time and technique alone, give the truth match_machines = false."
 
@@ -29,8 +30,9 @@ def refuse_without_machines(log: Log, other_way: str = "") -> None:
         )
 
 
-def refuse_unmatchable(log: Log, targets: Sequence[Target]) -> None:
-    """Refuses a log that lacks the sources, victims or ports by which these targets are named."""
+def refuse_unmatchable(log: Log, tests: Sequence[Window]) -> None:
+    """Refuses a log that lacks the sources, victims or ports by which these tests are named."""
+    targets = [test.target for test in tests]
     if not (log.alerts.height and any(target.is_named for target in targets)):
         return
     refuse_without_machines(log, _BY_TIME)
@@ -51,22 +53,26 @@ def refuse_unmatchable(log: Log, targets: Sequence[Target]) -> None:
             f"{file}: gives no ports, but the attacks name some. Name its heading with "
             'columns = { destination_port = "…" }, or take the ports out of the attacks.'
         )
-    _refuse_strangers(log, targets)
+    _refuse_strangers(log, tests)
 
 
-def _refuse_strangers(log: Log, targets: Sequence[Target]) -> None:
-    """Refuses a log that has only host names where the attacks have addresses, or the reverse."""
-    named = {is_address(name) for target in targets for name in target.victims}
-    if len(named) != 1:
-        return
-    kinds: set[bool] = set()
+def _refuse_strangers(log: Log, tests: Sequence[Window]) -> None:
+    """Refuses a log that has only host names where a test has only addresses, or the reverse."""
+    one_way = {
+        kinds.pop(): test
+        for test in reversed(tests)
+        if len(kinds := set(map(is_address, test.target.victims))) == 1
+    }
     for key in ("host", "destination", "source"):
-        for value in log.alerts[key].drop_nulls().unique():
-            kinds.update(map(is_address, machines_in(value)))
-            if kinds >= named:
+        for value in log.alerts[key].drop_nulls().unique() if one_way else ():
+            for machine in machines_in(value):
+                one_way.pop(is_address(machine), None)
+            if not one_way:
                 return
-    given, lacking = ("address", "host name") if True in named else ("host name", "address")
-    raise InputError(
-        f"{log.accounts[0].file}: names machines only by {lacking}, and the attack windows "
-        f"name victims only by {given}. Give each victim both, as: WS01 192.0.2.7"
-    )
+    for by_address, test in one_way.items():
+        given, lacking = ("address", "host name") if by_address else ("host name", "address")
+        raise InputError(
+            f"{log.accounts[0].file}: names machines only by {lacking}, and {test.place} names its "
+            f"victim only by {given}, so no alert could match it. Give each victim both, as: "
+            "WS01 192.0.2.7. In a tool's log, an address that several hosts share does not count."
+        )

@@ -6,6 +6,8 @@ from functools import cache
 from math import inf
 from pathlib import Path
 
+import numpy as np
+
 from sidesxl.errors import InputError, NoEvidenceError, Problems
 from sidesxl.model.evidence import AlertTrail, RowAccount
 from sidesxl.model.log_keys import Alerts
@@ -29,7 +31,7 @@ def read_alerts(
     """Holds each log against `known`, which is the attack tests or the files of labelled flows."""
     assert study.truth
     truth_for, tests = _truths(study, known, progress), known if isinstance(known, Tests) else None
-    problems, trails, accounts = Problems(), {}, []
+    problems, trails, accounts = Problems(), {}, {}
     for name, (spec, files) in logs.items():
         with problems.gathering():
             truth = truth_for(bool(tests and uses_outcomes(study, name, tests)))
@@ -47,9 +49,24 @@ def read_alerts(
                 severity_sign=log.severity_sign,
                 severity_words=log.severity_words,
             )
-            accounts += [*truth.accounts, *(replace(a, detector=name) for a in log.accounts)]
+            accounts[name] = truth, [replace(a, detector=name) for a in log.accounts]
     problems.raise_any()
-    return trails, accounts
+    if study.tender and tests:
+        trails = _with_the_same_tests(trails)
+    return trails, [
+        account
+        for name, (truth, of_log) in accounts.items()
+        for account in (*truth.accounts(trails[name], name), *of_log)
+    ]
+
+
+def _with_the_same_tests(trails: dict[str, AlertTrail]) -> dict[str, AlertTrail]:
+    """A test that ended in an error counts for every bid, once any bid's alert shows it ran."""
+    flags = [(t.attacks, t.counted) for t in trails.values() if t.counted is not None]
+    return {
+        name: replace(trail, counted=np.any([f for own, f in flags if own == trail.attacks], 0))
+        for name, trail in trails.items()
+    }
 
 
 def _bearing_on_cost(study: Study, spec: Alerts) -> Detail:
@@ -76,4 +93,4 @@ def _truths(
         raise InputError(
             f"{study.source.name}: truth needs the start and end of the period that the logs cover."
         )
-    return cache(lambda recorded: Windows(known, truth, zone, bool(study.period), recorded))
+    return cache(lambda recorded: Windows(known, study, recorded))

@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain
@@ -116,6 +116,8 @@ def _calculate_formulas(
         rows += [[""] * max(kinds) for _ in range(row - top - len(rows))]
         if kinds[column] == "time" and type(value) is float and value < _LAST_EXCEL_DAY:
             value = book.day_zero + timedelta(seconds=round(value * 86_400, 3))
+        elif type(value) is float and isinstance(rows[row - top - 1][column - 1], time | timedelta):
+            value = timedelta(seconds=round(value * 86_400, 3))
         rows[row - top - 1][column - 1] = "" if value is None else value
 
 

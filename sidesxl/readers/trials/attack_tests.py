@@ -28,6 +28,7 @@ from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.times import TimeReader
 from sidesxl.readers.trials.machines import BETWEEN_MACHINES, Target, network_of, plain_machine
 from sidesxl.readers.trials.names import spelt_alike, techniques_in
+from sidesxl.readers.trials.runs import CLEAN_UP, LISTED_TWICE, reconciled
 from sidesxl.readers.trials.tools import TOOLS, Tool, tool_of
 from sidesxl.text.names import folded
 
@@ -35,8 +36,9 @@ MAX_WINDOWS = 100_000
 MAX_COMBINATIONS = 1_000_000
 NOT_RUN = "not run"
 _ANY = ("", "*", "any", "all", "-", "n/a")
-_HAS_RUN = dict.fromkeys(("", "completed"), True) | dict.fromkeys(
-    ("notperformed", "abandoned", "inprogress", "paused", "skipped", "cleanup"), False
+_RAN, _FAILED = "ran", "failed"
+_STATUSES = {"": _RAN, "completed": _RAN, "timeout": _FAILED} | dict.fromkeys(
+    ("notperformed", "abandoned", "inprogress", "paused", "skipped"), NOT_RUN
 )
 _DESCRIPTIONS = ("name", "category", "incident", "technique", "round")
 
@@ -52,6 +54,9 @@ class Window:
     """The recorded outcome, or None."""
     set_aside: str | None
     """Why it does not count, if so. Its alerts are still no false alarms."""
+    has_failed: bool
+    """Whether it was started but ended in an error, as a test that was blocked does."""
+    place: str
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ def reason_to_set_aside(
     A recorded outcome needs no log, so only an audit holds it to the period.
     """
     start = window.attack.start
-    if period and (is_audit or window.ending is None):
+    if period and window.set_aside != CLEAN_UP and (is_audit or window.ending is None):
         if not start:
             return window.set_aside or "has no time"
         if not period[0] <= start < period[1]:
@@ -112,7 +117,11 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
         table = TableReader(path, columns, truth, progress, reader, TimeReader(truth))
         of_file = f" of {path.name}" if len(files) > 1 else ""
         for row in _rows(table, tool, truth):
-            rows.append(row | {"place": f"Row {row[ROW]}{of_file}", "file": index})
+            places = {
+                "unnamed": f"Row {row[ROW]}{of_file}",
+                "place": f"{path.name}, row {row[ROW]},",
+            }
+            rows.append(row | places | {"file": index, "is_a_tools": tool is not TOOLS["table"]})
             if len(rows) > MAX_WINDOWS:
                 raise InputError(f"{path.name}: has more than {MAX_WINDOWS:,} attack windows.")
         if tool.unpack and not table.account.read:
@@ -123,6 +132,11 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
             named = truth.headings.keys()
             addresses = truth.match_machines and not named & {"attacker", "victim"}
             unused += overlooked(table, not named & {"start", "end"}, addresses)
+    reconciled([row for row in rows if row["is_a_tools"]])
+    for row in rows:
+        if row.get("no_test") == LISTED_TWICE:
+            accounts[row["file"]] = accounts[row["file"]].less(1, LISTED_TWICE)
+    rows = [row for row in rows if row.get("no_test") != LISTED_TWICE]
     if sum(row["target"].combinations for row in rows) > MAX_COMBINATIONS:
         raise InputError(
             f"{truth.windows}: names more than {MAX_COMBINATIONS:,} combinations of an attacker, "
@@ -133,14 +147,17 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
 
 
 def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, Any]]:
-    words = OutcomeWords(truth)
+    words, unknown = OutcomeWords(truth), set[str]()
     for frame in table:
         frame = gathered(frame, tool.fields, truth.headings)
         if "status" in tool.fields:
             is_blank = pl.all_horizontal(pl.exclude(ROW, "name").is_null())
             frame = table.set_aside(frame, is_blank, "note")
         for row in frame.iter_rows(named=True):
-            outcome = _outcome(row, words, table)
+            status = _status(row, table)
+            outcome = (
+                _outcome(row, words, table, unknown) if status == _RAN else AttackOutcome.IGNORED
+            )
             start, end = row.get("start"), row.get("end")
             if outcome is None and not table.problems:
                 for key in {"start", *tool.required} & {"start", "end"}:
@@ -148,34 +165,42 @@ def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, An
                         table.complain(row[ROW], key, "is empty. Fill it in or delete the row.")
             if start and end and end < start and outcome is None:
                 table.complain(row[ROW], "end", "must not be before the start.")
+            addresses = _words(row.get("address"))
+            if tool is not TOOLS["table"]:
+                # A tool may add the length of the network's prefix, or write System.Object[].
+                addresses = list(filter(network_of, (a.partition("/")[0] for a in addresses)))
             yield row | {
                 "start": start,
                 "end": start and max(start, end or start),
-                "target": _target(row, table, truth.match_machines),
+                "target": _target(row | {"addresses": addresses}, table, truth.match_machines),
+                "addresses": tuple(map(plain_machine, addresses)),
+                "has_failed": bool(start) and status == _FAILED,
                 "outcome": outcome,
             }
 
 
-def _has_run(row: dict[str, Any], table: TableReader) -> bool:
-    """Whether a test ran, going by its status in words or by an exit code of 0."""
+def _status(row: dict[str, Any], table: TableReader) -> str:
+    """Whether a test ran, failed or was not run, going by its status in words or its exit code."""
     status = (row.get("status") or "").strip(PADDING)
-    if outcome_key(status) in _HAS_RUN:
-        return _HAS_RUN[outcome_key(status)]
+    if outcome_key(status) in _STATUSES:
+        return _STATUSES[outcome_key(status)]
     if re.fullmatch(r"[-+−]?[\d.,]+([eE][-+]?\d+)?", status):
-        return not re.match(r"\D?[0.,]*[1-9]", status)
+        return _FAILED if re.match(r"\D?[0.,]*[1-9]", status) else _RAN
     table.complain(
         row[ROW], "status", f"is '{status[:40]}', but must be Completed, Abandoned or an exit code."
     )
-    return False
+    return NOT_RUN
 
 
-def _outcome(row: dict[str, Any], words: OutcomeWords, table: TableReader) -> AttackOutcome | None:
-    if not _has_run(row, table):
-        return AttackOutcome.IGNORED
-    if outcome_key(cell := row.get("outcome") or ""):
+def _outcome(
+    row: dict[str, Any], words: OutcomeWords, table: TableReader, unknown: set[str]
+) -> AttackOutcome | None:
+    """The recorded outcome. Each unknown word draws one complaint, so that all are named."""
+    if (key := outcome_key(cell := row.get("outcome") or "")) and key not in unknown:
         try:
             return words.meaning(cell)
         except ValueError as error:
+            unknown.add(key)
             table.complain(row[ROW], "outcome", str(error))
     return None
 
@@ -185,7 +210,7 @@ def _windows(rows: list[dict[str, Any]]) -> list[Window]:
     windows = [
         Window(
             Attack(
-                name or row["place"],
+                name or row["unnamed"],
                 kind,
                 incident,
                 technique,
@@ -197,7 +222,9 @@ def _windows(rows: list[dict[str, Any]]) -> list[Window]:
             row["target"],
             row["file"],
             None if row["outcome"] in (None, AttackOutcome.IGNORED) else row["outcome"].ending,
-            NOT_RUN if row["outcome"] is AttackOutcome.IGNORED else None,
+            row.get("no_test") or (NOT_RUN if row["outcome"] is AttackOutcome.IGNORED else None),
+            row["has_failed"] and "no_test" not in row,
+            row["place"],
         )
         for row, name, kind, incident, technique, round_name in zip(rows, *described, strict=True)
     ]
@@ -226,7 +253,8 @@ def _target(row: dict[str, Any], table: TableReader, with_machines: bool) -> Tar
     techniques = techniques_in(row.get("technique"))
     if not with_machines:
         return Target((), (), (), techniques)
-    machines = {key: _words(row.get(key)) for key in ("attacker", "victim", "address")}
+    machines = {key: _words(row.get(key)) for key in ("attacker", "victim")}
+    machines["address"] = row["addresses"]
     for key, words in machines.items():
         for word in words:
             if re.fullmatch(r"[\d./*-]+", word) and not network_of(word) and "outcome" not in row:
@@ -236,9 +264,6 @@ def _target(row: dict[str, Any], table: TableReader, with_machines: bool) -> Tar
     if not all(re.fullmatch(r"\d{1,5}", port) for port in ports):
         table.complain(row[ROW], "port", f"is '{row['port']}', but must be port numbers.")
         ports = []
-    if "status" in row:
-        # On Linux a tool logs its own address with the length of the network's prefix.
-        machines["address"] = [word.partition("/")[0] for word in machines["address"]]
     attackers, victims, addresses = (tuple(map(plain_machine, w)) for w in machines.values())
     return Target(attackers, victims + addresses, tuple(map(int, ports)), techniques)
 

@@ -20,6 +20,11 @@ def is_of_vectr(files: Sequence[Path], trial: Trial) -> bool:
         raise InputError(
             f"{trial.file}: is no export of VECTR, so it has no rounds to choose from."
         )
+    if trial.minutes and is_vectr:
+        raise InputError(
+            f"{trial.file}: minutes cannot be read from VECTR's export. For the time to detect, "
+            "give the export under [truth], and the detector its alerts."
+        )
     return is_vectr
 
 

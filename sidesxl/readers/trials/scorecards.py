@@ -10,6 +10,7 @@ from sidesxl.errors import InputError
 from sidesxl.model.evidence import Attack, Scorecard
 from sidesxl.model.kinds import Trial
 from sidesxl.model.outcomes import AttackOutcome, OutcomeWords, outcome_key
+from sidesxl.readers.trials.minutes import minutes_in
 from sidesxl.readers.trials.names import spelt_alike
 from sidesxl.text.names import folded
 
@@ -52,12 +53,19 @@ def inline_scorecard(detector: str, trial: Trial) -> Scorecard:
             words.meaning(cell)
         except ValueError as error:
             problems.setdefault(cell, f"{detector}: outcome {number} {error}")
+    minutes = []
+    for number, cell in enumerate(trial.delays, 1):
+        try:
+            minutes.append(minutes_in(cell, trial.decimal or "."))
+        except ValueError as error:
+            problems.setdefault(f"delay {cell}", f"{detector}: delay {number} {error}")
     if problems:
         raise InputError(*list(problems.values())[:_MOST_PROBLEMS])
     places = [f"Attack {number + 1}" for number in range(len(trial.outcomes))]
     lists = trial.attacks, trial.categories, trial.incidents, trial.techniques
     columns = (texts or [None] * len(places) for texts in lists)
-    return scorecard_of(attacks_described(places, columns, detector), trial.outcomes, trial)
+    card = scorecard_of(attacks_described(places, columns, detector), trial.outcomes, trial)
+    return replace(card, minutes=np.array(minutes) if minutes else None)
 
 
 def paired(scorecards: Mapping[str, Scorecard]) -> dict[str, Scorecard]:
@@ -77,8 +85,12 @@ def paired(scorecards: Mapping[str, Scorecard]) -> dict[str, Scorecard]:
         for detector, order in rows.items():
             card = scorecards[detector]
             minutes = None if card.minutes is None else card.minutes[order]
-            result[detector] = Scorecard(
-                attacks, card.endings[order], card.counted[order], card.blank, minutes
+            result[detector] = replace(
+                card,
+                attacks=attacks,
+                endings=card.endings[order],
+                counted=card.counted[order],
+                minutes=minutes,
             )
     return result
 

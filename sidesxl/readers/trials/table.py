@@ -9,14 +9,16 @@ import polars as pl
 from sidesxl.errors import NoEvidenceError
 from sidesxl.model.evidence import RowAccount, Scorecard
 from sidesxl.model.kinds import Trial
-from sidesxl.model.outcomes import AttackOutcome, OutcomeWords
+from sidesxl.model.outcomes import AttackOutcome, OutcomeWords, outcome_key
 from sidesxl.model.techniques import TACTICS
 from sidesxl.progress import Progress, silently
 from sidesxl.readers.table import ROW, SHEET_ENDINGS, TableReader, Wanted, whole_table
 from sidesxl.readers.table.columns import PADDING, FirstColumn, named_columns
-from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
+from sidesxl.readers.trials.minutes import minutes_in
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS, spelt_alike
 from sidesxl.readers.trials.scorecards import attacks_described, scorecard_of
 from sidesxl.text.names import folded
+from sidesxl.text.numbers import decimal_mark_shown
 
 MAX_ATTACKS = 100_000
 _NAME_HEADINGS = (
@@ -24,12 +26,17 @@ _NAME_HEADINGS = (
     *("procedure", "title", "attack id", "test id", "id", "technique", "description"),
 )
 _SUMMARY = (
-    r"(?i)^((grand |sub-? ?)?totals?|sum|count|average|score|(detection )?rate)"
-    r"( (caught|detected|missed|attacks|tests))?\W*$"
+    r"(?i)^\W*((grand |sub-? ?)?totals?|sum|count|average|score|overall|coverage|percent(age)?|%"
+    r"|(detection |catch )?rate|(caught|detected|missed|blocked))"
+    r"( ?(caught|detected|missed|blocked|attacks|tests|coverage|score|rate))?"
+    r"(\W+(out )?of \d+)?\W*$"
 )
 _NOTE = r"(?i)^((notes?|source|legend|key):|(exported|generated|prepared) (by|on|at|from) )"
-_SUBHEADING = rf"(?i)^((phase|stage|tactic|ta)\W*)?[\d\W]*({'|'.join(TACTICS)})\W*(ta\d+\W*)?$"
-"""A tactic's name, perhaps numbered, as in: 2. Initial Access (TA0001)"""
+_SUBHEADING = (
+    rf"(?i)^((phase|stage|tactic|ta)\W*)?[\d\W]*({'|'.join(TACTICS)})\W*(ta\d+\W*)?$"
+    r"|^\W*(day|week|phase|stage|round|part|section) ?\d+\W*$"
+)
+"""A tactic's name, perhaps numbered, as in: 2. Initial Access (TA0001). Or: Day 2"""
 _FIGURE = r"^([\d\s.,%/()]|of)*$"
 
 
@@ -50,18 +57,24 @@ def read_trial_table(
     outcomes = [
         Wanted(f"outcome {name}", (trial.column or name,)) for name, trial in trials.items()
     ]
-    columns = [*outcomes, *_descriptions(list(trials.values()), outcomes)]
-    frames, accounts = [], []
+    minutes = [Wanted(f"minutes {n}", (t.minutes,)) for n, t in trials.items() if t.minutes]
+    columns = [*outcomes, *minutes, *_descriptions(list(trials.values()), outcomes)]
+    frames, accounts, headings = [], [], []
     for path, sheet in sheets:
         table = TableReader(path, columns, first.model_copy(update={"sheet": sheet}), progress)
-        frame = _attack_rows(table, columns, outcomes)
-        not_run = {name: _not_run(frame, table, name, trial) for name, trial in trials.items()}
+        frame, furniture = _attack_rows(table, columns, outcomes, OutcomeWords(first))
+        unknown = set[str]()
+        not_run = {name: _not_run(frame, table, name, t, unknown) for name, t in trials.items()}
+        frame = frame.with_columns(
+            _minutes(frame, table, f"minutes {n}", t) for n, t in trials.items() if t.minutes
+        )
         table.problems.raise_any()
         accounts += [
             replace(table.account.less(count, "not run"), detector=name)
             for name, count in not_run.items()
         ]
         place = f" of {path.name}" if len(sheets) > 1 else ""
+        headings += [(f"row {row}{place}", words) for row, words in furniture.iter_rows()]
         frames.append(frame.with_columns(place=pl.format("Row {}{}", ROW, pl.lit(place))))
     rows = pl.concat(frames)
     if rows.is_empty():
@@ -69,7 +82,11 @@ def read_trial_table(
     described = rows.select("name", "category", "incident", "technique")
     attacks = attacks_described(rows["place"], described, first_detector)
     return {
-        name: scorecard_of(attacks, rows[f"outcome {name}"].to_list(), trial)
+        name: replace(
+            scorecard_of(attacks, rows[f"outcome {name}"].to_list(), trial),
+            minutes=rows[f"minutes {name}"].to_numpy() if trial.minutes else None,
+            headings=tuple(headings),
+        )
         for name, trial in trials.items()
     }, accounts
 
@@ -88,9 +105,12 @@ def _descriptions(trials: Sequence[Trial], outcomes: Sequence[Wanted]) -> list[W
 
 
 def _attack_rows(
-    table: TableReader, columns: Sequence[Wanted], outcomes: Sequence[Wanted]
-) -> pl.DataFrame:
-    """The rows that are attacks, with every column, and with "" for an empty cell."""
+    table: TableReader, columns: Sequence[Wanted], outcomes: Sequence[Wanted], words: OutcomeWords
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows that are attacks, with every column, and with "" for an empty cell.
+
+    Then the number and the words of each row that is a subheading or a total.
+    """
     refusal = f"{table.request.file}: has more than {MAX_ATTACKS:,} attacks."
     frame = whole_table(table, MAX_ATTACKS, refusal)
     label = pl.col("name" if "name" in frame else "first")
@@ -111,7 +131,6 @@ def _attack_rows(
     has_no_outcome = pl.all_horizontal(cells == "")
     frame = table.set_aside(frame, has_no_outcome & ~label.str.contains(r"\w"), "empty")
     frame = table.set_aside(frame, has_no_outcome & label.str.contains(_NOTE), "note")
-    frame = table.set_aside(frame, has_no_outcome & label.str.contains(_SUBHEADING), "subheading")
     are_figures = pl.all_horizontal(cells.str.contains(_FIGURE))
     says_total = pl.any_horizontal(pl.col("name", "first", "category").str.contains(_SUMMARY))
     sums_up = (
@@ -119,16 +138,61 @@ def _attack_rows(
         & (pl.col(ROW) == pl.col(ROW).max())
         & pl.any_horizontal(~cells.str.contains(r"^([01]([.,]0*)?)?$"))
     )
-    return table.set_aside(frame, are_figures & (says_total | sums_up), "totals")
+    is_total = are_figures & (says_total | sums_up)
+    is_subheading = has_no_outcome & (
+        label.str.contains(_SUBHEADING) | _is_unlike_an_attack(frame, label, cells, words)
+    )
+    frame = frame.with_columns(is_total=is_total, is_subheading=is_subheading)
+    named = frame.filter(pl.col("is_total") | pl.col("is_subheading"))
+    texts = named.select(pl.when(label == "").then("first").otherwise(label)).to_series()
+    frame = table.set_aside(frame, pl.col("is_total"), "totals")
+    frame = table.set_aside(frame, pl.col("is_subheading"), "subheading")
+    shown = pl.Series([(text or "")[:40] for text in spelt_alike(texts)], dtype=pl.String)
+    return frame, pl.DataFrame({ROW: named[ROW], "words": shown})
 
 
-def _not_run(frame: pl.DataFrame, table: TableReader, detector: str, trial: Trial) -> int:
-    """How many attacks this detector's column sets aside. Complains of its unknown words."""
+def _is_unlike_an_attack(
+    frame: pl.DataFrame, label: pl.Expr, cells: pl.Expr, words: OutcomeWords
+) -> pl.Expr:
+    """Whether a row with no outcome is no attack, rather than one that everybody missed."""
+    details = pl.col("category", "incident", "technique")
+    is_described = pl.any_horizontal((details != "") & (details != label))
+    answered = frame.filter(pl.any_horizontal(cells != ""))
+    if answered.height and answered.select(is_described.all()).item():
+        return ~is_described
+    # Where misses are left empty, or there is one detector, an empty row may well be a miss.
+    outcomes = answered.select(cells)
+    used = {outcome_key(cell) for column in outcomes for cell in column.unique() if cell}
+    spells_misses = any(words.meanings.get(key) is AttackOutcome.MISSED for key in used)
+    return ~is_described & pl.lit(spells_misses and outcomes.width > 1)
+
+
+def _not_run(
+    frame: pl.DataFrame, table: TableReader, detector: str, trial: Trial, unknown: set[str]
+) -> int:
+    """How many attacks this detector's column sets aside. Complains once of each unknown word."""
     words, key, count = OutcomeWords(trial), f"outcome {detector}", 0
     for cell, rows in frame.group_by(key, maintain_order=True).len().iter_rows():
         try:
             if words.meaning(cell) is AttackOutcome.IGNORED:
                 count += rows
         except ValueError as error:
-            table.complain_of_text(frame, key, cell, str(error))
+            if outcome_key(cell) not in unknown:
+                table.complain_of_text(frame, key, cell, str(error))
+            unknown.add(outcome_key(cell))
     return count
+
+
+def _minutes(frame: pl.DataFrame, table: TableReader, key: str, trial: Trial) -> pl.Series:
+    """A column of minutes as numbers. Complains of each text that is not clearly a time."""
+    texts, found = frame[key].unique(maintain_order=True).to_list(), {}
+    marks = {decimal_mark_shown(text) for text in texts} - {None}
+    if table.request.path.suffix.lower() in SHEET_ENDINGS:
+        marks.add(".")  # That is how a sheet's true numbers arrive.
+    decimal = trial.decimal or (marks.pop() if len(marks) == 1 else None)
+    for text in texts:
+        try:
+            found[text] = minutes_in(text, decimal)
+        except ValueError as error:
+            table.complain_of_text(frame, key, text, str(error))
+    return pl.Series(key, map(found.get, frame[key]), pl.Float64)

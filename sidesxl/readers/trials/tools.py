@@ -40,38 +40,52 @@ def _procedures(log: Record) -> Iterator[Record]:
             [str(step[key]) for step in steps if step.get(key)]
             for key in ("time-start", "time-stop")
         )
+        codes = ("timeout" if s.get("is-timeout") is True else s.get("exit-code") for s in steps)
         yield procedure | {
             "steps": None,
             "target": target,
             "time-start": min(starts, default=None),
             "time-stop": max(stops, default=None),
-            "status": "completed" if starts else "skipped",
+            "status": str(next(filter(None, codes), 0)) if starts else "skipped",
         }
 
 
 def _steps(report: Record) -> Iterator[Record]:
     """Caldera's operation report as the rows of its event log, which passes through as it is."""
-    if "host_group" not in report:
-        yield report
-        return
-    agents = {agent.get("paw"): agent for agent in _objects(report["host_group"])}
+    for event in _events(report) if "host_group" in report else [report]:
+        # A status below 0 says that the step never came back from an agent.
+        yield event | {"status": "skipped"} if str(event.get("status")).startswith("-") else event
+
+
+def _events(report: Record) -> Iterator[Record]:
+    agents = {
+        agent.get("paw"): {key: agent.get(key) for key in ("paw", "host", "host_ip_addrs")}
+        for agent in _objects(report["host_group"])
+    }
     for paw, work in _object(report.get("steps")).items():
-        agent = agents.get(paw, {})
-        tidying = [
-            link.get("command") for link in _objects(agent.get("links")) if link.get("cleanup")
-        ]
         for step in _objects(_object(work).get("steps")):
             yield {
+                "command": step.get("command"),
                 "delegated_timestamp": step.get("delegated"),
                 "finished_timestamp": step.get("run"),
-                "status": "cleanup" if step.get("command") in tidying else step.get("status"),
-                "agent_metadata": {key: agent.get(key) for key in ("host", "host_ip_addrs")},
-                "ability_metadata": {"ability_name": step.get("name")},
+                "status": step.get("status"),
+                "agent_metadata": agents.get(paw),
+                "ability_metadata": {
+                    "ability_id": step.get("ability_id"),
+                    "ability_name": step.get("name"),
+                },
+                "operation_metadata": {"operation_start": report.get("start")},
                 "attack_metadata": step.get("attack"),
             }
     for by_agent in _objects(report.get("skipped_abilities")):
-        for skipped in (ability for listed in by_agent.values() for ability in _objects(listed)):
-            yield {"delegated_timestamp": None, "status": "skipped", "ability_metadata": skipped}
+        for paw, abilities in by_agent.items():
+            for ability in _objects(abilities):
+                yield {
+                    "delegated_timestamp": None,
+                    "status": "skipped",
+                    "agent_metadata": agents.get(paw),
+                    "ability_metadata": ability,
+                }
 
 
 TOOLS = {
@@ -135,6 +149,13 @@ TOOLS = {
             "victim": ("agent_metadata.host",),
             "address": ("agent_metadata.host_ip_addrs",),
             "status": ("status",),
+            "operation": (
+                "operation_metadata.operation_start",
+                "operation_metadata.operation_name",
+            ),
+            "agent": ("agent_metadata.paw",),
+            "ability": ("ability_metadata.ability_id",),
+            "command": ("command",),
         },
         required=("name", "status"),
         unpack=_steps,

@@ -6,6 +6,7 @@ from math import isnan
 import pytest
 
 from sidesxl.errors import InputError
+from sidesxl.present.caveats import caveats
 from sidesxl.present.sections.alert_log import rounds_table
 
 from logs import BANK, as_csv, evidence_of, notes, tally
@@ -18,6 +19,7 @@ LOG = """time,rule,host,severity
 2026-03-10T10:20:10Z,half-way,ws01,1
 2026-03-10T10:40:20Z,elsewhere,ws02,1
 """
+QUIET_LOG = LOG.replace("2026-03-10T10:20:10Z,half-way,ws01,1\n", "")
 
 
 def at(minute, second=0):
@@ -44,11 +46,12 @@ def attire():
             "procedure-name": name,
             "mitre-technique-id": technique,
             "steps": [
-                {"time-start": at(minute, s), "time-stop": at(minute, s + 2)} for s in (5, 0)
+                {"time-start": at(minute, s), "time-stop": at(minute, s + 2)}
+                | {"exit-code": code if s else 0, "is-timeout": False}
+                for s in (5, 0)
             ],
         }
         for name, minute, technique, code in TESTS
-        if not code
     ]
     target = {"target": {"host": "WS01", "ip": "192.0.2.10"}}
     return json.dumps(
@@ -60,6 +63,7 @@ def caldera_events():
     return json.dumps(
         [
             {
+                "command": f"run {minute}",
                 "delegated_timestamp": at(minute - 1),
                 "collected_timestamp": at(minute),
                 "finished_timestamp": at(minute, 5),
@@ -75,11 +79,12 @@ def caldera_events():
 
 def caldera_report():
     steps = [
-        {"name": name, "command": name, "delegated": at(minute), "run": at(minute, 5)}
+        {"name": name, "ability_id": name, "command": f"run {minute}"}
+        | {"delegated": at(minute), "run": at(minute, 5)}
         | {"status": code, "attack": {"technique_id": technique}}
-        for name, minute, technique, code in [*TESTS, ("Tidy", 50, "T1053", 0)]
+        for name, minute, technique, code in [*TESTS, ("Task", 50, "T1053", 0)]
     ]
-    agent = {"paw": "p", "host": "WS01", "links": [{"command": "Tidy", "cleanup": 1}]}
+    agent = {"paw": "p", "host": "WS01", "links": []}
     skipped = [{"p": [{"reason": "Wrong platform", "ability_name": "Cron"}]}]
     return json.dumps(
         {"host_group": [agent], "steps": {"p": {"steps": steps}}, "skipped_abilities": skipped}
@@ -108,25 +113,105 @@ PURPLE = vectr(
 
 @pytest.mark.parametrize("is_named", [True, False])
 @pytest.mark.parametrize(
-    ("tool", "export", "false_alarms", "not_run"),
+    ("tool", "export", "not_run"),
     [
-        ("atomic", atomic, 0, 1),
-        ("attire", attire, 1, 0),
-        ("caldera", caldera_events, 0, 1),
-        ("caldera", caldera_report, 0, 3),
+        ("atomic", atomic, 1),
+        ("attire", attire, 1),
+        ("caldera", caldera_events, 1),
+        ("caldera", caldera_report, 2),
     ],
 )
-def test_each_tools_log(judged, tool, export, false_alarms, not_run, is_named):
-    result = judged(LOG, export(), {"format": tool} if is_named else {})
+def test_each_tools_log(judged, tool, export, not_run, is_named):
+    result = judged(QUIET_LOG, export(), {"format": tool} if is_named else {})
     found = result.detectors[0].attacks
-    assert tally(result) == (1, 1, false_alarms)
+    assert tally(result) == (1, 1, 0)
     assert [(a.name, a.technique) for a in found.each] == [("Dump", "T1003.001"), ("Task", "T1053")]
     assert (found.each[0].seconds_to_detect, found.not_run) == (30, not_run)
     assert ("tests_not_run" in notes(result)) == bool(not_run)
 
 
+@pytest.mark.parametrize("export", [atomic, attire, caldera_events, caldera_report])
+def test_a_test_that_ended_in_an_error_is_caught_if_it_drew_an_alert(judged, export):
+    result = judged(LOG, export())
+    assert (tally(result), result.detectors[0].unjudged.failed) == ((2, 1, 0), 1)
+    assert "1 test that ended in an error" in caveats(result)[-1]
+
+
+def events(*steps):
+    """Caldera's event log. A step is an ability, a command, and its first and last second."""
+    return json.dumps(
+        [
+            {"command": command, "status": 0, "agent_metadata": {"paw": "p", "host": "WS01"}}
+            | {"delegated_timestamp": at(*divmod(600 + first, 60))}
+            | {"finished_timestamp": at(*divmod(600 + last, 60))}
+            | {"ability_metadata": {"ability_id": ability, "ability_name": ability}}
+            | {"attack_metadata": {"technique_id": "T1003"}}
+            for ability, command, first, last in steps
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("later", "tests"),
+    [
+        ([("a", "undo a", 20, 22), ("b", "undo b", 20, 24)], "ab"),
+        ([("a", "do a", 20, 22)], "aba"),
+        ([("a", "do a again", 20, 22), ("c", "do c", 30, 32)], "abac"),
+        ([("b", "do b elsewhere", 20, 22), ("a", "undo a", 30, 32)], "abb"),
+        ([("b", "do b elsewhere", 10, 14)], "abb"),
+    ],
+)
+def test_calderas_clean_ups_are_no_tests(judged, later, tests):
+    found = judged(LOG, events(("a", "do a", 0, 2), ("b", "do b", 10, 12), *later)).detectors[0]
+    assert ("".join(a.name for a in found.attacks.each), found.attacks.not_run) == (tests, 0)
+
+
+def test_a_clean_up_takes_no_alert_from_its_test(judged):
+    log = "time,host,technique\n2026-03-10T10:10:30Z,ws01,T1003\n"
+    assert tally(judged(log, events(("a", "do", 0, 2), ("a", "undo", 5, 7)))) == (1, 0, 0)
+
+
+def test_a_run_that_two_files_list_counts_once(judged, tmp_path):
+    (tmp_path / "more").write_text(attire())
+    assert tally(judged(QUIET_LOG, atomic(), {"windows": "tests; more"})) == (1, 1, 0)
+    (tmp_path / "more").write_text(caldera_events())
+    assert tally(judged(QUIET_LOG, caldera_report(), {"windows": "tests; more"})) == (1, 1, 0)
+
+
+def test_an_ability_that_was_skipped_and_run_later_did_run(judged, tmp_path):
+    (tmp_path / "more").write_text(events(("Cron", "do", 1200, 1205)))
+    result = judged(QUIET_LOG, caldera_report(), {"windows": "tests; more"})
+    assert (tally(result), result.detectors[0].attacks.not_run) == ((1, 2, 0), 1)
+
+
+def test_an_address_that_several_hosts_list_names_none(judged):
+    log = "time,host,destination\n2026-03-10T10:40:20Z,runner,192.0.2.10\n"
+    assert tally(judged(log, atomic()))[0] == 1
+    assert tally(judged(log, atomic().replace("Task,WS01", "Task,WS02")))[0] == 0
+    renamed = atomic().replace("Task,WS01", "Task,WS01-0123abcd-0000-4000-8000-0123456789ab")
+    assert tally(judged(log, renamed))[0] == 1
+
+
+def test_a_test_that_no_alert_could_match_is_refused(judged):
+    tests = atomic().replace("Task,WS01,192.0.2.10/24", "Task,WS02,System.Object[]")
+    with pytest.raises(InputError, match="tests, row 4, names its victim only by host name"):
+        judged("time,destination\n2026-03-10T10:40:20Z,192.0.2.10\n", tests)
+
+
+def test_times_with_dots(judged):
+    assert tally(judged(QUIET_LOG, atomic().replace(":", "."))) == (1, 1, 0)
+
+
+def test_blocked_is_kept_and_every_unknown_word_is_named(judged):
+    assert judged(LOG, PURPLE).detectors[0].counts["blocked"] == 1
+    words = ["Partly"] * 25 + ["Sort of"]
+    with pytest.raises(InputError) as refusal:
+        judged(LOG, vectr(*(("Spring", "Dump", "Completed", word, at(10)) for word in words)))
+    assert [problem.split("'")[3] for problem in refusal.value.problems] == ["Partly", "Sort of"]
+
+
 def test_a_status_is_never_guessed(judged):
-    assert tally(judged(LOG, atomic().replace("/24,0", "/24,0.00E+00"))) == (1, 1, 0)
+    assert tally(judged(QUIET_LOG, atomic().replace("/24,0", "/24,0.00E+00"))) == (1, 1, 0)
     with pytest.raises(InputError, match="row 2: 'Status' is 'Done'"):
         judged(LOG, PURPLE.replace("Completed", "Done"))
 

@@ -126,7 +126,7 @@ def test_wazuh_and_suricata_name_hosts_and_techniques(watched):
 def test_a_log_that_names_no_machine_cannot_meet_a_truth_that_does(tmp_path):
     with pytest.raises(InputError, match="has no column 'source', 'destination' or 'host'"):
         trail_of(tmp_path, {"time": [5]}, windows([0], victim=["ws01"]))
-    with pytest.raises(InputError, match=r"only by address, .* only by host name. Give each"):
+    with pytest.raises(InputError, match=r"only by address, .* only by host name, so no"):
         trail_of(tmp_path, {"time": [5], "dst": ["192.0.2.7"]}, windows([0], victim=["ws01"]))
 
 

@@ -44,6 +44,9 @@ def decision(result: Result) -> Section:
         *caveats(result),
         sentences.disagreement(result) if summary.shows_capability(result) else None,
     ]
+    costs = blocks(
+        cost_parts(result) if has_costs else None, business_cases(result) if is_study else None
+    )
     content = blocks(
         Paragraph(_OPENING if has_costs else _ON_DETECTION_ALONE),
         Paragraph(
@@ -52,9 +55,8 @@ def decision(result: Result) -> Section:
         )
         if result.tender
         else None,
-        cost_parts(result) if has_costs else None,
+        Section("costs", "", costs, in_memo=is_study),
         summary.cost_chart(result) if is_study and not summary.shows_chart(result) else None,
-        Section("case", "", blocks(business_cases(result)), in_memo=True) if is_study else None,
         _contract(result) if is_study else None,
         _cost_per_event(result) if has_costs else None,
         _endings(result),

@@ -130,7 +130,7 @@ _PLAIN = {
         *("host", "hostname", "computer", "computer name", "device", "device name"),
         *("endpoint", "machine", "asset", "agent", "agent name"),
     ),
-    "technique": any_of(*TECHNIQUE_HEADINGS),
+    "technique": any_of(*TECHNIQUE_HEADINGS, "mitre tags"),
 }
 TABLE = Product(
     "a table of alerts",

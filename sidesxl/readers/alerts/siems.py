@@ -14,7 +14,9 @@ _SPLUNK = Product(
     ("_time", "search_name|rule_name"),
     {
         "raised": ("_time",),
-        "time": ("orig_time",),
+        # A search that sums up events gives only the time that it searched.
+        "time": ("orig_time", "info_min_time"),
+        "last_activity": ("orig_time", "info_max_time"),
         "rule": ("search_name|rule_name",),
         "severity": ("urgency|severity", "severity"),
         "source": ("src", "src_ip"),

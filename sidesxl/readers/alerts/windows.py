@@ -129,6 +129,9 @@ class Windows:
         alerts = log.alerts
         refuse_unmatchable(log, [w for w in self._trials if w.ending is None and not w.has_failed])
         times, scores = alerts["time"].to_numpy(), alerts["score"].to_numpy()
+        if "blocked" in alerts:
+            # A block counts at any threshold, and so does one that came by luck.
+            scores = np.where(alerts["blocked"].to_numpy(), np.inf, scores)
         matches, same_technique = self._channels.matches(alerts)
         owners, is_settled = self._owners(matches, same_technique)
 

@@ -22,6 +22,8 @@ PARTS = (
     r"\s*(?:(?<half>[AP])\.?M\.?)?\s*"
     r"(?<zone>(?:UTC|GMT)?[+-][\d:]{1,5}|\p{L}[\p{L} .]*)?)?$"
 )
+_NO_TIME = ("", "-", "0", "0.000", "+Infinity")
+_LISTED_OR_DOTTED = r"[\[\n]|@.*@|^[^:]*$|[T ][0-9]{1,2}\.[0-9]{2}\."
 _ITEM = r'[^"\[\]\n]+'
 """JSON quotes the items of a list, and Splunk's CSV puts each on a line."""
 _AFTER_KIBANAS_TIME = r"(@ [\d:.]+), "
@@ -43,17 +45,15 @@ _DATES = {
 
 def _parts(texts: pl.Series) -> pl.DataFrame:
     """The parts of each time in these cells, beside the cell as `text`. A cell may list several."""
-    listed = pl.col("text").str.replace_all(_AFTER_KIBANAS_TIME, "$1\n").str.extract_all(_ITEM)
-    item = pl.col("item").str.strip_chars(PADDING + ",\r")
-    item = item.str.replace(_DOTTED, "$1:$2:$3").str.replace(_DOTTED_MINUTES, "$1:$2$3")
-    return (
-        texts.to_frame("text")
-        .with_columns(item=listed)
-        .explode("item")
-        .select("text", item=item, parts=item.str.extract_groups(PARTS))
-        .unnest("parts")
-        .filter(~pl.col("date").is_in(["", "-", "0"]))
-    )
+    cells = texts.to_frame("text").with_columns(item=texts.str.strip_chars(PADDING))
+    item = pl.col("item")
+    if texts.str.contains(_LISTED_OR_DOTTED).any():
+        items = item.str.replace_all(_AFTER_KIBANAS_TIME, "$1\n").str.extract_all(_ITEM)
+        clock = item.str.replace(_DOTTED, "$1:$2:$3").str.replace(_DOTTED_MINUTES, "$1:$2$3")
+        cells = cells.with_columns(items).explode("item")
+        cells = cells.with_columns(clock.str.strip_chars(PADDING + ",\r"))
+    parts = cells.with_columns(parts=item.str.extract_groups(PARTS)).unnest("parts")
+    return parts.filter(~pl.col("date").is_in(_NO_TIME))
 
 
 def _by_minute(texts: pl.Series) -> tuple[pl.Series, Callable[[pl.Series], pl.Series]]:
@@ -118,6 +118,8 @@ class TimeReader:
 
     def _of_cells(self, parts: pl.DataFrame, key: str, complain: Complain) -> list[pl.Series]:
         """The cells and their microseconds. A list gives its first, unless it ends a span."""
+        if parts["item"].equals(parts["text"]):
+            return [parts["text"], self._spelt(parts, complain)]
         found = parts.with_columns(micros=self._plain(parts["item"], is_zeek=False))
         rest = found.filter(pl.col("micros").is_null())
         if rest.height:

@@ -79,6 +79,17 @@ def test_blocks_reach_the_catches_and_the_false_alarms(tmp_path, keys, alarms, b
     assert (trail.false_alarms.alarms.sum(), trail.false_alarms.blocks.sum()) == (alarms, blocks)
 
 
+def test_a_block_that_comes_every_day_is_luck_at_any_threshold(tmp_path):
+    alerts = {
+        "time": [day * DAY + HOUR for day in range(9)],
+        "level": [1] * 9,
+        "action": ["drop"] * 9,
+    }
+    keys = {"severity": "level", "higher_is_attack": True}
+    trail = trail_of(tmp_path, alerts, {"start": [HOUR], "end": [HOUR + 60]}, days=9, **keys)
+    assert len(trail.controls.score) and (trail.controls.score > 4).all()
+
+
 def swamped(folder, severity, sensor=False, **top):
     """Over 14 days, 350 false alarms a day of which 35 are high; 37 of 40 caught, 34 as high."""
     starts = [3 * HOUR + n * 8 * HOUR for n in range(40)]

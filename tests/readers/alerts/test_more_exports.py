@@ -35,6 +35,14 @@ def security_alert(minute, host, _, later=1):
     }
 
 
+def notable(minute, host, _):
+    searched = (
+        (epoch(0) / 1000 - 3600, epoch(minute) / 1000) if minute < 30 else ("0.000", "+Infinity")
+    )
+    row = {"_time": iso(minute + 9), "search_name": "Dump", "dest": host, "eventtype": "notable"}
+    return row | dict(zip(("info_min_time", "info_max_time"), searched, strict=True))
+
+
 def sentinel_incident(minute, host, _):
     return {
         "TenantId": f"workspace{minute}",
@@ -161,7 +169,9 @@ HIDDEN = falcon_alert(41, "WS01", "") | {"show_in_ui": False}
 BLOCK = kibana(41, "WS01", "") | {"kibana.alert.building_block_type": "default"}
 AUDIT = {"metadata": {"eventType": "AuthActivityAuditEvent", "eventCreationTime": epoch(5)}}
 NO_ALERTS = [ocsf(41, *ALERTS[0][1:], class_uid=2002), ocsf(42, "", "x", status="Suppressed")]
+SUPPRESSED = notable(32, "WS01", "") | {"eventtype": "notable\nnotable_suppression-scanner"}
 EXPORTS = {
+    "splunk scheduled": as_csv([*each(notable), SUPPRESSED]),
     "sentinel alerts": as_csv(each(security_alert, later=19) + each(security_alert)),
     "sentinel workspaces": as_csv(each(sentinel_incident)),
     "defender incidents": json.dumps({"value": each(graph_incident)}),

@@ -19,6 +19,7 @@ from python_calamine import CalamineWorkbook
 import sidesxl
 from sidesxl.excel.formula.calculate import calculated
 from sidesxl.excel.workbook.build import build_workbook, workbook_sheets
+from sidesxl.excel.workbook.pages import result_lines
 from sidesxl.excel.workbook.study_values import Blank, StudyValues
 from sidesxl.files.package import sheet_parts, with_parts
 from sidesxl.fill.sheet_xml import SheetXml, position_of, positions_from
@@ -178,6 +179,18 @@ class Shown:
         right = max(column for row, column in cells if row == top)
         rows = takewhile(lambda row: (row, left) in cells, count(top + 1))
         return [[cells.get((row, column)) for column in range(left, right + 1)] for row in rows]
+
+    def printed(self):
+        """The tables of Result, as lists of rows that start with the table's headings."""
+        cells, tables = self.cells["Result"], [[]]
+        top, _ = position(cells, "Option")
+        for number in range(top, top + 1 + result_lines.ROWS):
+            *row, look = (cells.get((number, at + 1)) for at in range(len(result_lines.CELLS) + 1))
+            if look == result_lines.HEADING:
+                tables.append([])
+            if any(row) and not str(look).startswith(result_lines.SMALL):
+                tables[-1].append(row)
+        return tables
 
 
 def typed(detectors, environment, **top):

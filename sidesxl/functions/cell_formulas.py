@@ -10,6 +10,7 @@ import numpy as np
 
 from sidesxl.functions.definition import EveryWord, formula_function
 from sidesxl.stats import formulas, intervals
+from sidesxl.stats.annual import LATE_SAVES
 from sidesxl.stats.curves import FORMS, SATURATING
 from sidesxl.stats.formulas import Step, Values
 from sidesxl.stats.losses import RETURN_PERIOD, USUAL_PERIOD, loss_once_in
@@ -20,6 +21,10 @@ from sidesxl.stats.ranges import AMOUNT, BASE_RATE, COUNT, FINITE, POSITIVE, RAT
 Attacks = Annotated[Values, "How many attacks come in a year, caught or not.", AMOUNT]
 Detection = Annotated[Values, "The share of attacks caught, such as 85%. 0 for no detector.", RATE]
 CaughtCost = Annotated[Values, "What an attack costs even when caught. 0 if left out.", AMOUNT]
+Late = Annotated[
+    Values, "The share of all attacks that is caught late. It is part of detection.", RATE
+]
+LateSaves = Annotated[Values, "The share of a loss that a late catch saves. 20% if left out.", RATE]
 BaseRate = Annotated[
     Values, "The share of events that are attacks, above 0 and below 1.", BASE_RATE
 ]
@@ -53,6 +58,11 @@ def IDS_ANNUALCOST(
     max_alerts_per_day: Annotated[
         Values, "How many alerts the analysts can read a day. No limit if left out.", POSITIVE
     ] = UNLIMITED_ALERTS,
+    blocked: Annotated[
+        Values, "The share of all attacks that it blocks. It is part of detection.", RATE
+    ] = 0.0,
+    late: Late = 0.0,
+    late_saves: LateSaves = LATE_SAVES,
 ) -> Values:
     """What a year costs with a detector: its price, its false alarms and the attacks."""
     return cost_of_a_year(
@@ -64,6 +74,9 @@ def IDS_ANNUALCOST(
         price,
         caught_cost,
         max_alerts_per_day,
+        blocked,
+        late,
+        late_saves,
     )
 
 
@@ -83,11 +96,25 @@ def IDS_LOSS(
         RETURN_PERIOD,
     ] = USUAL_PERIOD,
     caught_cost: CaughtCost = 0.0,
+    tests: Annotated[
+        Values, "How many attacks the test had, to allow for chance in it. Optional.", AMOUNT
+    ] = 0.0,
+    late: Late = 0.0,
+    late_saves: LateSaves = LATE_SAVES,
 ) -> Values:
     """What attacks cost in a bad year: the loss that is exceeded in only one year in 20, or in
     as many as you say."""
-    # Excel has no FFT, so this one's LAMBDA takes the Risk sheet's way to the same figure.
-    return loss_once_in(attacks_per_year, detection, loss_low, loss_high, one_in_years, caught_cost)
+    return loss_once_in(
+        attacks_per_year,
+        detection,
+        loss_low,
+        loss_high,
+        one_in_years,
+        caught_cost,
+        tests,
+        late,
+        late_saves,
+    )
 
 
 @formula_function

@@ -19,7 +19,15 @@ from sidesxl.model.fields import (
     Words,
     ask,
 )
-from sidesxl.stats.annual import NO_LIMIT, Assumed, Driver, Exposure, loss_sigma, mean_loss
+from sidesxl.stats.annual import (
+    LATE_SAVES,
+    NO_LIMIT,
+    Assumed,
+    Driver,
+    Exposure,
+    loss_sigma,
+    mean_loss,
+)
 from sidesxl.stats.optima import Stakes
 
 
@@ -92,7 +100,7 @@ class Environment(StudySection):
     late_saves: Rate = ask(
         "Share that a late catch saves",
         "The share of an attack's loss that a late alert still saves. Default: 20%.",
-        0.2,
+        LATE_SAVES,
     )
     false_block_cost: Amount | None = ask(
         "Cost of a false block", "What it costs to block something harmless, such as 2,000."

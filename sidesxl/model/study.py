@@ -111,6 +111,9 @@ class ReportOptions(StudySection):
     )
     organisation: Name | None = ask("Organisation", "It is printed on page 1.")
     classification: Name | None = ask("Classification", "It is printed at the top of every page.")
+    assumed_on: Name | None = ask(
+        "Date of the assumptions", "When they were agreed, such as 4 March 2027. It is printed."
+    )
     logo: FileName | None = ask("Logo", "A PNG, JPEG or SVG file, relative to the study.")
     templates: FileName | None = ask(
         "Template folder", "A folder with your own versions of the report's templates."

@@ -118,7 +118,7 @@ def payback(case: BusinessCase) -> str:
     """When an option pays back, as in 3 months."""
     if case.payback_years in (0, inf):
         return words.PAYBACKS["never" if case.payback_years else "at_once"]
-    months = ceil(12 * case.payback_years)
+    months = ceil(12 * case.payback_years - 1e-9)
     time = counted(months, "month")
     if months > words.MOST_MONTHS:
         time = counted(rounded(case.payback_years, 2), "year")

@@ -17,6 +17,8 @@ SECONDS_A_DAY = 86_400
 NO_LIMIT = 1e18
 """A capacity that no detector reaches. A workbook has no infinity."""
 NEXT_TO_NONE = 1e-15
+LATE_SAVES = 0.2
+"""The share of an attack's loss that a late alert saves, unless the user says otherwise."""
 Z_OF_95_PERCENT = 1.6448536269514722
 _TINY = 1e-100
 

@@ -7,15 +7,22 @@ A fast Fourier transform inverts it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from sidesxl.errors import InputError
-from sidesxl.stats.annual import Z_OF_95_PERCENT, loss_sigma, mean_loss
-from sidesxl.stats.formulas import Values
+from sidesxl.stats.annual import LATE_SAVES, Z_OF_95_PERCENT, loss_sigma, mean_loss
+from sidesxl.stats.formulas import Step, Values, inline
+from sidesxl.stats.ladder import (
+    InArrays,
+    Year,
+    chance_of_any,
+    climbed,
+    lognormal_moment_below,
+)
 from sidesxl.stats.optima import Floats
 from sidesxl.stats.ranges import AMOUNT, POSITIVE, RATE, Range
 
@@ -80,12 +87,6 @@ def dispersion(stopped: Values, trials: Values, attacks_sigma: Values) -> Values
     return (1 + of_the_test) * np.exp(attacks_sigma**2) - 1
 
 
-def chance_of_any(a_year: Values, dispersion: Values) -> Values:
-    """The chance of at least one attack in a year, from the negative binomial. Branch-free."""
-    spread = np.maximum(dispersion, 1e-7)
-    return 1 - np.exp(-np.log1p(spread * a_year) / spread)
-
-
 @dataclass(frozen=True)
 class YearOfLosses:
     """The distribution of what a year's attacks cost in all."""
@@ -124,6 +125,12 @@ class YearOfLosses:
                 top = 2 * max(loss, amounts[1])
         return float(loss)
 
+    def as_printed(self, chance: float) -> float:
+        """The same quantile by the workbook's method, so that both print the same figure."""
+        missed, mean, sigma = np.array([astuple(each) for each in self.missed], dtype=float).T
+        year = Year.of(missed, mean, sigma, (self.dispersion, self.caught.a_year, self.caught.mean))
+        return float(climbed(year, chance, InArrays()).loss)
+
     def exceedance(self, amounts: Floats) -> Floats:
         """The chance that a year costs more than each amount."""
         grid, passed = self._distribution(float(amounts.max()))
@@ -146,6 +153,8 @@ class YearOfLosses:
             # would show. Making that many one-step losses certain takes it out, and keeps the mean.
             certain = np.floor(sum(each.variance_added_below(step) for each in kinds))
             certain *= certain * dispersion < 100  # An uncertain rate hides that variance.
+            # An uncertain rate dwarfs that variance, and would turn the shift into ripples.
+            certain *= self.dispersion <= 0.05
             rates[1] -= certain
             z = np.fft.rfft(rates * tilt) - sum(k.a_year for k in kinds) + certain * (1 + shift)
             return -np.log(1 - dispersion * z) / dispersion if dispersion > 1e-9 else z
@@ -157,12 +166,6 @@ class YearOfLosses:
         return amounts[: len(chances)], np.clip(1 - chances.cumsum(), 0, 1)
 
 
-def lognormal_moment_below(power: int, amount: Values, log_median: Values, sigma: Values) -> Values:
-    """The mean of a cost to this power, counting costs above `amount` as 0. Branch-free."""
-    whole = np.exp(power * log_median + (power * sigma) ** 2 / 2)
-    return whole * ndtr((np.log(amount) - log_median) / sigma - power * sigma)
-
-
 def annual_loss(
     attacks_per_year: ArrayLike,
     detection: ArrayLike,
@@ -170,10 +173,15 @@ def annual_loss(
     loss_high: ArrayLike | None = None,
     one_in_years: ArrayLike = USUAL_PERIOD,
     caught_cost: ArrayLike = 0,
+    tests: ArrayLike = 0,
+    late: ArrayLike = 0,
+    late_saves: ArrayLike = LATE_SAVES,
 ) -> Values:
     """What attacks cost in a bad year: the loss that is passed in only one of `one_in_years`.
 
     A missed attack costs `loss_low` or, with `loss_high`, nine in ten cost between the two.
+    With `tests`, it allows for `detection` having been measured on only so many attacks. `late` is
+    the share of all attacks that is caught late, which saves only `late_saves` of their loss.
     """
     loss = loss_once_in(
         AMOUNT.check("attacks_per_year", attacks_per_year),
@@ -182,11 +190,14 @@ def annual_loss(
         0 if loss_high is None else POSITIVE.check("loss_high", loss_high),
         RETURN_PERIOD.check("one_in_years", one_in_years),
         AMOUNT.check("caught_cost", caught_cost),
+        AMOUNT.check("tests", tests),
+        RATE.check("late", late),
+        RATE.check("late_saves", late_saves),
     )
     if np.isnan(loss).any():
         raise InputError(
             "loss_high must be from 1 to a million times loss_low, "
-            "and caught_cost must not be above the mean cost of a miss."
+            "caught_cost must not be above the mean cost of a miss, and late not above detection."
         )
     return loss.item() if loss.ndim == 0 else loss
 
@@ -196,15 +207,27 @@ def costs_are_in_order(low: Values, high: Values, caught_cost: Values) -> Values
     return (low <= high) & (high <= _WIDEST_RANGE * low) & (caught_cost <= mean_loss(low, high))
 
 
-def _loss_once_in(
-    attacks: float, detection: float, low: float, high: float, years: float, caught_cost: float
-) -> float:
-    high = high or low
-    if not costs_are_in_order(low, high, caught_cost):
-        return np.nan
-    missed = Losses(attacks * (1 - detection), mean_loss(low, high), loss_sigma(low, high))
-    return YearOfLosses((missed,), Losses(attacks * detection, caught_cost)).quantile(1 / years)
+def year_of(*arguments: Values, step: Step = inline) -> tuple[Values, YearOfLosses, Values]:
+    """From the arguments of `annual_loss`: whether they are in order, the year, and the chance.
+
+    A high end of 0 means a fixed cost. Branch-free.
+    """
+    attacks, detection, low, high, years, caught_cost, tests, late, late_saves = arguments
+    high = step("High end", np.where(high > 0, high, low))
+    stopped = step("Share stopped", detection - late * (1 - late_saves))
+    missed = step("Missed", attacks * share_through(stopped, tests))
+    year = YearOfLosses(
+        (Losses(missed, mean_loss(low, high), loss_sigma(low, high)),),
+        Losses(attacks - missed, caught_cost),
+        dispersion(stopped, tests, 0),
+    )
+    return costs_are_in_order(low, high, caught_cost) & (late <= detection), year, 1 / years
+
+
+def _loss_once_in(*arguments: float) -> float:
+    is_sound, year, chance = year_of(*arguments)
+    return year.quantile(chance) if is_sound else np.nan
 
 
 loss_once_in = np.vectorize(_loss_once_in, otypes=[float])
-"""`annual_loss`, unchecked. A `high` of 0 means a fixed cost; costs out of order give NaN."""
+"""`annual_loss`, unchecked. Arguments that are out of order give NaN."""

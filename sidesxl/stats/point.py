@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from sidesxl.errors import InputError
 from sidesxl.stats import formulas
-from sidesxl.stats.annual import Exposure
+from sidesxl.stats.annual import LATE_SAVES, Exposure
 from sidesxl.stats.formulas import Values
 from sidesxl.stats.ranges import AMOUNT, BASE_RATE, POSITIVE, RATE
 
@@ -83,11 +83,15 @@ def annual_cost(
     price: ArrayLike = 0,
     caught_cost: ArrayLike = 0,
     max_alerts_per_day: ArrayLike | None = None,
+    blocked: ArrayLike = 0,
+    late: ArrayLike = 0,
+    late_saves: ArrayLike = LATE_SAVES,
 ) -> Values:
     """What a year costs with a detector: its price a year, its false alarms and the attacks.
 
     `detection` is the share of attacks that it catches. Beyond `max_alerts_per_day`, analysts read
-    only a share of the alerts, true and false alike.
+    only a share of the alerts, true and false alike. `blocked` and `late` are shares of all
+    attacks, within `detection`: a block needs no analyst, and a late alert saves `late_saves`.
     """
     capacity = UNLIMITED_ALERTS if max_alerts_per_day is None else max_alerts_per_day
     cost = cost_of_a_year(
@@ -99,9 +103,14 @@ def annual_cost(
         AMOUNT.check("price", price),
         AMOUNT.check("caught_cost", caught_cost),
         POSITIVE.check("max_alerts_per_day", capacity),
+        RATE.check("blocked", blocked),
+        RATE.check("late", late),
+        RATE.check("late_saves", late_saves),
     )
     if np.isnan(cost).any():
-        raise InputError("caught_cost must not be above miss_cost.")
+        raise InputError(
+            "caught_cost must not be above miss_cost, nor blocked plus late above detection."
+        )
     return _plain(cost)
 
 
@@ -114,10 +123,16 @@ def cost_of_a_year(
     price: Values,
     caught: Values,
     capacity: Values,
+    blocked: Values,
+    late: Values,
+    late_saves: Values,
 ) -> Values:
-    """`annual_cost`, unchecked and branch-free. NaN if catching costs more than missing."""
-    cost = Exposure(attacks, miss, caught, false_alarm, capacity).cost(detection, false_alarms)
-    return np.where(caught <= miss, price + cost, np.nan)
+    """`annual_cost`, unchecked and branch-free. NaN where the arguments are out of order."""
+    exposure = Exposure(attacks, miss, caught, false_alarm, capacity)
+    alerted = detection - blocked - late * (1 - late_saves)
+    cost = exposure.cost(alerted, false_alarms) - exposure.at_stake * blocked
+    is_sound = (caught <= miss) & (blocked + late <= detection + 1e-9)
+    return np.where(is_sound, price + cost, np.nan)
 
 
 def _rates(

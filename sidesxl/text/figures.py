@@ -59,7 +59,8 @@ def exact(value: float) -> str:
 
 def rounded(estimate: float, digits: int = 3) -> float:
     """An estimate rounded to the few significant digits that it deserves in a sentence."""
-    return float(f"{estimate:.{digits}g}")
+    # A half goes up, as in Excel, so that the workbook prints the same.
+    return float(f"{estimate * (1 + 1e-14):.{digits}g}")
 
 
 def span(interval: tuple[float, float], show: Callable[[float], str] = figure) -> str:

@@ -6,12 +6,12 @@ from scipy.special import ndtri
 from scipy.stats import beta, lognorm, nbinom, norm, poisson
 
 import sidesxl
+from sidesxl.stats.ladder import lognormal_moment_below
 from sidesxl.stats.losses import (
     Losses,
     YearOfLosses,
     costs_are_in_order,
     dispersion,
-    lognormal_moment_below,
     share_through,
 )
 
@@ -65,6 +65,7 @@ def test_against_a_simulation(year, years):
     for chance in CHANCES:
         wanted = np.quantile(totals, 1 - chance, method="inverted_cdf")
         assert year.quantile(chance) == pytest.approx(wanted, rel=0.01)
+        assert year.as_printed(chance) == pytest.approx(wanted, rel=0.02)
     amounts = np.quantile(totals, [0.96, 0.99]) * 1.004
     passed = [(totals > amount).mean() for amount in amounts]
     assert year.exceedance(amounts) == pytest.approx(passed, abs=0.002 + 5 / years)
@@ -81,6 +82,41 @@ def test_a_fixed_cost_gives_the_quantiles_of_the_count(missed, spread):
         # Past a thousand attacks the grid cannot hold every multiple of the cost.
         grain = 1e-9 if missed < 1e3 else 0.001
         assert year.quantile(chance) == pytest.approx(wanted, rel=grain)
+
+
+def test_the_ladder_is_within_two_percent_of_the_transform():
+    random = np.random.default_rng(0)
+
+    def between(low, high):
+        return float(np.exp(random.uniform(np.log(low), np.log(high))))
+
+    for _ in range(60):
+        most, spreads = random.choice([3, 30, 20_000]), [0, between(0.01, 2.1)]
+        missed = tuple(
+            Losses(between(0.01, most), between(1e4, 1e7), random.choice(spreads))
+            for _ in range(random.choice([1, 3, 8]))
+        )
+        caught = Losses(between(0.1, most), random.choice([0, between(20, 9000)]))
+        year = YearOfLosses(missed, caught, random.choice([0, between(0.01, 2)]))
+        for chance in CHANCES:
+            assert year.as_printed(chance) == pytest.approx(year.quantile(chance), rel=0.02), year
+
+
+def test_wide_losses_at_an_uncertain_rate_beside_many_small_ones():
+    year = YearOfLosses((Losses(25, 1e7, 2), Losses(20, 1.3e5, 0.4)), Losses(0, 0), 1.25)
+    assert year.quantile(0.01) == pytest.approx(year.as_printed(0.01), rel=0.01)
+
+
+def test_the_functions_follow_the_model():
+    bank = 2_600_000, 17.5
+    # 40 of 40 blocked; and 30 campaigns that are each alerted late.
+    blocks = sidesxl.annual_cost(2, 1, 350, *bank, 400_000, max_alerts_per_day=128, blocked=1)
+    assert blocks == pytest.approx(1_217_600)
+    assert sidesxl.annual_cost(2, 1, 5, *bank, 60_000, late=1) == pytest.approx(4_251_937.5)
+    rare = sidesxl.annual_loss(2, [[1], [0.85]], 2e5, 5e6, [20, 100], tests=[[12], [40]])
+    assert rare == pytest.approx(np.array([[612e3, 3185e3], [2910e3, 6775e3]]), rel=0.04)
+    late = sidesxl.annual_loss(2, 1, 2e5, 5e6, late=0.5, late_saves=0.5)
+    assert late == sidesxl.annual_loss(2, 0.75, 2e5, 5e6)
 
 
 def test_the_share_that_gets_through_has_the_moments_of_jeffreys_beta():
@@ -113,6 +149,8 @@ def test_the_banks_costs():
         ("annual_loss", (2, 85, 1e5), "detection is 85.*Did you mean 85%"),
         ("annual_loss", (2, 0.85, 5e6, 2e5), "loss_high must be"),
         ("annual_loss", (2, 0.85, 2e5, 5e6, 0.05), "one_in_years is 0.05"),
+        ("annual_loss", (2, 0.5, 2e5, 5e6, 20, 0, 0, 0.6), "late not above detection"),
+        ("annual_cost", (2, 0.5, 1, 1e3, 17.5, 0, 0, 9, 0.3, 0.3), "blocked plus late"),
         ("annual_cost", (2, 0.85, -1, 1e6, 17.5), "false_alarms_per_day is -1"),
         ("annual_cost", (2, 0.85, 1, 1e3, 17.5, 0, 1e4), "caught_cost must not be above"),
     ],

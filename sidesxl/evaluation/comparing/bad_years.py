@@ -115,7 +115,7 @@ class Defence:
         if not self.study.environment.has_money:
             return None
         year, mean = self.year(), sum(self._cost(*pair) for pair in self._each())
-        one_in_20, one_in_100 = (float(f"{year.quantile(1 / years):.4g}") for years in (20, 100))
+        one_in_20, one_in_100 = (float(f"{year.as_printed(1 / years):.4g}") for years in (20, 100))
         chances = year.exceedance(amounts)
         a_loss = year.chance_of_a_loss, year.cost_of_a_loss
         return AnnualLoss(mean, *a_loss, one_in_20, one_in_100, amounts, chances)
@@ -126,5 +126,5 @@ def loss_amounts(study: Study) -> Floats:
     if not study.environment.has_money:
         return np.empty(0)
     worst = Defence(study, Stopped(0.0), [Stopped(0.0)] * len(study.threats)).year()
-    top = 1.1 * max(worst.quantile(1 / 100), *(each.high for each in worst.missed))
+    top = 1.1 * max(worst.as_printed(1 / 100), *(each.high for each in worst.missed))
     return np.linspace(0, top, 81)

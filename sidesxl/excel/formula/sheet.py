@@ -154,6 +154,14 @@ class Sheet:
             )
         )
 
+    def print_in_full(self, last_row: int, last_column: int) -> None:
+        """Print one upright page with its date. It is laid out to fit A4 and Letter unscaled."""
+        self.print_area(last_row, last_column)
+        self.call("set_portrait")
+        self.call("center_horizontally")
+        self.call("set_margins", 0.4, 0.4, 0.5, 0.5)
+        self.call("set_footer", "&L&9&A&R&9Printed on &D", {"margin": 0.25})
+
     def print_area(self, last_row: int, last_column: int, pages_tall: int = 1) -> None:
         """Print from A1 to this cell, one page wide. `pages_tall` is 0 for as many as it needs."""
         self.call("print_area", 0, 0, last_row - 1, last_column - 1)

@@ -6,20 +6,20 @@ ACCENT, INK, SOFT, RULE, TINT = "#14507a", "#1f2933", "#52606d", "#d3d9df", "#ee
 ALERT: dict[str, Any] = {"font_color": "#9b1c1c", "bg_color": "#fde8e8", "bold": True}
 DOUBTFUL: dict[str, Any] = {"font_color": "#7a3d00", "bg_color": "#ffe2b8"}
 INPUT_TAB, FURTHER_TAB, PAPER_TAB = "#e0b100", "#efdc94", "#9aa5b1"
-FONT: dict[str, Any] = {"font_name": "Calibri", "font_size": 11, "valign": "vcenter"}
+FONT: dict[str, Any] = {"font_name": "Arial", "font_size": 10, "valign": "vcenter"}
+"""It sets the columns' widths. Every computer has it or its twin, so pages print at one size."""
 _ANY_SIZE: dict[str, Any] = {"align": "right", "shrink": True}
 """An amount too long for its column gets smaller type, where it would otherwise show as ###."""
 
 STYLES: dict[str, dict[str, Any]] = {
-    "title": {"font_size": 16, "bold": True, "font_color": ACCENT},
-    "headline": {"font_size": 12, "bold": True, "font_color": ACCENT},
-    "large": {"font_size": 15, "bold": True},
-    "notice": {"font_size": 10, "bold": True, "align": "center"},
+    "title": {"font_size": 15, "bold": True, "font_color": ACCENT},
+    "headline": {"font_size": 11, "bold": True, "font_color": ACCENT},
+    "notice": {"font_size": 9, "bold": True, "align": "center"},
     "typed_heading": {"bold": True, "bottom": 2, "bottom_color": ACCENT, "text_wrap": True},
-    "small": {"font_size": 10},
+    "small": {"font_size": 9},
     "top": {"valign": "top"},
     "shrink": {"shrink": True},
-    "lead": {"font_size": 13, "bold": True},
+    "lead": {"font_size": 12, "bold": True},
     "section": {"bold": True, "font_color": ACCENT, "bottom": 1, "bottom_color": ACCENT},
     "heading": {"bold": True, "font_color": "white", "bg_color": ACCENT, "text_wrap": True},
     "group": {"bold": True, "font_color": ACCENT, "bg_color": TINT},
@@ -31,7 +31,7 @@ STYLES: dict[str, dict[str, Any]] = {
         "border_color": "#d9cda3",
         "locked": False,
     },
-    "note": {"font_color": SOFT, "font_size": 10},
+    "note": {"font_color": SOFT, "font_size": 9},
     "warning": {"font_color": ALERT["font_color"], "bold": True},
     "tint": {"bg_color": TINT},
     "boxed": {"border": 1, "border_color": RULE},
@@ -60,6 +60,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "chance": {"num_format": '[<0.095]0.0%;[<0.995]0%;"over 99%"', "align": "right"},
     "small_share": {"num_format": "[<0.01]0.000%;0.0%", "align": "right"},
     "hundredths": {"num_format": "0.00", "align": "right"},
+    "change": {"num_format": "+#,##0;\N{MINUS SIGN}#,##0;0", **_ANY_SIZE},
     "money": {"num_format": "#,##0", **_ANY_SIZE},
     "p": {"num_format": '[<0.0001]"< 0.0001";0.0000', "align": "right"},
 }

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.cell import xl
+from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import DOUBTFUL
 from sidesxl.excel.formula.write import written
@@ -17,7 +18,7 @@ from sidesxl.excel.workbook.pages.functions import functions_sheet
 from sidesxl.excel.workbook.pages.guide import guide_sheet
 from sidesxl.excel.workbook.pages.report_sheet import report_sheet
 from sidesxl.excel.workbook.pages.result import result_sheet
-from sidesxl.excel.workbook.pages.risk import RiskInputs, risk_sheets
+from sidesxl.excel.workbook.pages.risk import risk_sheet
 from sidesxl.excel.workbook.pages.sweeps import sweeps_sheet
 from sidesxl.excel.workbook.pages.trace import trace_sheet
 from sidesxl.excel.workbook.pages.winner_map import map_sheet
@@ -25,11 +26,11 @@ from sidesxl.excel.workbook.study_values import Blank, StudyValues
 from sidesxl.excel.workbook.tender import input_pages as tender_inputs
 from sidesxl.excel.workbook.tender.award_page import tender_sheet
 from sidesxl.excel.workbook.tender.scoring import score_tender
+from sidesxl.excel.workbook.workings.bad_years import Losses
 from sidesxl.excel.workbook.workings.drawn import drawn_of, lineup_of
-from sidesxl.excel.workbook.workings.frame import EXAMPLE, HAS_TENDER, READY, working_sheet
-from sidesxl.excel.workbook.workings.given import NAMES
+from sidesxl.excel.workbook.workings.frame import EXAMPLE, HAS_TENDER, TOP, working_sheet
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.excel.workbook.workings.sentences import LEADER, put_into_words
+from sidesxl.excel.workbook.workings.sentences import put_into_words
 from sidesxl.model.annotations import Annotations
 from sidesxl.model.result import Result
 from sidesxl.readers.study import layout
@@ -83,9 +84,13 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
     put_into_words(found)
     start.add_answer(typed[layout.START], found, lineup)
     tables.explain_files(typed[layout.FILES], lineup.sheet, top=45)
+    printed, ladders = Figures(working_sheet("Printed"), TOP), working_sheet("RiskSteps")
+    risk = risk_sheet(found, Losses(ladders, found), printed)
     pages = [
-        result_sheet(found, lineup),
-        *risk_sheets(_risk_inputs(found)),
+        result_sheet(found, lineup, risk, printed),
+        risk.page,
+        printed.sheet,
+        ladders,
         detection_sheet(found),
         trace_sheet(found),
         calculator_sheet(found, measures),
@@ -121,32 +126,3 @@ def _mark_as_an_example(page: Sheet) -> None:
         page.highlight(
             page.ref(2, 1), EXAMPLE, {"font_color": DOUBTFUL["font_color"], "bold": True}
         )
-
-
-def _risk_inputs(found: Judged) -> RiskInputs:
-    basis, detectors = found.basis, found.detectors
-    exposure, add = basis.assumed.exposure, basis.figures.add
-    low, high = (
-        add(f"A miss costs, at the {word} end", xl.IF(end > 0, end, exposure.miss))
-        for word, end in (
-            ("low", basis.numbers[f"{layout.LOSS_RANGE}.0"]),
-            ("high", basis.numbers[f"{layout.LOSS_RANGE}.1"]),
-        )
-    )
-    stopped = xl.IF(
-        found.options["is_measurable"], found.prices.costing.share_read * found.seen.corrected, ""
-    )
-    in_use = xl.SUMPRODUCT(detectors["is_incumbent"].all, detectors["row"].all)
-    return RiskInputs(
-        is_ready=READY,
-        has_money=basis.assumed.has_money,
-        attacks=exposure.attacks,
-        loss_low=low,
-        loss_high=high,
-        caught_cost=exposure.caught,
-        currency=basis.typed["environment.currency"],
-        names=Cell(NAMES),
-        stopped=found.work.column("Share of attacks stopped", stopped).rows(1, detectors.rows - 1),
-        leader=LEADER,
-        incumbent=add("The detector in use: no.", in_use),
-    )

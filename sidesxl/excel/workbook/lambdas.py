@@ -4,24 +4,22 @@ Each one spreads its arguments to a common shape and maps the arithmetic over si
 MIN and AND cannot collapse a range, and a bad cell spoils only its own answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add
 
 from sidesxl.excel.formula.cell import Cell, as_cell, first_of, xl
-from sidesxl.excel.workbook.loss_ladder import Costs, Ladder
 from sidesxl.functions.catalogue import FUNCTIONS
 from sidesxl.functions.cell_formulas import IDS_LOSS
 from sidesxl.functions.cells import NUM, VALUE
 from sidesxl.functions.definition import Argument, Arithmetic, EveryWord
-from sidesxl.stats.formulas import Step
-from sidesxl.stats.losses import costs_are_in_order
+from sidesxl.stats.formulas import Step, Values
+from sidesxl.stats.ladder import Year, climbed
+from sidesxl.stats.losses import year_of
 from sidesxl.stats.ranges import Range
 
 _NUM, _VALUE = Cell(NUM), Cell(VALUE)
-_RUNGS = 600
-"""A ladder holds up to about one loss a rung, and EXP underflows past 700 of them."""
 
 
 def named_lambdas() -> dict[str, str]:
@@ -57,7 +55,7 @@ class _Let:
         self._bindings: list[Cell] = []
 
     def step(self, _label: str, value: Cell) -> Cell:
-        name = _local(f"{self._stem}_{len(self._bindings) // 2 + 1}")
+        name = _local(f"{self._stem}{len(self._bindings) // 2 + 1}")
         self._bindings += [name, value]
         return name
 
@@ -66,7 +64,7 @@ class _Let:
 
 
 def _named_lambda(arithmetic: Arithmetic, optional: tuple[str, ...]) -> Cell:
-    let, arguments = _Let("range"), arithmetic.arguments
+    let, arguments = _Let("r"), arithmetic.arguments
     ranges = [
         let.step("", _filled(argument, arithmetic.every_word, optional)) for argument in arguments
     ]
@@ -111,15 +109,15 @@ def _for_every_word(arithmetic: Arithmetic, ranges: list[Cell], answers: Cell) -
 
 def _one_answer(arithmetic: Arithmetic) -> Cell:
     """The LAMBDA that checks one set of arguments and calculates its answer."""
-    let, arguments = _Let("step"), arithmetic.arguments
-    values = [_local(f"one_{argument.name}") for argument in arguments]
+    let, arguments = _Let("s"), arithmetic.arguments
+    values = [_local(f"a{number}") for number in range(len(arguments))]
     numbers = [
         let.step("", _position(value, argument.allowed))
         if isinstance(argument.allowed, tuple)
         else value
         for argument, value in zip(arguments, values, strict=True)
     ]
-    work = _Let("work")
+    work = _Let("")
     result = work.step("", arithmetic.compute(*numbers, step=work.step))
     if arithmetic.words:
         answer = xl.CHOOSE(result + 1, *arithmetic.words)
@@ -144,29 +142,52 @@ def _checked(arguments: Sequence[Argument], values: Sequence[Cell], answer: Cell
     return first_of(*faults, otherwise=answer)
 
 
-def _loss_by_ladder(
-    attacks: Cell,
-    detection: Cell,
-    low: Cell,
-    high: Cell,
-    years: Cell,
-    caught_cost: Cell,
-    step: Step,
-) -> Cell:
-    """The formula of IDS_LOSS, with the recursion of `loss_ladder` in REDUCE."""
-    high, chance = step("", xl.IF(high > 0, high, low)), step("", 1 / years)
-    costs = Costs.of(low, high, caught_cost, step)
-    ladder = Ladder(costs, attacks * (1 - detection), attacks * detection, chance, _RUNGS, step)
-    size, earlier, rungs = _local("size"), _local("earlier"), _local("rungs")
-    sizes = step("", _RUNGS + 1 - _new("SEQUENCE", as_cell(_RUNGS - 1)))
-    weights = step("", _new("MAP", sizes, _new("LAMBDA", size, ladder.weight(size))))
-    start = ladder.start(sizes, weights)
-    weights = step("", _new("VSTACK", weights, start.weight_of_one))
-    total = xl.SUMPRODUCT(earlier * _new("TAKE", weights, -rungs)) / rungs
-    climb = _new("LAMBDA", earlier, rungs, _new("VSTACK", earlier, total))
-    totals = step(
-        "", _new("REDUCE", start.chance_of_none, _new("SEQUENCE", as_cell(_RUNGS)), climb)
-    )
-    loss = step("", ladder.loss(start, totals, chance))
-    is_sound = costs_are_in_order(low, high, caught_cost) & ladder.is_accurate(totals, chance, loss)
-    return xl.IF(is_sound, loss, _NUM)
+def _loss_by_ladder(*arguments: Cell, step: Step) -> Values:
+    """Excel has no FFT, so IDS_LOSS takes the Risk sheet's way to the same figure."""
+    is_sound, found, chance = year_of(*arguments, step=step)
+    others = found.dispersion, step("", found.caught.a_year), found.caught.mean
+    (miss,) = found.missed
+    year = Year.of(miss.a_year, miss.mean, miss.sigma, others, step)
+    return xl.IF(is_sound, climbed(year, chance, _InLambda(step)).loss, _NUM)
+
+
+class _InLambda:
+    """The protocol `ladder.Rungs` in a LAMBDA, for one threat."""
+
+    rungs = 600
+    """A ladder holds up to about one loss a rung, and EXP underflows past 700 of them."""
+
+    def __init__(self, step: Step) -> None:
+        self._step = step
+
+    def step(self, label: str, value: Values) -> Values:
+        return self._step(label, value)
+
+    def column(self, label: str, last: int, entry: Callable[[Values], Values]) -> Values:
+        place, places = _local("k"), _new("SEQUENCE", as_cell(last + 1)) - 1
+        return self.step(label, _new("MAP", places, _new("LAMBDA", place, entry(place))))
+
+    def before(self, column: Values, place: Values, by: Values) -> Values:
+        if isinstance(by, int) and by == 0:
+            return xl.INDEX(column, place + 1)
+        return xl.IF(place < by, 0, xl.IFERROR(xl.INDEX(column, place - by + 1), 0))
+
+    def weighted(self, of_threats: Values, weights: Values) -> Values:
+        return of_threats * weights
+
+    def most(self, values: Values) -> Values:
+        return xl.MAX(values)
+
+    def total(self, values: Values) -> Values:
+        return xl.SUM(values)
+
+    def recursion(self, first: Values, q0: Values, q: Values, b: Values) -> Values:
+        # The newest total goes on top, so that each meets its own weight.
+        earlier, n = _local("g"), _local("n")
+        q, b = (self.step("", _new("DROP", each, as_cell(1))) for each in (q, b))
+        total = xl.SUMPRODUCT(earlier * (_new("TAKE", b, n) / n - _new("TAKE", q, n))) / q0
+        climb = _new("LAMBDA", earlier, n, _new("VSTACK", total, earlier))
+        return self.step("", _new("REDUCE", first, _new("SEQUENCE", as_cell(self.rungs)), climb))
+
+    def at(self, totals: Values, place: Values) -> Values:
+        return xl.INDEX(totals, self.rungs + 1 - place)

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sidesxl.excel.formula.cell import Cell
-from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import INK, RULE, SOFT
+from sidesxl.excel.formula.styles import FONT, INK, RULE, SOFT
 from sidesxl.present.chart_specs import line_style
 from sidesxl.present.charts import Axis, Chart
 from sidesxl.present.sections.summary import COST_PARTS
@@ -27,7 +26,7 @@ def _series(chart: Chart, name: Cell | str, columns: Mapping[str, Cell]) -> Seri
     }
 
 
-def line(chart: Chart, name: Cell, columns: Mapping[str, Cell], style: int) -> Series:
+def line(chart: Chart, name: Cell | str, columns: Mapping[str, Cell], style: int) -> Series:
     """A series drawn as a line. `columns` holds a range for each of the chart's axes."""
     colour, dash = line_style(style)
     look = {"line": {"color": colour, "dash_type": dash, "width": 1.75}, "marker": {"type": "none"}}
@@ -52,7 +51,7 @@ def points(
 
 
 def _axis(axis: Axis) -> dict[str, Any]:
-    font = {"size": 9, "color": SOFT, "bold": False}
+    font = {"name": FONT["font_name"], "size": 9, "color": SOFT, "bold": False}
     return {
         "name": axis.label,
         "name_font": font,
@@ -82,7 +81,12 @@ def add_chart(
         native = book.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
         for each in series:
             native.add_series(each)
-        native.set_title({"name": chart.title, "name_font": {"size": 12, "color": INK}})
+        native.set_title(
+            {
+                "name": chart.title,
+                "name_font": {"name": FONT["font_name"], "size": 12, "color": INK},
+            }
+        )
         native.set_x_axis(_axis(chart.x))
         native.set_y_axis(_axis(chart.y))
         native.set_legend({"position": "bottom"} if legend else {"none": True})
@@ -103,33 +107,53 @@ _ALT = "Each option's cost as a bar in three parts: its price, its false alarms 
 
 
 def add_cost_bars(
-    sheet: Sheet, lineup: Grid, corner: tuple[int, int], width: float, above: int, row: int
+    sheet: Sheet,
+    parts: Sequence[Cell],
+    corner: tuple[int, int],
+    size: tuple[float, int, int, int],
+    margins: tuple[Cell, Cell] | None = None,
 ) -> None:
     """Draw each option's cost as a stacked bar, level with its row of a table.
 
-    The legend takes `above` pixels and each bar `row`. An unused row draws nothing.
+    `size` is the width in characters, the pixels of the legend and of a row, and the rows. An
+    unused row draws nothing. `margins` reach down and up to the ends of each cost's interval.
     """
-    height = above + lineup.rows * row
+    width, above, row, rows = size
+    height = above + rows * row
+    interval = margins and {
+        "type": "custom",
+        "minus_values": f"={margins[0].text}",
+        "plus_values": f"={margins[1].text}",
+        "end_style": 0,
+        "line": {"color": INK, "width": 0.75},
+    }
     clear = {"fill": {"none": True}, "border": {"none": True}}
     plot = {"x": 0.02, "y": above / height, "width": 0.97, "height": 1 - above / height}
     legend = {"x": 0.01, "y": 1 / height, "width": 0.98, "height": (above - 2) / height}
 
     def insert(worksheet: Any, book: Any) -> None:
         chart = book.add_chart({"type": "bar", "subtype": "stacked"})
-        for part, colour in COST_PARTS.items():
+        for (part, colour), values in zip(COST_PARTS.items(), parts, strict=True):
             series = {
                 "name": part,
-                "categories": f"={lineup['name'].all.text}",
-                "values": f"={lineup[part].all.text}",
+                "values": f"={values.text}",
                 "fill": {"color": colour},
                 "border": {"none": True},
                 "gap": 45,
+                "x_error_bars": interval if values is parts[-1] else None,
             }
             chart.add_series(series)
         chart.set_plotarea(clear | {"layout": plot})
         chart.set_chartarea(clear)
         chart.set_title({"none": True})
-        chart.set_legend({"position": "top", "layout": legend, "font": {"size": 8, "color": INK}})
+        chart.show_hidden_data()
+        chart.set_legend(
+            {
+                "position": "top",
+                "layout": legend,
+                "font": {"name": FONT["font_name"], "size": 9, "color": INK},
+            }
+        )
         chart.set_y_axis({"reverse": True, "visible": False})
         chart.set_x_axis({"visible": False, "min": 0, "major_gridlines": {"visible": False}})
         chart.set_size({"width": 7 * width + 4, "height": height})

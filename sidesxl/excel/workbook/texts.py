@@ -26,13 +26,14 @@ def is_one_of(cell: Cell, words: Iterable[str]) -> Cell:
     return xl.ISNUMBER(xl.FIND(joined("|", xl.LOWER(xl.TRIM(cell)), "|"), listed))
 
 
-def _rounded(value: Cell, digits: int) -> Cell:
+def to_digits(value: Cell, digits: int) -> Cell:
+    """A number that is not negative, rounded to so many significant digits."""
     return xl.IF(value > 0, xl.ROUND(value, digits - 1 - xl.INT(xl.LOG10(value))), 0)
 
 
 def three_digits(value: Cell) -> Cell:
     """A number rounded to three significant digits, which is all that an estimate deserves."""
-    return _rounded(value, 3)
+    return to_digits(value, 3)
 
 
 def figure(value: Cell) -> Cell:
@@ -58,10 +59,22 @@ def in_currency(heading: str, currency: Cell) -> Cell:
 def money(amount: Cell, digits: int = 3) -> Cell:
     """An amount after the study's currency: to so many digits, or with cents if it is under 100."""
     return joined(
-        CURRENCY, xl.IF(amount >= 100, xl.FIXED(_rounded(amount, digits), 0), xl.FIXED(amount, 2))
+        CURRENCY, xl.IF(amount >= 100, xl.FIXED(to_digits(amount, digits), 0), xl.FIXED(amount, 2))
     )
+
+
+def whole_money(amount: Cell) -> Cell:
+    """An amount after the study's currency, in full. Only a small one keeps its cents."""
+    return joined(
+        CURRENCY, xl.FIXED(amount, xl.IF((amount < 100) & (amount > xl.INT(amount)), 2, 0))
+    )
+
+
+def chance(share: Cell) -> Cell:
+    """The chance of a loss in words, as the report has it."""
+    return xl.IF(share > 0.99, "over 99%", percent(share, 2))
 
 
 def percent(share: Cell, digits: int = 3) -> Cell:
     """A share as a percentage, to so many significant digits."""
-    return joined(_rounded(100 * share, digits), "%")
+    return joined(to_digits(100 * share, digits), "%")

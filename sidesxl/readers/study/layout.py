@@ -23,7 +23,7 @@ SHEETS = (
     *("Detection", "Trace", "Curves", "Calculator", "Sweeps", "Map"),
     *("Report", "Guide", "Functions", "Checks"),
     *("Basis", "Given", "Listed", "Scored", "Pairs", "Settings", "Search", "Optima", "Ranking"),
-    *("Margins", "Verdict", "Cases", "Scoring", "Drawn", "RiskSteps", "Stored"),
+    *("Margins", "Verdict", "Cases", "Scoring", "Drawn", "Printed", "RiskSteps", "Stored"),
     "Comparison",
 )
 """Every sheet of ours, in the order of the tabs. Only 0.2.0 had the last."""
@@ -83,7 +83,7 @@ FORMS = {
             "events_per_day unit base_rate cost_ratio false_alarm_cost max_alerts_per_day",
         ),
         "Your red team's own words, for Attacks, with semicolons between them": WORD_LISTS,
-        "The report": ("title", *_keys("report", "organisation classification")),
+        "The report": ("title", *_keys("report", "organisation classification assumed_on")),
         "Only for the PDF and the Word file": (
             *_keys("report", "paper logo templates word_template"),
             "environment.partial_auc_alpha",

@@ -52,10 +52,12 @@ def good_columns(name, random):
             spread(0.1, 1e3, 0.0),
             *money,
             spread(1, 1e3),
+            *(spread(1e-5, 0.1, 0.0), spread(1e-5, 0.1, 0.0), rate()),
         ],
         "IDS_LOSS": [
             *(spread(0.05, 2e4, 2.0), rate(), spread(1e4, 1e5), spread(5e4, 1e7, 0.0)),
             *(spread(2, 1000, 20.0, 100.0), spread(10, 2e4, 0.0)),
+            *(counts(200), spread(1e-6, 0.1, 0.0), rate()),
         ],
         "CID": point,
         "IDS_PPV": point,
@@ -163,9 +165,9 @@ def test_the_text_is_what_excel_accepts(name):
     assert len(text) < 8192
     bare = re.sub(r'"[^"]*"|#\w+!|\d[\d.]*E[-+]\d+', "", text)
     newer = "LAMBDA|LET|MAP|HSTACK|ISOMITTED|BETA.INV|NORM.S.INV|NORM.S.DIST"
-    newer += "|LOGNORM.DIST|LOGNORM.INV|SEQUENCE|VSTACK|TAKE|REDUCE"
+    newer += "|DROP|SEQUENCE|VSTACK|TAKE|REDUCE"
     older = "IF|IFERROR|ISERROR|ISNUMBER|NOT|AND|MIN|MAX|ABS|INT|LN|EXP|SQRT|CHOOSE|TRIM|SUBSTITUTE"
-    older += "|OR|SUMPRODUCT|ROWS|COLUMNS|TRUE"
+    older += "|OR|SUM|SUMPRODUCT|ROWS|COLUMNS|TRUE"
     for word in set(re.findall(r"[A-Za-z_][\w.]*", bare)):
         assert re.fullmatch(rf"_xlfn\.({newer})|{older}|_xl(pm|op)\.p_\w+", word)
     declared = re.match(r"_xlfn\.LAMBDA\((.*?),_xlfn", text)[1].split(",")

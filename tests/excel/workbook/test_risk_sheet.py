@@ -1,152 +1,154 @@
-"""The Risk sheet alone, over a sheet of typed inputs, against the FFT."""
+"""The printed pages Result and Risk, against Python's figures and as LibreOffice prints them."""
 
+import io
 import re
-from functools import cache
+from collections import Counter
 
-import numpy as np
+import pypdf
 import pytest
 
-from sidesxl.excel.formula.sheet import Formula, Sheet
-from sidesxl.excel.formula.write import written
-from sidesxl.excel.workbook.pages.risk import RiskInputs, risk_sheets
-from sidesxl.fill.callbacks import load_engine
-from sidesxl.fill.fill import filled_workbook
-from sidesxl.model.study import ReportOptions
-from sidesxl.stats.losses import YearOfLosses
+from sidesxl.excel.workbook.build import build_workbook
+from sidesxl.files.package import with_parts
+from sidesxl.present import board
+from sidesxl.present.cells import chance
+from sidesxl.text.figures import money, rounded
 
-from books import edited, error_cells, needs_libreoffice, recalculated_by_libreoffice, stored_values
+from books import (
+    PLAIN_BANK,
+    Shown,
+    calculated_with,
+    defined_names,
+    edited,
+    error_cells,
+    example_book,
+    libreoffice,
+    needs_libreoffice,
+    parts,
+    position,
+    recalculated_by_libreoffice,
+    typed,
+)
 
-BANK = {
-    "is_ready": True,
-    "has_money": True,
-    "attacks": 2,
-    "loss_low": 200_000,
-    "loss_high": 5_000_000,
-    "caught_cost": 0,
-    "currency": "€",
-    "leader": 2,
-    "incumbent": 1,
+
+def tried(caught, price, of=40, **more):
+    trial = {"caught": caught, "tried": of, "false_alarms": 280, "days": 14}
+    return {"trial": trial, "annual_price": price, **more}
+
+
+ANALYSTS = {"minutes_per_alert": 15, "analyst_hourly_cost": 70, "contract_years": 2}
+BANK = PLAIN_BANK | ANALYSTS
+RANGED = ANALYSTS | {"attacks_per_year": 2, "loss_range": [2e5, 5e6]}
+PAIR = {"Old": tried(30, 9e4, incumbent=True), "New": tried(38, 1.5e5, setup_cost=2e5)}
+CASES = {
+    "one cost": (PAIR, PLAIN_BANK | {"contract_years": 3, "discount_rate": 0.05}, {}),
+    "a clean-up": (PAIR, RANGED | {"caught_cost": 47_000, "attacks_per_year": 12}, {}),
+    "unsure": (
+        PAIR,
+        BANK,
+        {"ranges": {"attacks_per_year": [0.5, 6], "miss_cost": [1e6, 6e6]}},
+    ),
+    "many": (PAIR, ANALYSTS | {"attacks_per_year": 9000, "loss_range": [100, 9000]}, {}),
+    "rare": (PAIR, RANGED | {"attacks_per_year": 0.5}, {}),
 }
-DETECTORS = {"Acme": 0.75, "Bolt": 0.85, "B*": 0.5, "Untested": "n/a"}
-ROW = {key: row for row, key in enumerate(BANK, 3)}
-CHOICE, MESSAGE, TABLE, REGISTER = (4, 2), (5, 1), (8, 9, 10), 30
 
 
-def sheets():
-    given = Sheet("Given", "Inputs", tab="#000000")
-    cells = {key: given.put(ROW[key], 1, value) for key, value in BANK.items()}
-    for row, detector in enumerate(DETECTORS.items(), 3):
-        given.put_row(row, 2, detector)
-    inputs = RiskInputs(**cells, names=given.ref(3, 2, 8), stopped=given.ref(3, 3, 8))
-    return [*risk_sheets(inputs), given]
+def assert_prints_as_python(shown, result):
+    names = None, result.today.detector, result.verdict.leader
+    for row, name in zip(shown.table("Risk", "Option"), names, strict=False):
+        loss = (result.detector(name) if name else result.no_detector).annual_loss
+        rare = [rounded(each, 2) or "no loss" for each in (loss.one_in_20, loss.one_in_100)]
+        assert row[3:] == [chance(loss.chance_of_a_loss), rounded(loss.mean), *rare]
+    (_, name, *_), *rows = shown.printed()[-1]
+    case = result.detector(name).standing.business_case
+    estimates = map(rounded, (case.extra_work, case.loss_avoided, case.present_value))
+    amounts = [money(each) for each in (case.setup, case.extra_price, *estimates)]
+    assert [row[1] for row in rows] == [*amounts, board.payback(case)]
+    assert any(board.inputs_imply(result) in str(text) for text in shown.cells["Result"].values())
 
 
-@cache
-def book():
-    return written(sheets(), "Risk", ReportOptions(), "Risk", {}, None)
-
-
-def changed(choice=None, **inputs):
-    typed = {(ROW[key], 1): value for key, value in inputs.items()}
-    return edited(book(), {"Given": typed, "Risk": {CHOICE: choice}})
-
-
-def by_fft(inputs, stopped):
-    attacks, costs = inputs["attacks"], (inputs["loss_low"], inputs["loss_high"])
-    year = YearOfLosses(attacks * (1 - stopped), attacks * stopped, costs, inputs["caught_cost"])
-    return [year.mean, year.quantile(0.05), year.quantile(0.01)]
-
-
-def random_inputs(random):
-    def between(low, high):
-        return float(np.exp(random.uniform(np.log(low), np.log(high))))
-
-    low = between(1e3, 1e6)
-    high = low * random.choice([1, between(1, 3), between(3, 1000)]).item()
-    return {
-        "attacks": between(0.05, random.choice([30, 20_000])),
-        "loss_low": low,
-        "loss_high": high,
-        "caught_cost": random.choice([0, between(0.002, 0.9) * (low * high) ** 0.5]).item(),
-    }
-
-
-def trials(count, seed):
-    """Pairs of the sheet's figure and the FFT's, with the inputs."""
-    engine, random = load_engine(book()), np.random.default_rng(seed)
-    for _ in range(count):
-        inputs, shares = random_inputs(random), [0, random.uniform(), 1 - random.uniform() ** 4]
-        for key, value in inputs.items():
-            engine.set_value("Given", ROW[key], 1, value)
-        for row, share in enumerate(shares[1:], 3):
-            engine.set_value("Given", row, 3, share)
-        engine.evaluate_all()
-        for row, share in zip(TABLE, shares, strict=True):
-            for column, wanted in enumerate(by_fft(inputs, share), 5):
-                yield engine.get_value("Risk", row, column), wanted, (inputs, share, column)
-
-
-def test_the_stored_values_are_the_methods_table():
-    cells = stored_values(book())["Risk"]
-    found = [cells[row, column] for row in TABLE for column in (6, 7)]
-    table = [10_107_000, 16_769_000, 4_002_000, 8_411_000, 2_769_000, 6_525_000]
-    assert found == pytest.approx(table, rel=0.02)
-    assert re.fullmatch(
-        r".* is €2,\d{3},000 with Bolt, and €10,\d00,000 with no detector.", cells[MESSAGE]
-    )
-    register = [cells[REGISTER, column] for column in range(2, 8)]
-    assert register == ["Bolt", pytest.approx(1 - np.exp(-0.3)), 3_230_000, 484_000, *found[4:]]
-    assert error_cells(book()) == []
-
-
-def test_seeded_inputs_are_within_two_percent_or_declined():
-    results = list(trials(20, seed=0))
-    for found, wanted, inputs in results:
-        assert found == "See the note" or found == pytest.approx(wanted, rel=0.02, abs=1), inputs
-    assert sum(isinstance(found, str) for found, *_ in results) <= 2
+@pytest.mark.parametrize("case", CASES)
+def test_the_pages_print_the_reports_figures(judge, case):
+    detectors, environment, top = CASES[case]
+    shown = calculated_with(typed(detectors, environment, **top))
+    assert_prints_as_python(shown, judge(detectors, environment, **top))
 
 
 @needs_libreoffice
-def test_libreoffice_on_changed_inputs():
-    cases = [
-        {"loss_low": 2_600_000, "loss_high": 2_600_000},
-        {"loss_low": 10_000, "loss_high": 10_000_000, "caught_cost": 5000, "attacks": 12},
-        {"attacks": 20_000, "caught_cost": 1000},
-        {"attacks": 0.05},
-    ]
-    others = [
-        changed("B*", incumbent=0),
-        changed("Gone"),
-        changed("Untested"),
-        changed(leader=0),
-        changed(is_ready=False, attacks="x", loss_low=0, leader="x"),
-        changed(has_money=False, loss_low=0, loss_high=0),
-    ]
-    books = recalculated_by_libreoffice(*(changed(**case) for case in cases), *others)
-    assert not any(map(error_cells, books))
-    pages = [stored_values(content)["Risk"] for content in books]
-    for case, page in zip(cases, pages, strict=False):
-        for row, stopped in zip(TABLE, (0, 0.75, 0.85), strict=True):
-            found = [page[row, column] for column in (5, 6, 7)]
-            assert found == pytest.approx(by_fft(BANK | case, stopped), rel=0.02), case
-    assert [pages[0][8, 6], pages[0][10, 7]] == [5 * 2_600_000, 2 * 2_600_000]
-    starred, gone, untested, no_leader, unready, no_money = pages[len(cases) :]
-    assert (starred[10, 2], starred[10, 3], (9, 5) in starred) == ("B*", 0.5, False)
-    assert gone[MESSAGE] == untested[MESSAGE]
-    assert "no figures for that name" in gone[MESSAGE]
-    assert (no_leader[REGISTER, 2], no_leader[REGISTER, 5]) == ("None", 3_230_000)
-    for page, words in ((unready, "Finish the inputs"), (no_money, "in money")):
-        assert words in page[MESSAGE]
-        assert all(isinstance(value, str) for value in page.values())
+def test_so_they_do_in_libreoffice(judge):
+    cases = CASES["a clean-up"], CASES["unsure"]
+    changes = [typed(*case[:2], **case[2]) for case in cases]
+    books = recalculated_by_libreoffice(*(edited(example_book(), each) for each in changes))
+    for content, (detectors, environment, top) in zip(books, cases, strict=True):
+        assert error_cells(content, but="Functions") == []
+        assert_prints_as_python(Shown.of(content), judge(detectors, environment, **top))
 
 
-def test_fill_calculates_it():
-    filled, calculation = filled_workbook(changed(attacks=7), "risk.xlsx")
-    assert calculation.failure_lines() == []
-    wanted = by_fft(BANK | {"attacks": 7}, 0.85)[1]
-    assert stored_values(filled)["Risk"][10, 6] == pytest.approx(wanted, rel=0.02)
+def test_a_year_in_20_with_no_loss_is_no_headline_and_the_appetite_is_judged():
+    changes = typed(*CASES["rare"][:2])
+    changes["Risk"][defined_names(example_book())["risk_appetite"][1]] = 100_000
+    shown = calculated_with(changes)
+    # 0.5 × 2.5 / 41 a year get through, and the range's mean is 1,614,000.
+    assert re.fullmatch(
+        r"With New, the chance .* is 3%, and one would cost about 1,600,000. One year in 100 .*",
+        shown.cells["Risk"][6, 1],
+    )
+    assert re.fullmatch(
+        r"Today we are outside it: .* With New we are within it: such a year has no loss.",
+        shown["risk_appetite_finding"],
+    )
 
 
-def test_it_is_small():
-    contents = [content for sheet in sheets() for content, _ in sheet.cells.values()]
-    assert sum(isinstance(content, Formula) for content in contents) <= 2470
+@pytest.mark.parametrize(("pick", "words"), [("old", "With Old, "), ("Gone", "There are no fig")])
+def test_another_detector_can_be_picked(pick, words):
+    changes = typed(PAIR, BANK)
+    row, column = position(Shown.of(example_book()).cells["Risk"], "Detector to show")
+    changes["Risk"][row + 2, column] = pick
+    assert calculated_with(changes).cells["Risk"][6, 1].startswith(words)
+
+
+def many(count):
+    return {f"Detector {n}": tried(20 + n, 5e4 + 7e3 * n) for n in range(count)}
+
+
+def test_past_ten_detectors_result_says_where_the_rest_are(judge, tmp_path):
+    shown = Shown.of(build_workbook(judge(many(13), PLAIN_BANK), tmp_path))
+    names = [row[0] for row in shown.printed()[0]]
+    assert names[9:] == ["Detector 4", "4 more are on Start", "No detector"]
+    assert len(shown.table("Start", "Option")) == 14
+
+
+def only_the_two_pages(content):
+    """LibreOffice prints every sheet that is visible or has a print area."""
+    xml = parts(content)["xl/workbook.xml"].decode()
+    xml = re.sub(
+        r'(<sheet name="(?!Result|Risk")\w+" sheetId="\d+") r:', r'\1 state="hidden" r:', xml
+    )
+    xml = re.sub(
+        r'<definedName name="_xlnm.Print_Area"[^>]*>(?!Result|Risk).*?</definedName>', "", xml
+    )
+    return with_parts(content, {"xl/workbook.xml": xml.encode()})
+
+
+@needs_libreoffice
+def test_each_fills_one_page_in_type_of_nine_points(judge, tmp_path):
+    files = []
+    for count, paper in ((2, "A4"), (10, "Letter")):
+        result = judge(many(count), PLAIN_BANK, report={"paper": paper})
+        files.append(tmp_path / f"{count}.xlsx")
+        files[-1].write_bytes(only_the_two_pages(build_workbook(result, tmp_path)))
+    libreoffice("pdf", tmp_path, *files)
+    for file in files:
+        pages = pypdf.PdfReader(io.BytesIO(file.with_suffix(".pdf").read_bytes())).pages
+        assert len(pages) == 2
+        for page in pages:
+            letters, heights = Counter(), []
+
+            def note(text, outer, inner, _, size, letters=letters, heights=heights):
+                if text.strip() and inner[0] and "Printed on" not in text:
+                    letters[round(size * inner[0] * outer[0], 1)] += len(text)
+                    heights.append(inner[5] * outer[3] + outer[5])
+
+            page.extract_text(visitor_text=note)
+            assert min(letters) >= 9
+            bands = {int(8 * height / float(page.mediabox.height)) for height in heights}
+            assert bands >= set(range(1, 8))

@@ -128,7 +128,7 @@ def test_a_table_may_be_pasted_over_the_top_of_attacks(tmp_path):
     ]
     changes = typed({"Acme": {"trial": {"false_alarms": 9, "days": 3}}}, PLAIN_BANK)
     changes["Attacks"] = {(r, c): v for r, row in enumerate(rows, 1) for c, v in enumerate(row, 1)}
-    assert calculated_with(changes).table("Result", "Option")[0][2] == 0.75
+    assert calculated_with(changes).table("Result", "Option")[0][2] == "75%"
     (tmp_path / "study.xlsx").write_bytes(edited(example_book(), changes, strip=False))
     (found,) = sidesxl.evaluate(sidesxl.load_study(tmp_path / "study.xlsx")).detectors
     assert (found.recommended.detection, found.categories[0].name) == (0.75, "x")

@@ -61,12 +61,13 @@ def assert_agrees(shown, result):
     assert shown["verdict_status"] == sentences.status(result)
     if has_money and shown["verdict_advice"]:
         assert shown["verdict_advice"] in sentences.advice(result)
-    *rows, none = shown.table("Result", "Option")
+    _, *rows, none = shown.printed()[0]
     assert [row[0] for row in rows] == [detector.name for detector in result.ranked]
+    settings = shown.table("Curves", "Detector")
     assert none[:2] == ["No detector", REMARKS[result.no_detector.remark] or None]
     exact_costs = [row[3] for row in shown.table("Drawn", "Name")]
-    for (_, finding, caught, _, rounded, low, high, cid), cost, found in zip(
-        rows, exact_costs[:-1], result.ranked, strict=True
+    for (_, finding, _, _, _, rounded, *_, down, up), setting, cost, found in zip(
+        rows, settings, exact_costs[:-1], result.ranked, strict=True
     ):
         standing, point = found.standing, found.recommended
         assert finding == (REMARKS[standing.remark] or None)
@@ -79,10 +80,10 @@ def assert_agrees(shown, result):
             standing.money.total if has_money else standing.expected_cost, exactly
         )
         if standing.remark != Remark.WORSE_THAN_CHANCE:
-            assert (caught, cid) == pytest.approx((point.detection, point.cid), rel=1e-4, abs=1e-9)
+            assert setting[4:6] == pytest.approx([point.detection, point.cid], rel=1e-4, abs=1e-9)
         if found.tested:
             wanted = standing.annual_interval if has_money else standing.interval
-            assert [low, high] == pytest.approx([max(float(f"{end:.3g}"), 0) for end in wanted])
+            assert [cost - down, cost + up] == pytest.approx(wanted, rel=1e-4, abs=1e-9)
 
 
 def assert_has_no_error(shown):
@@ -306,7 +307,7 @@ def test_the_inputs_that_bear_on_no_rank_change_something_too(judge):
     result = judge({"New": {"trial": sheet | own_words} | bid, **others}, environment)
     assert_agrees(shown, result)
     assert {"Our choice", "Our bank", "Internal"} <= set(shown.cells["Result"].values())
-    assert shown.cells["Result"][13, 1].endswith("an event is one session.")
+    assert shown.cells["Curves"][3, 1].endswith("an event is one session.")
     assert "against the detector in use" in shown["verdict_saving"]
     for name in ("Old", "Loud"):
         (note,) = (n for n in result.detector(name).warnings if n.code == "claim_contradicted")
@@ -317,7 +318,3 @@ def test_the_inputs_that_bear_on_no_rank_change_something_too(judge):
         trace[position(trace, label)[0], 3] for label in ("Over the contract", "Its present value")
     ]
     assert paid == pytest.approx([580_913.58, 531_311.75])
-    years = (result.no_detector, result.detector("Old"), result.detector("New"))
-    for row, year in zip(shown.table("Risk", "Option"), years, strict=False):
-        loss = year.annual_loss
-        assert row[4:] == pytest.approx([loss.mean, loss.one_in_20, loss.one_in_100], rel=0.02)

@@ -31,6 +31,7 @@ KNOWN_POINTS = {
     "A test's own mix": (0.1, 0.0625, 0.2, 1, 0.4234136574711, 0.07625),
 }
 _TOLERANCE = 1e-9
+A_CHECK_FAILS = Cell("a_check_fails")
 
 
 def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
@@ -75,6 +76,7 @@ def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
         + xl.COUNTIF(functions["Result"].all, "WRONG")
         + (study == "WRONG")
     )
+    sheet.put(5, 1, xl.IFERROR(wrong > 0, True), "#ffffff", A_CHECK_FAILS.text)
     remedy = (
         "Python may be out of reach: run sidesxl doctor."
         if measures.with_macros
@@ -83,7 +85,7 @@ def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
     sheet.put(
         4,
         1,
-        xl.IF(wrong == 0, "All checks pass.", f"A CHECK FAILS. {remedy}"),
+        xl.IF(~A_CHECK_FAILS, "All checks pass.", f"A CHECK FAILS. {remedy}"),
         "lead",
         "checks_result",
     )

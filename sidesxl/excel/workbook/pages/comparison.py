@@ -1,9 +1,10 @@
 """The table on Curves: where to set each detector, in the paper's terms."""
 
-from sidesxl.excel.formula.cell import xl
+from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.pages.result import capability_in_words, mark_leader
+from sidesxl.excel.workbook.pages.result import mark_leader
+from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import pick
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import SENTENCE
@@ -40,3 +41,14 @@ def put_settings(sheet: Sheet, judged: Judged, lineup: Grid) -> Grid:
     sheet.widths(34, 16, *[11] * 11)
     sheet.heights(46, start=_TOP - 1)
     return table
+
+
+def capability_in_words(basis: Basis) -> Cell:
+    """What C_ID is, and the kind of event on which it depends."""
+    unit = basis.typed["environment.unit"]
+    by_second = basis.assumed.has_time & (basis.typed["environment.events_per_day"] == "")
+    event = xl.IF(by_second, "second", unit)
+    return joined(
+        "Capability (C_ID) is 0 for a coin toss and 1 for a detector that is never wrong",
+        xl.IF(by_second | (unit != ""), joined(", where an event is one ", event, "."), "."),
+    )

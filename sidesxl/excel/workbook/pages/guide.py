@@ -18,7 +18,7 @@ _SHEETS = {
             "The page to print or send: the verdict, each option's cost, and what would change "
             "the answer."
         ),
-        "Risk": "What attacks may cost in a bad year, and a row for your risk register.",
+        "Risk": "What a bad year may cost, against today and against your risk appetite.",
     },
     "If you know more": {
         "Attacks": (
@@ -93,7 +93,7 @@ def guide_sheet(others: Sequence[Sheet], with_macros: bool) -> Sheet:
     shown = {each.name for each in others if each.tab}
     hidden = {each.name for each in others} - shown
     uses = {name: text for group in _SHEETS.values() for name, text in group.items()}
-    uses |= {**WORKINGS, "RiskSteps": "The chance of each year's loss, for Risk."}
+    uses |= WORKINGS
     parts: dict[str, Mapping[str, str | Cell]] = {
         **{
             title: {name: text for name, text in group.items() if name in shown}

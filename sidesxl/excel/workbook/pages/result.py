@@ -1,36 +1,62 @@
-"""Result: one page with the verdict, what would change it, and each option's cost."""
+"""Result: one page for the board, with the decision and all that it rests on."""
 
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from typing import Any
+
+from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
+from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import ACCENT, DOUBTFUL, RULE, SOFT
+from sidesxl.excel.formula.styles import ACCENT, ALERT, DOUBTFUL, RULE, SOFT, TINT
 from sidesxl.excel.workbook.native_charts import add_cost_bars
-from sidesxl.excel.workbook.texts import in_currency, three_digits
-from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import EXAMPLE, READY, pick
+from sidesxl.excel.workbook.pages import result_lines as lines
+from sidesxl.excel.workbook.pages.checks import A_CHECK_FAILS
+from sidesxl.excel.workbook.pages.risk import Risk
+from sidesxl.excel.workbook.texts import figure, filled, in_currency, to_digits
+from sidesxl.excel.workbook.workings.frame import EXAMPLE, READY
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import (
     ADVICE,
     CAVEATS,
     CHANGES,
     HEADLINE,
-    RESTS_ON,
     SAVING,
     SENTENCE,
 )
 from sidesxl.model.codes import Remark, Status
+from sidesxl.present import verdict_words as words
 from sidesxl.present.verdict_words import REMARKS
 
 COST_HEADING = Cell("cost_heading")
-_TOP, _LAST = 15, 10
-_HEADING_PIXELS, _ROW_PIXELS, _CHART_WIDTH = 44, 34, 26
-_LEFT, _RIGHT = (1, 4), (6, _LAST)
+_WIDTHS = (23.5, 14.3, 6.3, 8.1, 9.3, 9.8, 19.7)
+_TOP, _LAST = 9, len(_WIDTHS)
+_ACROSS = (1, _LAST)
+_HEADING_PIXELS, _ROW_PIXELS = 48, 17
+_STYLES = {
+    "a": "small left shrink",
+    **dict.fromkeys("bcdef", "small estimate"),
+    "g": "small indent shrink",
+}
+_LINE = {"bottom": 1, "bottom_color": RULE}
+_LOOKS: dict[str, dict[str, Any]] = {
+    lines.HEADING: {"bold": True, "font_color": "white", "bg_color": ACCENT},
+    lines.LEADS: {"bold": True, "bg_color": TINT},
+    lines.RULED: _LINE,
+    lines.SMALL: {"font_color": SOFT},
+    lines.SMALL_RULED: {"font_color": SOFT, **_LINE},
+}
 
 
 def example_notice(advice: str, *otherwise: Cell | str) -> Cell:
     """A notice while the example is shown, and after that `otherwise` and the classification."""
     example = f"EXAMPLE: this is the answer for a synthetic bank. {advice}"
-    return xl.IF(EXAMPLE, example, xl.TRIM(joined(*otherwise, Cell("classification"))))
+    usual = xl.IF(EXAMPLE, example, xl.TRIM(joined(*otherwise, Cell("classification"))))
+    return xl.IF(A_CHECK_FAILS, Cell("checks_result"), usual)
+
+
+def colour_notice(sheet: Sheet, area: Cell) -> None:
+    """Make a notice stand out while it tells of a failed check, or of the example."""
+    sheet.highlight(area, A_CHECK_FAILS, ALERT)
+    sheet.highlight(area, EXAMPLE, DOUBTFUL)
 
 
 def colour_verdict(sheet: Sheet, area: Cell) -> None:
@@ -47,92 +73,97 @@ def mark_leader(sheet: Sheet, rows: Cell, name: GridColumn, finding: GridColumn)
     sheet.highlight(rows, name.first != "", rule)
 
 
-def result_sheet(judged: Judged, lineup: Grid) -> Sheet:
-    """The sheet Result."""
-    sheet, assumed = Sheet("Result", "", tab=ACCENT), judged.basis.assumed
-    currency, title = judged.basis.typed["environment.currency"], judged.basis.typed["title"]
-    in_money = in_currency("Cost a year", currency)
-    heading = xl.IF(assumed.has_money | ~READY, in_money, "Cost of an event")
-    judged.basis.figures.add("Heading of the costs", heading, COST_HEADING.text)
-    sheet.put_across(
-        1,
-        (1, _LAST - 3),
-        xl.IF(title == "", "Which intrusion detector should you buy?", title),
-        "title",
-    )
+def result_sheet(judged: Judged, lineup: Grid, risk: Risk, figures: Figures) -> Sheet:
+    """The sheet Result. Its lines are worked out in `figures` and beside them."""
+    sheet, title = Sheet("Result", "", tab=ACCENT), judged.basis.typed["title"]
+    title = xl.IF(title == "", "Which intrusion detector should you buy?", title)
+    sheet.put(1, 1, title, "title shrink")
+    sheet.merges[1, 1] = 1, _LAST - 2
     sheet.put(2, 1, joined(Cell("organisation"), ""), "note")
-    sheet.put_across(
-        1, (_LAST - 2, _LAST), example_notice("Give your own figures on Start."), "notice", rows=2
-    )
-    sheet.highlight(sheet.ref(1, _LAST - 2, 2, _LAST), EXAMPLE, DOUBTFUL)
-
-    sheet.put_across(4, (1, _LAST), HEADLINE, "headline tint indent")
-    sheet.put_across(5, (1, _LAST), SENTENCE, "large tint indent")
-    sheet.put_across(6, (1, _LAST), xl.TRIM(joined(ADVICE, " ", SAVING)), "tint top indent")
+    notice = example_notice("See Start.")
+    sheet.put_across(1, (_LAST - 1, _LAST), notice, "notice", rows=2)
+    colour_notice(sheet, sheet.ref(1, _LAST - 1, 2, _LAST))
+    sheet.put_across(4, _ACROSS, HEADLINE, "headline tint indent")
+    sheet.put_across(5, _ACROSS, SENTENCE, "lead tint indent")
+    sheet.put_across(6, _ACROSS, xl.TRIM(joined(ADVICE, " ", SAVING)), "tint top indent")
     colour_verdict(sheet, sheet.ref(4, 1, 6, _LAST))
-    sheet.put_across(7, (1, _LAST), RESTS_ON, "note indent")
-    for (first, last), text, lines in (
-        (_LEFT, "What would change the answer", CHANGES),
-        (_RIGHT, "Bear in mind", CAVEATS),
+
+    table = lines.result_lines(figures, judged, lineup, risk).put(sheet, _TOP, lines.ROWS, _STYLES)
+    _headings(sheet, judged)
+    row = _TOP + lines.ROWS
+    for look, style in _LOOKS.items():
+        sheet.highlight(sheet.ref(_TOP, 1, row - 1, _LAST), table["look"].first == look, style)
+    down, up, *parts = (
+        table[key].rows(0, lines.BAR_ROWS - 1) for key in ("down", "up", *lines.BARS)
+    )
+    size = _WIDTHS[-1], _HEADING_PIXELS, _ROW_PIXELS, lines.BAR_ROWS
+    add_cost_bars(sheet, parts, (_TOP - 1, _LAST), size, (down, up))
+
+    sheet.put_across(row, _ACROSS, xl.IF(READY, _notes(judged, risk, figures), ""), "small")
+    for columns, heading, text, room in (
+        ((1, 2), "What would change the answer", CHANGES, 260),
+        ((3, _LAST), "Bear in mind", CAVEATS, 470),
     ):
-        sheet.put_band(9, (first, last), text, "section")
-        sheet.put_across(11, (first, last), lines, "top small")
-    sheet.put_across(_TOP - 2, (1, _LAST), _key(judged), "note")
-    _options(sheet, judged, lineup)
-    sheet.widths(5, 27, 15, 7.5, 11, 12.5, 11, 11, 5.5, _CHART_WIDTH)
-    heights = (40, 14, 2, 22, 42, 46, 28, 2, 18, 3, 118, 2, 30)
-    sheet.heights(*heights, _HEADING_PIXELS * 0.75, *[_ROW_PIXELS * 0.75] * lineup.rows)
-    sheet.call("set_portrait")
-    sheet.print_area(_TOP + lineup.rows - 1, _LAST)
+        indent = " indent" * (columns[0] > 1)
+        sheet.put_band(row + 1, columns, heading, f"section{indent}")
+        cut = _end_of_lines(figures, heading, text, room)
+        sheet.put_across(row + 2, columns, xl.MID(text, 1, cut), f"small top{indent}")
+        rest = xl.MID(text, cut + 2, 2000)
+        sheet.put(row + 3, columns[0], xl.IF(rest == "", "", "More, which is not printed"), "note")
+        sheet.put_across(row + 4, columns, rest, "note top")
+    sheet.widths(*_WIDTHS)
+    rows = [_ROW_PIXELS * 0.75] * lines.ROWS
+    sheet.heights(24, 14, 2, 17, 32, 64, 2, _HEADING_PIXELS * 0.75, *rows, 48, 15, 92, 15, 130)
+    sheet.print_in_full(row + 2, _LAST)
     return sheet
 
 
-def capability_in_words(basis: Basis) -> Cell:
-    """What C_ID is, and the kind of event on which it depends."""
-    unit = basis.typed["environment.unit"]
-    by_second = basis.assumed.has_time & (basis.typed["environment.events_per_day"] == "")
-    event = xl.IF(by_second, "second", unit)
-    return joined(
-        "Capability (C_ID) is 0 for a coin toss and 1 for a detector that is never wrong",
-        xl.IF(by_second | (unit != ""), joined(", where an event is one ", event, "."), "."),
+def _headings(sheet: Sheet, judged: Judged) -> None:
+    assumed, currency = judged.basis.assumed, judged.basis.typed["environment.currency"]
+    cost = xl.IF(
+        assumed.has_money | ~READY, in_currency("Cost a year", currency), "Cost of an event"
+    )
+    judged.basis.figures.add("Heading of the costs", cost, COST_HEADING.text)
+    noise = xl.IF(
+        assumed.has_time | ~READY, "False alarms a\N{NO-BREAK SPACE}day", "False-positive rate"
+    )
+    price = in_currency("Price and set-up a\N{NO-BREAK SPACE}year", currency)
+    sheet.put(_TOP - 1, 1, "Option", "heading small")
+    sheet.put_row(
+        _TOP - 1,
+        2,
+        ["Finding", "Attacks caught", noise, price, COST_HEADING],
+        "heading small right",
     )
 
 
-def _key(judged: Judged) -> Cell:
-    """The sentences that explain the table's columns."""
-    costs = xl.IF(
-        judged.basis.assumed.has_money | ~READY,
-        "The cost a year adds up the price, the analysts' time on false alarms, and the attacks. ",
-        "Costs are per event, and one unit is the cost of a false alarm. ",
+def _notes(judged: Judged, risk: Risk, figures: Figures) -> Cell:
+    """The bad year, a check on the inputs, and how to read the costs."""
+    a_year = judged.today.attacks_through
+    often = first_of(
+        (a_year < words.ONCE_A_CENTURY, words.HOW_OFTEN["never"]),
+        (
+            a_year < 1 / words.ABOUT_YEARLY,
+            filled(words.HOW_OFTEN["rarely"], years=xl.ROUND(to_digits(1 / a_year, 2), 0)),
+        ),
+        (a_year <= words.ABOUT_YEARLY, words.HOW_OFTEN["yearly"]),
+        otherwise=filled(words.HOW_OFTEN["often"], times=figure(to_digits(a_year, 2))),
     )
-    interval = "Low and High are the ends of its 95% interval. "
-    return joined(costs, interval, capability_in_words(judged.basis))
+    implied = xl.IF(xl.ISNUMBER(a_year), filled(words.INPUTS_IMPLY, often=often), "")
+    key = xl.IF(
+        judged.basis.assumed.has_money,
+        f"The cost a year adds up the price, the false alarms and the attacks. {words.NOT_CASH}",
+        "Costs are per event, and one unit is the cost of a false alarm.",
+    )
+    implied = figures.add("What the inputs imply", implied)
+    return xl.TRIM(
+        joined(risk.sentence, " ", implied, " ", key, " Lines on the bars are 95% intervals.")
+    )
 
 
-def _options(sheet: Sheet, judged: Judged, lineup: Grid) -> None:
-    options, prices, option = judged.options, judged.prices, lineup["option"]
-    table = Grid(sheet, _TOP, lineup.rows, subject=lineup.subject)
-    is_detector = lineup["is_known"] & (xl.N(option) > 0)
-    table.where(xl.N(option) > 0).add("Rank", lineup["rank"], "centre")
-    name = table.add("Option", lineup["name"], "left wrap")
-    finding = table.add("Finding", lineup["finding"], "left shrink")
-    known = table.where(is_detector)
-    known.add("Attacks caught", pick(options["detection"], option), "percent")
-    has_time = judged.basis.assumed.has_time
-    noise = xl.IF(has_time, pick(options["noise"], option), pick(options["alpha"], option))
-    known.add(
-        xl.IF(has_time | ~READY, "False alarms a\N{NO-BREAK SPACE}day", "False-positive rate"),
-        three_digits(noise),
-        "typed",
-    )
-    table.add(COST_HEADING, lineup["shown_cost"], "estimate bold")
-    for heading, limit in (("Low", prices.low), ("High", prices.high)):
-        shown = xl.IF(
-            pick(options["is_tested"], option),
-            three_digits(pick(limit, option)),
-            "not tested" if heading == "Low" else "",
-        )
-        known.add(heading, shown, f"estimate {SOFT}")
-    known.add("C_ID", pick(options["cid"], option), "hundredths")
-    mark_leader(sheet, table.area, name, finding)
-    add_cost_bars(sheet, lineup, (_TOP - 1, _LAST), _CHART_WIDTH, _HEADING_PIXELS, _ROW_PIXELS)
+def _end_of_lines(figures: Figures, heading: str, text: Cell, room: int) -> Cell:
+    """The length of as many whole lines of a list as fit in so many characters."""
+    head, end = xl.MID(text, 1, room), xl.CHAR(10)
+    count = figures.add(f"{heading}: lines", xl.LEN(head) - xl.LEN(xl.SUBSTITUTE(head, end, "")))
+    cut = xl.FIND(xl.CHAR(9), xl.SUBSTITUTE(head, end, xl.CHAR(9), count))
+    return figures.add(f"{heading}: length", xl.IF(count > 0, cut - 1, xl.LEN(text)))

@@ -1,286 +1,217 @@
-"""Risk: what attacks may cost in a bad year, with and without a detector."""
+"""Risk: what attacks may cost in a bad year, with no detector, today and with the chosen one."""
 
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
+from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import ACCENT, RULE, SOFT
-from sidesxl.excel.workbook.loss_ladder import Costs
+from sidesxl.excel.formula.styles import ACCENT, ALERT, FONT, RULE, SOFT
 from sidesxl.excel.workbook.native_charts import PARKED, line
-from sidesxl.excel.workbook.texts import currency_prefix, in_currency, three_digits
-from sidesxl.excel.workbook.workings.bad_years import (
-    DECLINED,
-    BadYear,
-    RiskCase,
-    bad_years,
-    steps_down,
+from sidesxl.excel.workbook.texts import (
+    chance,
+    filled,
+    in_currency,
+    money,
+    three_digits,
+    whole_money,
 )
+from sidesxl.excel.workbook.validation import offer
+from sidesxl.excel.workbook.workings.bad_years import PERIODS, BadYears, Losses
+from sidesxl.excel.workbook.workings.drawn import FIRST
+from sidesxl.excel.workbook.workings.frame import READY
+from sidesxl.excel.workbook.workings.given import NAMES, number_of
+from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.excel.workbook.workings.sentences import LEADER, option_name
 from sidesxl.present.charts import Axis, Chart
-from sidesxl.stats.annual import mean_loss
-from sidesxl.stats.formulas import Step
+from sidesxl.present.verdict_words import BAD_YEAR, NO_LOSS, RARE_YEAR, ROUGH_DIGITS
 
-_PERIODS = (20, 100)
-_ROLES = ("No detector", "In use today", "Chosen")
-_NONE_IN_USE = "None is marked on Detectors"
 _AMOUNTS = '[>=1000000000]#,##0.0,,,"bn";[>=1000000]0.0,,"m";#,##0'
-_CHOICE_ROW, _TABLE_ROW, _CHART_ROW, _REGISTER_ROW = 4, 7, 13, 28
-_CURVE_ROW, _LEVEL_ROW, _CURVE_COLUMN = 5, 39, 16
-_CURVE_CHANCES = (
-    *(0.99, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.26, 0.23, 0.2, 0.17, 0.14, 0.12),
-    *(0.1, 0.085, 0.07, 0.06, 0.05, 0.042, 0.035, 0.03, 0.025, 0.02, 0.017, 0.014, 0.012, 0.01),
-)
+_WIDTHS = (11.5, 20, 8.5, 12, 13, 13, 13)
+_LAST = len(_WIDTHS)
+_ACROSS = (1, _LAST)
+_CHOICE_ROW, _TABLE_ROW, _APPETITE_ROW, _CHART_ROW, _REGISTER_ROW = 4, 7, 13, 17, 19
+_CHART_POINTS = 250
 _CHART = Chart(
-    "Chance that a year costs more than each amount",
-    "The chance that attacks cost more than each amount in a year, with no detector, with the "
-    "one in use today and with the chosen one.",
+    "The chance that a year costs more than each amount",
+    "The chance that attacks cost more than each amount in a year, with no detector, today and "
+    "with the chosen option. A line marks the risk appetite.",
     Axis("loss", "Loss in a year"),
     Axis("chance", "Chance of a greater loss", log=True, percent=True),
 )
 
 
 @dataclass(frozen=True)
-class RiskInputs:
-    """What the Risk sheet reads. Each is a single cell or a name, but for the two columns."""
+class Risk:
+    """The sheet Risk, and what Result repeats of it."""
 
-    is_ready: Cell
-    """TRUE once the inputs are sound. Until then the other cells may hold anything."""
-    has_money: Cell
-    attacks: Cell
-    """A year."""
-    loss_low: Cell
-    loss_high: Cell
-    """Nine in ten missed attacks cost between these two amounts. Equal for a fixed cost."""
-    caught_cost: Cell
-    currency: Cell
-    names: Cell
-    """A column of the detectors' names, with empty text in unused rows."""
-    stopped: Cell
-    """A column beside it: the share of attacks that each stops, given the analysts' capacity."""
-    leader: Cell
-    incumbent: Cell
-    """Positions in those columns, from 1. 0 for none."""
+    page: Sheet
+    years: dict[str, BadYears]
+    """For "No detector", "Today" and "Chosen"."""
+    sentence: Cell
+    """The chosen option's bad year in words, or empty text."""
 
 
-@dataclass(frozen=True)
-class _Option:
-    """One row of the page's table. `missed` and `caught` are attacks a year."""
-
-    name: Cell
-    is_shown: Cell
-    stopped: Cell
-    missed: Cell
-    caught: Cell
-    mean: Cell
-
-
-def risk_sheets(inputs: RiskInputs) -> tuple[Sheet, Sheet]:
-    """The sheet Risk, and the sheet of its workings."""
-    page = Sheet(
-        "Risk",
-        "What attacks may cost in a bad year",
-        "These are the losses from attacks alone, if each detector catches the share that it did "
-        "in its test. Prices and false alarms are left out.",
-        ACCENT,
+def risk_sheet(judged: Judged, losses: Losses, figures: Figures) -> Risk:
+    """The sheet Risk. Its sentences are worked out in `figures`."""
+    note = "These are the losses from attacks alone. Prices and false alarms are left out."
+    page = Sheet("Risk", "What attacks may cost in a bad year", note, ACCENT)
+    # Beside the page, so that it is not printed.
+    page.put(_CHOICE_ROW - 2, _LAST + 2, "Detector to show", "bold")
+    choice = page.put(_CHOICE_ROW, _LAST + 2, None, "input text")
+    offer(page, choice, NAMES)
+    hint = "Pick one for this page and for Result, or leave it empty for the first choice."
+    page.put(_CHOICE_ROW + 2, _LAST + 2, hint, "note top wrap")
+    picked = figures.add("Picked on Risk: no.", number_of(choice, judged.detectors["key"]))
+    chosen = xl.IF(choice == "", FIRST, xl.IF(picked > 0, picked, ""))
+    options = {
+        "No detector": figures.add("No detector: no.", 0),
+        "Today": judged.today.option,
+        "Chosen": figures.add("Chosen: no.", xl.IF(READY, chosen, "")),
+    }
+    years = {role: losses.of(role, option) for role, option in options.items()}
+    mine, currency = years["Chosen"], judged.basis.typed["environment.currency"]
+    name = figures.add("Its name", xl.IF(mine.is_known, option_name(judged, mine.option), ""))
+    sentence = figures.add("Its bad year", xl.IF(mine.is_known, _bad_year(figures, mine, name), ""))
+    cases = (
+        (~READY, "Finish the inputs on Start to see the losses."),
+        (~losses.is_live, "Give attacks a year and costs in money to see the losses."),
+        (~mine.is_known, "There are no figures for that detector. Pick another from the list."),
     )
-    work = Sheet(
-        "RiskSteps",
-        "Workings for Risk",
-        "The chance of each year's loss, by Panjer's recursion on a ladder of amounts.",
+    page.put_across(_CHOICE_ROW + 2, _ACROSS, first_of(*cases, otherwise=sentence), "headline top")
+    is_chosen = (choice != "") | (xl.N(LEADER) > 0)
+    roles = ["No detector", "Today", xl.IF(is_chosen | ~READY, "Chosen", "Ranks first")]
+    _table(page, judged, dict(zip(years, roles, strict=True)), years)
+    page.put_across(_TABLE_ROW + 5, _ACROSS, _notes(losses), "note top")
+    appetite = _appetite(page, figures, years, name)
+    page.put_band(_CHART_ROW, _ACROSS, in_currency(_CHART.title, currency), "section")
+    _chart(page, figures, years, appetite)
+    _register(page, losses.is_live, currency)
+    page.widths(*_WIDTHS, 3, 30)
+    page.heights(24, 14, 1, 16, 1, 50, 30, *[18] * 4, 46, 18, 19, 4, 38, 18, _CHART_POINTS)
+    page.heights(18, 42, 28, 14, start=_REGISTER_ROW)
+    page.print_in_full(_REGISTER_ROW + 3, _LAST)
+    return Risk(page, years, sentence)
+
+
+def _bad_year(figures: Figures, year: BadYears, name: Cell) -> Cell:
+    """The chance of a loss and its cost, and then the first rare year that has one."""
+    common, rare = year.rare
+    amount = figures.add("Its first rare year with a loss", xl.IF(common > 0, common, rare))
+    period = xl.IF(common > 0, *PERIODS)
+    in_words = figures.add("Its chance of a loss", chance(year.chance_of_a_loss))
+    loss = money(year.cost_of_a_loss, ROUGH_DIGITS)
+    worse = filled(f" {RARE_YEAR}", years=period, amount=whole_money(amount))
+    return joined(
+        filled(BAD_YEAR, option=name, chance=in_words, loss=loss), xl.IF(amount > 0, worse, "")
     )
-    page.widths(24, 36, 14, *[19] * 4)
-    work.widths(44, *[18] * 18)
-    choice = _choice(page, inputs.names)
-    step = steps_down(work, 4, 2)
-    is_live = step(
-        "There are costs in money", xl.IFERROR(inputs.is_ready & inputs.has_money, False)
-    )
-    # Stand-ins keep the workings free of errors while the inputs are unfinished.
-    low = step("Low cost of a miss", xl.IF(is_live, inputs.loss_low, 1))
-    high = step("High cost of a miss", xl.IF(is_live, inputs.loss_high, 1))
-    caught_cost = step("Cost of a caught attack", xl.IF(is_live, inputs.caught_cost, 0))
-    costs = Costs.of(low, high, caught_cost, step)
-    attacks = step("Attacks a year", xl.IF(is_live, inputs.attacks, 0))
-    mean_miss = step("Mean cost of a miss", mean_loss(low, high))
-    options = []
-    for role, (name, is_shown, stopped) in zip(
-        _ROLES, _candidates(step, inputs, is_live, choice), strict=True
-    ):
-        missed, caught = attacks * (1 - stopped), attacks * stopped
-        mean = step(f"{role}: mean loss", missed * mean_miss + caught * costs.caught)
-        options.append(_Option(name, is_shown, stopped, missed, caught, mean))
-    cases = [
-        RiskCase(f"{role}, one in {period}", option.missed, option.caught, 1 / period)
-        for role, option in zip(_ROLES, options, strict=True)
-        for period in _PERIODS
-    ]
-    found = bad_years(work, 26, costs, cases)
-    years = [found[at : at + len(_PERIODS)] for at in range(0, len(found), len(_PERIODS))]
-
-    _table(page, options, years, inputs.currency)
-    _notes(page, is_live & (low == high))
-    message = _message(page, inputs, is_live, choice, options[-1])
-    page.put_across(_CHOICE_ROW + 1, (1, 7), message, "lead")
-    page.heights(35, 3, start=_CHOICE_ROW + 1)
-    _chart(page, work, options, years, inputs.currency)
-    _register(page, is_live, options, inputs.currency)
-    page.print_area(_REGISTER_ROW + 3, 7)
-    return page, work
 
 
-def _choice(page: Sheet, names: Cell) -> Cell:
-    page.put(_CHOICE_ROW, 1, "Detector to show", "bold")
-    page.put(
-        _CHOICE_ROW, 3, "Pick one from the list, or leave it empty for the best one.", "note indent"
-    )
-    rule = {"validate": "list", "source": f"={names.text}"}
-    page.call("data_validation", _CHOICE_ROW - 1, 1, _CHOICE_ROW - 1, 1, rule)
-    return page.put(_CHOICE_ROW, 2, None, "input text")
-
-
-def _candidates(
-    step: Step, inputs: RiskInputs, is_live: Cell, choice: Cell
-) -> list[tuple[Cell, Cell, Cell]]:
-    """For each role: a name, whether there is such a detector, and the share that it stops."""
-    # MATCH would take * and ? in a name for wildcards.
-    literal = joined(choice, "")
-    for special in "~*?":
-        literal = xl.SUBSTITUTE(literal, special, f"~{special}")
-    picked = xl.IF(choice == "", inputs.leader, xl.MATCH(literal, inputs.names, 0))
-    candidates = [(Cell('"None"'), is_live, Cell("0"))]
-    for role, position in zip(_ROLES[1:], (inputs.incumbent, picked), strict=True):
-        at = step(f"{role}: position", xl.IF(is_live, xl.IFERROR(position, 0), 0))
-        given = step(f"{role}: share given", xl.IF(at > 0, xl.INDEX(inputs.stopped, at), ""))
-        is_shown = step(f"{role}: is shown", xl.ISNUMBER(given))
-        stopped = step(f"{role}: share stopped", xl.IF(is_shown, given, 0))
-        candidates.append((xl.INDEX(inputs.names, at), is_shown, stopped))
-    return candidates
-
-
-def _table(page: Sheet, options: list[_Option], years: list[list[BadYear]], currency: Cell) -> None:
-    amounts = ["Average year", *(f"One year in {period}" for period in _PERIODS)]
-    headings = ["Attacks stopped", "Chance of a missed attack in a year"]
+def _table(page: Sheet, judged: Judged, roles: dict[str, Any], years: dict[str, BadYears]) -> None:
+    currency = judged.basis.typed["environment.currency"]
+    amounts = ["Average year", *(f"One year in {period}" for period in PERIODS)]
+    headings = ["Loss stopped", "Chance of a loss", *(in_currency(a, currency) for a in amounts)]
     page.put_row(_TABLE_ROW, 1, ["Option", "Detector"], "heading")
-    page.put_row(
-        _TABLE_ROW,
-        3,
-        [*headings, *(in_currency(text, currency) for text in amounts)],
-        "heading right",
-    )
-    page.call("set_row", _TABLE_ROW - 1, 32)
-    for row, (role, option, bad) in enumerate(
-        zip(_ROLES, options, years, strict=True), _TABLE_ROW + 1
-    ):
+    page.put_row(_TABLE_ROW, 3, headings, "heading right")
+    for row, (key, year) in enumerate(years.items(), _TABLE_ROW + 1):
+        name = xl.IF(year.option == 0, "None", option_name(judged, year.option))
         entries = [
-            (option.name, "shrink"),
-            (option.stopped, "percent"),
-            (1 - np.exp(-option.missed), "chance"),
-            (three_digits(option.mean), "money"),
-            *((year.shown, "money") for year in bad),
+            (name, "shrink"),
+            (year.stopped, "percent"),
+            (chance(year.chance_of_a_loss), "right"),
+            (three_digits(year.mean), "money"),
+            *((xl.IF(loss > 0, loss, NO_LOSS), "money") for loss in year.rare),
         ]
-        page.put(row, 1, role, "ruled bold")
-        for column, (value, style) in enumerate(entries, 2):
-            absent = _NONE_IN_USE if (role, column) == (_ROLES[1], 2) else ""
-            page.put(row, column, xl.IF(option.is_shown, value, absent), f"ruled {style}")
+        style = "ruled bold" if key == "Chosen" else "ruled"
+        page.put(row, 1, roles[key], style)
+        for column, (value, own) in enumerate(entries, 2):
+            page.put(row, column, xl.IF(year.is_known, value, ""), f"{style} {own}")
+    today, chosen, row = years["Today"], years["Chosen"], _TABLE_ROW + 4
+    differ = today.is_known & chosen.is_known & (today.option != chosen.option)
+    page.put_band(row, (1, 4), xl.IF(differ, "Change from today", ""), "tint")
+    for column in range(5, _LAST + 1):
+        after, before = (xl.N(page.ref(row - up, column)) for up in (1, 2))
+        page.put(row, column, xl.IF(differ, after - before, ""), "tint change")
 
 
-def _notes(page: Sheet, has_one_cost: Cell) -> None:
-    losses = page.ref(_TABLE_ROW + 1, 6, _TABLE_ROW + len(_ROLES), 7)
-    note = xl.IF(
-        xl.COUNTIF(losses, DECLINED) > 0,
-        "Note: for these inputs the sheet cannot work out that figure to within 2%. "
-        "The report from sidesxl has it.",
-        "Only one year in 20, or in 100, costs more than the amount shown, to within 2%.",
+def _notes(losses: Losses) -> Cell:
+    note = (
+        "A loss is an attack that gets through. “One year in 20” is what only one year in 20 would "
+        "exceed. All but the average allow for the size of the test, and for any ranges that you "
+        "gave."
     )
     one_cost = (
-        " Every missed attack costs the same here. To allow for a large one, give a range on Start."
+        " Real losses vary, so the rare years are probably worse: give a range for the cost of a "
+        "missed attack to see by how much."
     )
-    page.put(
-        _TABLE_ROW + len(_ROLES) + 1, 1, joined(note, xl.IF(has_one_cost, one_cost, "")), "note"
+    return joined(note, xl.IF(losses.is_live & losses.have_one_cost, one_cost, ""))
+
+
+def _appetite(page: Sheet, figures: Figures, years: dict[str, BadYears], name: Cell) -> Cell:
+    """Ask for the risk appetite and say who keeps within it. Returns the amount, or 0."""
+    row = _APPETITE_ROW + 1
+    page.put_band(_APPETITE_ROW, _ACROSS, "Risk appetite", "section")
+    page.put(row, 1, "The most that we can bear to lose in a year")
+    typed = page.put(row, 4, None, "input typed", "risk_appetite")
+    rule = {"validate": "decimal", "criteria": ">", "value": 0, "error_message": "Give an amount."}
+    page.call("data_validation", page.address(typed := page.ref(row, 4)), rule)
+    page.put(row, 6, "to be passed only one year in ", "right")
+    period = page.put(row, _LAST, PERIODS[0], "input typed")
+    page.call(
+        "data_validation", page.address(period), {"validate": "list", "source": list(PERIODS)}
     )
-
-
-def _message(page: Sheet, inputs: RiskInputs, is_live: Cell, choice: Cell, chosen: _Option) -> Cell:
-    """The page's headline: the loss of one year in 20, or why there is none to show."""
-    without, with_it = page.ref(_TABLE_ROW + 1, 6), page.ref(_TABLE_ROW + len(_ROLES), 6)
-
-    def money(amount: Cell) -> Cell:
-        return joined(currency_prefix(inputs.currency), xl.FIXED(amount, 0))
-
-    name = page.ref(_TABLE_ROW + len(_ROLES), 2)
-    finding = joined(
-        *("The loss of one year in 20 is ", money(with_it), " with ", name),
-        *(", and ", money(without), " with no detector."),
+    amount = figures.add("Risk appetite", xl.MAX(xl.N(typed), 0))
+    is_rare = figures.add("It is for the rarer year", period == PERIODS[1])
+    clauses = []
+    for role, subject in (("Today", "Today"), ("Chosen", joined("With ", name))):
+        year = years[role]
+        loss = figures.add(f"{role}: loss of that year", xl.IF(is_rare, *reversed(year.rare)))
+        side = xl.IF(loss > amount, "outside", "within")
+        cost = xl.IF(loss > 0, joined("costs ", whole_money(loss)), f"has {NO_LOSS}")
+        clause = joined(subject, " we are ", side, " it: such a year ", cost, ". ")
+        clauses.append(figures.add(f"{role}: in words", xl.IF(year.is_known, clause, "")))
+    both = joined(
+        clauses[0], xl.IF(years["Today"].option == years["Chosen"].option, "", clauses[1])
     )
-    cases = [
-        (~xl.IFERROR(inputs.is_ready, False), "Finish the inputs on Start to see the losses."),
-        (~is_live, "Give attacks a year and costs in money to see the losses."),
-        (
-            ~chosen.is_shown & (choice == ""),
-            "No detector is recommended. Pick one to see what it changes.",
-        ),
-        (~chosen.is_shown, "There are no figures for that name. Pick a detector from the list."),
-    ]
-    return first_of(*cases, otherwise=xl.IFERROR(finding, ""))
+    finding = xl.IF(amount > 0, xl.TRIM(both), "No risk appetite has been stated.")
+    cell = page.put_across(row + 2, _ACROSS, finding, "bold top")
+    page.names["risk_appetite_finding"] = cell.text
+    figures.add(
+        "The chosen option is outside it", (amount > 0) & (loss > amount), "exceeds_appetite"
+    )
+    page.highlight(cell, Cell("exceeds_appetite"), {"font_color": ALERT["font_color"]})
+    return amount
 
 
-def _chart(
-    page: Sheet, work: Sheet, options: list[_Option], years: list[list[BadYear]], currency: Cell
-) -> None:
-    first, last = _CURVE_ROW + 1, _CURVE_ROW + len(_CURVE_CHANCES)
-    work.put(_CURVE_ROW - 1, _CURVE_COLUMN, "Is drawn")
-    work.put(_CURVE_ROW, _CURVE_COLUMN, "Chance", "heading")
-    for row, chance in enumerate(_CURVE_CHANCES, first):
-        work.put(row, _CURVE_COLUMN, chance)
-    series = []
-    for number, (option, (common, rare)) in enumerate(zip(options, years, strict=True)):
-        column, role = _CURVE_COLUMN + 1 + number, _ROLES[number]
-        is_drawn = work.put(
-            _CURVE_ROW - 1, column, xl.AND(option.is_shown, common.is_accurate, rare.is_accurate)
+def _chart(page: Sheet, figures: Figures, years: dict[str, BadYears], appetite: Cell) -> None:
+    series = [
+        line(_CHART, page.ref(row, 1), {"loss": year.amounts, "chance": year.chances}, style)
+        for row, (style, year) in enumerate(
+            zip((11, 1, 0), years.values(), strict=True), _TABLE_ROW + 1
         )
-        label = joined(f"{role}: ", xl.IF(option.is_shown, option.name, "none")) if number else role
-        name = work.put(_CURVE_ROW, column, label, "heading")
-        for row, chance in enumerate(_CURVE_CHANCES, first):
-            year = common if chance >= 1 / _PERIODS[0] else rare
-            work.put(
-                row,
-                column,
-                xl.IF(is_drawn, year.loss_at(work.ref(row, _CURVE_COLUMN)), PARKED),
-                "money",
-            )
-        columns = {
-            "loss": work.ref(first, column, last),
-            "chance": work.ref(first, _CURVE_COLUMN, last),
-        }
-        series.append(line(_CHART, name, columns, number))
-    series.append(
-        _one_in_20(work, work.ref(first, _CURVE_COLUMN + 1, last, _CURVE_COLUMN + len(_ROLES)))
-    )
-    # The currency stands in a cell, since LibreOffice does not keep a chart's titles up to date.
-    page.put_band(_CHART_ROW - 1, (1, 7), in_currency(_CHART.title, currency), "section")
-    page.call("set_row", _CHART_ROW - 2, 24)
+    ]
+    longest = xl.MAX(*(year.rare[-1] for year in years.values()))
+    level = xl.IF(appetite > 0, appetite, PARKED)
+    for label, losses, chances, colour in (
+        (f"One year in {PERIODS[0]}", (0, longest), (1 / PERIODS[0],) * 2, SOFT),
+        ("Risk appetite", (level, level), (1 / PERIODS[-1], 1), ALERT["font_color"]),
+    ):
+        columns = {}
+        for key, ends in (("loss", losses), ("chance", chances)):
+            top = figures.next_row
+            for end in ends:
+                figures.add(f"{label}: {key} to draw", end)
+            columns[key] = figures.sheet.ref(top, figures.left + 1, top + 1)
+        look = {"line": {"color": colour, "width": 0.75 if colour == SOFT else 1.5}}
+        series.append(line(_CHART, label, columns, 0) | look)
     page.decorations.append(lambda sheet, book: _insert_chart(sheet, book, series))
-
-
-def _one_in_20(work: Sheet, losses: Cell) -> dict[str, Any]:
-    """A level line across the curves."""
-    name = work.put(_LEVEL_ROW, _CURVE_COLUMN, f"One year in {_PERIODS[0]}", "heading")
-    for row, loss in enumerate((0, xl.MAX(losses)), _LEVEL_ROW + 1):
-        work.put_row(row, _CURVE_COLUMN, [1 / _PERIODS[0], loss])
-    columns = {
-        key: work.ref(_LEVEL_ROW + 1, column, _LEVEL_ROW + 2)
-        for column, key in enumerate(("chance", "loss"), _CURVE_COLUMN)
-    }
-    return line(_CHART, name, columns, 0) | {"line": {"color": SOFT, "width": 0.75}}
 
 
 def _insert_chart(sheet: Any, book: Any, series: list[dict[str, Any]]) -> None:
     chart = book.add_chart({"type": "scatter", "subtype": "straight"})
     for each in series:
         chart.add_series(each)
-    font = {"size": 10, "color": SOFT, "bold": False}
+    font = {"name": FONT["font_name"], "size": 9, "color": SOFT, "bold": False}
     faint = {"visible": True, "line": {"color": "#e9ecef", "width": 0.5}}
     look = {
         "name_font": font,
@@ -290,37 +221,32 @@ def _insert_chart(sheet: Any, book: Any, series: list[dict[str, Any]]) -> None:
         "crossing": "min",
     }
     chart.set_x_axis(look | {"name": _CHART.x.label, "num_format": _AMOUNTS, "min": 0})
-    scale = {"log_base": 10, "min": 1 / _PERIODS[-1], "max": 1, "minor_gridlines": faint}
+    scale = {"log_base": 10, "min": 1 / PERIODS[-1], "max": 1, "minor_gridlines": faint}
     chart.set_y_axis(look | scale | {"name": _CHART.y.label, "num_format": "0%"})
     chart.set_title({"none": True})
-    chart.set_legend({"position": "right"})
+    chart.set_legend({"position": "top", "font": {"name": FONT["font_name"], "size": 9}})
     chart.set_chartarea({"border": {"none": True}})
-    chart.set_size({"width": 1080, "height": 20 * (_REGISTER_ROW - _CHART_ROW) - 8})
-    sheet.insert_chart(_CHART_ROW - 1, 0, chart, {"description": _CHART.alt, "y_offset": 4})
+    chart.set_size({"width": 7 * sum(_WIDTHS) + 25, "height": _CHART_POINTS / 0.75 - 8})
+    sheet.insert_chart(_CHART_ROW, 0, chart, {"description": _CHART.alt, "y_offset": 4})
 
 
-def _register(page: Sheet, is_live: Cell, options: list[_Option], currency: Cell) -> None:
-    page.put_band(_REGISTER_ROW, (1, 7), "For your risk register", "section")
+def _register(page: Sheet, is_live: Cell, currency: Cell) -> None:
+    page.put_band(_REGISTER_ROW, _ACROSS, "For your risk register", "section")
     amounts = [
         "Inherent loss, average year",
         "Residual loss, average year",
-        *(f"Residual loss, one year in {period}" for period in _PERIODS),
+        *(f"Residual loss, one year in {period}" for period in PERIODS),
     ]
-    headings = ["Likelihood in a year", *(in_currency(text, currency) for text in amounts)]
+    headings = ["Chance in a year", *(in_currency(text, currency) for text in amounts)]
     page.put_row(_REGISTER_ROW + 1, 1, ["Risk", "Control"], "heading")
     page.put_row(_REGISTER_ROW + 1, 3, headings, "heading right")
-    page.call("set_row", _REGISTER_ROW, 32)
-
-    def of_control(column: int) -> Cell:
-        chosen, none = (page.ref(_TABLE_ROW + row, column) for row in (len(_ROLES), 1))
-        return xl.IF(options[-1].is_shown, chosen, none)
-
+    chosen = [page.ref(_TABLE_ROW + 3, column) for column in range(_LAST + 1) if column]
     entries = [
-        (xl.IF(is_live, "An attack is missed", ""), ""),
-        (of_control(2), "shrink"),
-        (of_control(4), "chance"),
+        (xl.IF(is_live, "An attack gets through", ""), "wrap"),
+        (chosen[1], "shrink"),
+        (chosen[3], "right"),
         (page.ref(_TABLE_ROW + 1, 5), "money"),
-        *((of_control(column), "money") for column in (5, 6, 7)),
+        *((cell, "money") for cell in chosen[4:]),
     ]
     for column, (value, style) in enumerate(entries, 1):
         page.put(_REGISTER_ROW + 2, column, value, f"boxed {style}")
@@ -328,4 +254,4 @@ def _register(page: Sheet, is_live: Cell, options: list[_Option], currency: Cell
         "Copy the row and paste it as values. "
         "Inherent means with no detector, and residual with the chosen one."
     )
-    page.put(_REGISTER_ROW + 3, 1, advice, "note")
+    page.put_across(_REGISTER_ROW + 3, _ACROSS, advice, "note top")

@@ -3,11 +3,12 @@
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import DOUBTFUL, INPUT_TAB, TINT
+from sidesxl.excel.formula.styles import INPUT_TAB, TINT
 from sidesxl.excel.workbook.native_charts import add_cost_bars
 from sidesxl.excel.workbook.pages.forms import put_input
 from sidesxl.excel.workbook.pages.result import (
     COST_HEADING,
+    colour_notice,
     colour_verdict,
     example_notice,
     mark_leader,
@@ -15,10 +16,11 @@ from sidesxl.excel.workbook.pages.result import (
 from sidesxl.excel.workbook.pages.tables import detector_rows
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import EXAMPLE, READY
+from sidesxl.excel.workbook.workings.frame import READY
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.refusals import DOUBT, DOUBTED_KEY, PROBLEM_KEY
 from sidesxl.excel.workbook.workings.sentences import ADVICE, HEADLINE, SAVING, SENTENCE
+from sidesxl.present.sections.summary import COST_PARTS
 from sidesxl.readers.study import layout
 
 _EXAMPLES = {
@@ -120,7 +122,7 @@ def add_answer(typed: Grid, judged: Judged, lineup: Grid) -> None:
     across = check_column + 1, check_column + 1 + len(_RANKING_WIDTHS)
     notice = example_notice("It goes as soon as you type.", Cell("title"), " ")
     sheet.put_across(1, across, notice, "notice", rows=2)
-    sheet.highlight(sheet.ref(1, across[0], 2, across[1]), EXAMPLE, DOUBTFUL)
+    colour_notice(sheet, sheet.ref(1, across[0], 2, across[1]))
     sheet.put_across(top, across, HEADLINE, "headline tint indent")
     sheet.put_across(top + 1, across, _prompt(judged.basis), "lead tint indent", rows=2)
     advice = xl.TRIM(joined(ADVICE, " ", SAVING))
@@ -138,7 +140,8 @@ def add_answer(typed: Grid, judged: Judged, lineup: Grid) -> None:
 
     _put_ranking(typed, judged.detectors, lineup)
     bars = typed.top - 1, across[1]
-    add_cost_bars(sheet, lineup, bars, _BARS_WIDTH, _HEADING_PIXELS, _ROW_PIXELS)
+    size = _BARS_WIDTH, _HEADING_PIXELS, _ROW_PIXELS, lineup.rows
+    add_cost_bars(sheet, [lineup[part].all for part in COST_PARTS], bars, size)
     sheet.widths(11, *_RANKING_WIDTHS, _BARS_WIDTH, start=check_column)
     sheet.print_area(typed.top + typed.rows, across[1])
 

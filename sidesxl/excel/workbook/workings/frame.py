@@ -34,6 +34,8 @@ WORKINGS = {
     "Verdict": "The steps from the costs to the verdict, and its words.",
     "Cases": "The cheapest option in other circumstances, for the break-evens and the Map.",
     "Scoring": "A tender's criteria and marks, the reasons to refuse them, its gates and points.",
+    "Printed": "The lines of Result, which close up on its page, and the sentences of Risk.",
+    "RiskSteps": "The chance of each year's loss, by Panjer's recursion on ladders of amounts.",
     "Drawn": "The figures behind the charts.",
     "Stored": (
         "What sidesxl report read from files. It is typed in, and does not follow the inputs."

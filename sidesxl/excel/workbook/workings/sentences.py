@@ -100,7 +100,7 @@ def _name(judged: Judged, option: Cell, none: Cell | str = HAVING_NONE) -> Cell:
     return xl.IF(option == 0, none, pick(judged.detectors["label"], option))
 
 
-def _option_name(judged: Judged, option: Cell) -> Cell:
+def option_name(judged: Judged, option: Cell) -> Cell:
     """What choosing an option is called, which includes any detector that stays."""
     name, kept = _name(judged, option), judged.decision.baseline
     alone, added = (filled(each, kept=_name(judged, kept), name=name) for each in (ALONE, ADDED))
@@ -143,7 +143,7 @@ def _blanks(judged: Judged) -> Iterator[tuple[str, Cell]]:
     yield "doubted", _name(judged, decision.doubted)
     yield "kept", _name(judged, decision.baseline)
     for role in ("rival", "leader"):
-        yield role, _option_name(judged, getattr(decision, role))
+        yield role, option_name(judged, getattr(decision, role))
 
 
 def _saving(judged: Judged) -> Cell:

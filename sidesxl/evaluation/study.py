@@ -192,7 +192,7 @@ def _detector_result(
         tested=Tested(
             round(profile.attacks),
             None if isnan(profile.clean) else round(profile.clean),
-            profile.independent_attacks,
+            seen.trials if seen else profile.independent_attacks,
             profile.days,
         )
         if profile.is_measured

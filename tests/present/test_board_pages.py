@@ -238,7 +238,11 @@ def test_a_logs_severity_is_named_and_its_false_blocks_questioned(judge, tmp_pat
     (tmp_path / "attacks.csv").write_text("\n".join(["name,host,start,end", *attacks]))
     (tmp_path / "alerts.csv").write_text("\n".join(["time,host,rule,severity,action", *alerts]))
     loud = {"Loud": {"alerts": {"file": "alerts.csv", "format": "table"}}}
-    truth = {"windows": "attacks.csv", "start": "2026-03-02", "end": "2026-03-09"}
+    truth = {
+        "windows": "attacks.csv",
+        "start": "2026-03-02T00:00:00Z",
+        "end": "2026-03-09T00:00:00Z",
+    }
     page = page_1(judge(loud, BANK, truth=truth))
     assert "It is judged on those of severity “High” or worse" in page
     assert "Loud blocked something harmless 3 times" in page

@@ -1,7 +1,7 @@
 """What a reader must be told about a detector or a study."""
 
 from sidesxl.evaluation.comparing.option import Option
-from sidesxl.evaluation.notes.evidence import evidence_notes, setting_notes
+from sidesxl.evaluation.notes.evidence import evidence_notes, setting_notes, severity_notes
 from sidesxl.evaluation.notes.fitness import fitness_notes
 from sidesxl.evaluation.notes.logs import log_notes
 from sidesxl.evaluation.notes.study import study_notes
@@ -26,5 +26,6 @@ def detector_notes(
         *log_notes(result, trail),
         *evidence_notes(option, result),
         *setting_notes(option, result),
+        *(severity_notes(option, result, trail) if trail else ()),
     ]
     return tuple(sorted(notes, key=lambda note: list(NoteCode).index(note.code)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import NoteCode
+from sidesxl.model.evidence import AlertTrail
 from sidesxl.model.kinds import FALSE_SHARE
 from sidesxl.model.result import DetectorResult, Note
 from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS
@@ -34,14 +35,15 @@ def evidence_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
     yield from _on_tickets(result)
     yield from _on_false_alarms(option, result)
     is_masked = result.attacks and result.attacks.shows_nothing
-    if 0 < profile.independent_attacks < ENOUGH_ATTACKS and not is_masked:
+    trials = result.tested.independent_attacks if result.tested else 0
+    if 0 < trials < ENOUGH_ATTACKS and not is_masked:
         low, high = point.intervals.gamma
         tested = f"was tested on only {counted(profile.attacks, 'attack')}"
-        if round(profile.independent_attacks) < profile.attacks:
+        if round(trials) < profile.attacks:
             tested = (
                 f"was tested on {counted(profile.attacks, 'attack')}, but repeats, variants and "
                 f"steps of one incident make them worth only "
-                f"{figure(round(profile.independent_attacks))}"
+                f"{figure(round(trials))}"
             )
         yield Note(
             NoteCode.FEW_ATTACKS,
@@ -134,17 +136,22 @@ def _on_tickets(result: DetectorResult) -> Iterator[Note]:
         )
 
 
-def setting_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
-    """Warnings about tuning, ties between settings, and tables of points that look wrong."""
-    name, standing, profile = option.name, result.standing, option.profile
-    if result.severity:
+def severity_notes(option: Option, result: DetectorResult, trail: AlertTrail) -> Iterator[Note]:
+    """A warning if a loud product is judged on only some of its alerts, without being asked."""
+    levels = [trail.severity_sign * level for level in trail.severity_words]
+    if result.severity and option.choice.threshold > min(levels):
         capacity = figure(option.environment.exposure.capacity)
         yield Note(
             NoteCode.SEVERITY_CHOSEN,
-            f"On some days {name} raised more than the {capacity} alerts that your analysts can "
-            f"read. It is judged on those of severity “{result.severity}” or worse, which costs "
-            "least, so your analysts must pass over the rest.",
+            f"On some days {option.name} raised more than the {capacity} alerts that your analysts "
+            f"can read. It is judged on those of severity “{result.severity}” or worse, which "
+            "costs least, so your analysts must pass over the rest.",
         )
+
+
+def setting_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
+    """Warnings about tuning, ties between settings, and tables of points that look wrong."""
+    name, standing, profile = option.name, result.standing, option.profile
     if standing.optimism > NOTABLE_OPTIMISM * standing.expected_cost:
         yield Note(
             NoteCode.OPTIMISM,

@@ -57,8 +57,9 @@ def rows_table(accounts: Sequence[RowAccount]) -> Table:
 def _given(result: Result) -> Table:
     """The study's own figures, under their keys."""
     study = result.study
+    derived = {"attacks_per_year", "miss_cost"} if study.threats else None
     parts = {
-        "Environment (assumed)": study.environment.model_dump(exclude_unset=True),
+        "Environment (assumed)": study.environment.model_dump(exclude_unset=True, exclude=derived),
         "Attack tests": study.truth and study.truth.model_dump(exclude_unset=True),
         "Ranges (assumed)": study.ranges.model_dump(exclude_unset=True),
     }

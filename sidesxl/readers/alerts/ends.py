@@ -62,7 +62,7 @@ def _addresses(texts: pl.DataFrame) -> pl.DataFrame:
     # Wazuh leaves a port on the address when it decodes Snort's lines.
     with_port = _TEXT.str.extract_groups(r"^(?<host>[\d.]+):(?<port>\d+)$").struct
     found = texts.select(
-        address=pl.coalesce(with_port["host"], _TEXT).str.to_lowercase(),
+        address=pl.coalesce(with_port["host"], _NAME).str.to_lowercase(),
         port=with_port["port"].cast(pl.Int32, strict=False),
     )
     address = found["address"]

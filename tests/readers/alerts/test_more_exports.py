@@ -275,3 +275,9 @@ def test_a_time_may_have_dots(tmp_path, time):
     assert (
         alerts_in(tmp_path / "a.csv", format="table", timezone="UTC")[0][0][0] == epoch(11) * 1000
     )
+
+
+@pytest.mark.parametrize("heading", ["host", "dest"])
+def test_a_name_in_wide_letters_is_the_same_machine(judged, heading):
+    wide = "".join(chr(ord(letter) + 0xFEE0) for letter in "WS01")
+    assert tally(judged(as_csv([{"time": iso(11), heading: wide}]))) == (1, 1, 0)

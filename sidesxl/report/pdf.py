@@ -27,6 +27,8 @@ def _look_for_pango() -> None:
     # A scheduled task does not activate its conda environment, where Windows keeps Pango.
     if any((libraries := Path(sys.prefix, "Library", "bin")).glob("*pango*.dll")):
         os.environ.setdefault("WEASYPRINT_DLL_DIRECTORIES", str(libraries))
+        # Names such as pango-1.0-0 are found only by PATH, where another program's would win.
+        os.environ["PATH"] = str(libraries)
     # On Apple Silicon, only Homebrew's own Python has Homebrew's folder on this list.
     if sys.platform == "darwin":
         from ctypes.macholib.dyld import DEFAULT_LIBRARY_FALLBACK
@@ -37,6 +39,7 @@ def _look_for_pango() -> None:
 
 def load_weasyprint() -> ModuleType:
     """Imports WeasyPrint. Raises MachineError, with the remedy, where there is no Pango."""
+    path = os.environ.get("PATH", os.defpath)
     _look_for_pango()
     try:
         # WeasyPrint prints its own advice before it fails.
@@ -48,6 +51,8 @@ def load_weasyprint() -> ModuleType:
             "darwin": "brew install pango",
         }.get(sys.platform, "apt install libpango-1.0-0 libpangoft2-1.0-0")
         raise MachineError(f"No PDF: the Pango library is missing. Run '{remedy}'.") from error
+    finally:
+        os.environ["PATH"] = path
     return weasyprint
 
 

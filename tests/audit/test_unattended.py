@@ -201,6 +201,7 @@ def test_the_windows_task(run, tmp_path, awkward):
     scheduled(run, awkward, "windows")
     task = ElementTree.parse(tmp_path / "sidesxl-audit.xml")
     assert task.findtext(".//{*}Command").strip('"') == sys.executable
+    assert task.findtext(".//{*}StopIfGoingOnBatteries") == "false"
     assert f'"{awkward / "study.toml"}"' in task.findtext(".//{*}Arguments")
     assert f'--log "{awkward / "sidesxl-audit.log"}"' in task.findtext(".//{*}Arguments")
 

@@ -19,6 +19,15 @@ class InputError(ValueError):
         # A problem quotes cells, whose control characters a terminal would obey.
         return "\n".join(_CONTROL.sub(lambda m: ascii(m[0])[1:-1], text) for text in self.problems)
 
+    def place_in(self, workbook: str) -> tuple[str, str] | None:
+        """The sheet and cell of the first problem that has a place in the workbook of this name.
+
+        Such a problem opens with "book.xlsx, Sheet!B2:", or with "book.xlsx, Sheet:" for no cell.
+        """
+        opening = re.compile(rf"{re.escape(workbook)}, ([^!:]+)(?:!([A-Z]+\d+))?:")
+        found = next(filter(None, map(opening.match, self.problems)), None)
+        return (found[1], found[2] or "A1") if found else None
+
 
 class NoEvidenceError(InputError):
     """A file is missing or holds nothing. An audit reports that instead of stopping."""

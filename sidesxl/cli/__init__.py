@@ -1,7 +1,6 @@
 """The command line. Each command parses, calls and prints, and imports what it needs when run."""
 
 import io
-import os
 import sys
 from typing import Annotated
 
@@ -24,8 +23,9 @@ from sidesxl.cli import (
     summary,
     verify,
 )
+from sidesxl.cli.console import explained
 from sidesxl.cli.tuning import tune_process
-from sidesxl.errors import InputError, MachineError
+from sidesxl.errors import InputError
 
 app = typer.Typer(
     help="Which intrusion detector to buy and where to set it, by capability and expected cost.\n\n"
@@ -79,13 +79,6 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         app(prog_name="sidesxl")
-    except (InputError, MachineError, OSError, MemoryError) as error:
-        print(str(error) or "This computer ran out of memory.", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
     except Exception as error:
-        if os.environ.get("SIDESXL_DEBUG"):
-            raise
-        sys.exit(
-            f"sidesxl has a fault of its own ({type(error).__name__}: {error}). "
-            "Set SIDESXL_DEBUG=1 and run it again to see where."
-        )
+        print(explained(error), file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -8,7 +8,7 @@ from typer import Argument, Typer
 from sidesxl.errors import InputError
 from sidesxl.files import write_files
 
-app = Typer(help="The Excel add-in, for =CID(...) in any workbook.", no_args_is_help=True)
+app = Typer(help="The Excel add-in, for the sidesxl tab and the functions.", no_args_is_help=True)
 
 
 @app.command()
@@ -27,7 +27,7 @@ def install() -> None:
     """Put the add-in where your Excel loads it from. Needs no administrator rights."""
     from sidesxl.excel.addin.install import install_addin
 
-    print(f"Wrote {install_addin()}\nRestart Excel, then try =CID(0.0000652, 0.001, 0.1).")
+    print(f"Wrote {install_addin()}\nRestart Excel, and look for the sidesxl tab.")
 
 
 @app.command()

@@ -1,11 +1,13 @@
 """One Result into the files that were asked for."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from functools import partial
 from importlib import import_module
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Self
 
 from sidesxl.cli.debrief_folder import write_debrief, write_full_report
@@ -29,8 +31,16 @@ if TYPE_CHECKING:
 _WORKBOOKS = ("xlsx", "xlsm")
 
 
+def _end_with_the_parent() -> None:
+    # A parent that is killed, as by a second click on Excel's ribbon, cannot stop its helper.
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _warm_up() -> None:
     tune_process()
+    Thread(target=_end_with_the_parent, daemon=True).start()
     import_module("sidesxl.excel.workbook.build")
 
 

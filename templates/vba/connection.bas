@@ -42,7 +42,7 @@ Public Function SidesxlServer() As Object
     Exit Function
 failed:
     startFailure = "Excel cannot reach Python. " & Cause(Err.Number, Err.Description) & _
-        " 'sidesxl doctor' says more. Afterwards restart Excel and press Ctrl+Alt+F9." & _
+        " 'sidesxl doctor', or Check set-up on the sidesxl tab, says more. Afterwards restart Excel and press Ctrl+Alt+F9." & _
         " An .xlsx from sidesxl needs no Python."
 End Function
 
@@ -61,15 +61,15 @@ Private Function Cause(ByVal code As Long, ByVal said As String) As String
     End If
     python = GetConfig("INTERPRETER_WIN")
     If python = "pythonw" Then
-        Cause = "No Python with sidesxl was found. Install sidesxl and run 'sidesxl addin install'."
+        Cause = "No Python with sidesxl was found. {{ reinstall }}"
     ElseIf Not FileExists(python) Then
-        Cause = "There is no " & python & ". {{ "Run 'sidesxl addin install' again." if is_addin else "Correct the variable SIDESXL_PYTHON." }}"
+        Cause = "There is no " & python & ". {{ reinstall if is_addin else "Correct the variable SIDESXL_PYTHON." }}"
     ElseIf wasNotStarted Then
         Cause = "Windows did not let it start " & python & ". A security rule may forbid that."
     ElseIf hasStopped Then
         Cause = python & " stopped as it started. sidesxl may be missing there."
     Else
-        Cause = "The DLL of xlwings " & XLWINGS_VERSION & " did not load from beside " & python & ". Run 'sidesxl addin install'."
+        Cause = "The DLL of xlwings " & XLWINGS_VERSION & " did not load from beside " & python & ". {{ reinstall }}"
     End If
 End Function
 

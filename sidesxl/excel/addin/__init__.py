@@ -1,1 +1,1 @@
-"""The Excel side of the worksheet functions: VBA wrappers, the add-in and its health."""
+"""The add-in: the VBA behind the functions and the ribbon's buttons, and its health."""

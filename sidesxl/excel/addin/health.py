@@ -15,14 +15,14 @@ from pyopenvba import ExcelFile, PyOpenVBAError
 from sidesxl.errors import MachineError
 from sidesxl.excel.addin import obstacles, vba
 from sidesxl.excel.addin.install import WINDOWS_ONLY, installed_path, is_windows
-from sidesxl.excel.addin.project import PROJECT_MODULE
-from sidesxl.excel.addin.server import call_once, find_dll, survives_vba
+from sidesxl.excel.addin.project import BUTTONS_MODULE, PROJECT_MODULE
+from sidesxl.excel.addin.server import call_once, find_dll, survives_vba, this_python
 from sidesxl.stats import formulas
 
-_REINSTALL = "Close Excel and run 'sidesxl addin install'."
 _WAY_ROUND = (
-    "'sidesxl new study.xlsx' writes a workbook with no macros. It has CID and the other "
-    "arithmetic functions as named LAMBDAs, for Excel 365 or 2024."
+    "An .xlsx from sidesxl needs no macros. It has CID and the other arithmetic functions as named "
+    "LAMBDAs, for Excel 365 or 2024. For its report, drag it onto 'Drop a workbook here' in the "
+    "sidesxl folder, or run 'sidesxl report'."
 )
 _NOTHING_SEEN = (
     "No Defender rule, macro setting, Store app or Mark of the Web was seen in the way. Not every "
@@ -52,12 +52,12 @@ def excel_checks(workbooks: Sequence[Path] = ()) -> Iterator[Diagnosis]:
         yield Diagnosis("note", "Platform", f"This is {sys.platform}. {WINDOWS_ONLY}")
         return
     addin = installed_path()
-    yield (server := _server_check(Path(sys.executable)))
+    yield (server := _server_check(Path(this_python())))
     yield _addin_check(addin, installed)
     in_the_way = list(_obstacle_checks([path for path in (addin, *workbooks) if path.exists()]))
     yield from in_the_way
     if in_the_way or server.state == "problem":
-        yield Diagnosis("note", "Without Python", _WAY_ROUND)
+        yield Diagnosis("note", "Without macros", _WAY_ROUND)
     else:
         yield Diagnosis("ok", "Security", _NOTHING_SEEN)
 
@@ -104,20 +104,24 @@ def _obstacle_checks(macro_files: Sequence[Path]) -> Iterator[Diagnosis]:
 def _addin_check(path: Path, installed: str) -> Diagnosis:
     if not path.exists():
         return Diagnosis(
-            "note", "Add-in", f"It is not installed. For =CID(...) in any workbook: {_REINSTALL}"
+            "note",
+            "Add-in",
+            f"It is not installed. For the sidesxl tab and the functions: {vba.REINSTALL}",
         )
     try:
         with ExcelFile(path) as book:
-            runtime, wrappers = book.get_module("xlwings"), book.get_module(PROJECT_MODULE)
+            modules = book.vba_modules()
+        runtime, ours = modules["xlwings"], modules[PROJECT_MODULE]
+        ours += modules.get(BUTTONS_MODULE, "")
     except (PyOpenVBAError, BadZipFile, KeyError, OSError):
-        return Diagnosis("problem", "Add-in", f"{path} is damaged. {_REINSTALL}")
+        return Diagnosis("problem", "Add-in", f"{path} is damaged. {vba.REINSTALL}")
     built_for = "".join(re.findall(r'XLWINGS_VERSION As String = "(.*?)"', runtime))
     if built_for != installed:
         fault = f"It was built for xlwings {built_for}, but {installed} is installed."
-    elif vba.literal(sys.executable) not in runtime:
+    elif vba.literal(this_python()) not in runtime:
         fault = "It starts another Python than this one."
-    elif wrappers.split() != vba.wrappers().split():
+    elif ours.split() != (vba.wrappers() + vba.buttons()).split():
         fault = "It is from another version of sidesxl."
     else:
         return Diagnosis("ok", "Add-in", f"{path} matches this Python and xlwings {installed}.")
-    return Diagnosis("problem", "Add-in", f"{fault} {_REINSTALL}")
+    return Diagnosis("problem", "Add-in", f"{fault} {vba.REINSTALL}")

@@ -35,6 +35,18 @@ def registry_values(hive: str, key: str) -> dict[str, str]:
     return values
 
 
+def registry_keys(hive: str, key: str) -> list[str]:
+    """The names of the keys inside a registry key."""
+    names: list[str] = []
+    if sys.platform == "win32":
+        import winreg
+
+        with suppress(OSError), winreg.OpenKey(getattr(winreg, hive), key) as opened:
+            for index in count():
+                names.append(winreg.EnumKey(opened, index))
+    return names
+
+
 def defender_rules() -> Iterator[str]:
     """A sentence for each of Defender's rules that stops Excel from starting Python."""
 
@@ -65,7 +77,7 @@ def store_apps() -> Iterator[str]:
     if profile and Path(profile, "Packages", _STORE_EXCEL).exists():
         yield "Excel from the Store cannot reach Python. Reinstall it from your Microsoft account."
     if "WindowsApps" in sys.base_prefix:
-        yield "Excel cannot reach Python from the Store. Install sidesxl with Miniforge."
+        yield "Excel cannot reach Python from the Store. Use the sidesxl folder for Windows."
 
 
 def marks_of_the_web(files: Iterable[Path]) -> Iterator[str]:

@@ -7,13 +7,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pyopenvba import ExcelFile, VBAModuleKind
+from pyopenvba.cfb import CFB
 
 from sidesxl.errors import MachineError
 from sidesxl.excel.addin import vba
+from sidesxl.excel.addin.server import this_python
+from sidesxl.files import TEMPLATES
 from sidesxl.files.package import opened_package, with_parts
 
-PROJECT_MODULE = "sidesxl_functions"
-_SAMPLE_MODULE = "Module1"
+PROJECT_MODULE, BUTTONS_MODULE = "sidesxl_functions", "sidesxl_buttons"
+_SAMPLE_MODULE = "RibbonMyAddin"
+# [MS-OVBA] 2.3.4.1: version 0xFFFF and no cache, so that any Excel compiles the source afresh.
+_NO_CACHE = bytes.fromhex("cc61ffff000000")
 
 
 def _xlwings_folder() -> Path:
@@ -27,9 +32,10 @@ def build_addin() -> bytes:
     """The content of an .xlam that always starts the Python that is running now."""
     with TemporaryDirectory() as scratch:
         target = Path(scratch, vba.ADDIN_NAME)
-        with ExcelFile(_xlwings_folder() / "quickstart_addin.xlam") as book:
+        with ExcelFile(_xlwings_folder() / "quickstart_addin_ribbon.xlam") as book:
             book.vba_project().delete_module(_SAMPLE_MODULE)
-            book.set_module("xlwings", vba.pinned(book.get_module("xlwings"), sys.executable))
+            book.vba_project().add_module(BUTTONS_MODULE, vba.buttons())
+            book.set_module("xlwings", vba.pinned(book.get_module("xlwings"), this_python()))
             _add_wrappers(book, is_addin=True)
             book.save(target)
         content = target.read_bytes()
@@ -38,7 +44,8 @@ def build_addin() -> bytes:
         settings = re.sub(
             rb"<(mc:AlternateContent|extLst)\b.*?</\1>", b"", package.read("xl/workbook.xml")
         )
-    return with_parts(content, {"xl/workbook.xml": settings})
+    ribbon = (TEMPLATES / "vba" / "ribbon.xml").read_bytes()
+    return with_parts(content, {"xl/workbook.xml": settings, "customUI/customUI.xml": ribbon})
 
 
 def workbook_project(sheets: int) -> bytes:
@@ -60,7 +67,9 @@ def workbook_project(sheets: int) -> bytes:
             _add_wrappers(book, is_addin=False)
             book.save()
         with ExcelFile(target) as book:
-            return book.vba_project_bytes()
+            streams = CFB.from_bytes(book.vba_project_bytes())
+    streams.write_stream_in_storage("VBA", "_VBA_PROJECT", _NO_CACHE)
+    return streams.to_bytes()
 
 
 def _add_wrappers(book: ExcelFile, is_addin: bool) -> None:
@@ -72,7 +81,7 @@ def _likely_python() -> str | None:
     """This interpreter with the home folder left open: it names no user, and suits a colleague."""
     if sys.platform != "win32":
         return None
-    python = Path(sys.executable)
+    python = Path(this_python())
     if not python.is_relative_to(Path.home()):
         return vba.literal(str(python))
     rest = f"\\{python.relative_to(Path.home())}"

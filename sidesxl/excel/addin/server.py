@@ -1,6 +1,7 @@
 """Starts Python through xlwings' DLL and calls it, by the steps that the VBA takes in Excel."""
 
 import ctypes
+import re
 import struct
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from sidesxl.errors import MachineError
 
 UDF_MODULE = "sidesxl.udfs"
 # -P keeps the current folder off Python's path, and -E ignores PYTHONPATH.
-_SWITCHES = ("-B", "-E", "-P", "-c")
+_SWITCHES = ("-E", "-P", "-c")
 # Importing first makes a broken set-up a failure to start, which the VBA remembers.
 _IMPORTS = f"import {UDF_MODULE}, xlwings.com_server"
 SERVER_ARGUMENTS = f"{' '.join(_SWITCHES)} \"{_IMPORTS}; xlwings.serve('$(CLSID)')\""
@@ -25,6 +26,11 @@ class _Variant(ctypes.Structure):
         ("pointer", ctypes.c_void_p),
         ("unused", ctypes.c_void_p),
     )
+
+
+def this_python() -> str:
+    """The Python that is running, as python.exe even where a button started pythonw.exe."""
+    return re.sub(r"(?i)pythonw\.exe$", "python.exe", sys.executable)
 
 
 def find_dll(python: Path) -> Path | None:

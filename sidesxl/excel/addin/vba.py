@@ -1,4 +1,4 @@
-"""The VBA text: a wrapper for each function, and xlwings' own module tied to one interpreter."""
+"""The VBA text: the functions, the buttons, and xlwings' own module tied to one interpreter."""
 
 import re
 
@@ -9,6 +9,10 @@ from sidesxl.functions.catalogue import FUNCTIONS
 from sidesxl.functions.cells import ERROR_NUMBERS
 
 ADDIN_NAME = "sidesxl.xlam"
+REINSTALL = (
+    "Close Excel, then double-click 'Add to Excel' in the sidesxl folder or run "
+    "'sidesxl addin install'."
+)
 _STATUS_FUNCTION = "IDS_STATUS"
 
 
@@ -32,7 +36,7 @@ def _render(name: str, **context: object) -> str:
         keep_trailing_newline=True,
     )
     jinja.filters["literal"] = literal
-    return jinja.get_template(name).render(context)
+    return jinja.get_template(name).render(context, reinstall=REINSTALL)
 
 
 def wrappers(is_addin: bool = True) -> str:
@@ -48,6 +52,11 @@ def wrappers(is_addin: bool = True) -> str:
     )
 
 
+def buttons() -> str:
+    """The module behind the ribbon's buttons."""
+    return _render("buttons.bas")
+
+
 def opener() -> str:
     """The VBA that runs when the workbook or the add-in opens."""
     return _render("open.bas")
@@ -58,9 +67,10 @@ def pinned(xlwings_module: str, interpreter: str | None, likely: str | None = No
 
     With no `interpreter`, it looks for one where it runs, trying the VBA expression `likely`.
     """
+    xlwings_module = re.sub(r"\r?\n", "\r\n", xlwings_module)
     for name in ("GetConfig", "XLPyCommand"):
         xlwings_module, found = re.subn(
-            rf"(?ms)^Function {name}\(.*?^End Function\r?\n", "", xlwings_module
+            rf"(?ms)^Function {name}\(.*?^End Function\r\n", "", xlwings_module
         )
         if found != 1:
             raise MachineError(

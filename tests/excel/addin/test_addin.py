@@ -8,7 +8,7 @@ from pyopenvba.interpreter import Interpreter, parse_module
 from sidesxl.excel.addin import vba
 from sidesxl.excel.addin.project import build_addin
 
-from books import example_book
+from books import example_book, parts
 
 
 def test_a_path_survives_as_a_vba_string():
@@ -38,9 +38,20 @@ def test_another_reader_finds_the_same_code(project):
     assert found["sidesxl_functions"] == modules["sidesxl_functions"]
     assert found["sidesxl_functions"] == vba.wrappers(is_addin=path.suffix == ".xlam")
     assert "DescribeSidesxlFunctions" in found["ThisWorkbook"]
-    assert "Module1" not in found
+    assert "RibbonMyAddin" not in found
+    assert found.get("sidesxl_buttons") == (vba.buttons() if path.suffix == ".xlam" else None)
     for name in ("sidesxl_functions", "ThisWorkbook"):
         assert parse_module(modules[name])
+
+
+def test_it_has_no_cache_and_one_kind_of_line_end(project):
+    from olefile import OleFileIO
+
+    path, modules = project
+    streams = OleFileIO(parts(path.read_bytes())["xl/vbaProject.bin"])
+    header = streams.openstream("VBA/_VBA_PROJECT").read()
+    assert (header[:5].hex(), len(header)) == ("cc61ffff00", 7)
+    assert [name for name, code in modules.items() if re.search(r"(?<!\r)\n", code)] == []
 
 
 def test_no_workbook_can_choose_the_interpreter_or_the_module(project):
@@ -57,7 +68,7 @@ def test_no_workbook_can_choose_the_interpreter_or_the_module(project):
     machine = Interpreter()
     machine.add_module(code.replace('Environ("SIDESXL_PYTHON")', '""'), name="xlwings")
     python = sys.executable if path.suffix == ".xlam" else "pythonw"
-    assert machine.run("XLPyCommand").startswith(f'"{python}" -B -E -P -c "import sidesxl.udfs, ')
+    assert machine.run("XLPyCommand").startswith(f'"{python}" -E -P -c "import sidesxl.udfs, ')
     assert machine.run("GetConfig", ["PYTHONPATH"]) == ""
     assert (sys.executable in runtime) == (path.suffix == ".xlam")
 

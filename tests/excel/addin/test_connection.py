@@ -117,7 +117,7 @@ def test_the_variable_outranks_the_addin(addin, xlsm, chosen):
     excel = Excel(pc := Pc(environment={"SIDESXL_PYTHON": chosen}))
     excel.open(addin)
     assert excel.open(xlsm).formula("CID", 1, 2, 3) == 0.5
-    assert pc.commands[0].startswith(r'"D:\my py\python.exe" -B')
+    assert pc.commands[0].startswith(r'"D:\my py\python.exe" -E')
 
 
 def test_every_function_is_described_to_excel(xlsm):

@@ -9,7 +9,7 @@ define debian
 	then $(APT) update && $(APT) install -y --no-install-recommends $(1); fi
 endef
 
-.PHONY: demo test test-siem test-windows lint workbooks pango
+.PHONY: demo test test-siem test-windows windows lint workbooks pango
 
 demo: pango .venv/.product
 	rm -rf out/demo
@@ -24,13 +24,17 @@ test: pango lint $(VALIDATOR)
 
 # Needs micromamba and an x86-64 processor. It has a Python of its own, and leaves .venv alone.
 test-windows:
-	$(call debian,wine wine64 binutils-mingw-w64-x86-64)
+	$(call debian,wine wine64 binutils-mingw-w64-x86-64 fonts-liberation)
 	PYTHON=$(PYTHON) tests/on_windows/under_wine.sh
 
 # Needs micromamba. It starts OpenSearch on loopback, and stops it again.
 test-siem: pango .venv/.development
 	[ -d .tools/opensearch ] || micromamba create -q -y -p "$(CURDIR)/.tools/opensearch" -c conda-forge opensearch
 	$(BIN)/pytest -q tests/on_opensearch
+
+# The folder that needs no install. Needs micromamba.
+windows: | $(BIN)/pip
+	$(BIN)/python portable/build.py dist/sidesxl-windows.zip
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -1,4 +1,5 @@
 import ctypes
+import os
 import subprocess
 import sys
 import sysconfig
@@ -7,7 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
-PROGRAM = Path(sysconfig.get_path("scripts"), "sidesxl.exe")
+FOLDER = Path(os.environ.get("SIDESXL_FOLDER", ""))
+"""The unzipped Windows folder."""
+PROGRAM = FOLDER / "sidesxl.exe"
+BY_PIP = Path(sysconfig.get_path("scripts"), "sidesxl.exe")
+"""The program in the Python that runs the tests, which has no Pango."""
 
 
 def pytest_configure():
@@ -24,17 +29,16 @@ def folder(tmp_path, monkeypatch):
     path.mkdir(parents=True)
     monkeypatch.chdir(path)
     monkeypatch.setenv("APPDATA", str(path / "Roaming"))
-    monkeypatch.setenv("LOCALAPPDATA", str(path / "Local"))
     return path
 
 
 @pytest.fixture
 def sidesxl_exe(folder, monkeypatch):
-    """The installed program, with its output redirected, and so in code page 1252."""
+    """The folder's program, with its output redirected, and so in code page 1252."""
     monkeypatch.setenv("SIDESXL_DEBUG", "1")
 
-    def run(*arguments, program=(PROGRAM,)):
-        done = subprocess.run([*program, *arguments], capture_output=True, encoding="cp1252")
+    def run(*arguments, program=PROGRAM):
+        done = subprocess.run([program, *arguments], capture_output=True, encoding="cp1252")
         said = done.stdout + done.stderr
         if "Traceback" in said:
             pytest.fail(said, pytrace=False)

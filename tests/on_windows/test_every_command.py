@@ -1,4 +1,4 @@
-"""Every command as the installed program, in an awkward folder and with no Pango."""
+"""Every command as the Windows folder's program, in an awkward folder."""
 
 import json
 import subprocess
@@ -12,19 +12,20 @@ import numpy as np
 import openpyxl
 import pytest
 import typer
-from conftest import PROGRAM
+from conftest import BY_PIP, FOLDER, PROGRAM
+from test_stored import write_next_key
 
 from sidesxl.cli import app
 from sidesxl.cli.options import FORMATS
 
 import exact
-from audits import arguments, snapshot, write_month, write_policy
+import stand_ins
+from audits import arguments, page_texts, snapshot, write_month, write_policy
 from logs import BANK, at
 from studies import MONEY, rates, write_study, write_table
 
 NAMES = ["Müller α", "名 🚀"]
 COVERED = {"doctor"}  # In test_real_dll.py.
-NEEDS_PANGO = {"pdf"}
 
 
 def covers(*commands):
@@ -60,6 +61,16 @@ def study(folder):
 
 def names_in(path):
     return [detector["name"] for detector in json.loads(path.read_bytes())["detectors"]]
+
+
+def test_the_folder_has_all_that_the_product_imports():
+    script = (
+        "import pkgutil, importlib, sidesxl, scipy.optimize\n"
+        "for module in pkgutil.walk_packages(sidesxl.__path__, 'sidesxl.'):\n"
+        "    module.name.startswith('sidesxl.lab') or importlib.import_module(module.name)"
+    )
+    done = subprocess.run([FOLDER / "python/python.exe", "-c", script], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_help_and_version(does):
@@ -99,7 +110,7 @@ def test_a_log_in_json_is_read_with_windows_line_ends(does, folder):
 
 @covers("report")
 def test_report_writes_every_format_and_a_rerun_keeps_nothing(does, study, folder):
-    formats = sorted(set(FORMATS) - NEEDS_PANGO)
+    formats = sorted(FORMATS)
     command = ("report", study, "-o", folder / "résumé 名", "--formats", ",".join(formats))
     assert "Müller" in does(*command)
     study.write_bytes(study.read_bytes().replace(b"0.3", b"0.4"))
@@ -107,11 +118,13 @@ def test_report_writes_every_format_and_a_rerun_keeps_nothing(does, study, folde
     found = snapshot(folder / "résumé 名")
     assert sorted(found) == [f"report.{ending}" for ending in formats]
     assert NAMES[1] in found["report.html"].decode()
+    assert NAMES[0] in page_texts(folder / "résumé 名/report.pdf")[0]
     assert sorted(names_in(folder / "résumé 名/report.json")) == NAMES
 
 
 def test_without_pango_the_page_stands_in_for_the_pdf(does, study, folder):
-    assert "print report.html from a browser" in does("report", study, "-o", "out", status=1)
+    said = does("report", study, "-o", "out", status=1, program=BY_PIP)
+    assert "print report.html from a browser" in said
     assert sorted(snapshot(folder / "out")) == ["report.html", "report.json", "report.xlsx"]
 
 
@@ -153,8 +166,9 @@ def test_plan(does):
 @covers("pack")
 def test_pack(does, folder):
     does("new", "tender.toml", "--example", "tender")
-    does("pack", "tender.toml", "-o", "pack 名", "--formats", "docx,html")
-    assert {Path(name).suffix for name in snapshot(folder / "pack 名")} >= {".docx", ".html"}
+    does("pack", "tender.toml", "-o", "pack 名")
+    assert {"pack.docx", "rules.json"} < set(snapshot(folder / "pack 名"))
+    assert "Page 1 of" in page_texts(folder / "pack 名/pack.pdf")[0]
 
 
 @covers("fill")
@@ -169,23 +183,35 @@ def test_fill(does, folder):
     assert "is an input" in does("fill", "mé 名.xlsx", "-o", "MÉ 名.XLSX", status=2)
 
 
+@covers("fetch")
+def test_fetch(does, folder, monkeypatch):
+    monkeypatch.setenv("SIDESXL_SECRET_127_0_0_1", stand_ins.SECRET)
+    (folder / "tests.csv").write_text("start,end\n2026-11-05T10:00Z,2026-11-05T10:05Z\n")
+    with stand_ins.serving(stand_ins.splunk) as server:
+        alerts = {"file": "名/{period}.ndjson", "format": "splunk"}
+        detector = {"alerts": alerts, "fetch": {"system": "splunk", "url": server.url}}
+        study = write_study(folder, {"SIEM": detector}, BANK, truth={"windows": "tests.csv"})
+        does("fetch", study, "--period", "2026-11")
+    assert len((folder / "名/2026-11.ndjson").read_bytes().splitlines()) == 93
+
+
 @covers("audit")
 def test_without_pango_an_audit_is_judged_and_waits(does, folder):
     write_policy(folder)
     write_month(folder, "2026-01")
-    said = does("audit", "study.toml", "--archive", "archive", "--period", "2026-01", status=1)
+    said = does(*arguments("2026-01"), status=1, program=BY_PIP)
     assert "Pango" in said
     assert not (folder / "archive/2026-01").exists()
     assert (folder / "archive/waiting/2026-01.html").exists()
 
 
 @covers("summary")
-def test_with_blank_pages_an_archive_is_written_revised_and_summed_up(does, folder):
+def test_a_signed_archive_is_written_revised_and_summed_up(does, folder):
     def audit(period, status=0):
-        program = (sys.executable, Path(__file__).with_name("with_blank_pages.py"))
-        log = ("--log", "logs 名/audit.log")
-        does(*arguments(period, *log, archive="archive 名"), status=status, program=program)
+        options = ("--log", "logs 名/audit.log", "--sign", "next.p12")
+        does(*arguments(period, *options, archive="archive 名"), status=status)
 
+    write_next_key(folder)
     write_policy(folder)
     for period in ("2026-01", "2026-02"):
         write_month(folder, period)
@@ -199,9 +225,10 @@ def test_with_blank_pages_an_archive_is_written_revised_and_summed_up(does, fold
     assert revisions == ["revision-1", "revision-1", "revision-2"]
     assert sorted(snapshot(folder / "logs 名")) == ["audit-PASS.txt", "audit.log"]
     assert list(folder.rglob("*kept*")) == []
-    does("verify", "archive 名", "--study", "study.toml")
-    assert "Pango" in does("summary", "archive 名", "-o", "year 名", status=1)
-    assert sorted(snapshot(folder / "year 名")) == ["summary.html", "summary.xlsx"]
+    does("verify", "archive 名", "--study", "study.toml", "--trust", "next.pem")
+    assert "Monthly review" in page_texts(folder / "archive 名/2026-02/report.pdf")[0]
+    does("summary", "archive 名", "-o", "year 名")
+    assert sorted(snapshot(folder / "year 名")) == ["summary.pdf", "summary.xlsx"]
 
 
 @covers("verify")
@@ -221,7 +248,7 @@ def test_the_task_holds_the_command(does, folder):
     archive = folder.parent / "archive 名"
     does("schedule", folder.parent / "study.toml", "--archive", archive)
     task = ElementTree.parse(folder / "sidesxl-audit.xml")
-    assert task.find(".//{*}Command").text.strip('"') == sys.executable
+    assert task.find(".//{*}Command").text.strip('"') == str(FOLDER / "python/python.exe")
     assert f'--archive "{archive}"' in task.find(".//{*}Arguments").text
 
 
@@ -243,6 +270,6 @@ def test_the_labs_study_gives_a_report(does, folder, experiment):
     columns = {f"größe {n}": (random.normal(size=600) + n * attack).round(2) for n in range(4)}
     write_table(folder / "flows 名.csv", **columns, label=np.where(attack, "scan", "normal"))
     options = ("-o", "lab 名", "--trees", "5", "--formats", "html,json")
-    does("lab", experiment[0], "flows 名.csv", *experiment[1:], *options)
+    does("lab", experiment[0], "flows 名.csv", *experiment[1:], *options, program=BY_PIP)
     does("report", "lab 名/study.toml", "-o", "out", "--formats", "json")
     assert len(names_in(folder / "out/report.json")) > 1

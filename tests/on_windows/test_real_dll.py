@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from conftest import BY_PIP
 from test_functions import CALLS, nearly
 
 from sidesxl.excel.addin import project, server
@@ -115,8 +116,8 @@ def test_a_python_that_cannot_start_is_tried_once(tmp_path, harm, cause):
 
 
 def test_doctor_calls_cid(sidesxl_exe):
-    sidesxl_exe("addin", "install")
-    said = sidesxl_exe("doctor").said
+    sidesxl_exe("addin", "install", program=BY_PIP)
+    said = sidesxl_exe("doctor", program=BY_PIP).said
     assert f"CID gave {exact.cid(*POINT):.4f}" in said
     (fault,) = (line for line in said.splitlines() if not line.startswith("ok"))
     assert "conda install -c conda-forge pango" in fault

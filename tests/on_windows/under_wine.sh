@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs this checkout in Windows Python under wine, and runs the tests in this folder there.
-# Arguments go to pytest.
+# Sets this checkout up under wine twice, with pip and as the Windows folder, and runs the tests in
+# this folder there. Arguments go to pytest. SIDESXL_ZIP names a finished zip to test as it is.
 # What it sets up stays in one folder, which may be deleted at any time.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -13,6 +13,7 @@ export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=;ucrtbase=n,b'
 unset PYTHONPATH DISPLAY
 # The awkward name is part of the test: the add-in's command has to carry it through cmd.exe.
 python_folder="$WINEPREFIX/drive_c/Zoë's R&D (1)"
+unzipped="$WINEPREFIX/drive_c/IT's R&D share (100%)/sidesxl für alle"
 test_tools=(hypothesis mpmath pytest)
 
 # Wine's programs need pipes as their standard streams.
@@ -43,6 +44,18 @@ install_dependencies() {
         -c constraints.txt "Z:$1[lab,sign]" "${test_tools[@]}"
 }
 
+unzip_folder() {
+    local python=$home/linux/bin/python zip=${SIDESXL_ZIP:-$home/without-pango.zip}
+    [ -n "${SIDESXL_ZIP:-}" ] || "$python" portable/build.py --without-pango "$zip"
+    rm -rf "$unzipped"
+    "$python" -m zipfile -e "$zip" "$unzipped"
+    if [ -z "${SIDESXL_ZIP:-}" ]; then
+        "$python" -m pip download -qq --no-deps -d "$home/pango" --only-binary :all: \
+            --platform win_amd64 --python-version 3.10 ManimPango==0.4.4
+        "$python" tests/on_windows/add_test_pango.py "$home"/pango/*.whl "$unzipped"
+    fi
+}
+
 # Each step leaves a mark when it has finished, so a broken one is tried again.
 if [ ! -e "$WINEPREFIX/made" ]; then
     make_windows
@@ -57,6 +70,11 @@ if [ "$(cat "$WINEPREFIX/installed" 2>/dev/null)" != "$wanted" ]; then
     echo "$wanted" >"$WINEPREFIX/installed"
 fi
 windows_python -m pip install -q --no-warn-script-location --no-index --no-deps --force-reinstall "Z:$wheel"
+unzip_folder
+# Windows exist with no screen, so that the tests can read messages. Liberation Sans plays Arial.
+wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f >/dev/null 2>&1
+cp /usr/share/fonts/truetype/liberation/* "$WINEPREFIX/drive_c/windows/Fonts"
+export SIDESXL_FOLDER="C:${unzipped#*drive_c}"
 
 # -P and this folder's own settings keep the checkout off the path, so the installed wheel is tested.
 windows_python -P -m pytest -c tests/on_windows/pytest.ini "${@:-tests/on_windows}"

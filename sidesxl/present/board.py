@@ -79,7 +79,8 @@ def business_case(result: Result) -> str:
         for detector in (first_choice(result), *result.ranked)
         if detector.standing.eligible and (case := detector.standing.business_case)
     ]
-    if not cases:
+    # A change of detector is beside the point where the advice is to give up the one in use.
+    if not cases or (result.today.detector and not result.verdict.leader):
         return ""
     name, case = cases[0]
     currency = result.study.environment.currency

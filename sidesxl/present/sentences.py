@@ -117,7 +117,8 @@ def _most_stopped(result: Result) -> list[str]:
     if others:
         rivals = listed(option_name(result, other.name) for other in others)
         return [f"{text}, but the test does not separate it from {rivals}."]
-    return [f"{text}, which is the most." if len(result.detectors) > 1 else f"{text}."]
+    among = "" if all(detector.tested for detector in result.detectors) else " of those tested"
+    return [f"{text}, which is the most{among}." if len(result.detectors) > 1 else f"{text}."]
 
 
 def _saving(leader: DetectorResult, result: Result) -> str:

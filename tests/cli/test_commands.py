@@ -25,7 +25,7 @@ def test_the_main_job(run, tmp_path):
     assert outcome.out.startswith("On the figures given, IDS1 costs least")
     assert "No detector" in outcome.out
     result = json.loads((tmp_path / "out/report.json").read_text(), parse_constant=pytest.fail)
-    assert (result["format"], result["verdict"]["winner"]) == (2, "IDS1")
+    assert (result["format"], result["verdict"]["winner"]) == (3, "IDS1")
     assert str(tmp_path) not in json.dumps(result)
     refusal = run("report", "out/report.xlsx", "-o", "out")
     assert (refusal.status, "would be overwritten" in refusal.err) == (2, True)

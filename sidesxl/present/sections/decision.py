@@ -6,7 +6,7 @@ from math import isnan
 
 import numpy as np
 
-from sidesxl.model.result import Comparison, DetectorResult, Result
+from sidesxl.model.result import Comparison, Result
 from sidesxl.present import board, cells, sentences, words
 from sidesxl.present.caveats import caveats
 from sidesxl.present.cells import (
@@ -15,12 +15,11 @@ from sidesxl.present.cells import (
     if_none_is_an_option,
     label,
     names,
-    total_cost,
 )
 from sidesxl.present.document import Blocks, Bullets, Heading, Paragraph, Section, blocks, joined
 from sidesxl.present.sections import summary, threats
 from sidesxl.present.sentences import cost_text, false_alarm_rate
-from sidesxl.present.table import Column, Entry, Layout, Table, column
+from sidesxl.present.table import Entry, Layout, Table, column
 from sidesxl.present.verdict_words import BUSINESS_CASE, NOT_CASH
 from sidesxl.text.figures import counted, exact, percent, rounded
 
@@ -34,7 +33,6 @@ _ON_DETECTION_ALONE = (
     "A detector that floods them would stop less than it seems to here."
 )
 _MOST_PAIRS = 21
-_MOST_KINDS, _MOST_SIDE_BY_SIDE = 20, 6
 
 
 def decision(result: Result) -> Section:
@@ -64,8 +62,8 @@ def decision(result: Result) -> Section:
         threats.threat_costs(result),
         _workload(result) if has_costs else None,
         head_to_head(result),
-        by_kind(result),
-        _weakest_kinds(result),
+        threats.by_kind(result),
+        threats.weakest_kinds(result),
         *_best_pair(result),
         Bullets(
             tuple(n.message for n in result.warnings if n.message not in on_page_1), "Bear in mind"
@@ -346,67 +344,4 @@ def _better_first(pair: Comparison, rank: dict[str, int]) -> Comparison:
         interval=(-high, -low),
         only_a=pair.only_b,
         only_b=pair.only_a,
-    )
-
-
-def by_kind(result: Result) -> Table | None:
-    """The table of attacks caught by kind, weakest first, with a column for each leader."""
-    with_kinds = [detector for detector in result.ranked if len(detector.as_option.categories) > 1]
-    if len(with_kinds) < 2:
-        return None
-    shown = with_kinds[:_MOST_SIDE_BY_SIDE]
-    kinds = list(
-        dict.fromkeys(kind.name for detector in shown for kind in detector.as_option.categories)
-    )
-    rows, left_out = kinds[:_MOST_KINDS], len(kinds[_MOST_KINDS:])
-
-    def caught(detector: DetectorResult) -> Column:
-        own = {
-            kind.name: f"{kind.detected:,} of {kind.attacks:,}"
-            for kind in detector.as_option.categories
-        }
-        return column(label(result, detector.name), "figure", (own.get(row, "") for row in rows))
-
-    return Table.of(
-        "Attacks caught, by kind",
-        column("Kind", "text", rows),
-        *map(caught, shown),
-        layout=Layout.COMPACT,
-        note=joined(
-            f"These are the first {len(shown)} detectors. The others are under “Each detector”."
-            if len(with_kinds) > len(shown)
-            else None,
-            f"The table leaves out {counted(left_out, 'kind')} that {shown[0].name} catches "
-            "better; report.json has them all."
-            if left_out
-            else None,
-        ),
-    )
-
-
-def _weakest_kinds(result: Result) -> Table:
-    """What each detector would cost if every attack were of the kind that it catches worst."""
-    environment, blind = result.study.environment, result.no_detector.expected_cost
-    found = [(d, w) for d in result.ranked if (w := d.standing.weakest_kind) and w.detection < 1]
-    if result.study.is_on_detection_alone or result.study.threats:
-        found = []
-    heading, kind = cost_heading(result)
-    costs = (
-        rounded(w.total) if environment.has_money else w.expected_cost / blind for _, w in found
-    )
-    return Table.of(
-        "If every attack were of the detector's weakest kind",
-        names(result, [detector for detector, _ in found]),
-        column("Weakest kind", "text", (weakest.category for _, weakest in found)),
-        column("Caught", "whole_percent", (weakest.detection for _, weakest in found)),
-        column(heading, kind, costs),
-        column(
-            "The same with the test's mix of attacks",
-            kind,
-            (total_cost(detector, result).value for detector, _ in found),
-        ),
-        note="Attackers choose what works, so they may favour the weakest kind. A kind counts "
-        "here only if at least three of its attacks were tested. A step that was missed after its "
-        "campaign had been caught does not count.",
-        currency=environment.currency,
     )

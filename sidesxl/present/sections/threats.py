@@ -1,14 +1,16 @@
-"""The tables of how each option does against each threat."""
+"""The tables of how each option does against each threat, and each kind of attack."""
 
 from collections.abc import Sequence
 
 from sidesxl.model.result import DetectorResult, Result, ThreatResult
 from sidesxl.present import words
-from sidesxl.present.cells import if_none_is_an_option, label, names
-from sidesxl.present.table import Layout, Table, column, whole_percent
-from sidesxl.text.figures import rounded
+from sidesxl.present.cells import cost_heading, if_none_is_an_option, label, names, total_cost
+from sidesxl.present.document import joined
+from sidesxl.present.table import Column, Layout, Table, column, whole_percent
+from sidesxl.text.figures import counted, rounded
 
 MOST_SIDE_BY_SIDE = 5
+_MOST_KINDS = 20
 
 
 def shares_stopped(result: Result) -> list[Table]:
@@ -67,4 +69,67 @@ def threat_costs(result: Result) -> Table | None:
         if any(threat.stopped == 1 for row in rows for threat in row)
         else "",
         currency=study.environment.currency,
+    )
+
+
+def by_kind(result: Result) -> Table | None:
+    """The table of attacks caught by kind, weakest first, with a column for each leader."""
+    with_kinds = [detector for detector in result.ranked if len(detector.as_option.categories) > 1]
+    if len(with_kinds) < 2:
+        return None
+    shown = with_kinds[: MOST_SIDE_BY_SIDE + 1]
+    kinds = list(
+        dict.fromkeys(kind.name for detector in shown for kind in detector.as_option.categories)
+    )
+    rows, left_out = kinds[:_MOST_KINDS], len(kinds[_MOST_KINDS:])
+
+    def caught(detector: DetectorResult) -> Column:
+        own = {
+            kind.name: f"{kind.detected:,} of {kind.attacks:,}"
+            for kind in detector.as_option.categories
+        }
+        return column(label(result, detector.name), "figure", (own.get(row, "") for row in rows))
+
+    return Table.of(
+        "Attacks caught, by kind",
+        column("Kind", "text", rows),
+        *map(caught, shown),
+        layout=Layout.COMPACT,
+        note=joined(
+            f"These are the first {len(shown)} detectors. The others are under “Each detector”."
+            if len(with_kinds) > len(shown)
+            else None,
+            f"The table leaves out {counted(left_out, 'kind')} that {shown[0].name} catches "
+            "better; report.json has them all."
+            if left_out
+            else None,
+        ),
+    )
+
+
+def weakest_kinds(result: Result) -> Table:
+    """What each detector would cost if every attack were of the kind that it catches worst."""
+    environment, blind = result.study.environment, result.no_detector.expected_cost
+    found = [(d, w) for d in result.ranked if (w := d.standing.weakest_kind) and w.detection < 1]
+    if result.study.is_on_detection_alone or result.study.threats:
+        found = []
+    heading, kind = cost_heading(result)
+    costs = (
+        rounded(w.total) if environment.has_money else w.expected_cost / blind for _, w in found
+    )
+    return Table.of(
+        "If every attack were of the detector's weakest kind",
+        names(result, [detector for detector, _ in found]),
+        column("Weakest kind", "text", (weakest.category for _, weakest in found)),
+        column("Caught", "whole_percent", (weakest.detection for _, weakest in found)),
+        column(heading, kind, costs),
+        column(
+            "The same with the test's mix of attacks",
+            kind,
+            (total_cost(detector, result).value for detector, _ in found),
+        ),
+        note="Attackers choose what works, so they may favour the weakest kind. A kind counts "
+        "here only if at least three of its attacks were tested. A step that was missed after its "
+        "campaign had been caught does not count.",
+        currency=environment.currency,
     )

@@ -32,11 +32,16 @@ def floods_in(
     moments = beside["time"].to_numpy()
     low, high = np.searchsorted(moments, firsts), np.searchsorted(moments, lasts, "right")
     attack = highest_cover(beside.height, low, high, np.arange(len(firsts)))
+    pairs = attack.astype(np.int64) * len(usual) + beside["rule"].to_numpy()
+    expected = usual[beside["rule"].to_numpy()] / max(quiet_time, 1) * (lasts - firsts)[attack]
+    _, pair, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+    is_surge = (counts[pair] >= FEWEST_MACHINES) & (counts[pair] > TIMES_ITS_USUAL_RATE * expected)
     machines = [pl.col(key).drop_nulls().n_unique() for key in ("host", "destination")]
     wide = (
-        beside.group_by("rule", attack=pl.Series(attack))
+        beside.with_columns(attack=attack)
+        .filter(is_surge)
+        .group_by("rule", "attack")
         .agg(
-            pl.len(),
             machines=pl.max_horizontal(machines),
             is_scan=pl.col("source").drop_nulls().n_unique() == 1,
         )
@@ -44,11 +49,10 @@ def floods_in(
         # One source is a scan that went wider than the testers wrote, unless most attacks have it.
         .filter(~pl.col("is_scan") | (pl.len().over("rule") > max(len(firsts) / 2, 2)))
     )
-    rule, attack, count = (wide[key].to_numpy() for key in ("rule", "attack", "len"))
-    expected = usual[rule] / max(quiet_time, 1) * (lasts - firsts)[attack]
-    is_surge, is_flood = count > TIMES_ITS_USUAL_RATE * expected, np.zeros(len(times), bool)
-    for each in np.unique(rule[is_surge]):
-        flooded = attack[is_surge & (rule == each)]
+    rule, attack = wide["rule"].to_numpy(), wide["attack"].to_numpy()
+    is_flood = np.zeros(len(times), bool)
+    for each in np.unique(rule):
+        flooded = attack[rule == each]
         is_flood |= (rules == each) & Spans.of(firsts[flooded], lasts[flooded] + 1).hold(times)
     return is_flood
 

@@ -151,7 +151,7 @@ def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, An
     for frame in table:
         frame = gathered(frame, tool.fields, truth.headings)
         if "status" in tool.fields:
-            is_blank = pl.all_horizontal(pl.exclude(ROW, "name").is_null())
+            is_blank = pl.all_horizontal(pl.exclude(ROW, "name", "round").is_null())
             frame = table.set_aside(frame, is_blank, "note")
         for row in frame.iter_rows(named=True):
             status = _status(row, table)
@@ -167,8 +167,9 @@ def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, An
                 table.complain(row[ROW], "end", "must not be before the start.")
             addresses = _words(row.get("address"))
             if tool is not TOOLS["table"]:
-                # A tool may add the length of the network's prefix, or write System.Object[].
-                addresses = list(filter(network_of, (a.partition("/")[0] for a in addresses)))
+                # A tool may add the length of the network's prefix, or write ::1 or System.Object[].
+                bare = (address.partition("/")[0] for address in addresses)
+                addresses = [a for a in bare if (net := network_of(a)) and not net.is_loopback]
             yield row | {
                 "start": start,
                 "end": start and max(start, end or start),

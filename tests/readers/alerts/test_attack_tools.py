@@ -198,6 +198,17 @@ def test_a_test_that_no_alert_could_match_is_refused(judged):
         judged("time,destination\n2026-03-10T10:40:20Z,192.0.2.10\n", tests)
 
 
+def test_a_loopback_address_names_no_machine(judged):
+    log = "time,host,source\n2026-03-10T10:40:20Z,ws02,127.0.0.1\n"
+    assert tally(judged(log, atomic().replace("192.0.2.10/24", "127.0.0.1")))[0] == 0
+
+
+def test_a_note_below_vectrs_rows_is_no_test(judged, tmp_path):
+    assert tally(judged(LOG, PURPLE + "Exported in March\n", use_outcomes=True)) == (2, 2, 1)
+    trial = {"file": "tests", "false_alarms": 1, "days": 1}
+    assert len(evidence_of(tmp_path, {"d": {"trial": trial}}).scorecards["d"].attacks) == 5
+
+
 def test_times_with_dots(judged):
     assert tally(judged(QUIET_LOG, atomic().replace(":", "."))) == (1, 1, 0)
 

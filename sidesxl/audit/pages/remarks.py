@@ -23,7 +23,7 @@ _LACKS = {
     Lack.LUCK: "The test shows nothing, because false alarms would have hit most of these attacks "
     "by luck. Name each attack's host, or keep the attacks short.",
     Lack.NO_FALSE_ALARMS: "The false alarms were not counted.",
-    Lack.NO_DELAYS: "Only an alert log shows the time to detect.",
+    Lack.NO_DELAYS: "Only an alert log, or a trial's minutes, can show the time to detect.",
     Lack.NO_CATEGORIES: "The tests do not say what kind of attack each was. Add a category column.",
     Lack.UNTESTED_CATEGORY: "No attack of this kind was tested.",
     Lack.STORMS: "This period was within the limit, but storms of false alarms put earlier ones "

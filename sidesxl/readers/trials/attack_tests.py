@@ -167,7 +167,7 @@ def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, An
                 table.complain(row[ROW], "end", "must not be before the start.")
             addresses = _words(row.get("address"))
             if tool is not TOOLS["table"]:
-                # A tool may add the length of the network's prefix, or write ::1 or System.Object[].
+                # A tool may add the length of the prefix, or write ::1 or System.Object[].
                 bare = (address.partition("/")[0] for address in addresses)
                 addresses = [a for a in bare if (net := network_of(a)) and not net.is_loopback]
             yield row | {

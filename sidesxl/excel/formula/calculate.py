@@ -32,9 +32,8 @@ _CELL_BY_CELL = (
 """The functions that our array formulas apply to each cell of a range. The engine cannot."""
 _IN_NUMPY = {"LN": np.log, "EXP": np.exp, "SQRT": np.sqrt, "NORM.S.DIST": ndtr}
 """More of those, which the ladders of losses call too often to go a cell at a time."""
-_THEIR_CALLS, _NUMPYS_CALLS = (
-    re.compile(rf"(?:_xlfn\.|(?<![\w.]))(?=(?:{'|'.join(names)})\()")
-    for names in ((*_CELL_BY_CELL, *_IN_NUMPY), _IN_NUMPY)
+_THEIR_CALLS = re.compile(
+    rf"(?:_xlfn\.|(?<![\w.]))(?=(?:{'|'.join((*_CELL_BY_CELL, *_IN_NUMPY))})\()"
 )
 
 
@@ -75,7 +74,7 @@ def _loaded(sheets: Sequence[Sheet], skips_idle: bool) -> Any:
                     engine.set_formula(sheet.name, down, across, f"={text}")
             elif isinstance(content, Formula | Frozen):
                 is_array = isinstance(content, Formula) and content.is_array
-                text = _NUMPYS_CALLS.sub("EACH.", content.text) if is_array else content.text
+                text = _THEIR_CALLS.sub("EACH.", content.text) if is_array else content.text
                 engine.set_formula(sheet.name, row, column, f"={text}")
             elif content not in (None, "", FILLED) and content == content:
                 engine.set_value(sheet.name, row, column, content)

@@ -98,7 +98,7 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
         sweeps_sheet(found, measures),
         map_sheet(found, drawn),
         functions_sheet(with_macros),
-        checks_sheet(found, values.result, measures),
+        checks_sheet(found, values, measures),
     ]
     if values.has_a_tender:
         tendered = score_tender(typed, found)

@@ -167,7 +167,7 @@ def test_the_text_is_what_excel_accepts(name):
     newer = "LAMBDA|LET|MAP|HSTACK|ISOMITTED|BETA.INV|NORM.S.INV|NORM.S.DIST"
     newer += "|DROP|SEQUENCE|VSTACK|TAKE|REDUCE"
     older = "IF|IFERROR|ISERROR|ISNUMBER|NOT|AND|MIN|MAX|ABS|INT|LN|EXP|SQRT|CHOOSE|TRIM|SUBSTITUTE"
-    older += "|OR|SUM|SUMPRODUCT|ROWS|COLUMNS|TRUE"
+    older += "|OR|INDEX|SUM|SUMPRODUCT|ROWS|COLUMNS|TRUE"
     for word in set(re.findall(r"[A-Za-z_][\w.]*", bare)):
         assert re.fullmatch(rf"_xlfn\.({newer})|{older}|_xl(pm|op)\.p_\w+", word)
     declared = re.match(r"_xlfn\.LAMBDA\((.*?),_xlfn", text)[1].split(",")

@@ -1,15 +1,15 @@
 """Published values against this Excel's own, so that a fault shows at once."""
 
-from sidesxl.excel.formula.cell import Cell, as_cell, xl
+from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ALERT, PAPER_TAB
 from sidesxl.excel.workbook.measures import Measures
-from sidesxl.excel.workbook.workings.frame import FRESH, OPTION
+from sidesxl.excel.workbook.pages.probes import put_probes
+from sidesxl.excel.workbook.study_values import StudyValues
+from sidesxl.excel.workbook.workings.frame import EXAMPLE, FRESH, OPTION
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.result import Result
-from sidesxl.stats.curves import FORMS
-from sidesxl.stats.intervals import rate_high, rate_low
 
 # B, alpha, gamma and C, then C_ID and expected cost from 50-digit arithmetic.
 KNOWN_POINTS = {
@@ -34,12 +34,12 @@ _TOLERANCE = 1e-9
 A_CHECK_FAILS = Cell("a_check_fails")
 
 
-def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
+def checks_sheet(judged: Judged, values: StudyValues, measures: Measures) -> Sheet:
     """The sheet Checks, which holds known values and Python's result against the formulas."""
     sheet = Sheet(
         "Checks",
         "Checks",
-        "Known values, from 50-digit arithmetic, against the ones calculated here.",
+        "Known values against those calculated here, for each form of formula in use.",
         PAPER_TAB,
     )
     points = Grid(sheet, 7, len(KNOWN_POINTS))
@@ -54,12 +54,17 @@ def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
     cost = points.add("Cost here", measures.cost(steps, "Expected cost", *given))
     _outcome(points, _agrees(cid, known_cid) & _agrees(cost, known_cost))
 
-    functions = _functions(sheet, points.top + points.rows + 2)
+    functions = put_probes(sheet, points.top + points.rows + 2)
+    _outcome(functions, _agrees(functions["Here"], functions["Known"]))
 
     row = functions.top + functions.rows + 1
     sheet.put(row, 1, "This study's result, against Python's")
-    mismatch = xl.IFERROR(xl.IF(_is_pythons(sheet, judged, result), "right", "WRONG"), "WRONG")
-    study = sheet.put(row, 2, xl.IF(FRESH, mismatch, "inputs changed"), "right")
+    mismatch = xl.IFERROR(
+        xl.IF(_is_pythons(sheet, judged, values.result), "right", "WRONG"), "WRONG"
+    )
+    study = sheet.put(
+        row, 2, xl.IF(EXAMPLE if values.is_blank else FRESH, mismatch, "inputs changed"), "right"
+    )
     sheet.put(row + 2, 1, "Type any number")
     typed = sheet.put(row + 2, 2, 1, "input right")
     sheet.put(row + 3, 1, "It should appear here at once")
@@ -72,8 +77,11 @@ def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
     )
 
     wrong = (
-        xl.COUNTIF(points["Result"].all, "WRONG")
-        + xl.COUNTIF(functions["Result"].all, "WRONG")
+        # Whatever is not right counts, lest a check that fails to run pass.
+        points.rows
+        + functions.rows
+        - xl.COUNTIF(points["Result"].all, "right")
+        - xl.COUNTIF(functions["Result"].all, "right")
         + (study == "WRONG")
     )
     sheet.put(5, 1, xl.IFERROR(wrong > 0, True), "#ffffff", A_CHECK_FAILS.text)
@@ -90,33 +98,9 @@ def checks_sheet(judged: Judged, result: Result, measures: Measures) -> Sheet:
         "checks_result",
     )
     sheet.highlight(sheet.ref(4, 1, 4, 10), xl.LEFT(Cell("$A$4"), 3) != "All", ALERT)
-    sheet.widths(34, *[16] * 8, 10, 3, *[13] * 13)
-    sheet.print_area(row + 3, 10)
+    sheet.widths(52, *[16] * 8, 10, 3, *[13] * 13)
+    sheet.print_area(row + 3, 10, 0)
     return sheet
-
-
-def _functions(sheet: Sheet, top: int) -> Grid:
-    one = as_cell(1)
-    others = {
-        "Weibull curve of IDS1 at α 0.0003": (
-            0.6806987810683,
-            FORMS["weibull"].detection(one * 0.0003, 0.6909, 65625.64, 1.19),
-        ),
-        "Binormal curve (2, 0.8) at α 0.001": (
-            0.3183970711955,
-            FORMS["binormal"].detection(one * 0.001, 2, 0.8, 0),
-        ),
-        "Lower limit of 18 in 20": (0.6830172859809, rate_low(one * 0.9, 20)),
-        "Upper limit of 0 in 2,000": (0.001496744895188, rate_high(one * 0, 2000)),
-        "Upper limit of a count of 10": (18.39035604201778, xl.GAMMA_INV(0.975, 11, 1)),
-        "Student's t for 14 days": (2.160368656462793, xl.T_INV(0.975, 13)),
-    }
-    functions = Grid(sheet, top, len(others))
-    functions.values("Function", list(others), "left")
-    known = functions.values("Known", [value for value, _ in others.values()])
-    here = functions.values("Here", [formula for _, formula in others.values()])
-    _outcome(functions, _agrees(here, known))
-    return functions
 
 
 def _is_pythons(sheet: Sheet, judged: Judged, result: Result) -> Cell:

@@ -92,54 +92,49 @@ def _options(
     slots = Grid(figures.sheet, TOP, _SLOTS, _BESIDE)
     slot = slots.values("Place on Result", range(1, _SLOTS + 1))
     # With too many options, the last place goes to having no detector.
-    rank = slots.where(READY, 0).add(
-        "Its rank", xl.IF(slot > listed, 0, xl.IF(slot == _SLOTS, listed, slot))
+    rank = xl.IF(slot > listed, 0, xl.IF(slot == _SLOTS, listed, slot))
+    rank = slots.where(READY, 0).add("Its rank", rank)
+    option = slots.where(rank > 0, 0).add("Its no.", lineup["option"].of(rank))
+    is_known = slots.where(option > 0, False).add("Is measurable", lineup["is_known"].of(rank))
+    is_tested = slots.where(is_known, False).add("Is tested", pick(options["is_tested"], option))
+    shown, known, tested = (slots.where(each) for each in (rank > 0, is_known, is_tested))
+    noise = xl.IF(assumed.has_time, pick(options["noise"], option), pick(options["alpha"], option))
+    cost, low, high = (
+        tested.add(heading, pick(each, option))
+        for heading, each in (
+            ("Cost", prices.costing.cost),
+            ("Low", prices.low),
+            ("High", prices.high),
+        )
     )
+    tried = tested.add("Attacks tried", xl.N(pick(options["tried"], option)))
+    size = xl.IF(tried > 0, joined("Tested on ", counted(tried, "attack")), "")
+    line = {
+        "a": shown.add("Name", lineup["name"].of(rank)),
+        "b": shown.add("Finding", lineup["finding"].of(rank)),
+        "c": known.add("Caught", percent(pick(options["detection"], option), 2)),
+        "d": known.add("False alarms", three_digits(noise)),
+        "e": slots.where(option > 0).add("Price", pick(prices.yearly, option)),
+        "f": shown.add("Cost, as shown", lineup["shown_cost"].of(rank)),
+        **{key: shown.add(part, lineup[part].of(rank)) for key, part in BARS.items()},
+        "down": tested.add("Down", cost - low),
+        "up": tested.add("Up", high - cost),
+    }
+    small = {
+        "a": slots.where(option > 0).add("Its test", xl.IF(is_tested, size, "Not tested")),
+        "g": tested.add("Its interval", joined(figure(low), " to ", figure(high))),
+    }
+    leads = xl.OR(*(line["b"] == REMARKS[each] for each in (Remark.CHEAPEST, Remark.CHOOSE_NOW)))
+    look = shown.add("Look", xl.IF(leads, LEADS, xl.IF(stride == 1, RULED, "")))
     for at in range(_SLOTS):
-        place = rank.at(at)
-        option, finding = lineup["option"].of(place), lineup["finding"].of(place)
-        is_known = lineup["is_known"].of(place)
-        is_shown = (place > 0) & (listed <= _SLOTS) if at == _SLOTS - 2 else place > 0
-        is_tested = is_known & (option > 0) & pick(options["is_tested"], option)
-
-        def of_a_detector(value: Cell, applies: Cell = is_known & (option > 0)) -> Cell:
-            return xl.IF(applies, value, "")
-
-        noise = xl.IF(
-            assumed.has_time, pick(options["noise"], option), pick(options["alpha"], option)
-        )
-        cost, low, high = (
-            pick(each, option) for each in (prices.costing.cost, prices.low, prices.high)
-        )
-        leads = xl.OR(*(finding == REMARKS[r] for r in (Remark.CHEAPEST, Remark.CHOOSE_NOW)))
-        flow.add(
-            is_shown,
-            xl.IF(leads, LEADS, xl.IF(stride == 1, RULED, "")),
-            a=lineup["name"].of(place),
-            b=finding,
-            c=of_a_detector(percent(pick(options["detection"], option), 2)),
-            d=of_a_detector(three_digits(noise)),
-            e=xl.IF(option > 0, pick(prices.yearly, option), ""),
-            f=lineup["shown_cost"].of(place),
-            **{key: lineup[part].of(place) for key, part in BARS.items()},
-            down=of_a_detector(cost - low, is_tested),
-            up=of_a_detector(high - cost, is_tested),
-        )
-        tested = joined("Tested on ", counted(pick(options["tried"], option), "attack"))
-        flow.add(
-            is_shown & (stride > 1),
-            xl.IF(stride == 2, SMALL_RULED, SMALL),
-            a=xl.IF(
-                is_tested,
-                xl.IF(xl.N(pick(options["tried"], option)) > 0, tested, ""),
-                xl.IF(option > 0, "Not tested", ""),
-            ),
-            g=of_a_detector(joined(figure(low), " to ", figure(high)), is_tested),
-        )
-        flow.add(is_shown & (stride > 2), RULED)
+        is_shown = rank.at(at) > 0
         if at == _SLOTS - 2:
-            more = joined(listed - at - 1, " more are on Start")
-            flow.add(listed > _SLOTS, RULED, a=more)
+            flow.add(listed > _SLOTS, RULED, a=joined(listed - at - 1, " more are on Start"))
+            is_shown = is_shown & (listed <= _SLOTS)
+        flow.add(is_shown, look.at(at), **{key: cell.at(at) for key, cell in line.items()})
+        below = {key: cell.at(at) for key, cell in small.items()}
+        flow.add(is_shown & (stride > 1), xl.IF(stride == 2, SMALL_RULED, SMALL), **below)
+        flow.add(is_shown & (stride > 2), RULED)
 
 
 def _threats(flow: Flow, add: Any, judged: Judged, lineup: Grid, risk: Risk) -> None:

@@ -40,17 +40,20 @@ def sweeps_sheet(judged: Judged, measures: Measures) -> Sheet:
     below = [None] * (len(POSITIONS) - 1)
     names = live.values("Line", [cell for name, _ in lines for cell in (name, *below)], "indent")
     for index, (key, heading) in enumerate(_HEADINGS.items()):
-        column = live.values(heading, [], key=key)
+        # Excel raises a message if a log axis meets text. Lines of one point draw nothing.
+        column, drawn = live.values(heading, [], key=key), table.where(CALCULATES, 1)
         for number, (_, point) in enumerate(lines):
             rows = range(number * len(POSITIONS), (number + 1) * len(POSITIONS))
             # INDEX gives one cell, so a formula that holds it cannot fill a range.
-            put = live.put if "INDEX" in point[index].text else live.put_at_once
+            put = drawn.put if "INDEX" in point[index].text else drawn.put_at_once
             put(column, rows, point[index])
     base_rate, alpha, gamma, ratio = (table[key] for key in _HEADINGS)
     fair = formulas.no_worse_than_chance(alpha.spreading, gamma)
     fair = live.add_at_once("γ, no worse than chance", fair)
-    measures.cost(live, "Expected cost", base_rate, alpha, fair, ratio, key="expected_cost")
+    measures.cost(drawn, "Expected cost", base_rate, alpha, fair, ratio, key="expected_cost")
     measures.quick_cid(live, "C_ID", base_rate, alpha, fair, key="cid")
+    figures = sheet.ref(_TOP, base_rate.number, _TOP + table.rows - 1, table.next_column - 1)
+    sheet.highlight(figures, ~CALCULATES, {"font_color": "white"})
 
     for index, chart in enumerate(charts.SWEEPS.values()):
         series = []

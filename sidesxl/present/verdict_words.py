@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sidesxl.model.codes import Outcome, Remark
-from sidesxl.rules.further_testing import ENOUGH_ATTACKS
+from sidesxl.rules.further_testing import ENOUGH_ATTACKS, NEGLIGIBLE
 from sidesxl.rules.ranges import TOGETHER
 from sidesxl.stats.annual import Driver
 
@@ -53,8 +53,8 @@ ROUGH_DIGITS = 2
 _SAFEST = "safest choice is {leader}: at worst it costs {regret} more than the best{among}."
 _CHOOSE_NOW = f"If you must choose now, the {_SAFEST}"
 _NEED_NOT_WAIT = (
-    f"The {_SAFEST} More testing is unlikely to change that choice: {{more}} are worth only about "
-    "{worth}."
+    f"The {_SAFEST} More testing would be worth under {NEGLIGIBLE:.0%} of its cost, so the choice "
+    "need not wait."
 )
 _WHOLE_WEEKS = "Count false alarms day by day, for whole weeks."
 _WORTH = "{more} are worth about {worth}, because they may lead to a better choice."

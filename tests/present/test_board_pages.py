@@ -73,6 +73,7 @@ def test_the_hospital_is_told_what_each_product_stops_of_each_threat(tmp_path):
         "Over 3 years its present value is £2,240,000",
         "an attack gets through about 2.3 times a year today",
         "rests on the tests of Ransomware",
+        "so the choice need not wait",
     ):
         assert words in page
     sought = "Approve buying Halcyon for 3 years at £120,000 a year."

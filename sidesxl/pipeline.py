@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from sidesxl.model.study import Study
     from sidesxl.present.document import Document
 
+NOTE = "buyers-note"
+
 
 def load_study(path: str | os.PathLike[str]) -> "Study":
     """Read a .toml, .xlsx or .xlsm study. Raises InputError with every problem found."""
@@ -24,29 +26,43 @@ def load_study(path: str | os.PathLike[str]) -> "Study":
     return read_study(Path(path), with_responses)
 
 
-def evaluate(study: "Study", progress: Progress = silently) -> "Result":
+def evaluate(study: "Study", progress: Progress = silently, for_bidders: bool = False) -> "Result":
     """Read the study's evidence and judge its detectors. Raises InputError on bad evidence.
 
     `progress` is called with the name of each task and the share of it that is done.
+    `for_bidders` judges a yes/no detector on its own answers, whatever they cost.
     """
     from sidesxl.evaluation.study import evaluate_evidence
     from sidesxl.readers.evidence import read_evidence
 
-    result = evaluate_evidence(study, read_evidence(study, progress), progress)
+    evidence = read_evidence(study, progress)
+    if for_bidders:
+        from sidesxl.tender.debrief import with_flags_followed
+
+        study = with_flags_followed(study, evidence)
+    result = evaluate_evidence(study, evidence, progress)
     if not study.tender:
         return result
     from sidesxl.tender.award import with_award
 
-    return with_award(result, study.tender)
+    return with_award(result, study.tender, evidence)
 
 
 def report_document(result: "Result") -> "Document":
-    """What the report says in every format. A tender's report opens with its award."""
+    """What the report says in every format. That of a tender is its award."""
     from sidesxl.present.outline import study_document
-    from sidesxl.tender.pages.award import award_pages
+    from sidesxl.tender.pages.award import award_document
     from sidesxl.tender.records import TenderResult
 
-    return study_document(result, award_pages(result) if isinstance(result, TenderResult) else ())
+    return award_document(result) if isinstance(result, TenderResult) else study_document(result)
+
+
+def further_documents(result: "Result") -> "dict[str, Document]":
+    """The papers that go beside the report, by the stems of their files: a tender's note."""
+    from sidesxl.tender.pages.note import note_document
+    from sidesxl.tender.records import TenderResult
+
+    return {NOTE: note_document(result)} if isinstance(result, TenderResult) else {}
 
 
 def render_html(result: "Result") -> str:

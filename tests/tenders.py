@@ -17,6 +17,10 @@ RULES = {
 }
 
 
+def without(keys, *names):
+    return {key: value for key, value in keys.items() if key not in names}
+
+
 def bid(caught, price, support=4, noise=420, meets=True, tried=40, **more):
     keys = trial(caught, tried, noise, 14, annual_price=price, meets={EU: meets}, **more)
     if support is None:
@@ -42,6 +46,32 @@ PRESENT_VALUES = {
 # Detection: 40 x (share - 0.5) / 0.5. Support: 20 x mark / 5. Price: 40 x 409,135.55 / its own.
 POINTS = {"Acme": (28, 16, 30.8019), "Bolt": (20, 12, 40), "Crux": (34, 20, 18)}
 
+SCHEDULE = [
+    {"name": "Sensor", "quantity": 12, "paid": "yearly"},
+    {"name": "Fitting", "quantity": 4, "paid": "once"},
+]
+QUERY = {"date": "2027-03-02", "reason": "The bidder confirmed it by letter."}
+THREE_YEARS = FIVE_YEARS | {"contract_years": 3}
+COUNCIL = RULES | {"item": SCHEDULE, "optional_years": "1+1", "panel": ["Chair", "IT", "Finance"]}
+
+
+def scheduled(caught, sensor, fitting, marks, **more):
+    prices = {"Sensor": sensor, "Fitting": fitting}
+    return without(bid(caught, 0, marks, unit_prices=prices, **more), "annual_price")
+
+
+COUNCIL_BIDS = {
+    "Acme": scheduled(34, 9000, 2500, [4, 3, 4], price_escalation=0.03),
+    "Bolt": scheduled(36, 10_000, 0, [1, 2, 5], moderated={"Support": 2}),
+    "Crux": scheduled(
+        40, 10, 1, [5, 5, 5], clarification=[QUERY | {"about": "Late", "excludes": True}]
+    ),
+    "Dime": without(bid(35, 0, None, meets=False), "annual_price"),
+}
+# Acme: 10,000 + 108,000 x (1 + 1.03/1.05 + ... + (1.03/1.05)^4). Bolt: 120,000 x 4.5459505.
+COUNCIL_VALUES = {"Acme": 529_816.69, "Bolt": 545_514.06}
+COUNCIL_TOTALS = {"Acme": 28 + 20 * 11 / 15 + 40, "Bolt": 32 + 8 + 40 * 529_816.69 / 545_514.06}
+
 
 def _quoted(value):
     if isinstance(value, dict):
@@ -60,10 +90,6 @@ def write_tender(folder, bids=BIDS, rules=RULES, environment=FIVE_YEARS, name="t
     head = [f"{k} = {toml_value(v)}" for k, v in {**top, "environment": environment}.items()]
     (folder / name).write_text("\n".join([*head, *lines]), encoding="utf-8")
     return folder / name
-
-
-def without(keys, *names):
-    return {key: value for key, value in keys.items() if key not in names}
 
 
 def _rules(**changes):
@@ -101,5 +127,20 @@ REFUSED = {
     "a bid needs one": _acme(without(BIDS["Acme"], "annual_price")),
     "but the detector has evidence": _acme(BIDS["Acme"] | {"bid": "untested"}),
     "needs both attacks and normal traffic": _acme(bid(0, 1000, tried=0)),
+    "Set an attack aside for every bid or for none": _acme(bid(34, 1000, tried=38)),
+    "Count the same days for every bid": (
+        BIDS | {"Acme": BIDS["Acme"] | trial(34, 40, 10, 7)},
+        RULES | {"max_false_alarms_per_day": 500},
+    ),
+    "needs one mark from each evaluator": _rules(panel=["Chair", "Analyst"]),
+    "which needs its reason": _acme(without(bid(34, 1, moderated={"Support": 3}), "reasons")),
+    "is not an item of the price schedule": _acme(bid(34, 1, unit_prices={"Sensor": 3})),
+    "has no unit price for 'Sensor'": _rules(item=SCHEDULE),
+    "must differ from the other items": _rules(item=[SCHEDULE[0] | {"name": "support"}]),
+    "follow from the bid's unit prices": (
+        {"Acme": bid(34, 1000, unit_prices={"Sensor": 100, "Fitting": 1})},
+        RULES | {"item": SCHEDULE},
+    ),
+    "must give the whole years of each extension": _rules(optional_years="12"),
 }
 """Tenders that Python and the workbook must both refuse, by words of the message."""

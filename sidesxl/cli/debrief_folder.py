@@ -9,6 +9,7 @@ from sidesxl.errors import InputError
 from sidesxl.files import write_files
 from sidesxl.files.checksums import LIST_NAME, is_ours
 from sidesxl.model.technique_results import LAYER_FILE
+from sidesxl.pipeline import NOTE
 from sidesxl.text.names import folded
 
 _MOST_NAMED = 5
@@ -16,6 +17,11 @@ _MOST_NAMED = 5
 
 def _purpose(vendor: str) -> str:
     return f"debrief for {folded(vendor)}"
+
+
+def reports_in(folder: Path) -> list[Path]:
+    """The files in a folder that are named as a report or a buyer's note is."""
+    return sorted(path for stem in ("report", NOTE) for path in folder.glob(f"{stem}.*"))
 
 
 def write_full_report(folder: Path, files: Mapping[Path, bytes], vendors: Iterable[str]) -> None:
@@ -39,7 +45,7 @@ def write_debrief(
     purpose = _purpose(vendor)
     others = [
         path
-        for path in sorted(folder.glob("report.*"))
+        for path in reports_in(folder)
         if path.suffix[1:].lower() in FORMATS and path.is_file() and not is_ours(path, purpose)
     ]
     for path in others:

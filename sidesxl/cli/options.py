@@ -15,6 +15,16 @@ WordTemplate = Annotated[
     Path | None,
     Option(metavar="FILE", help="Your own .docx, for its letterhead, fonts and margins."),
 ]
+NameWinner = Annotated[
+    bool, Option("--name-winner", help="Add the winner's name and points to a letter.")
+]
+PricePoints = Annotated[
+    bool,
+    Option(
+        "--price-points",
+        help="Add the points for price to a letter. They may reveal another bid's price.",
+    ),
+]
 
 
 def chosen_formats(text: str) -> list[str]:

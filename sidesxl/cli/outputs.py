@@ -17,7 +17,7 @@ from sidesxl.errors import InputError, MachineError
 from sidesxl.files import refuse_overwriting, require_folder
 from sidesxl.model.strict_json import as_json
 from sidesxl.model.technique_results import LAYER_FILE
-from sidesxl.pipeline import render_html, report_document
+from sidesxl.pipeline import further_documents, render_html, report_document
 
 if TYPE_CHECKING:
     from sidesxl.model.annotations import Annotations
@@ -91,13 +91,13 @@ def bidders_docx(document: "Document", study: "Study", bidder: str = "") -> byte
 class Outputs:
     """The writer of a report's files. A second process builds the workbook beside the pages."""
 
-    def __init__(self, folder: Path, formats: list[str]) -> None:
+    def __init__(self, folder: Path, formats: list[str], is_full: bool = True) -> None:
         require_folder(folder)
         self.folder, self.formats = folder, formats
         self.failure: MachineError | None = None
         """Why the PDF is missing, if it is. The other files are still written."""
         self._helper = None
-        if {"pdf", "html"} & set(formats) and set(_WORKBOOKS) & set(formats):
+        if is_full and {"pdf", "html"} & set(formats) and set(_WORKBOOKS) & set(formats):
             self._helper = ProcessPoolExecutor(1, get_context("spawn"))
             self._helper.submit(_warm_up)
 
@@ -125,6 +125,11 @@ class Outputs:
             from sidesxl.report.word import study_docx
 
             contents["docx"] = study_docx(report_document(result), result.study)
+        further = {
+            self.folder / f"{stem}.{name}": content
+            for stem, document in self._further(result).items()
+            for name, content in self._paper(document, result.study, stem).items()
+        }
         for name in flavours:
             progress("Writing the workbook", 0.8)
             contents[name] = (
@@ -132,7 +137,7 @@ class Outputs:
                 if pending
                 else _workbook(result, self.folder, name, annotations)
             )
-        files = self._files(contents, result.to_dict)
+        files = self._files(contents, result.to_dict) | further
         from sidesxl.present.navigator import navigator_layers
 
         if layers := navigator_layers(result):
@@ -140,10 +145,13 @@ class Outputs:
         write_full_report(self.folder, files, (each.name for each in result.study.listed))
         return list(files)
 
-    def write_debrief(
+    def drafted_debrief(
         self, own: "Debrief | Letter", document: "Document", result: "Result", progress: "Progress"
-    ) -> list[Path]:
-        """Write a debrief or a letter. `result` gives only the buyer's look and its inputs."""
+    ) -> Callable[[], list[Path]]:
+        """Make a debrief or a letter, and return the step that writes it and gives its paths.
+
+        `result` gives only the buyer's look and its inputs.
+        """
         if "xlsm" in self.formats:
             raise InputError("--formats: a debrief holds no macros. Use xlsx.")
         inputs = self._check_inputs(result)
@@ -157,8 +165,30 @@ class Outputs:
         files = self._files(contents, own.to_dict)
         # An earlier letter in another format may hold other marks, or name the winner.
         earlier = [path for path in map(self._path, FORMATS) if result.tender and path.is_file()]
-        write_debrief(self.folder, {**dict.fromkeys(earlier), **files}, own.name, inputs)
-        return list(files)
+
+        def write() -> list[Path]:
+            write_debrief(self.folder, {**dict.fromkeys(earlier), **files}, own.name, inputs)
+            return list(files)
+
+        return write
+
+    def _further(self, result: "Result") -> "dict[str, Document]":
+        return further_documents(result) if {"pdf", "html", "docx"} & set(self.formats) else {}
+
+    def _paper(self, document: "Document", study: "Study", stem: str) -> dict[str, bytes]:
+        from sidesxl.report.html import document_html
+
+        page = partial(document_html, document, study=study)
+        contents = (
+            page_files(page(), self.formats, self.folder, stem)[0]
+            if {"pdf", "html"} & set(self.formats)
+            else {}
+        )
+        if "docx" in self.formats:
+            from sidesxl.report.word import study_docx
+
+            contents["docx"] = study_docx(document, study)
+        return contents
 
     def _check_inputs(self, result: "Result") -> list[Path]:
         inputs = [result.study.source.path, *(source.path for source in result.inputs)]

@@ -38,7 +38,7 @@ def pack(
     from sidesxl.report.html import debrief_html
     from sidesxl.tender.pages.pack import FORM_FILE, RULES_FILE, pack_document
     from sidesxl.tender.plan import planned_test
-    from sidesxl.tender.published import PublishedRules
+    from sidesxl.tender.published import PublishedRules, changes_since_publication
 
     wanted = chosen_formats(formats)
     if others := [name for name in wanted if name not in (*_FORMATS, "json", "xlsx")]:
@@ -46,7 +46,15 @@ def pack(
     study = load_rules(study_file)
     assert study.tender
     _require_its_own_folder(output, study)
-    rules = PublishedRules.of(study.tender, study.environment)
+    rules = PublishedRules.of(study)
+    published = study.path(study.tender.published or "")
+    is_there = published.is_file() and published.parent.resolve() == output.resolve()
+    if is_there and (changed := changes_since_publication(rules, study)):
+        raise InputError(
+            f"{output} holds the rules that you published, and the study now differs in "
+            f"{listed(changed, 8)}. Give a new pack a folder of its own, "
+            "and send it to every bidder."
+        )
     document = pack_document(rules, study.report.paper)
     pages, failure = page_files(debrief_html(document, study), wanted, output, "pack")
     if "docx" in wanted:
@@ -63,6 +71,10 @@ def pack(
         print(f"The test needs {counted(test.attacks, 'attack')} and {counted(test.days, 'day')}.")
     print(f"Fingerprint of the rules: {rules.fingerprint}")
     print(f"Wrote {', '.join(map(str, files))}")
+    if published.resolve() != (output / RULES_FILE).resolve():
+        print(f"When you send it out, name {output / RULES_FILE} under 'published' in the rules.")
+    if lacking := [key for key in ("deadline", "contact") if not getattr(study.tender, key)]:
+        print(f"The pack has no {' and no '.join(lacking)}, because the rules give none.")
     if rest := sorted(p.name for p in output.iterdir() if p not in {*files, output / LIST_NAME}):
         print(f"Publish only these files. {output} also holds {listed(rest)}.", file=sys.stderr)
     if failure:
@@ -70,8 +82,10 @@ def pack(
 
 
 def _require_its_own_folder(folder: Path, study: "Study") -> None:
+    from sidesxl.cli.debrief_folder import reports_in
+
     require_folder(folder)
-    private = [path.name for path in sorted(folder.glob("report.*"))]
+    private = [path.name for path in reports_in(folder)]
     if study.source.path.resolve().is_relative_to(folder.resolve()):
         private.insert(0, study.source.name)
     if private:

@@ -7,15 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from sidesxl.cli.console import print_table, progress
-from sidesxl.cli.options import WordTemplate, chosen_formats, word_template_for
+from sidesxl.cli.letters import for_a_bidder
+from sidesxl.cli.options import (
+    NameWinner,
+    PricePoints,
+    WordTemplate,
+    chosen_formats,
+    word_template_for,
+)
 from sidesxl.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
     from sidesxl.model.result import Result
     from sidesxl.model.study import Study
-    from sidesxl.present.document import Document
-    from sidesxl.tender.debrief import Debrief
-    from sidesxl.tender.letter import Letter
     from sidesxl.tender.records import TenderResult
 
 FORMATS_HELP = "Any of pdf, docx, xlsx, json, html and xlsm, separated by commas."
@@ -45,16 +49,8 @@ def report(
             help="Only this bidder's own results: no rival, and none of your costs.",
         ),
     ] = None,
-    name_winner: Annotated[
-        bool, Option("--name-winner", help="Add the winner's name and points to a letter.")
-    ] = False,
-    price_points: Annotated[
-        bool,
-        Option(
-            "--price-points",
-            help="Add the points for price to a letter. They may reveal another bid's price.",
-        ),
-    ] = False,
+    name_winner: NameWinner = False,
+    price_points: PricePoints = False,
 ) -> None:
     """Judge a study's detectors and write DIR/report.pdf, .xlsx and .json.
 
@@ -70,7 +66,7 @@ def report(
     wanted = chosen_formats(formats)
     if paper and paper.capitalize() not in PAPERS:
         raise InputError(f"--paper is '{paper}', but must be A4 or Letter.")
-    with progress() as advance, Outputs(output, wanted) as outputs:
+    with progress() as advance, Outputs(output, wanted, not debrief) as outputs:
         from sidesxl.pipeline import evaluate
 
         study = load_study(study_file)
@@ -88,11 +84,11 @@ def report(
         bidder = debrief and _bidder_named(study, debrief)
         if (name_winner or price_points) and not (bidder and study.tender):
             raise InputError("--name-winner and --price-points need --debrief and a tender.")
-        result = evaluate(study, advance)
+        result = evaluate(study, advance, for_bidders=bool(bidder))
         notes = None
         if bidder:
-            own, document, lines = _for_a_bidder(result, bidder, name_winner, price_points)
-            written = outputs.write_debrief(own, document, result, advance)
+            own, document, lines = for_a_bidder(result, bidder, name_winner, price_points)
+            written = outputs.drafted_debrief(own, document, result, advance)()
         else:
             if {"xlsx", "xlsm"} & set(wanted):
                 notes = annotations_in(study_file)
@@ -133,14 +129,15 @@ def _print_verdict(result: "Result") -> None:
 
 
 def _print_award(result: "TenderResult") -> None:
-    from sidesxl.tender.pages import award_sentences, award_tables
+    from sidesxl.tender.pages import award_tables, note_sentences
+    from sidesxl.tender.pages.award import commitment, verdict
 
     award = result.tender
-    print(award_sentences.verdict(award), award_sentences.advice(result, award), sep="\n")
+    print(verdict(award), commitment(award), sep="\n")
     print_table(award_tables.summary(result, award))
-    for question, answer in award_sentences.will_it_stand(result, award):
+    for question, answer in note_sentences.will_it_stand(result, award):
         print(f"{question}: {answer}")
-    for caveat in award_sentences.caveats(result, award):
+    for caveat in note_sentences.caveats(result, award):
         print(f"Bear in mind: {caveat}")
     print(f"Fingerprint of the rules: {award.fingerprint}")
 
@@ -155,33 +152,3 @@ def _bidder_named(study: "Study", name: str) -> str:
             f"--debrief: the study has no detector '{name}'. {did_you_mean(name, names.values())}"
         )
     return names[folded(name)]
-
-
-def _for_a_bidder(
-    result: "Result", bidder: str, name_winner: bool, price_points: bool
-) -> "tuple[Debrief | Letter, Document, list[str]]":
-    """What it may be told, as a record and as a document, and what to tell the buyer."""
-    from sidesxl.tender.debrief import debrief_of
-    from sidesxl.tender.letter import letter_of
-    from sidesxl.tender.pages.debrief import debrief_document, debrief_sentence
-    from sidesxl.tender.pages.letter import OUTCOMES, letter_document, withholds_points
-    from sidesxl.tender.records import TenderResult
-
-    paper = result.study.report.paper
-    if not (isinstance(result, TenderResult) and bidder in result.tender.ranks):
-        own = debrief_of(result, bidder)
-        lines = [debrief_sentence(own)]
-        if own.hides_its_setting:
-            lines.append(
-                "Your costs chose its setting, so its results there would give them away. To show "
-                "its results, give the detector the threshold or the rates that its vendor named."
-            )
-        return own, debrief_document(own, paper), lines
-    letter = letter_of(result, bidder, name_winner, price_points)
-    lines = [f"To {bidder}: {OUTCOMES[letter.placing]}"]
-    if withholds_points(letter):
-        lines.append(
-            "The letter withholds points that would give away another bid's price. "
-            "--price-points shows them."
-        )
-    return letter, letter_document(letter, paper), lines

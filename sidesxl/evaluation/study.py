@@ -178,12 +178,6 @@ def _detector_result(
     )
     counts = accuracy.counts_of(option)
     digest = digest_of(profile, option.choices, environment.stakes)
-    # Costs can only switch a yes/no detector off, or have it always alert.
-    is_yes_no = (
-        profile.roc
-        and not profile.is_tuned
-        and max(candidate.point.alpha, candidate.point.gamma) < 1
-    )
     result = DetectorResult(
         name=option.name,
         evidence=profile.detector.kind,
@@ -222,9 +216,7 @@ def _detector_result(
             and len(digest) < len(profile.offered) - 1
         ),
         has_one_setting=profile.has_one_setting,
-        is_set_by_costs=not (
-            profile.has_one_setting or profile.fixed or profile.in_use or is_yes_no
-        ),
+        is_set_by_costs=not profile.has_one_setting and profile.detector.threshold is None,
         tickets=evidence.tickets.get(option.name),
         false_alarms=logs.noise_of(seen) if seen and not isnan(seen.noise.alarms) else None,
         annual_loss=None if profile.has_one_class else defence.annual_loss(amounts),

@@ -90,6 +90,13 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _one_or_more(value: Any) -> Any:
+    convert: Any = _number(ranges.FINITE).func
+    if value == []:
+        raise ValueError("is an empty list. Give a number, or leave it out.")
+    return tuple(map(convert, value)) if isinstance(value, list | tuple) else convert(value)
+
+
 def one_of(*choices: str) -> Accepts:
     """A conversion that accepts these words in any letter case, and suggests the nearest."""
 
@@ -108,6 +115,7 @@ Positive = Annotated[float, _number(ranges.POSITIVE, in_thousands=True)]
 Amount = Annotated[float, _number(ranges.AMOUNT, in_thousands=True)]
 Count = Annotated[float, _number(ranges.COUNT, in_thousands=True)]
 Number = Annotated[float, _number(ranges.FINITE)]
+Numbers = Annotated[float | tuple[float, ...], BeforeValidator(_one_or_more)]
 Year = Annotated[int, _number(ranges.YEAR)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Zone = Annotated[str, BeforeValidator(zone_name)]

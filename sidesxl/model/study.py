@@ -17,16 +17,18 @@ from sidesxl.model.fields import (
     Moment,
     Name,
     Number,
+    Numbers,
     Prose,
     Rate,
     StudySection,
+    as_list,
     ask,
     one_of,
 )
 from sidesxl.model.kinds import Claimed, Counts, CurveFormula, Kind, Points, Rates, Scores, Trial
 from sidesxl.model.log_keys import Alerts, Tickets, Truth
 from sidesxl.model.policy import Delivery, Policy
-from sidesxl.model.tender import BidKind, Tender
+from sidesxl.model.tender import BidKind, Clarification, Tender, entry_for
 from sidesxl.stats.prices import Contract
 
 MAX_DETECTORS = 20
@@ -82,10 +84,27 @@ class Detector(StudySection):
         "Fingerprint on its form", "The rules that the bidder answered. Its form gives this."
     )
     meets: dict[Line, Flag] = ask("Meets it", "Yes or no, for each requirement of the tender.", {})
-    marks: dict[Line, Number] = ask("Mark", "The panel's mark, for each marked criterion.", {})
+    unit_prices: dict[Line, Amount] = ask("Unit price", "For each item of the schedule.", {})
+    marks: dict[Line, Numbers] = ask("Mark", "Each evaluator's mark. Their mean counts.", {})
+    moderated: dict[Line, Number] = ask(
+        "Moderated mark", "The mark that the panel agreed, in place of the mean.", {}
+    )
     reasons: dict[Line, Prose] = ask(
         "Reason", "Why the panel gave the mark or the answer. The bidder's letter quotes it.", {}
     )
+    clarification: tuple[Clarification, ...] = ()
+    legal_name: Line | None = ask("Legal name", "For the bidder's letter. Its form gives this.")
+    address: Prose | None = ask("Address", "For the bidder's letter. Its form gives this.")
+
+    def marks_on(self, criterion: str) -> tuple[float, ...]:
+        """Each evaluator's mark on a criterion. Empty if it has none."""
+        marks = entry_for(criterion, self.marks)
+        return () if marks is None else tuple(as_list(marks))
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Whether its bid answers no to a requirement, or the buyer has rejected it."""
+        return not all(self.meets.values()) or any(each.excludes for each in self.clarification)
 
     @property
     def higher_is_attack(self) -> bool:

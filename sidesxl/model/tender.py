@@ -1,5 +1,6 @@
-"""A tender's rules, as the buyer states them. Every key here is published."""
+"""A tender's keys: the rules as the buyer states them, and what it records of a bid."""
 
+import re
 from enum import StrEnum, auto
 from typing import Annotated, Any
 
@@ -8,7 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from sidesxl.model.fields import (
     Amount,
     Count,
+    FileName,
+    Flag,
     Line,
+    Moment,
     Name,
     Positive,
     Prose,
@@ -19,11 +23,14 @@ from sidesxl.model.fields import (
     ask,
     one_of,
 )
+from sidesxl.model.table_keys import OwnOutcomeWords
 from sidesxl.text.names import folded
 
 MAX_CRITERIA, MAX_REQUIREMENTS, MAX_YEARS = 12, 40, 30
+MAX_ITEMS, MAX_EVALUATORS = 30, 7
 PRICE = "Price"
 """What the price is called among the criteria."""
+HOW_TO_EXTEND = "must give the whole years of each extension, from 1 to 9, such as 1+1."
 
 
 class Measure(StrEnum):
@@ -33,11 +40,13 @@ class Measure(StrEnum):
     FALSE_ALARMS_PER_DAY = auto()
     CID = auto()
     SECONDS_TO_DETECT = auto()
+    BLOCKED = auto()
+    FALSE_BLOCKS_PER_DAY = auto()
 
     @property
     def is_a_share(self) -> bool:
         """Whether it runs from 0 to 1, where more is better. Of the others, less is better."""
-        return self in (Measure.DETECTION, Measure.CID)
+        return self in (Measure.DETECTION, Measure.CID, Measure.BLOCKED)
 
 
 class PriceFormula(StrEnum):
@@ -81,14 +90,56 @@ class Criterion(StudySection):
         return self.worst or 0.0, self.out_of or self.best or 0.0
 
 
+class Paid(StrEnum):
+    """How often an item of the price schedule is paid for."""
+
+    ONCE = auto()
+    YEARLY = auto()
+
+
+class Item(StudySection):
+    """One line of the price schedule. Each bidder gives the price of one unit."""
+
+    name: Name = ask("Item", "What each bidder must price, such as Sensor.", ...)
+    quantity: Positive = ask("Quantity", "How many units you will buy, such as 12.", ...)
+    paid: Annotated[str, one_of(*map(str, Paid))] = ask(
+        "Paid", "once, at the start, or yearly.", ...
+    )
+
+
+class Clarification(StudySection):
+    """The buyer's record of a query on a bid, and of how it was settled."""
+
+    about: Prose = ask(
+        "About", "The question, requirement or item, or the place that sidesxl names.", ...
+    )
+    date: Moment = ask("Date", "When it was settled.", ...)
+    reason: Prose = ask("How it was settled", "The award and the bidder's letter quote it.", ...)
+    was: Prose | None = ask("The bid said", "Only for a bid with no form. A form gives this.")
+    answer: Line | None = ask("Answer that counts", "Only if it replaces the bid's own answer.")
+    excludes: Flag = ask("Excludes the bid", "Yes if you reject the bid for this.", False)
+
+
+def _extensions(value: Any) -> str:
+    """A list of years, or such text as 1+1, as that text."""
+    years = re.split(r"\s*[+;]\s*", "+".join(map(str, as_list(value))).strip("+ "))
+    if not all(re.fullmatch("[1-9]", each) for each in years):
+        raise ValueError(HOW_TO_EXTEND)
+    return "+".join(years)
+
+
 def _split_at_semicolons(names: tuple[str, ...]) -> Any:
     """The names, split at semicolons as a workbook's cell would split them."""
     parts = (part.strip() for name in names for part in name.split(";"))
     return tuple(filter(None, parts))
 
 
-class Tender(StudySection):
-    """The gates, the criteria and the size of the test."""
+NOT_RULES = {"published", "deadline", "contact", "panel", "standstill_ends"}
+"""The keys of a tender that can change no score, and so stay out of the fingerprint."""
+
+
+class Tender(OwnOutcomeWords):
+    """The gates, the criteria, the price schedule, and how the test is run and counted."""
 
     name: Line | None = ask(
         "Name of the tender", "It heads the pack and the letters, so it must name no bidder."
@@ -130,6 +181,44 @@ class Tender(StudySection):
         "How long after an attack ends its alert may come. Default: 900.",
         900.0,
     )
+    group_seconds: Positive | None = ask(
+        "Seconds within which alerts are grouped",
+        "For logs: alerts of one rule on one host within this time count once.",
+    )
+    clean_events_per_day: Positive | None = ask(
+        "Clean events a day",
+        "For a test that counts events: turns its rate into false alarms a day.",
+    )
+    item: tuple[Item, ...] = Field((), max_length=MAX_ITEMS)
+    optional_years: Annotated[str, BeforeValidator(_extensions)] | None = ask(
+        "Optional years", "Extensions after the contract years, such as 1+1. All are scored."
+    )
+    published: FileName | None = ask(
+        "Published rules", "The pack's rules.json. The award is refused if the rules differ."
+    )
+    deadline: Moment | None = ask("Deadline for bids", "Such as 2027-03-05 12:00.")
+    contact: Line | None = ask("Contact", "Whom bidders may ask. The pack and the letters give it.")
+    panel: Annotated[
+        Words, AfterValidator(_split_at_semicolons), Field(max_length=MAX_EVALUATORS)
+    ] = ask("Panel", "The evaluators, in the order of their marks. Bidders are not told.", ())
+    standstill_ends: Moment | None = ask(
+        "Standstill ends", "The letters say that no contract is signed until this has passed."
+    )
+
+    @property
+    def title(self) -> str:
+        return self.name or "Tender for an intrusion detector"
+
+    @property
+    def extensions(self) -> list[int]:
+        """The years of each optional extension."""
+        return [int(years) for years in (self.optional_years or "").split("+") if years]
+
+    @property
+    def counts_false_alarms(self) -> bool:
+        """Whether a gate or a criterion rests on false alarms a day."""
+        is_gated = self.max_false_alarms_per_day is not None
+        return is_gated or self.measures(Measure.FALSE_ALARMS_PER_DAY)
 
     @property
     def total_weight(self) -> float:

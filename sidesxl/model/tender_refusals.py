@@ -10,7 +10,7 @@ import numpy as np
 
 from sidesxl.model.kinds import Kind
 from sidesxl.model.refusals import Given
-from sidesxl.model.tender import MAX_YEARS, PRICE, Measure
+from sidesxl.model.tender import MAX_EVALUATORS, MAX_YEARS, PRICE, Measure
 from sidesxl.stats.formulas import Values
 
 _Facts = TypeVar("_Facts")
@@ -36,6 +36,7 @@ class TenderFacts:
     total_weight: Values
     is_linear: Values
     needs_a_test: Values
+    has_a_schedule: Values
     repeats_a_requirement: Values
     differs_from_the_truth: Values
     """Whether the study's logs are read with another time allowed for an alert."""
@@ -61,12 +62,22 @@ class BidFacts:
     tender: TenderFacts
     is_a_bid: Values
     is_untested: Values
+    is_ruled_out: Values
+    """Whether it answers no to a requirement, or was rejected. It then needs no price."""
+    differs_from_its_schedule: Values
+    """Whether it has a price a year or a set-up cost other than what its unit prices give."""
 
 
 @dataclass(frozen=True)
 class EntryFacts:
-    """One mark, reason or answer of a bid."""
+    """One mark, unit price, reason or answer of a bid."""
 
+    is_a_price: Values
+    names_an_item: Values
+    is_moderated: Values
+    has_a_reason: Values
+    lacks_an_evaluator: Values
+    """Whether it has more or fewer marks than the panel, or than another bid, has."""
     is_a_mark: Values
     is_an_answer: Values
     """A reason alone is neither a mark nor an answer."""
@@ -74,7 +85,8 @@ class EntryFacts:
     names_a_requirement: Values
     out_of: Values
     """The top mark of the criterion that it names; 0 if it names no marked one."""
-    mark: Values
+    is_off_the_scale: Values
+    """Whether any of its marks is below 0 or above the top one."""
     is_repeated: Values
 
 
@@ -208,7 +220,19 @@ OF_A_BID: tuple[TenderRefusal[BidFacts], ...] = (
         "detector.annual_price",
         "is missing, but a bid needs one. Give 0 if it is free. If it is not a bid, set "
         "{detector.bid} to none.",
-        lambda b: b.is_a_bid & ~_has(b, "annual_price"),
+        lambda b: (
+            b.is_a_bid & ~b.is_ruled_out & ~b.tender.has_a_schedule & ~_has(b, "annual_price")
+        ),
+    ),
+    TenderRefusal(
+        "detector.annual_price",
+        "and {detector.setup_cost} follow from the bid's unit prices. Leave both out.",
+        lambda b: b.is_a_bid & b.tender.has_a_schedule & b.differs_from_its_schedule,
+    ),
+    TenderRefusal(
+        "detector.bid",
+        "must be none for a detector that stays whatever you buy.",
+        lambda b: b.is_a_bid & (b.tender.given.number("detector.stays") > 0),
     ),
     TenderRefusal(
         "detector.bid",
@@ -243,22 +267,44 @@ OF_AN_ENTRY: tuple[TenderRefusal[EntryFacts], ...] = (
     TenderRefusal(
         "detector.reasons",
         "is neither a criterion nor a requirement.",
-        lambda e: ~e.is_a_mark & ~e.is_an_answer & ~e.names_a_criterion & ~e.names_a_requirement,
+        lambda e: (
+            ~(e.is_a_mark | e.is_an_answer | e.is_a_price)
+            & ~(e.names_a_criterion | e.names_a_requirement)
+        ),
+    ),
+    TenderRefusal(
+        "detector.unit_prices",
+        "is not an item of the price schedule.",
+        lambda e: e.is_a_price & ~e.names_an_item,
+    ),
+    TenderRefusal(
+        "detector.moderated",
+        "has a moderated mark, which needs its reason.",
+        lambda e: e.is_moderated & ~e.has_a_reason,
+    ),
+    TenderRefusal(
+        "detector.marks",
+        f"needs one mark from each evaluator. One panel of up to {MAX_EVALUATORS} marks every bid.",
+        lambda e: e.lacks_an_evaluator,
     ),
     TenderRefusal(
         "detector.marks",
         "must be a mark from 0 to the criterion's {tender.criterion.out_of}.",
-        lambda e: e.is_a_mark & (e.out_of > 0) & ((e.mark < 0) | (e.mark > e.out_of)),
+        lambda e: e.is_a_mark & (e.out_of > 0) & e.is_off_the_scale,
     ),
     TenderRefusal("detector.marks", "is given twice.", lambda e: e.is_repeated),
 )
 """Each message continues from the name of the criterion or requirement."""
+REPEATED_ITEM = "must differ from the other items, the criteria and the requirements."
 
-# These continue from a bid's name. All but the first apply only once it has passed the gates.
+# These continue from a bid's name. Only the first two apply to one that fails a gate.
 NO_ANSWER = "has no answer to the requirement '{name}'. Give yes or no."
+NO_PRICE = "has no unit price for '{name}'. Give 0 if it is free."
 NO_MARK = "has no mark for '{name}'. A missing mark is never taken as 0."
 NO_FIGURE = (
     "has no figure for '{name}'. Check that its test has attacks of that kind, an alert log if "
-    "the time to detect is scored, and a number of days if false alarms are."
+    "the time to detect is scored, and a count of the false alarms or blocks that are scored."
 )
+OTHER_ATTACKS = "Set an attack aside for every bid or for none."
+OTHER_DAYS = "Count the same days for every bid."
 INCOMPLETE_TEST = "cannot be scored, because its test needs both attacks and normal traffic."

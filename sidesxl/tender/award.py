@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import inf, nan
+from math import isnan, nan
 
 from sidesxl.errors import InputError
+from sidesxl.evaluation.details.effects import effects_around
 from sidesxl.model import tender_refusals
+from sidesxl.model.evidence import Evidence
 from sidesxl.model.result import Result
 from sidesxl.model.tender import PRICE, Measure, PriceFormula, Tender, entry_for
 from sidesxl.tender.bids import Bidder, Contest
+from sidesxl.tender.filled_forms import STEEP_RISE
 from sidesxl.tender.firmness import firmness_of, near_gates
 from sidesxl.tender.plan import planned_test
-from sidesxl.tender.published import PublishedRules
+from sidesxl.tender.published import PublishedRules, checked_against
 from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate, TenderResult
+from sidesxl.tender.same_test import unfair_tests
 from sidesxl.tender.scoring import Scoring
-from sidesxl.text.figures import counted, figure, listed, money, percent
+from sidesxl.text.figures import counted, day, figure, listed, money, percent
 
 _FAR_BELOW = 0.5
 """A price under this share of the next lowest is worth a question."""
@@ -22,22 +26,32 @@ _MOST_OF = 0.9
 """A log does not cover the time of the attacks, so it may fall a little short of its days."""
 
 
-def with_award(result: Result, tender: Tender) -> TenderResult:
-    """The result with its award. Raises InputError if an admitted bid lacks a mark or a figure."""
-    contest = Contest(result, tender)
-    if gaps := list(_gaps(contest)):
+def with_award(result: Result, tender: Tender, evidence: Evidence) -> TenderResult:
+    """The result with its award.
+
+    Raises InputError if the rules are not those that went out, if the bids' tests differ, or if an
+    admitted bid lacks a mark or a figure.
+    """
+    contest, rules = Contest(result, tender), PublishedRules.of(result.study)
+    proofs = checked_against(rules, result.study)
+    if gaps := list(_gaps(contest)) or list(unfair_tests(contest, evidence)):
         raise InputError(*(f"{result.study.source.name}: {gap}" for gap in gaps))
     scoring = contest.scoring(contest.admitted)
-    winner, rules = contest.winner(scoring), PublishedRules.of(tender, result.study.environment)
+    winner = contest.winner(scoring)
     award = Award(
         award=winner.name if winner else None,
         outcome=AwardOutcome(scoring.outcome),
         rules=rules,
         fingerprint=rules.fingerprint,
+        checked_against=proofs,
         bids=tuple(_bid(bidder, contest, scoring, rules) for bidder in contest.bidders),
         firmness=firmness_of(contest, scoring),
-        warnings=tuple(_warnings(contest, rules)),
+        warnings=tuple(_warnings(contest, proofs)),
     )
+    if winner and winner.test and not isnan(winner.test.recommended.cid):
+        result = replace(
+            result, effects=effects_around(winner.test, result.study.environment.stakes)
+        )
     return replace(TenderResult(**vars(result)), tender=award)
 
 
@@ -56,29 +70,41 @@ def _bid(bidder: Bidder, contest: Contest, scoring: Scoring, rules: PublishedRul
     failed = contest.failed_gates(bidder)
     names = [criterion.name for criterion in tender.criterion]
     reasons = {
-        name: entry_for(name, bidder.detector.reasons) for name in (*names, *bidder.unmet(tender))
+        name: entry_for(name, bidder.detector.reasons) for name in (*names, *tender.requirements)
     }
+    detector, case = bidder.detector, bidder.test and bidder.test.standing.business_case
     scores = dict(zip([*names, PRICE], contest.points_of(bidder, scoring), strict=True))
     return Bid(
         name=bidder.name,
         excluded=tuple(why for gate in failed for why in _reasons(gate, bidder, rules)),
         failed_gates=failed,
         near_gates=near_gates(bidder, contest),
-        payments=tuple(float(bidder.contract.payment(n)) for n in range(rules.contract_years)),
+        payments=tuple(float(bidder.contract.payment(n)) for n in range(rules.years)),
         contract_value=float(bidder.contract.present_value()),
-        present_value=float(contest.prices[row]),
+        present_value=float(bidder.contract.present_value(rules.discount_rate)),
+        measured={
+            m: bidder.measured(m).value for m in (Measure.DETECTION, Measure.FALSE_ALARMS_PER_DAY)
+        },
         figures={criterion.name: bidder.figure(criterion) for criterion in tender.criterion},
         reasons={name: reason for name, reason in reasons.items() if reason},
         scores={} if failed else scores,
         total=nan if failed else float(scoring.total[row]),
         rank=None if failed else int(scoring.rank[row]),
-        payback_years=_payback_years(bidder, contest.result),
+        payback_years=float(case.payback_years) if case else nan,
+        meets={each: entry_for(each, detector.meets) for each in tender.requirements},
+        marks={name: marks for name in names if (marks := detector.marks_on(name))},
+        moderated=tuple(name for name in names if entry_for(name, detector.moderated) is not None),
+        clarifications=detector.clarification,
+        attacks=bidder.attacks,
     )
 
 
 def _reasons(gate: Gate, bidder: Bidder, rules: PublishedRules) -> list[str]:
     tender = rules.tender
     match gate:
+        case Gate.REJECTED:
+            queries = (each for each in bidder.detector.clarification if each.excludes)
+            return [f"It was rejected on {day(each.date)}. {each.reason}" for each in queries]
         case Gate.REQUIREMENTS:
             return [f"It does not meet the requirement “{r}”." for r in bidder.unmet(tender)]
         case Gate.TESTED:
@@ -104,25 +130,23 @@ def _apart(value: float, limit: float, show: Callable[[float, int], str]) -> tup
     return show(value, digits), show(limit, 12)
 
 
-def _payback_years(bidder: Bidder, result: Result) -> float:
-    """Years until it repays its set-up, by savings against the detector in use or against none."""
-    if not (bidder.test and result.study.environment.has_money) or bidder.detector.incumbent:
-        return nan
-    own = bidder.test.standing.money
-    in_use = [result.detector(d.name) for d in result.study.detectors if d.incumbent]
-    today = in_use[0].standing.money if in_use else result.no_detector.money
-    saving = (today.total - today.setup) - (own.total - own.setup)
-    return inf if saving <= 0 else float(bidder.contract.setup / saving)
-
-
-def _warnings(contest: Contest, rules: PublishedRules) -> Iterator[str]:
+def _warnings(contest: Contest, proofs: tuple[str, ...]) -> Iterator[str]:
     """The warnings about a tender's conduct, the most serious first."""
-    answered = {b.name: b.detector.fingerprint for b in contest.bidders if b.detector.fingerprint}
-    if other := [name for name, each in answered.items() if each.lower() != rules.fingerprint]:
+    if not proofs:
         yield (
-            f"The rules have changed since {listed(other)} answered them: the fingerprint on the "
-            "response form is not the one in this report."
+            "Nothing shows that these are the rules that went out. Name the pack's rules.json "
+            "under 'published', or link the bidders' forms."
         )
+    for bidder in contest.admitted:
+        if (rise := bidder.detector.price_escalation) > STEEP_RISE:
+            yield f"The price of {bidder.name} rises by {percent(rise)} a year. Is that meant?"
+        if changed := [each.about for each in bidder.detector.clarification if each.answer]:
+            yield (
+                f"A clarification changed the answer of {bidder.name} on "
+                f"{listed(f'“{each}”' for each in changed)}. Check that it did not improve the bid "
+                "in a way that others were not allowed."
+            )
+        yield from _moderation_warnings(bidder)
     yield from _price_warnings(contest)
     if contest.tender.needs_a_test:
         yield from _test_warnings(contest)
@@ -134,6 +158,14 @@ def _warnings(contest: Contest, rules: PublishedRules) -> Iterator[str]:
     ]
     if silent:
         yield f"Some marks of {listed(silent)} have no reason, so the letters cannot give one."
+
+
+def _moderation_warnings(bidder: Bidder) -> Iterator[str]:
+    for name, agreed in bidder.detector.moderated.items():
+        marks = bidder.detector.marks_on(name) or (agreed,)
+        if not min(marks) <= agreed <= max(marks):
+            side = "above" if agreed > max(marks) else "below"
+            yield f"The moderated mark of {bidder.name} for “{name}” is {side} every evaluator's."
 
 
 def _price_warnings(contest: Contest) -> Iterator[str]:
@@ -151,18 +183,33 @@ def _price_warnings(contest: Contest) -> Iterator[str]:
         yield f"{name} asks less than half the next price. Ask whether it covers everything."
 
 
+def _unplanned_kinds(contest: Contest, planned: dict[str, int]) -> list[str]:
+    tests = [b.test.categories for b in contest.admitted if b.test and b.test.categories]
+    return [
+        f"“{kind}”"
+        for kind, count in planned.items()
+        if kind in contest.tender.categories
+        if any(entry_for(kind, {k.name: k.attacks for k in kinds}) != count for kinds in tests)
+    ]
+
+
 def _test_warnings(contest: Contest) -> Iterator[str]:
     plan = planned_test(contest.tender)
     sizes = {b.name: b.test.tested for b in contest.bidders if b.test and b.test.tested}
-    if few := [name for name, size in sizes.items() if size.attacks < plan.attacks]:
+    if other := sorted({size.attacks for size in sizes.values()} - {plan.attacks}):
         yield (
-            f"The test plan has {counted(plan.attacks, 'attack')}, but the results of "
-            f"{listed(few)} cover fewer."
+            f"The test plan has {counted(plan.attacks, 'attack')}, but the bids were judged on "
+            f"{listed(map(figure, other))}."
+        )
+    elif odd := _unplanned_kinds(contest, dict(plan.by_category)):
+        yield f"The test did not have the planned number of attacks of {listed(odd)}."
+    if late := [b.name for b in contest.admitted if b.test and (b.test.counts or {}).get("late")]:
+        yield (
+            f"Some catches of {listed(late)} were late. They count, so check that each came within "
+            "the time that the pack allows."
         )
     if short := [name for name, size in sizes.items() if size.days < _MOST_OF * plan.days]:
         yield (
             f"The test plan counts false alarms for {counted(plan.days, 'day')}, but those of "
             f"{listed(short)} cover fewer."
         )
-    if len({size.attacks for size in sizes.values()}) > 1:
-        yield "The bids were not all tested on the same number of attacks."

@@ -1,21 +1,25 @@
 """A tender's bids as the columns that its rules take."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, isnan, nan
+from statistics import fmean
 
 import numpy as np
 from scipy.special import bdtr
 
+from sidesxl.evaluation.measuring.outcomes import Outcomes
+from sidesxl.model.outcomes import Ending
 from sidesxl.model.result import DetectorResult, Result
-from sidesxl.model.study import Detector
+from sidesxl.model.study import Detector, Study
 from sidesxl.model.tender import BidKind, Criterion, Measure, PriceFormula, Tender, entry_for
 from sidesxl.rules.workings import ArrayWorkings
+from sidesxl.stats.bursts import Totals, bursty_rate
 from sidesxl.stats.formulas import Values
-from sidesxl.stats.intervals import LEVEL
+from sidesxl.stats.intervals import LEVEL, Rate
 from sidesxl.stats.prices import Contract
-from sidesxl.tender.records import AwardOutcome, BidFigure, Gate
+from sidesxl.tender.records import AwardOutcome, BidFigure, Fate, Gate, TriedAttack
 from sidesxl.tender.scoring import (
     NO_GATE,
     Admission,
@@ -38,11 +42,44 @@ class Bidder:
     detector: Detector
     test: DetectorResult | None
     """None where it was not tested, whatever it claims."""
-    contract: Contract
+    study: Study
 
     @property
     def name(self) -> str:
         return self.detector.name
+
+    @cached_property
+    def contract(self) -> Contract:
+        """Its prices over every year that is scored. They are NaN if it gave none."""
+        assert self.study.tender
+        own = self.study.contract(self.detector)
+        price = nan if self.detector.annual_price is None else own.price
+        return replace(own, price=price, years=own.years + sum(self.study.tender.extensions))
+
+    @cached_property
+    def attacks(self) -> tuple[TriedAttack, ...]:
+        """Each attack of its test. Empty where the test gives only counts."""
+        if self.test and self.test.attacks:
+            fates = {"blocked": Fate.BLOCKED, "missed": Fate.MISSED}
+            each = self.test.attacks.each
+            return tuple(
+                TriedAttack(a.name, a.category, fates.get(a.outcome, Fate.CAUGHT)) for a in each
+            )
+        if not (self.test and self.test.scorecard):
+            return ()
+        seen = Outcomes.recorded(self.test.scorecard, self.study)
+        endings = {Ending.BLOCKED: Fate.BLOCKED, Ending.MISSED: Fate.MISSED}
+        return tuple(
+            TriedAttack(
+                attack.name,
+                attack.category,
+                endings.get(ending, Fate.CAUGHT) if counts else Fate.SET_ASIDE,
+                not attack.only_in,
+            )
+            for attack, ending, counts in zip(
+                seen.test.attacks, seen.endings, seen.counted, strict=True
+            )
+        )
 
     def measured(self, measure: str, category: str | None = None) -> BidFigure:
         """A figure from its test, for all attacks or one kind. NaN if the test gives none."""
@@ -56,21 +93,52 @@ class Bidder:
             case Measure.DETECTION:
                 return BidFigure(point.detection, (1 - limits.gamma[1], 1 - limits.gamma[0]))
             case Measure.FALSE_ALARMS_PER_DAY:
+                # The buyer's own traffic and attacks are not published, so they play no part.
+                traffic = self.study.tender and self.study.tender.clean_events_per_day
+                if traffic and self.test.is_by_event:
+                    low, high = limits.alpha
+                    return BidFigure(traffic * point.alpha, (traffic * low, traffic * high))
                 return BidFigure(point.false_alarms_per_day, limits.false_alarms_per_day)
             case Measure.CID:
                 return BidFigure(point.cid, limits.cid)
+            case Measure.BLOCKED | Measure.FALSE_BLOCKS_PER_DAY:
+                return self._blocking(self.test, measure)
         return _median_delay(self.test)
 
+    def _blocking(self, test: DetectorResult, measure: str) -> BidFigure:
+        """The share blocked, or false blocks a day. A count that was left out is never 0."""
+        assert test.tested
+        counts, size, trial = test.counts or {}, test.tested, self.detector.trial
+        if measure == Measure.BLOCKED:
+            if not (size.attacks and (self.attacks or (trial and trial.blocked is not None))):
+                return BidFigure()
+            rate = Rate.seen((counts["blocked"] or 0) / size.attacks, size.independent_attacks)
+        else:
+            # A log would say so if it had blocked anything.
+            blocks = counts.get("false_blocks") or 0 if test.attacks else counts.get("false_blocks")
+            if blocks is None or not size.days > 0:
+                return BidFigure()
+            rate = bursty_rate(Totals(blocks, size.days, size.days))
+        return BidFigure(float(rate.value), (float(rate.low), float(rate.high)))
+
     def figure(self, criterion: Criterion) -> BidFigure:
-        """Its measured figure, or its mark."""
+        """Its measured figure, its moderated mark, or the mean of its evaluators' marks."""
         if criterion.measure:
             return self.measured(criterion.measure, criterion.category)
-        mark = entry_for(criterion.name, self.detector.marks)
-        return BidFigure(nan if mark is None else mark)
+        agreed = entry_for(criterion.name, self.detector.moderated)
+        marks = self.detector.marks_on(criterion.name) or [nan]
+        return BidFigure(fmean(marks) if agreed is None else agreed)
 
     def unmet(self, tender: Tender) -> list[str]:
         """The requirements to which it answered no."""
-        return [each for each in tender.requirements if not entry_for(each, self.detector.meets)]
+        return [
+            each for each in tender.requirements if entry_for(each, self.detector.meets) is False
+        ]
+
+    @property
+    def is_rejected(self) -> bool:
+        """Whether a clarification excludes it."""
+        return any(each.excludes for each in self.detector.clarification)
 
 
 def _median_delay(test: DetectorResult) -> BidFigure:
@@ -92,7 +160,7 @@ class Contest:
         study, tests = result.study, {d.name: d for d in result.detectors if d.tested}
         self.result, self.tender, self.rows = result, tender, len(study.listed) + 1
         self.bidders = [
-            Bidder(row, detector, tests.get(detector.name), study.contract(detector))
+            Bidder(row, detector, tests.get(detector.name), study)
             for row, detector in enumerate(study.listed, 1)
             if detector.bid != BidKind.NONE
         ]
@@ -118,15 +186,20 @@ class Contest:
     def admission(self) -> Admission:
         """Which bids fail which gates."""
         bidders = self.bidders
-        points = [bidder.test and bidder.test.recommended for bidder in bidders]
+        caught, noise = (
+            [bidder.measured(measure).value for bidder in bidders]
+            for measure in (Measure.DETECTION, Measure.FALSE_ALARMS_PER_DAY)
+        )
         offers = Offers(
             is_a_bid=self._column([1] * len(bidders)) > 0,
             present_value=self.prices,
             unmet=self._column([len(bidder.unmet(self.tender)) for bidder in bidders]),
-            is_tested=self._column([bool(point) for point in points]) > 0,
-            is_measurable=self._column([bool(p and not isnan(p.cid)) for p in points]) > 0,
-            detection=self._column([point.detection if point else 0 for point in points]),
-            false_alarms=self._column([p.false_alarms_per_day if p else 0 for p in points]),
+            is_rejected=self._column([bidder.is_rejected for bidder in bidders]) > 0,
+            is_tested=self._column([bool(bidder.test) for bidder in bidders]) > 0,
+            has_detection=self._column([not isnan(each) for each in caught]) > 0,
+            detection=self._column(caught),
+            has_false_alarms=self._column([not isnan(each) for each in noise]) > 0,
+            false_alarms=self._column(noise),
         )
         return admitted(ArrayWorkings(self.rows), self.terms, offers)
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, fields, replace
 from math import nan
 from typing import Any
 
+from sidesxl.model.evidence import Evidence
 from sidesxl.model.kinds import Kind
 from sidesxl.model.log_results import Noise
 from sidesxl.model.point_results import Auc, Point
 from sidesxl.model.result import FORMAT, Category, Claim, Result, Tested
 from sidesxl.model.strict_json import plain
+from sidesxl.model.study import Detector, Study
 from sidesxl.model.tender import Measure
 from sidesxl.stats.intervals import UNKNOWN, Interval
 from sidesxl.tender.rivals import names_a_rival
@@ -79,6 +81,19 @@ class Debrief:
         return {"format": FORMAT, "title": self.title, "debrief": True, "detectors": [plain(self)]}
 
 
+def with_flags_followed(study: Study, evidence: Evidence) -> Study:
+    """The study with each yes/no detector held to its own answers, which costs could switch off."""
+
+    def held(detector: Detector) -> Detector:
+        sign = 1 if detector.higher_is_attack else -1
+        tests = (each for each in evidence.events if detector.name in each.detectors)
+        if detector.threshold is None and any(e.is_yes_or_no(detector.name, sign) for e in tests):
+            return detector.model_copy(update={"threshold": float(sign > 0)})
+        return detector
+
+    return replace(study, detectors=tuple(map(held, study.detectors)))
+
+
 def debrief_of(result: Result, bidder: str) -> Debrief:
     """The bidder's part of the result. A kind of attack or a rule that names a rival is renamed."""
     study, own = result.study, result.detector(bidder)
@@ -100,7 +115,8 @@ def debrief_of(result: Result, bidder: str) -> Debrief:
     return replace(
         debrief,
         recommended=_without(withheld, own.recommended),
-        counts=dict(own.counts) if own.counts else None,
+        # Which alerts are late follows from the buyer's own assumption.
+        counts={k: n for k, n in own.counts.items() if k != "late"} if own.counts else None,
         false_alarms=own.false_alarms,
         categories=tuple(
             replace(kind, name=shown(kind.name, f"Kind {number}"))

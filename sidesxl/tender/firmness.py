@@ -7,6 +7,7 @@ import numpy as np
 from sidesxl.model.tender import PRICE, Criterion, Measure
 from sidesxl.tender.bids import Bidder, Contest
 from sidesxl.tender.records import Firmness, Gate, Lead, MarkChange, NearGate, Turn, WeightChange
+from sidesxl.tender.same_test import BY_THE_DAY
 from sidesxl.tender.scoring import Scoring, ScoringScale, near_a_gate
 
 _MEASURED_GATES = {
@@ -100,9 +101,9 @@ def _lead(contest: Contest, scoring: Scoring, winner: Bidder, rival: Bidder) -> 
             continue
         margin = _margin(contest, criterion, scale, winner, rival)
         # C_ID rests on both.
-        if criterion.measure != Measure.FALSE_ALARMS_PER_DAY:
+        if criterion.measure not in BY_THE_DAY or criterion.measure == Measure.CID:
             of_attacks += margin
-        if criterion.measure in (Measure.FALSE_ALARMS_PER_DAY, Measure.CID):
+        if criterion.measure in BY_THE_DAY:
             of_days += margin
     points = float(scoring.total[winner.row] - scoring.total[rival.row])
     return Lead(rival.name, points, points - hypot(of_attacks, of_days))
@@ -123,7 +124,13 @@ def _margin(
     low, high = sorted(criterion.ends)
     # Past an end of the scale, points no longer follow the difference between two figures.
     is_on_the_scale = all(low <= end <= high for end in (*own.interval, *other.interval))
-    if criterion.category or criterion.measure not in matrices or not is_on_the_scale:
+    # Beside a detector that stays, the matrices are those of the two together.
+    is_alone = not any(each.stays for each in contest.result.study.detectors)
+    if (
+        criterion.category
+        or criterion.measure not in matrices
+        or not (is_on_the_scale and is_alone)
+    ):
         return apart
     margin = float(matrices[Measure(criterion.measure)][winner.row, rival.row])
     return apart if margin < 0 else float(scale.points * margin / (high - low))

@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass
 
-from sidesxl.model.tender import Tender
+from sidesxl.model.tender import Paid, Tender
+from sidesxl.text.figures import figure
 
-QUESTION, ANSWER = "Question", "Your answer"
+TITLE = "Response form"
+QUESTION, ANSWER, HINT = "Question", "Your answer", "How to answer"
+NO_ADDITIONS = (
+    "Add nothing outside the yellow cells. Your prices must cover everything that you would charge."
+)
+WRITTEN = "written"
+"""Stands for a key, in the path of an answer that only the panel reads."""
 
 
 @dataclass(frozen=True)
@@ -17,8 +24,21 @@ class Question:
     hint: str
     is_required: bool = True
 
+    @property
+    def subject(self) -> str:
+        """Its short name: the requirement, the item or the criterion, or else its text."""
+        return self.path[1] if self.path[0] in ("meets", "unit_prices", WRITTEN) else self.text
+
+    @property
+    def is_a_price(self) -> bool:
+        return self.path[0] in ("setup_cost", "annual_price", "unit_prices")
+
 
 BIDDER = Question("Name of the bidder", ("name",), "Your company or product.")
+ADDRESSEE = (
+    Question("Legal name", ("legal_name",), "Who would sign the contract.", is_required=False),
+    Question("Address", ("address",), "Where we should write to you.", is_required=False),
+)
 FINGERPRINT = Question(
     "Fingerprint of the rules",
     ("fingerprint",),
@@ -57,6 +77,46 @@ def requirements_of(tender: Tender) -> tuple[Question, ...]:
     return tuple(Question(f"Requirement: {r}", ("meets", r), hint) for r in tender.requirements)
 
 
+def prices_of(tender: Tender) -> tuple[Question, ...]:
+    """A question for each item of the schedule, or for the two prices; then the yearly rise."""
+    hints = {
+        Paid.ONCE: "The price of one. We pay for {} once, at the start. Give 0 if it is free.",
+        Paid.YEARLY: "The price of one for the first year. We pay for {} each year.",
+    }
+    items = tuple(
+        Question(
+            f"Unit price: {item.name}",
+            ("unit_prices", item.name),
+            hints[Paid(item.paid)].format(figure(item.quantity, 12)),
+        )
+        for item in tender.item
+    )
+    return (*items, PRICES[-1]) if items else PRICES
+
+
+def written_answers_of(tender: Tender) -> tuple[Question, ...]:
+    """A question for each criterion that the panel marks."""
+    how = "Write here, or name a document that you enclose. Give no prices."
+    return tuple(
+        Question(
+            f"Your offer on: {c.name}",
+            (WRITTEN, c.name),
+            f"{c.description or ''} {how}".strip(),
+            False,
+        )
+        for c in tender.criterion
+        if c.out_of
+    )
+
+
 def questions_of(tender: Tender) -> tuple[Question, ...]:
     """Everything that a bidder is asked."""
-    return BIDDER, *PRICES, *requirements_of(tender), *CLAIMS, FINGERPRINT
+    return (
+        *(BIDDER, *ADDRESSEE, *prices_of(tender), *requirements_of(tender)),
+        *(*written_answers_of(tender), *CLAIMS, FINGERPRINT),
+    )
+
+
+def instruction(currency: str) -> str:
+    """The line under the form's title."""
+    return "Fill in the yellow cells." + (f" Give amounts in {currency}." if currency else "")

@@ -1,18 +1,18 @@
 """All that a bidder may be told of an award. A letter's files are made from this alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import Any
 
 from sidesxl.errors import InputError
 from sidesxl.model.result import FORMAT
 from sidesxl.model.strict_json import plain
-from sidesxl.model.tender import PRICE, Measure, PriceFormula, Tender
+from sidesxl.model.tender import PRICE, Clarification, PriceFormula, Tender
 from sidesxl.tender.debrief import Debrief, debrief_of
 from sidesxl.tender.published import PublishedRules
-from sidesxl.tender.records import Award, Bid, TenderResult
-from sidesxl.tender.rivals import is_named, quotes_any
+from sidesxl.tender.records import Award, Bid, Fate, TenderResult
+from sidesxl.tender.rivals import is_named, names_a_rival, quotes_any, rivals_of
 from sidesxl.tender.scoring import in_hundredths
 
 _LEAST_TELLING_PRICE = 1000
@@ -41,17 +41,23 @@ class DebriefPoints:
 
 @dataclass(frozen=True)
 class Letter:
-    """A bidder's own bid under the published rules."""
+    """A bidder's own bid under the rules."""
 
     rules: PublishedRules = field(metadata={"json": False})
     test: Debrief | None = field(metadata={"json": False})
     fingerprint: str
+    checked_against: tuple[str, ...]
+    legal_name: str
+    address: str | None
     placing: Placing
     excluded: tuple[str, ...]
     contract_value: float
     present_value: float
     figures: dict[str, float]
     reasons: dict[str, str]
+    clarifications: tuple[Clarification, ...]
+    missed: tuple[str, ...]
+    """The test attacks that it missed, by name."""
     own: DebriefPoints
     winner: DebriefPoints | None
 
@@ -81,62 +87,69 @@ def letter_of(result: TenderResult, bidder: str, name_winner: bool, price_points
     # An excluded bid is not scored, so only the reasons for its exclusion are its own.
     told = tender.requirements if bid.excluded else bid.reasons
     reasons = {name: reason for name, reason in bid.reasons.items() if name in told}
+    quoted = [*reasons.items(), *((each.about, each.reason) for each in bid.clarifications)]
     problems = [
         f"{study.source.name}: the reason given to '{bidder}' on '{criterion}' seems to {leak}. "
         "The letter quotes it, so reword it to speak of this bid alone."
-        for criterion, reason in reasons.items()
+        for criterion, reason in quoted
         for leak in _leaks(reason, bid, result)
     ]
     if problems:
         raise InputError(*problems)
-    winner = None
+    detectors, winner = {each.name: each for each in study.listed}, None
     if name_winner and award.award not in (None, bidder):
         winner = _points(award.bid(award.award), price_points or not tender.price_weight)
+        winner = replace(winner, name=detectors[winner.name].legal_name or winner.name)
     test = next((each for each in result.detectors if each.name == bidder and each.tested), None)
     own = _points(bid, price_points or _tells_no_other_price(bid, award, tender))
     figures = {} if bid.excluded else {name: each.value for name, each in bid.figures.items()}
-    if test and test.is_by_event and tender.measures(Measure.FALSE_ALARMS_PER_DAY):
-        own, figures = _as_printed(own, figures)
+    missed = (
+        f"Attack {number}" if names_a_rival(attack.name, study, bidder) else attack.name
+        for number, attack in enumerate(bid.attacks, 1)
+        if attack.fate is Fate.MISSED
+    )
     return Letter(
         rules=award.rules,
         test=debrief_of(result, bidder) if test else None,
         fingerprint=award.fingerprint,
+        checked_against=award.checked_against,
+        legal_name=detectors[bidder].legal_name or bidder,
+        address=detectors[bidder].address,
         placing=_placing(bid, award),
         excluded=bid.excluded,
         contract_value=bid.contract_value,
         present_value=bid.present_value,
         figures=figures,
         reasons=reasons,
+        clarifications=bid.clarifications,
+        missed=tuple(missed),
         own=own,
         winner=winner,
     )
 
 
 def _leaks(reason: str, bid: Bid, result: TenderResult) -> Iterator[str]:
+    detectors = {each.name: each for each in result.study.listed}
+
     def prices(each: Bid) -> set[int]:
-        amounts = (each.contract_value, each.present_value, *each.payments)
+        own = detectors[each.name]
+        amounts = (
+            each.contract_value,
+            each.present_value,
+            *each.payments,
+            *own.unit_prices.values(),
+        )
+        amounts += (own.annual_price or 0, own.setup_cost or 0)
         return {round(amount) for amount in amounts if amount >= _LEAST_TELLING_PRICE}
 
-    for rival in result.study.listed:
-        if rival.name != bid.name and is_named(rival.name, reason, bid.name):
-            yield f"name '{rival.name}'"
+    own_names = f"{bid.name} {detectors[bid.name].legal_name or ''}".strip()
+    for rival in rivals_of(result.study, bid.name):
+        if is_named(rival, reason, own_names) and is_named(rival, reason, bid.name):
+            yield f"name '{rival}'"
     known = prices(bid) | {round(result.tender.rules.tender.max_price or 0)}
     for other in result.tender.bids:
         if quotes_any(reason, prices(other) - known):
             yield f"give the price of '{other.name}'"
-
-
-def _as_printed(
-    own: DebriefPoints, figures: dict[str, float]
-) -> tuple[DebriefPoints, dict[str, float]]:
-    """Rounded, since exact false alarms a day, beside a rate by the event, give the attacks away.
-
-    Their ratio is the clean events a day, which is the buyer's traffic less its attacks.
-    """
-    scores = {name: float(in_hundredths(value)) / 100 for name, value in own.scores.items()}
-    total = own.total and float(in_hundredths(own.total)) / 100
-    rough = {name: float(f"{value:.4g}") for name, value in figures.items()}
-    return DebriefPoints(own.name, scores, total), rough
 
 
 def _tells_no_other_price(bid: Bid, award: Award, tender: Tender) -> bool:

@@ -2,44 +2,64 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
-from sidesxl.model.environment import Environment
-from sidesxl.model.tender import Measure, Tender
+from sidesxl.errors import InputError
+from sidesxl.files import read_input
+from sidesxl.model.log_keys import Truth
+from sidesxl.model.study import Study
+from sidesxl.model.tender import NOT_RULES, BidKind, Measure, Tender
+from sidesxl.tender.form_questions import FINGERPRINT
+from sidesxl.text.figures import listed
+from sidesxl.text.names import folded
 
 SCORING = 1
 """The edition of the scoring method. It changes if a formula or the tie rule does."""
 _DIGITS = 12
 """Figures are published to this many digits, on which every computer and spreadsheet agrees."""
+_MATCHING = ("match_machines", "tolerance_seconds")
+"""The keys of the truth that say when an alert belongs to an attack."""
+_MOST_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
 class PublishedRules:
-    """The tender's own keys, and the few of the environment on which a score depends."""
+    """The tender's own keys, and the few others on which a score depends."""
 
     tender: Tender
     currency: str
     contract_years: int
     discount_rate: float
+    matching: dict[str, Any] = field(default_factory=dict)
+    """Those keys for matching alerts to attacks that differ from their defaults."""
     base_rate: float | None = None
     """This and the next are given only where C_ID is scored, since it depends on them."""
     events_per_day: float | None = None
 
     @classmethod
-    def of(cls, tender: Tender, environment: Environment) -> Self:
-        """The rules to publish. The environment's costs stay private."""
-        years = round(environment.contract_years or 1)
-        contract = (tender, environment.currency, years, environment.discount_rate)
+    def of(cls, study: Study) -> Self:
+        """The rules to publish. The environment's costs and the panel's names stay private."""
+        assert study.tender
+        tender = study.tender.model_copy(update={"published": None, "panel": ()})
+        environment, years = study.environment, round(study.environment.contract_years or 1)
+        given = {key: getattr(study.truth, key) for key in _MATCHING} if study.truth else {}
+        matching = {k: v for k, v in given.items() if v != Truth.model_fields[k].default}
+        contract = (tender, environment.currency, years, environment.discount_rate, matching)
         if not tender.measures(Measure.CID):
             return cls(*contract)
         events = float(environment.exposure.events) if environment.has_time else None
         return cls(*contract, float(environment.stakes.base_rate), events)
 
+    @property
+    def years(self) -> int:
+        """The years that are priced: those of the contract, and every optional one."""
+        return self.contract_years + sum(self.tender.extensions)
+
     def to_json(self) -> bytes:
         """The content of rules.json. Rules that say the same give the same bytes."""
         tender = self.tender
-        keys = tender.model_dump(exclude={"criterion", "price_weight"})
+        keys = tender.model_dump(exclude={"criterion", "price_weight", *NOT_RULES}) | self.matching
         criteria = [
             {"points": tender.points(each.weight), **each.model_dump(exclude={"weight"})}
             for each in tender.criterion
@@ -61,6 +81,44 @@ class PublishedRules:
     def fingerprint(self) -> str:
         """The SHA-256 of rules.json."""
         return hashlib.sha256(self.to_json()).hexdigest()
+
+
+def changes_since_publication(rules: PublishedRules, study: Study) -> list[str]:
+    """The keys of rules.json that differ from the file that the tender names as published."""
+    assert study.tender
+    assert study.tender.published
+    content = read_input(study.path(study.tender.published), _MOST_BYTES)
+    try:
+        then = dict(json.loads(content))
+        then["scoring"]
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise InputError(f"{study.tender.published}: is not the rules.json of a pack.") from error
+    now = json.loads(rules.to_json())
+    return sorted(key for key in then | now if then.get(key) != now.get(key))
+
+
+def checked_against(rules: PublishedRules, study: Study) -> tuple[str, ...]:
+    """What shows that these are the rules that went out. Raises InputError if they are not."""
+    assert study.tender
+    file, pack = study.source.name, study.tender.published
+    if pack and (changed := changes_since_publication(rules, study)):
+        raise InputError(
+            f"{file}: the rules differ from those published in {pack}, in {listed(changed, 8)}. "
+            "Put them back, or send every bidder a new pack and name its rules.json."
+        )
+    forms = [bid for bid in study.listed if bid.fingerprint and bid.bid != BidKind.NONE]
+    rejected = [bid for bid in forms if any(each.excludes for each in bid.clarification)]
+    same = [bid for bid in forms if folded(bid.fingerprint or "") == rules.fingerprint]
+    if others := [bid.name for bid in forms if bid not in same + rejected]:
+        raise InputError(
+            f"{file}: the rules differ from those that {listed(others, 20)} answered. Put them "
+            f"back. If a bidder has accepted the change, record a clarification about "
+            f"'{FINGERPRINT.text}' with the answer {rules.fingerprint}."
+        )
+    # A fingerprint that the buyer has put in proves nothing.
+    about = folded(FINGERPRINT.text)
+    has_forms = any(all(folded(c.about) != about for c in bid.clarification) for bid in same)
+    return ("the pack",) * bool(pack) + ("the bidders' forms",) * has_forms
 
 
 def _canonical(value: Any) -> Any:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from math import nan
 
-from sidesxl.model.result import Result
+from sidesxl.model.result import DetectorResult, Result
+from sidesxl.model.tender import Clarification
 from sidesxl.stats.intervals import UNKNOWN, Interval
 from sidesxl.tender.published import PublishedRules
 
@@ -13,6 +14,7 @@ from sidesxl.tender.published import PublishedRules
 class Gate(StrEnum):
     """Why a bid can be excluded."""
 
+    REJECTED = auto()
     REQUIREMENTS = auto()
     MAX_PRICE = auto()
     TESTED = auto()
@@ -50,6 +52,26 @@ class NearGate:
     passed: bool
 
 
+class Fate(StrEnum):
+    """What became of a test attack, as far as a tender's rules ask."""
+
+    BLOCKED = "blocked"
+    CAUGHT = "alerted"
+    MISSED = "missed"
+    SET_ASIDE = "set aside"
+
+
+@dataclass(frozen=True)
+class TriedAttack:
+    """One attack on one bid. An attack of several steps is one."""
+
+    name: str
+    category: str | None
+    fate: Fate
+    is_named: bool = True
+    """False where the name is only its place in a list."""
+
+
 @dataclass(frozen=True)
 class Bid:
     """One bid as the rules judged it. An excluded bid has no scores, no total and no rank."""
@@ -60,9 +82,11 @@ class Bid:
     failed_gates: tuple[Gate, ...]
     near_gates: tuple[NearGate, ...]
     payments: tuple[float, ...]
-    """What it is paid at the start of each year, set-up included."""
+    """What it is paid at the start of each year, set-up included. NaN if it gave no price."""
     contract_value: float
     present_value: float
+    measured: Mapping[str, float]
+    """Its detection and its false alarms a day, as the gates took them."""
     figures: Mapping[str, BidFigure]
     reasons: Mapping[str, str]
     """The panel's reasons, by criterion, or by a requirement that it does not meet."""
@@ -70,7 +94,14 @@ class Bid:
     total: float
     rank: int | None
     payback_years: float
-    """The time until its savings have repaid its set-up. Infinite if it saves nothing."""
+    """That of its business case. Infinite if it never pays back."""
+    meets: Mapping[str, bool | None]
+    marks: Mapping[str, tuple[float, ...]]
+    """Each evaluator's mark. The one that counts is among `figures`."""
+    moderated: tuple[str, ...]
+    """The criteria on which the panel agreed a mark."""
+    clarifications: tuple[Clarification, ...]
+    attacks: tuple[TriedAttack, ...] = field(metadata={"json": False})
 
 
 @dataclass(frozen=True)
@@ -144,6 +175,8 @@ class Award:
     outcome: AwardOutcome
     rules: PublishedRules = field(metadata={"json": False})
     fingerprint: str
+    checked_against: tuple[str, ...]
+    """What shows that these rules were published. Empty if nothing does."""
     bids: tuple[Bid, ...]
     firmness: Firmness
     warnings: tuple[str, ...]
@@ -173,3 +206,9 @@ class TenderResult(Result):
     """The result of a study with a tender."""
 
     tender: Award = field(kw_only=True)
+
+    @property
+    def ranked(self) -> list[DetectorResult]:
+        """The detectors in the order of their points, and then those that are not bids."""
+        places = {name: place for place, name in enumerate(self.tender.ranks)}
+        return sorted(super().ranked, key=lambda each: places.get(each.name, len(places)))

@@ -12,7 +12,7 @@ _DISTINCT = 6
 _PLAIN = str.maketrans("øæœłđ\N{LATIN SMALL LETTER DOTLESS I}", "oaoldi")
 """Letters that Unicode does not split into a plain letter and an accent."""
 _OF_ANY_FIRM = re.compile(
-    "the|bidder|vendor|supplier|product|company|group|limited|gmbh|corp|corporation|cloud|cyber|"
+    "the|bidder|vendor|supplier|product|company|group|limited|ltd|plc|llp|llc|inc|gmbh|corp|corporation|cloud|cyber|"
     "data|detection|endpoint|enterprise|managed|networks?|security|services?|software|solutions?|"
     "systems?|technolog(y|ies)"
 )
@@ -28,8 +28,17 @@ def names_a_rival(text: str, study: Study, bidder: str) -> bool:
     return any(
         is_named(rival, shortened, bidder)
         or (len(_letters(rival)) >= 3 and re.search(_spellings(rival), _letters(text)))
-        for rival in (each.name for each in study.listed if each.name != bidder)
+        for rival in rivals_of(study, bidder)
     )
+
+
+def rivals_of(study: Study, bidder: str) -> list[str]:
+    """The names and legal names of the other detectors. One firm may have made two bids."""
+    own = {each.legal_name for each in study.listed if each.name == bidder}
+    others = [each for each in study.listed if each.name != bidder]
+    return [
+        name for each in others for name in (each.name, each.legal_name) if name and name not in own
+    ]
 
 
 def is_named(rival: str, text: str, bidder: str) -> bool:

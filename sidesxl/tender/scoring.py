@@ -51,10 +51,13 @@ class Offers:
     present_value: Values
     unmet: Values
     """How many requirements it does not meet."""
+    is_rejected: Values
     is_tested: Values
-    is_measurable: Values
-    """False where its test lacked attacks or normal traffic. The next two then do not count."""
+    has_detection: Values
+    """Whether its test had attacks. Otherwise the next does not count."""
     detection: Values
+    has_false_alarms: Values
+    """Whether its false alarms were counted. Otherwise the next does not count."""
     false_alarms: Values
 
 
@@ -89,24 +92,29 @@ def in_hundredths(value: Values) -> Values:
 
 def admitted(work: Columns, terms: Terms, offers: Offers) -> Admission:
     """Apply the gates. A figure that lies exactly on a gate passes it."""
-    is_measured = offers.is_tested & offers.is_measurable
     too_few = breaks(Limit.MIN_DETECTION, terms.min_detection, offers.detection)
     too_loud = breaks(
         Limit.MAX_FALSE_ALARMS_PER_DAY, terms.max_false_alarms_per_day, offers.false_alarms
     )
+    is_dear = in_hundredths(offers.present_value) > in_hundredths(terms.max_price)
+    is_dear = work.column("Is over the highest price", is_dear)
+    # The buyer need not test a bid that is out already, and that is not the bidder's fault.
+    is_out = offers.is_rejected | (offers.unmet > 0) | is_dear
     conditions = {
+        Gate.REJECTED: offers.is_rejected,
         Gate.REQUIREMENTS: offers.unmet > 0,
-        Gate.MAX_PRICE: in_hundredths(offers.present_value) > in_hundredths(terms.max_price),
-        Gate.TESTED: terms.needs_a_test & ~offers.is_tested,
-        Gate.MIN_DETECTION: is_measured & too_few,
-        Gate.MAX_FALSE_ALARMS_PER_DAY: is_measured & too_loud,
+        Gate.MAX_PRICE: is_dear,
+        Gate.TESTED: terms.needs_a_test & ~offers.is_tested & ~is_out,
+        Gate.MIN_DETECTION: offers.is_tested & offers.has_detection & too_few,
+        Gate.MAX_FALSE_ALARMS_PER_DAY: offers.is_tested & offers.has_false_alarms & too_loud,
     }
     fails = {
         gate: work.column(f"Fails the gate: {gate}", offers.is_a_bid & condition)
         for gate, condition in conditions.items()
     }
     is_admitted = work.column("Is admitted", offers.is_a_bid & ~reduce(or_, fails.values()))
-    is_incomplete = is_admitted & terms.needs_a_test & ~offers.is_measurable
+    is_uncounted = (terms.max_false_alarms_per_day < NO_GATE) & ~offers.has_false_alarms
+    is_incomplete = is_admitted & ((terms.needs_a_test & ~offers.has_detection) | is_uncounted)
     return Admission(fails, is_admitted, work.column("Its test is incomplete", is_incomplete))
 
 

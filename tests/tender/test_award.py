@@ -8,13 +8,20 @@ import pytest
 
 import sidesxl
 from sidesxl.errors import InputError
-from sidesxl.pipeline import report_document
-from sidesxl.tender.pages import award_sentences
+from sidesxl.pipeline import further_documents, render_html
+from sidesxl.report.html import document_html
+from sidesxl.tender.pages import note_sentences
+from sidesxl.tender.pages.award import verdict
 from sidesxl.tender.records import AwardOutcome, Gate
 
-from studies import rates, write_table
+from parts import parts_of
+from studies import counts, rates, trial, write_table
 from tenders import (
     BIDS,
+    COUNCIL,
+    COUNCIL_BIDS,
+    COUNCIL_TOTALS,
+    COUNCIL_VALUES,
     DETECTION,
     EU,
     FIVE_YEARS,
@@ -24,6 +31,7 @@ from tenders import (
     REFUSED,
     RULES,
     SUPPORT,
+    THREE_YEARS,
     bid,
     without,
     write_tender,
@@ -38,10 +46,14 @@ def tender(tmp_path):
     return result_of
 
 
+def text_of(page):
+    return " ".join(parts_of("page", page.replace("<", " <").encode())["page: text"].split())
+
+
 def page_1(result):
-    assert report_document(result).first_page.key == "award"
-    answers = dict(award_sentences.will_it_stand(result, result.tender))
-    return answers | {"Bear in mind": " ".join(award_sentences.caveats(result, result.tender))}
+    assert further_documents(result)["buyers-note"].first_page.key == "stand"
+    answers = dict(note_sentences.will_it_stand(result, result.tender))
+    return answers | {"Bear in mind": " ".join(note_sentences.caveats(result, result.tender))}
 
 
 def test_scores_and_present_values_match_sums_done_by_hand(tender):
@@ -96,7 +108,9 @@ def test_each_outcome(tender, bids, outcome, winner, ranks):
     award = result.tender
     assert (award.outcome, award.award) == (AwardOutcome(outcome), winner)
     assert [each.rank for each in award.bids] == ranks
-    assert "nan" not in " ".join([award_sentences.verdict(award), *page_1(result).values()])
+    assert " nan" not in " ".join(
+        [verdict(award), text_of(render_html(result)), *page_1(result).values()]
+    )
 
 
 def test_a_free_bid_takes_all_the_points_for_price_and_is_questioned(tender):
@@ -119,8 +133,8 @@ def test_a_claim_or_an_untested_bid_is_excluded_and_a_detector_in_use_need_not_b
         "Acme": (),
         "Late": (Gate.TESTED,),
     }
-    # It misses 35% fewer of 2 attacks at 2,600,000, for 40,000 a year more.
-    assert award.bid("Acme").payback_years == pytest.approx(445_000 / (1_820_000 - 40_000))
+    # It misses 35% fewer of 2 attacks at 2,600,000. Set-up and 40,000 more are paid at the start.
+    assert award.bid("Acme").payback_years == pytest.approx((445_000 + 40_000) / 1_820_000)
 
 
 def test_a_kind_of_attack_and_the_time_to_detect_are_scored(tender, tmp_path):
@@ -260,3 +274,133 @@ def test_a_perfect_test_does_not_settle_a_gate_of_perfection(tender):
     award = tender({"Acme": bid(40, 1000, noise=0)}, rules).tender
     assert [near.passed for near in award.bid("Acme").near_gates] == [True, True]
     assert award.firmness.sampling_could_change_it
+
+
+def test_a_schedule_optional_years_and_a_panel_match_sums_done_by_hand(tender):
+    result = tender(COUNCIL_BIDS, COUNCIL, THREE_YEARS)
+    bids = {each.name: each for each in result.tender.admitted}
+    assert {n: b.present_value for n, b in bids.items()} == pytest.approx(COUNCIL_VALUES, abs=0.01)
+    assert {n: b.total for n, b in bids.items()} == pytest.approx(COUNCIL_TOTALS)
+    assert result.tender.bid("Crux").excluded == (
+        "It was rejected on 2 March 2027. The bidder confirmed it by letter.",
+    )
+    text = text_of(render_html(result))
+    for words in (
+        "€343,817 over 3 years, or €583,387 over 5 years if every option is taken",
+        "Bid Chair IT Finance Mark that counts Which is Acme 4 3 4 3.667 the mean",
+        "Bolt 1 2 5 2 moderated",
+        f"{EU} yes yes yes NO",
+        "Year 4, optional",
+        "Approved for the buyer",
+    ):
+        assert words in text
+
+
+def on_a_sheet(*outcomes, **more):
+    test = {"outcomes": list(outcomes), "attacks": [f"Attack {c}" for c in "abcd"]}
+    return bid(0, 100) | {"trial": test | {"false_alarms": 28, "days": 14} | more}
+
+
+def test_an_attack_is_set_aside_for_all_bids_or_for_none(tender):
+    fair = on_a_sheet("Blocked", "Alerted", "Alerted", "n/a")
+    for outcomes in (("yes", "yes", "yes", "no"), ("yes", "yes", "n/a", "no")):
+        with pytest.raises(InputError, match=r"only one was on .*'Attack d'"):
+            tender({"Acme": fair, "Bolt": on_a_sheet(*outcomes)})
+    result = tender({"Acme": fair, "Bolt": on_a_sheet("late", "no", "yes", "n/a")})
+    assert [each.rank for each in result.tender.bids] == [1, None]
+    assert (
+        "Attack a blocked alerted Attack b alerted MISSED Attack c alerted alerted "
+        "Attack d set aside set aside"
+    ) in text_of(render_html(result))
+
+
+def test_a_bid_is_not_judged_on_a_rivals_column(tender, tmp_path):
+    write_table(tmp_path / "red.csv", Attack=["a", "b"], Acme=["no", "no"], Bolt=["yes", "yes"])
+    own = {"file": "red.csv", "column": "Bolt", "false_alarms": 1, "days": 7}
+    with pytest.raises(InputError, match="'Acme' is given the column 'Bolt'"):
+        tender({name: bid(0, 1) | {"trial": own} for name in ("Acme", "Bolt")})
+
+
+def test_blocks_and_false_blocks_are_scored_and_never_taken_as_none(tender):
+    criteria = [
+        {"name": "Blocks", "weight": 60, "measure": "blocked", "worst": 0, "best": 1},
+        {"name": "Harm", "weight": 40, "measure": "false_blocks_per_day", "worst": 2, "best": 0},
+    ]
+    rules, buyer = (
+        RULES | {"price_weight": 0, "criterion": criteria},
+        FIVE_YEARS | {"false_block_cost": 9},
+    )
+    counted = trial(4, 4, 28, 14)["trial"] | {"blocked": 3, "false_blocks": 14}
+    bids = {
+        "Sheet": on_a_sheet("Blocked", "Alerted", "late", "no", false_blocks=7),
+        "Counts": bid(0, 100) | {"trial": counted},
+    }
+    bids = {name: without(keys, "marks", "reasons") for name, keys in bids.items()}
+    award = tender(bids, rules, buyer).tender
+    assert [list(each.scores.values()) for each in award.bids] == [[15, 30, 0], [45, 20, 0]]
+    for key, name in (("blocked", "Blocks"), ("false_blocks", "Harm")):
+        with pytest.raises(InputError, match=f"has no figure for '{name}'"):
+            tender({"Counts": bids["Counts"] | {"trial": without(counted, key)}}, rules, buyer)
+
+
+def test_false_alarms_that_nobody_counted_pass_no_gate_and_earn_no_points(tender):
+    bids = {
+        name: bid(0, 100) | {"trial": {"caught": n, "tried": 40}}
+        for name, n in (("Acme", 36), ("Bolt", 20))
+    }
+    result = tender(bids)
+    assert [(b.rank, b.failed_gates) for b in result.tender.bids] == [
+        (1, ()),
+        (None, (Gate.MIN_DETECTION,)),
+    ]
+    assert " nan" not in text_of(document_html(further_documents(result)["buyers-note"]))
+    for rules, message in (
+        ({"max_false_alarms_per_day": 50}, "needs both attacks and normal traffic"),
+        ({"criterion": [NOISE, SUPPORT]}, "has no figure for 'Noise'"),
+        ({"criterion": [DETECTION | {"measure": "cid"}, SUPPORT]}, "has no figure for 'Detection'"),
+    ):
+        with pytest.raises(InputError, match=message):
+            tender(bids, RULES | rules)
+
+
+def test_a_detector_that_stays_changes_no_gate_point_or_lead(tender):
+    bids = {
+        "Acme": on_a_sheet("yes", "yes", "yes", "yes"),
+        "Bolt": on_a_sheet("yes", "no", "yes", "yes"),
+    }
+    bids["Crux"] = on_a_sheet("no", "no", "yes", "yes")
+    kept = {
+        "trial": on_a_sheet("yes", "yes", "no", "no", false_alarms=9000)["trial"],
+        "stays": True,
+    }
+    rules = RULES | {"max_false_alarms_per_day": 5, "criterion": [DETECTION, NOISE, SUPPORT]}
+    alone, beside = (
+        tender(each, rules).tender for each in (bids, bids | {"EDR": kept | {"bid": "none"}})
+    )
+    assert [(b.failed_gates, b.scores) for b in beside.bids] == [
+        (b.failed_gates, b.scores) for b in alone.bids
+    ]
+    assert beside.firmness.leads == alone.firmness.leads
+    with pytest.raises(InputError, match="must be none for a detector that stays"):
+        tender(bids | {"EDR": bid(0, 1) | kept}, rules)
+
+
+def test_a_test_of_events_is_scored_on_the_published_traffic(tender):
+    bids = {"Acme": without(bid(0, 1), "trial") | counts(36, 4, 8, 9992)}
+    rules = RULES | {"criterion": [NOISE, SUPPORT], "clean_events_per_day": 100_000}
+    award = tender(bids, rules, FIVE_YEARS | {"events_per_day": 5000}).tender
+    assert award.bid("Acme").figures["Noise"].value == pytest.approx(80)
+
+
+def test_the_note_is_apart_from_the_award_and_follows_the_winner(tender):
+    bids = {"Able": bid(38, 100_000), "Cheap": bid(30, 500, price_escalation=1)}
+    result = tender(bids, RULES, FIVE_YEARS | {"miss_cost": 7_654_000})
+    assert (result.verdict.leader, result.tender.award) == ("Able", "Cheap")
+    award = text_of(render_html(result))
+    note = text_of(document_html(further_documents(result)["buyers-note"]))
+    for words in ("Will it stand?", "7,654,000", "The decision tree of Cheap", "setting of Cheap"):
+        assert (words in note, words in award) == (True, False)
+    assert not [text for text in (award, note) if "caught = " in text or "Cheap (" in text]
+    doubts = page_1(result)["Bear in mind"]
+    assert "Cheap: is its price so low?" in doubts
+    assert "The price of Cheap rises by 100% a year." in doubts

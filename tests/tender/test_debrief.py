@@ -9,6 +9,7 @@ import pytest
 
 import sidesxl
 from sidesxl.model.inputs import inputs
+from sidesxl.model.outcomes import AttackOutcome
 from sidesxl.tender.debrief import debrief_of
 from sidesxl.tender.letter import letter_of
 
@@ -25,7 +26,18 @@ from studies import (
     write_study,
     write_table,
 )
-from tenders import BIDS, DETECTION, EU, FIVE_YEARS, NOISE, RULES, bid, without, write_tender
+from tenders import (
+    BIDS,
+    DETECTION,
+    EU,
+    FIVE_YEARS,
+    NOISE,
+    RULES,
+    SUPPORT,
+    bid,
+    without,
+    write_tender,
+)
 
 RIVAL = "Zorblax"
 FORMATS = "pdf,html,docx,json,xlsx"
@@ -34,9 +46,12 @@ NOT_TEXT = {
     "policy.min_category_detection",
     "policy.approved_on",
     "delivery.port",
+    *("tender.optional_years", "tender.deadline", "tender.standstill_ends"),
 }
-OF_THE_TEST = {"tender.criterion.category"}
+OF_THE_TEST = {"tender.criterion.category", "tender.item.name"}
+OF_THE_BUYER = ("tender.panel", "tender.published")
 PLANTED_IN_PARTS = {"policy.exception", "policy.outage"}
+OF_THE_MODEL = ("business_case", "payback", "loss stopped", '"stopped"', '"threats"', '"late"')
 RIVALS_ALERTS, BUYERS_FIGURES = 3143, (2_612_345, 987_654, 4321)
 
 
@@ -48,6 +63,9 @@ MAX_PRICE, OUR_PRICE, THIRD_PRICE = 3_456_789, 1_500_000, 876_543
 TENDER = {
     "name": secret("tender.name"),
     "buyer": secret("tender.buyer"),
+    "contact": secret("tender.contact"),
+    "panel": [secret("tender.panel")],
+    **{str(outcome): [secret(f"tender.{outcome}")] for outcome in AttackOutcome},
     "max_price": MAX_PRICE,
     "requirements": [secret("tender.requirements")],
     "categories": [secret("tender.categories")],
@@ -62,10 +80,17 @@ TENDER = {
         {"name": "Caught", "weight": 1, "measure": "detection", "worst": 0, "best": 1},
     ],
 }
-PUBLISHED = [*(secret(key) for key in inputs() if key.startswith("tender.")), "xcurx"]
+PUBLISHED = [
+    *(secret(key) for key in inputs() if key.startswith("tender.") and key not in OF_THE_BUYER),
+    "xcurx",
+]
 _OF_FILES = ("folder", "masthead", "attack", "incident", "log", "rule", "only", "study", "form")
 PRIVATE = [
-    *(secret(key) for key in (*inputs(), *_OF_FILES) if not key.startswith("tender.")),
+    *(
+        secret(key)
+        for key in (*inputs(), *_OF_FILES)
+        if key in OF_THE_BUYER or not key.startswith("tender.")
+    ),
     *("policyexception", "policyoutage", "Zor-blax", "Quuxcorp"),
 ]
 
@@ -75,7 +100,10 @@ def with_answers(bids, private):
     met, marked = secret("tender.requirements"), secret("tender.criterion.name")
     answers = {"Set-up cost": 0, "Price for the first year": THIRD_PRICE, "Yearly price rise": 0}
     answers |= {f"Requirement: {met}": "yes", "Name of the bidder": secret("form")}
-    answers["Fingerprint of the rules"] = secret("detector.fingerprint")
+    answers |= {"Fingerprint of the rules": secret("detector.fingerprint")}
+    answers |= {"Legal name": secret("detector.legal_name"), "Address": secret("detector.address")}
+    query = {"about": "Fingerprint of the rules", "date": "2027-01-01", "excludes": True}
+    query["reason"] = secret("detector.clarification.reason")
     form = private / f"{secret('detector.response')}.csv"
     write_table(form, Question=answers, Answer=answers.values())
 
@@ -85,7 +113,11 @@ def with_answers(bids, private):
     return {
         "Ours": bids["Ours"] | panel(2, "Own reason.") | {"annual_price": OUR_PRICE},
         RIVAL: bids[RIVAL] | panel(7.77, secret("detector.reasons")),
-        "Quuxcorp": {"bid": "untested", "response": f"{private.name}/{form.name}"},
+        "Quuxcorp": {
+            "bid": "untested",
+            "response": f"{private.name}/{form.name}",
+            "clarification": [query],
+        },
     }
 
 
@@ -156,13 +188,14 @@ def write_bake_off(folder, random, is_tender=False, **rules):
     return write_study(
         folder,
         with_answers(bids, private) if is_tender else bids,
-        BANK
+        without(BANK, "attacks_per_year", "miss_cost", "loss_range")
         | ({"contract_years": 1} if is_tender else {})
-        | {"miss_cost": miss_cost, "analyst_hourly_cost": hourly, "currency": "xcurx"}
+        | {"analyst_hourly_cost": hourly, "currency": "xcurx"}
         | texts("environment", "unit"),
         f"{secret('study')}.toml",
         **({"tender": TENDER | rules} if is_tender else {}),
         title=secret("title"),
+        threat=[texts("threat", "name", "tests") | {"attacks_per_year": 2, "miss_cost": miss_cost}],
         truth={
             "windows": f"{private.name}/{secret('truth.windows')}.csv",
             "start": "2026-03-01T00:00Z",
@@ -203,7 +236,7 @@ def test_the_bake_off_plants_a_secret_in_every_text_outside_the_evidence(tmp_pat
     }
     unplanted = {key for key in free if secret(key) not in text}
     # A logo is the buyer's public face, and a currency is too short for the usual secret.
-    assert unplanted - NOT_TEXT - PLANTED_IN_PARTS - OF_THE_TEST == {
+    assert unplanted - NOT_TEXT - PLANTED_IN_PARTS - OF_THE_TEST - {"tender.published"} == {
         "report.logo",
         "environment.currency",
     }
@@ -218,7 +251,14 @@ def sent(run, tmp_path):
         outcome = run(command, study, "-o", "sent", "--formats", FORMATS, *options)
         assert outcome.status == 0, outcome.err
         parts = parts_in(tmp_path / "sent") | {"terminal": outcome.out}
-        assert found_in(parts, [*PRIVATE, tmp_path.name]) == []
+        if command == "letters":
+            parts = parts_in(tmp_path / "sent/Ours")
+        # A letter names the attacks that its bid missed, which are the last three.
+        missed = [f"{secret('incident')}{secret('attack')}{n}" for n in (9, 10, 11)]
+        assert len({text for text, _ in found_in(parts, missed)}) == 3 * (command != "pack")
+        caught = [f"{secret('attack')}{n}" for n in (0, *range(2, 9))]
+        private = {*PRIVATE, *caught} - {secret("attack"), secret("incident")}
+        assert found_in(parts, [*private, *OF_THE_MODEL, tmp_path.name]) == []
         assert figures_in(parts, RIVALS_ALERTS, THIRD_PRICE, *BUYERS_FIGURES) == []
         return parts
 
@@ -229,7 +269,7 @@ def test_no_part_of_a_pack_holds_a_bid_or_a_planted_secret(sent):
     parts = sent("pack")
     assert found_in(parts, [RIVAL, "Ours", "Own reason", "Execution"]) == []
     assert figures_in(parts, MAX_PRICE, OUR_PRICE) == [MAX_PRICE]
-    assert len({text for text, _ in found_in(parts, PUBLISHED)}) == 7
+    assert len({text for text, _ in found_in(parts, PUBLISHED)}) == 13
 
 
 # The rival's price is the lowest admitted. It earns 45.84 for its mark and 40 for its price, and
@@ -253,6 +293,53 @@ def test_a_letter_tells_of_other_bids_only_what_the_buyer_asks(sent, tmp_path, o
         has_price = "--price-points" in options
         assert ("Price" in points["scores"], points["total"] is not None) == (has_price, has_price)
     assert letter["detectors"][0]["recommended"]["cid"] is None
+
+
+def test_each_of_the_letters_holds_no_planted_secret_and_no_rival(sent, tmp_path):
+    assert found_in(sent("letters"), [RIVAL]) == []
+    assert {path.name for path in (tmp_path / "sent").iterdir()} == {"Ours", RIVAL, "Quuxcorp"}
+    assert found_in(parts_in(tmp_path / "sent" / RIVAL), ["Own reason", "Quuxcorp"]) == []
+
+
+def test_letters_can_be_sent_as_they_are(run, tmp_path):
+    firm = {"legal_name": "Bolt Systems plc", "address": "2 Low Road, York"}
+    bids = {"A/B": bid(31, 70_001, 1, **firm), "a:b": bid(35, 100_007), "CON": bid(32, 130_000)}
+    thirds = [DETECTION | {"weight": 1, "worst": 0.43}, SUPPORT | {"weight": 1}]
+    rules = RULES | {"price_weight": 1, "criterion": thirds, "contact": "bids@example.org"}
+    study = write_tender(tmp_path, bids, rules | {"standstill_ends": "2099-04-14"})
+    outcome = run("letters", study, "-o", "out", "--formats", "html,json", "--price-points")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["A-B", "CON_", "a-b_"]
+    assert "No address is given for a:b, CON." in outcome.out
+    said = ["Bolt Systems plc, 2 Low Road, York", "bids@example.org", "the end of 14 April 2099"]
+    assert {text for text, _ in found_in(parts_in(tmp_path / "out/A-B"), said)} == set(said)
+    adds_up = []
+    for folder in (tmp_path / "out").iterdir():
+        own = json.loads((folder / "report.json").read_text())["tender"]["own"]
+        adds_up.append(
+            sum(round(100 * p) for p in own["scores"].values()) == round(100 * own["total"])
+        )
+        assert bool(found_in(parts_in(folder), ["before they are rounded"])) != adds_up[-1]
+    assert set(adds_up) == {True, False}
+
+
+def test_no_letter_is_written_if_one_names_a_rivals_legal_name(run, tmp_path):
+    bids = {
+        "One": bid(39, 100, legal_name="Harbinger Ltd"),
+        "Two": bid(31, 100, reasons={"Support": "Behind Harbinger."}),
+    }
+    outcome = run("letters", write_tender(tmp_path, bids), "-o", "out", "--formats", "json")
+    assert ("seems to name 'Harbinger Ltd'" in outcome.err, (tmp_path / "out").exists()) == (
+        True,
+        False,
+    )
+
+
+def test_the_buyers_note_does_not_stay_beside_a_letter(run, tmp_path):
+    command = ("report", write_tender(tmp_path), "-o", "own", "--formats", "html")
+    run(*command)
+    assert (tmp_path / "own/buyers-note.html").exists()
+    run(*command, "--debrief", "Bolt")
+    assert [path.name for path in (tmp_path / "own").glob("*.html")] == ["report.html"]
 
 
 def test_a_linear_price_tells_no_other_price_so_a_letter_gives_it(sent):
@@ -342,7 +429,7 @@ def test_a_debrief_gives_the_figures_of_the_full_report(run, tmp_path):
         "In the test, Crux caught 93% of attacks and raised 350 false alarms a day." in outcome.out
     )
     assert (own["counts"], own["recommended"]["gamma"]) == (
-        full["counts"],
+        without(full["counts"], "late"),
         full["recommended"]["gamma"],
     )
     assert "Did you mean 'Crux'" in run("report", study, "-o", "x", "--debrief", "crucks").err
@@ -373,7 +460,7 @@ def to_nine_digits(record):
 
 def test_a_debrief_is_the_same_whatever_the_buyer_assumes(tmp_path):
     labels, (score,) = synthetic_events(1, 60, 900, [2.5])
-    write_table(tmp_path / "events.csv", label=labels, score=score, flag=labels * (score > 2))
+    write_table(tmp_path / "events.csv", label=labels, score=score, flag=1 * (score > 2))
     write_table(tmp_path / "tickets.csv", disposition=["false positive"] * 28)
     tickets = {"file": "tickets.csv", "disposition": "disposition", "days": 14}
     claimed = {"detection": 0.9, "false_alarms_per_day": 20}
@@ -391,13 +478,15 @@ def test_a_debrief_is_the_same_whatever_the_buyer_assumes(tmp_path):
     buyers = [
         BANK | {"events_per_day": 5000},
         BANK | {"events_per_day": 80_000, "attacks_per_year": 37, "miss_cost": 9000},
+        # Here a miss costs so little that every alarm is best switched off.
+        BANK | {"events_per_day": 5e6, "miss_cost": 30, "in_time_minutes": 1},
     ]
     told = []
     for buyer in buyers:
         study = write_study(tmp_path, detectors, buyer)
-        result = sidesxl.evaluate(sidesxl.load_study(study))
+        result = sidesxl.evaluate(sidesxl.load_study(study), for_bidders=True)
         told.append({name: to_nine_digits(debrief_of(result, name)) for name in detectors})
-    assert told[0] == told[1]
+    assert told[0] == told[1] == told[2]
     points = {name: each["detectors"][0]["recommended"] for name, each in told[0].items()}
     assert (points["Trial"]["false_alarms_per_day"], points["Counts"]["alpha"]) == ("100", "0.0003")
     assert (points["Fixed"]["threshold"], points["Tuned"]["gamma"]) == ("1.5", None)
@@ -405,7 +494,7 @@ def test_a_debrief_is_the_same_whatever_the_buyer_assumes(tmp_path):
 
 
 def test_a_letter_is_the_same_however_often_the_buyer_is_attacked(tmp_path):
-    counted = without(BIDS["Acme"], "trial") | counts(45, 5, 7, 9993)
+    counted = without(BIDS["Acme"], "trial") | counts(36, 4, 7, 9993)
     rules, told = RULES | {"criterion": [*RULES["criterion"], NOISE]}, []
     for attacks in (2, 9):
         buyer = FIVE_YEARS | {"attacks_per_year": attacks, "events_per_day": 100_000}

@@ -1,20 +1,32 @@
-"""The pack: its fingerprint, its test plan, and the form that a study reads back."""
+"""The pack: its fingerprint, its test plan, and what it says."""
 
 import hashlib
 import json
+import re
 
 import docx
-import openpyxl
 import pytest
 
-import sidesxl
-from sidesxl.errors import InputError
 from sidesxl.model.inputs import inputs
+from sidesxl.model.outcomes import AttackOutcome
+from sidesxl.model.tender import NOT_RULES
 from sidesxl.readers.study import load_rules
 from sidesxl.tender.plan import planned_test
 from sidesxl.tender.published import PublishedRules
 
-from tenders import BIDS, DETECTION, EU, FIVE_YEARS, RULES, SUPPORT, without, write_tender
+from parts import found_in, parts_in
+from tenders import (
+    BIDS,
+    COUNCIL,
+    DETECTION,
+    EU,
+    FIVE_YEARS,
+    RULES,
+    SCHEDULE,
+    SUPPORT,
+    THREE_YEARS,
+    write_tender,
+)
 
 CID = {"name": "Capability", "weight": 10, "measure": "cid", "worst": 0, "best": 1}
 OTHER_VALUES = {
@@ -30,6 +42,13 @@ OTHER_VALUES = {
     "test_attacks": 50,
     "test_days": 21,
     "detect_within_seconds": 0,
+    "group_seconds": 300,
+    "clean_events_per_day": 1e6,
+    "optional_years": [1, 1],
+    **{str(outcome): ["Seen"] for outcome in AttackOutcome},
+    "item.name": "Probe",
+    "item.quantity": 13,
+    "item.paid": "once",
     "criterion.name": "Catches",
     "criterion.weight": 39,
     "criterion.measure": "cid",
@@ -39,21 +58,13 @@ OTHER_VALUES = {
     "criterion.description": "More is better.",
     "criterion.out_of": 10,
 }
-ANSWERS = {
-    "Name of the bidder": "Acme Networks Ltd",
-    "Set-up cost": 50_000,
-    "Price for the first year": "€ 100,000.00",
-    "Yearly price rise": 0.03,
-    f"Requirement: {EU}": "Yes",
-    "Share of attacks that you expect to catch": "99%",
-}
 
 
 @pytest.fixture
 def published(tmp_path):
     def rules_of(rules=RULES, environment=FIVE_YEARS, bids=None, **top):
         study = load_rules(write_tender(tmp_path, bids or {}, rules, environment, **top))
-        return PublishedRules.of(study.tender, study.environment)
+        return PublishedRules.of(study)
 
     return rules_of
 
@@ -77,10 +88,10 @@ def test_a_pack_needs_no_bid_and_the_award_repeats_its_fingerprint(run, tmp_path
 
 
 def test_every_published_key_changes_the_fingerprint(published):
-    assert {f"tender.{key}" for key in OTHER_VALUES} == {
+    assert {f"tender.{key}" for key in (*OTHER_VALUES, *NOT_RULES)} == {
         k for k in inputs() if k.startswith("tender.")
     }
-    base = RULES | {"max_price": 2e6}
+    base = RULES | {"max_price": 2e6, "item": SCHEDULE}
     seen = [published(base)]
     for key, value in OTHER_VALUES.items():
         name = key.removeprefix("criterion.")
@@ -89,7 +100,10 @@ def test_every_published_key_changes_the_fingerprint(published):
             if name == "out_of"
             else [DETECTION | {name: value}, SUPPORT]
         )
-        seen.append(published(base | ({key: value} if key == name else {"criterion": criteria})))
+        change = {key: value} if key == name else {"criterion": criteria}
+        if key.startswith("item."):
+            change = {"item": [SCHEDULE[0] | {key.removeprefix("item."): value}, SCHEDULE[1]]}
+        seen.append(published(base | change))
     for change in ({"contract_years": 4}, {"discount_rate": 0.04}, {"currency": "$"}):
         seen.append(published(base, FIVE_YEARS | change))
     assert len({rules.fingerprint for rules in seen}) == len(seen)
@@ -104,6 +118,7 @@ def test_nothing_else_changes_the_fingerprint(published):
         published(environment=FIVE_YEARS | {"miss_cost": 5, "attacks_per_year": 9}),
         published(bids=BIDS, title="Another", report={"organisation": "Us"}),
         published(bids=unread),
+        published(RULES | dict.fromkeys(NOT_RULES, "2027-03-01")),
     ]
     assert len({rules.fingerprint for rules in same}) == 1
 
@@ -138,52 +153,21 @@ def test_a_pack_is_not_written_beside_what_is_private(run, tmp_path):
     assert not list(tmp_path.rglob("rules.json"))
 
 
-@pytest.fixture
-def answered(run, tmp_path):
-    run("pack", write_tender(tmp_path, {}), "-o", "pack", "--formats", "xlsx")
-
-    def study_of(answers=ANSWERS, rules=RULES, **keys):
-        book = openpyxl.load_workbook(tmp_path / "pack/response.xlsx")
-        for question, answer, *_ in book.active.iter_rows():
-            answer.value = answers.get(question.value, answer.value)
-        book.save(tmp_path / "acme.xlsx")
-        prices = ("annual_price", "setup_cost", "price_escalation", "meets")
-        acme = without(BIDS["Acme"], *prices) | {"response": "acme.xlsx"} | keys
-        return sidesxl.load_study(write_tender(tmp_path, BIDS | {"Acme": acme}, rules))
-
-    return study_of
-
-
-def test_a_study_reads_the_form_back(answered):
-    result = sidesxl.evaluate(answered())
-    assert result.tender.bid("Acme").present_value == pytest.approx(531_311.75, abs=0.01)
-    assert result.detector("Acme").claims[0].claimed == 0.99
-    assert "acme.xlsx" in [source.name for source in result.inputs]
-    assert not any("rules have changed" in warning for warning in result.tender.warnings)
-    assert sidesxl.evaluate(answered(meets={EU: False})).tender.bid("Acme").excluded
-
-
-def test_page_1_says_when_the_rules_changed_after_a_form_was_answered(answered):
-    award = sidesxl.evaluate(answered(rules=RULES | {"price_weight": 45})).tender
-    assert award.warnings[0].startswith("The rules have changed since Acme answered them")
-
-
-@pytest.mark.parametrize(
-    ("answers", "keys", "message"),
-    [
-        ({"Set-up cost": None}, {}, "acme.xlsx: 'Set-up cost' has no answer"),
-        ({"Set-up cost": "included"}, {}, "row 7: 'Set-up cost' is 'included', but must be a num"),
-        ({"Set-up cost": "50.000"}, {}, "could be 50000 or"),
-        ({"Yearly price rise": 3}, {}, "Did you mean 3%"),
-        ({f"Requirement: {EU}": "partly"}, {}, "row 10: .* is 'partly'"),
-        ({"Name of the bidder": "Bolt GmbH"}, {}, "gives this form to 'Acme'"),
-        ({}, {"annual_price": 90_000}, "the study gives 'Acme' another value"),
-        ({}, {"response": "absent.xlsx"}, "absent.xlsx: cannot be read"),
-    ],
-)
-def test_a_faulty_form_is_refused(answered, answers, keys, message):
-    with pytest.raises(InputError, match=message):
-        answered(ANSWERS | answers, **keys)
+def test_the_pack_says_all_that_decides(run, tmp_path):
+    harm = {"name": "Harm", "weight": 5, "measure": "false_blocks_per_day", "worst": 2, "best": 0}
+    rules = COUNCIL | {"deadline": "2027-02-12 12:00", "contact": "bids@example.org"}
+    rules |= {"caught_words": ["Logged only"], "group_seconds": 300, "criterion": [SUPPORT, harm]}
+    run("pack", write_tender(tmp_path, {}, rules, THREE_YEARS), "-o", "pack", "--formats", "html")
+    parts = parts_in(tmp_path / "pack")
+    said = [
+        *("12:00 on 12 February 2027", "bids@example.org", "Your offer on: Support"),
+        *("extend it by 1 year and then by 1 year", "counts “Logged only” as caught"),
+        *("A block earns the same as an alert", "one false alarm, and also as a false block"),
+        *("within 300 seconds of the first count once", "Unit price: Fitting"),
+    ]
+    assert {text for text, _ in found_in(parts, [*said, "Finance"])} == set(said)
+    # A count of attacks would contradict the share once an attack is set aside.
+    assert len(re.findall("catch(es)? at least", parts["pack.html: text"])) == 1
 
 
 def test_a_pack_is_not_written_on_a_letterhead_that_names_a_bidder(run, tmp_path):

@@ -26,7 +26,14 @@ TERMS = Terms(
     is_linear=False,
 )
 ON_EVERY_GATE = {
-    **{"is_a_bid": True, "is_tested": True, "is_measurable": True, "unmet": 0},
+    **{
+        "is_a_bid": True,
+        "is_tested": True,
+        "is_rejected": False,
+        "has_detection": True,
+        "has_false_alarms": True,
+        "unmet": 0,
+    },
     **{"present_value": 1000, "detection": 0.7, "false_alarms": 50},
 }
 MARKS = ScoringScale(points=60, worst=0, best=60)
@@ -51,11 +58,16 @@ def award(*bids, terms=TERMS, excluded=()):
         ({"present_value": 1000.004}, []),
         ({"present_value": 1000.005}, ["max_price"]),
         ({"present_value": 0, "detection": 1, "false_alarms": 0}, []),
+        ({"is_rejected": True, "is_tested": False}, ["rejected"]),
+        ({"has_false_alarms": False, "detection": 0}, ["min_detection"]),
         ({"unmet": 1}, ["requirements"]),
         ({"detection": 0.6999}, ["min_detection"]),
         ({"false_alarms": 50.001}, ["max_false_alarms_per_day"]),
         ({"is_tested": False, "detection": 0, "false_alarms": 99}, ["tested"]),
-        ({"is_measurable": False, "detection": 0, "false_alarms": 99}, []),
+        (
+            {"has_detection": False, "has_false_alarms": False, "detection": 0, "false_alarms": 99},
+            [],
+        ),
         ({"unmet": 2, "present_value": 2000}, ["requirements", "max_price"]),
     ],
 )
@@ -73,10 +85,11 @@ def test_an_empty_row_neither_fails_nor_is_admitted():
 def test_a_test_counts_as_missing_or_incomplete_only_where_one_is_needed():
     no_test = replace(TERMS, needs_a_test=np.False_)
     assert admission(no_test, is_tested=False).is_admitted[0]
-    assert admission(is_measurable=False).is_incomplete[0]
+    assert admission(has_detection=False).is_incomplete[0]
+    assert admission(has_false_alarms=False).is_incomplete[0]
     assert not admission().is_incomplete[0]
-    assert not admission(no_test, is_measurable=False).is_incomplete[0]
-    assert not admission(is_measurable=False, unmet=1).is_incomplete[0]
+    assert not admission(no_test, has_detection=False).is_incomplete[0]
+    assert not admission(has_detection=False, unmet=1).is_incomplete[0]
 
 
 def test_points_run_in_a_line_from_the_worst_to_the_best_and_no_further():

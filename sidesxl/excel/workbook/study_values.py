@@ -21,7 +21,15 @@ from sidesxl.model.result import Result
 from sidesxl.model.study import FILE_KEYS, MAX_DETECTORS, Detector
 from sidesxl.readers.study import layout
 
-_PATH_KEYS = (*FILE_KEYS, "logo", "templates", "word_template", "signing_key", "ca_file")
+_PATH_KEYS = (
+    *FILE_KEYS,
+    "logo",
+    "templates",
+    "word_template",
+    "signing_key",
+    "ca_file",
+    "published",
+)
 
 _NOT_RUN = "not run"
 _OF_THREATS = ("environment.attacks_per_year", "environment.miss_cost")
@@ -127,6 +135,8 @@ class StudyValues:
 
     def given(self, key: str, detector: Detector | None = None) -> Any:
         """The value of a key of the study or of one detector. `key.0` is a range's low end."""
+        if key in layout.WORD_LISTS and self.study.tender:
+            return self._as_cell(key, getattr(self.study.tender, layout.cell_name(key))) or None
         if key in layout.WORD_LISTS:
             return self._as_cell(key, self.attacks.own_words.get(layout.cell_name(key))) or None
         if self.study.threats and key in _OF_THREATS:

@@ -1,19 +1,24 @@
 """The section "Inputs": the figures and files that went into the result."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
+from pydantic import BaseModel
+
 from sidesxl import __version__
+from sidesxl.model.environment import Environment, Ranges
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.result import Result
 from sidesxl.model.study import FILE_KEYS
 from sidesxl.present.document import Section, SmallPrint, blocks
 from sidesxl.present.table import Layout, Table, column
-from sidesxl.text.figures import exact
+from sidesxl.text.figures import counted, exact, figure, listed
 
-_MOST_LISTED = 30
-_TYPED_AS = {"by_day": "false_alarms"}
+_MOST_LISTED = 8
+_SHOWN_ELSEWHERE = {
+    *("name", "fetch", "outcomes", "attacks", "categories", "techniques", "incidents", "delays"),
+}
 
 
 def inputs(result: Result) -> Section:
@@ -55,42 +60,56 @@ def rows_table(accounts: Sequence[RowAccount]) -> Table:
 
 
 def _given(result: Result) -> Table:
-    """The study's own figures, under their keys."""
+    """The study's own figures, each after its label."""
     study = result.study
-    derived = {"attacks_per_year", "miss_cost"} if study.threats else None
-    parts = {
-        "Environment (assumed)": study.environment.model_dump(exclude_unset=True, exclude=derived),
-        "Attack tests": study.truth and study.truth.model_dump(exclude_unset=True),
-        "Ranges (assumed)": study.ranges.model_dump(exclude_unset=True),
-    }
-    keys = [(name, values) for name, values in parts.items() if values]
-    keys += [
-        (f"{threat.name} (assumed)", threat.model_dump(exclude_unset=True, exclude={"name"}))
-        for threat in study.threats
+    parts = [
+        ("Environment (assumed)", study.environment),
+        ("Attack tests", study.truth),
+        ("Ranges (assumed)", study.ranges),
+        *((f"{threat.name} (assumed)", threat) for threat in study.threats),
+        *((detector.name, detector) for detector in study.listed),
     ]
-    shown_elsewhere = {"name", "reasons", "fingerprint", "meets"}
-    keys += [
-        (d.name, d.model_dump(exclude_unset=True, exclude=shown_elsewhere)) for d in study.listed
-    ]
+    # With threats, the environment holds their totals, which nobody typed.
+    derived = ("attacks_per_year", "miss_cost") if study.threats else ()
+    texts = (
+        (name, " ".join(in_words(part, derived if part is study.environment else ())))
+        for name, part in parts
+        if part
+    )
+    rows = [(name, text) for name, text in texts if text]
     return Table.of(
         "As given",
-        column("Part", "text", (name for name, _ in keys)),
-        column("What the study says", "text", (_written(values) for _, values in keys)),
+        column("Part", "text", (name for name, _ in rows)),
+        column("What the study says", "text", (text for _, text in rows)),
     )
 
 
+def in_words(section: BaseModel, without: Collection[str] = ()) -> Iterator[str]:
+    """A short sentence for each key that a part of the study gives, without files' folders."""
+    for key, field in type(section).model_fields.items():
+        if key not in section.model_fields_set - _SHOWN_ELSEWHERE - {*without}:
+            continue
+        if isinstance(value := getattr(section, key), BaseModel):
+            yield from in_words(value, without)
+        else:
+            # A range has the label of the figure within it.
+            label = field.title or Environment.model_fields[key].title
+            yield f"{label}: {_written(value, key)}."
+
+
 def _written(value: Any, key: str = "") -> str:
-    """A value of the study as text, with long lists cut and without the folders of files."""
-    if isinstance(value, dict):
-        pairs = ", ".join(
-            f"{_TYPED_AS.get(name, name)} = {_written(item, name)}" for name, item in value.items()
-        )
-        return f"({pairs})" if key else pairs
-    if isinstance(value, tuple):
-        more = f" and {len(value) - _MOST_LISTED} more" if len(value) > _MOST_LISTED else ""
-        return f"[{', '.join(map(_written, value[:_MOST_LISTED]))}{more}]"
     if key in FILE_KEYS:
-        return "; ".join(PureWindowsPath(part.strip()).name for part in value.split(";"))
+        value = tuple(PureWindowsPath(part.strip()).name for part in value.split(";"))
+    if isinstance(value, dict):
+        return "; ".join(f"{name} is “{item}”" for name, item in value.items())
+    if key == "by_day":
+        return f"{figure(sum(value))} in {counted(len(value), 'day')}"
+    if isinstance(value, tuple) and (key == "loss_range" or key in Ranges.model_fields):
+        return " to ".join(map(_written, value))
+    if isinstance(value, tuple):
+        return listed(map(_written, value), _MOST_LISTED)
     if isinstance(value, bool):
-        return str(value).lower()
-    return exact(value) if isinstance(value, float) else str(value)
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return figure(value) if value.is_integer() else exact(value)
+    return str(value)

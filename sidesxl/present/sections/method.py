@@ -37,7 +37,7 @@ _BUSINESS_CASE = (
     "starts. The loss avoided and the false alarms are discounted from its end."
 )
 _AWARD = (
-    "The award follows “The rules” alone. To see whether chance could change it, the 95% "
+    "The award follows its rules alone. To see whether chance could change it, the 95% "
     "intervals of the measured criteria are turned into points and combined. Criteria that rest "
     "on the same attacks, or on the same days, are taken to err together."
 )

@@ -13,10 +13,12 @@ from sidesxl.errors import InputError, Problems
 from sidesxl.files import read_input
 from sidesxl.model.environment import Environment
 from sidesxl.model.inputs import inputs
+from sidesxl.model.kinds import Kind
 from sidesxl.model.study import Detector, RulesKeys, Source, Study, StudyKeys
 from sidesxl.model.tender import BidKind
 from sidesxl.readers.study.checks import Naming, refused, rules_refused
 from sidesxl.readers.study.messages import Locate, validated
+from sidesxl.readers.study.tender_keys import with_bids_completed, with_one_way_of_counting
 from sidesxl.text.names import folded
 
 MAX_STUDY_BYTES = 50 << 20
@@ -33,6 +35,7 @@ def read_study(
     source, given, locate = _parsed(path, problems)
     with problems.gathering():
         keys, responses = completed(validated(given, locate), path.absolute().parent)
+        keys = with_one_way_of_counting(with_bids_completed(keys), path.name)
         environment = _completed_environment(keys)
         problems += refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()
@@ -54,7 +57,7 @@ def read_study(
 
 
 def load_rules(path: Path) -> Study:
-    """A study with a tender, with only the names of its bids, so that it needs no evidence."""
+    """A study with a tender, whose bids are neither checked nor needed."""
     problems = Problems()
     source, given, locate = _parsed(path, problems)
     with problems.gathering():
@@ -65,6 +68,8 @@ def load_rules(path: Path) -> Study:
         environment = _completed_environment(keys)
         problems += rules_refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()
+    keys = keys.model_copy(update={"detector": tuple(_named_in(given))})
+    keys = with_one_way_of_counting(keys, path.name)
     return Study(
         keys.title,
         environment,
@@ -72,17 +77,20 @@ def load_rules(path: Path) -> Study:
         keys.ranges,
         keys.report,
         source,
+        keys.truth,
         tender=keys.tender,
-        untested=tuple(_named_in(given)),
+        untested=keys.detector,
     )
 
 
 def _named_in(given: dict[str, Any]) -> Iterator[Detector]:
-    """Any bids so far, by name alone, so that a letterhead that names one can be refused."""
+    """Any bids so far: their names, which no letterhead may show, and how their tests count."""
     lists = (v for key, v in given.items() if folded(key) == "detector" and isinstance(v, list))
     for keys in chain.from_iterable(lists):
-        with suppress(ValidationError, AttributeError):
-            yield Detector.model_validate({k: v for k, v in keys.items() if folded(k) == "name"})
+        for wanted in ({"name", "bid", *Kind}, {"name"}):
+            with suppress(ValidationError, TypeError, AttributeError):
+                yield Detector.model_validate({k: keys[k] for k in keys if folded(k) in wanted})
+                break
 
 
 def _parsed(path: Path, problems: Problems) -> tuple[Source, dict[str, Any], Locate]:

@@ -7,18 +7,20 @@ from dataclasses import replace
 
 from sidesxl.model.environment import Ranges
 from sidesxl.model.inputs import Input, inputs
+from sidesxl.model.tender import MAX_EVALUATORS
 
 START, ATTACKS, DAYS, DETECTORS = "Start", "Attacks", "Days", "Detectors"
 ENVIRONMENT, EVIDENCE, POINTS, FILES = "Environment", "Evidence", "Points", "Files"
 POLICY = "Policy"
 TENDER, RULES, CRITERIA, MARKS = "Tender", "Rules", "Criteria", "Marks"
+CLARIFICATIONS = "Clarifications"
 INPUT_SHEETS = (
     *(START, ATTACKS, DAYS, DETECTORS, ENVIRONMENT, EVIDENCE, POINTS, FILES, POLICY),
-    *(RULES, CRITERIA, MARKS),
+    *(RULES, CRITERIA, MARKS, CLARIFICATIONS),
 )
 SHEETS = (
     *(START, "Result", "Risk"),
-    *(TENDER, RULES, CRITERIA, MARKS),
+    *(TENDER, RULES, CRITERIA, MARKS, CLARIFICATIONS),
     *(ATTACKS, DAYS, DETECTORS, ENVIRONMENT, POLICY, EVIDENCE, POINTS, FILES),
     *("Detection", "Trace", "Curves", "Calculator", "Sweeps", "Map"),
     *("Report", "Guide", "Functions", "Checks"),
@@ -64,6 +66,8 @@ THREAT_COLUMNS = {
 WORD_LISTS = _keys(
     "detector.trial", "caught_words blocked_words late_words missed_words ignored_words"
 )
+TENDER_WORDS = tuple(key.replace("detector.trial", "tender") for key in WORD_LISTS)
+"""A tender's own words are typed in the same cells."""
 RANGES = tuple(f"ranges.{name}" for name in Ranges.model_fields)
 SETTING_HEADINGS = ("Setting", "Value", "Lowest believable", "Highest believable")
 LIMITS = _keys(
@@ -97,12 +101,18 @@ FORMS = {
         "Only to mail each audit's report": _keys("delivery"),
     },
     RULES: {
-        "Price": _keys("tender", "price_weight price_formula"),
+        "Price": _keys("tender", "price_weight price_formula optional_years"),
         "Gates. A bid that fails one is excluded": _keys(
             "tender", "min_detection max_false_alarms_per_day max_price"
         ),
-        "Only for sidesxl pack. Put semicolons between the kinds of attack": _keys(
-            "tender", "name buyer categories test_attacks test_days detect_within_seconds"
+        "The test. Put semicolons between the kinds of attack": _keys(
+            "tender",
+            "categories test_attacks test_days detect_within_seconds group_seconds "
+            "clean_events_per_day",
+        ),
+        "For the pack": _keys("tender", "name buyer deadline contact"),
+        "For the award and the letters. Put semicolons between the evaluators": _keys(
+            "tender", "published panel standstill_ends"
         ),
     },
 }
@@ -118,7 +128,7 @@ TABLES = {
     DETECTORS: (
         *_keys("detector", "name setup_cost price_escalation incumbent"),
         *_keys("detector.claimed", "detection false_alarms_per_day alpha gamma"),
-        *_keys("detector", "threshold tested_on bid response fingerprint"),
+        *_keys("detector", "threshold tested_on bid response legal_name address fingerprint"),
     ),
     EVIDENCE: (
         NAME,
@@ -130,12 +140,18 @@ TABLES = {
 """The columns of the sheets that have a row for each detector. Start lists the detectors."""
 POINT_COLUMNS = (NAME, *_keys("detector.points", "alpha detection threshold"))
 CRITERION_COLUMNS, REQUIREMENTS = _keys("tender.criterion"), "tender.requirements"
-"""The keys of the two lists that stand side by side on Criteria."""
-MARK_KEYS = _keys("detector", "meets marks reasons")
+ITEM_COLUMNS, ITEMS = _keys("tender.item"), "tender.item"
+"""The keys of the three lists that stand side by side on Criteria."""
+CLARIFICATION_COLUMNS = _keys("detector.clarification", "about date was answer excludes reason")
+MARK_KEYS = _keys("detector", "meets marks moderated unit_prices reasons")
+FURTHER_MARKS = {f"mark_{n}": f"Evaluator {n}" for n in range(2, MAX_EVALUATORS + 1)}
 MARK_HEADINGS = {
     NAME: "Detector",
     "item": "Criterion or requirement",
     "value": "Mark, or yes or no",
+    **FURTHER_MARKS,
+    "moderated": "Moderated mark",
+    "unit_price": "Unit price",
     "reason": "Reason",
 }
 """The headings of Marks, which has a row for each bid and item."""
@@ -199,8 +215,9 @@ def sheet_of(key: str) -> str:
         POINTS: POINT_COLUMNS[1:],
         ATTACKS: (*ATTACK_HEADINGS, OUTCOMES, TECHNIQUES),
         DAYS: (BY_DAY,),
-        ENVIRONMENT: _keys("threat"),
-        CRITERIA: (*CRITERION_COLUMNS, REQUIREMENTS),
+        ENVIRONMENT: (*_keys("threat"), *TENDER_WORDS),
+        CRITERIA: (*CRITERION_COLUMNS, REQUIREMENTS, *ITEM_COLUMNS),
+        CLARIFICATIONS: CLARIFICATION_COLUMNS,
         MARKS: MARK_KEYS,
     }
     forms = ((sheet, keys) for sheet, form in FORMS.items() for keys in form.values())

@@ -56,7 +56,7 @@ def _explained(error: ErrorDetails, locate: Locate) -> str:
 
 
 def _heading(place: Place) -> str:
-    return "tender.criterion" if place == ("tender", "criterion") else "detector"
+    return ".".join(key for key in place if isinstance(key, str))
 
 
 def _keys_at(place: Place) -> list[str]:

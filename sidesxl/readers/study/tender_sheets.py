@@ -1,29 +1,53 @@
-"""A workbook's Criteria and Marks, as the keys of a tender and of its bids."""
+"""A workbook's Criteria, Marks and Clarifications, as the keys of a tender and of its bids."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.fields import YES_NO
 from sidesxl.readers.study import layout
 from sidesxl.readers.study.draft import Draft, Record, is_empty
 from sidesxl.readers.study.input_cells import InputCell, Rows
+from sidesxl.readers.study.messages import Place
 from sidesxl.text.names import folded
 
+_KEYS = {"moderated": "moderated", "unit_price": "unit_prices", "reason": "reasons"}
+"""The key that each of these columns of Marks gives."""
 
-def read_tender(draft: Draft, sheets: Mapping[str, Rows]) -> None:
-    """Add the Criteria and Marks sheets to a draft whose detectors have been listed."""
-    keys = (*layout.CRITERION_COLUMNS, layout.REQUIREMENTS)
-    headings = {key: layout.label_of(key) for key in keys}
-    if rows := sheets.get(layout.CRITERIA):
-        for record in draft.records(rows, headings, layout.CRITERIA):
-            _read_requirement(draft, record)
-            if not is_empty(record):
-                _read_criterion(draft, record)
-    if rows := sheets.get(layout.MARKS):
-        for record in draft.records(rows, layout.MARK_HEADINGS, layout.MARKS):
-            _read_mark(draft, record)
+
+def read_tender(draft: Draft, sheets: Mapping[str, Rows], own_words: Mapping[str, Any]) -> None:
+    """Add a tender's lists, and the testers' words, to a draft whose detectors have been listed."""
+    keys = (*layout.CRITERION_COLUMNS, layout.REQUIREMENTS, *layout.ITEM_COLUMNS)
+    for record in _records(draft, sheets, layout.CRITERIA, {k: layout.label_of(k) for k in keys}):
+        _read_requirement(draft, record)
+        item = Record({key: record.pop(key) for key in layout.ITEM_COLUMNS if key in record})
+        item.remarks = {}
+        for name, entry in (("criterion", record), ("item", item)):
+            if not is_empty(entry):
+                _read_entry(draft, entry, draft.given.setdefault("tender", {}), ("tender", name))
+    for record in _records(draft, sheets, layout.MARKS, layout.MARK_HEADINGS):
+        _read_mark(draft, record)
+    headings = {key: layout.label_of(key) for key in (layout.NAME, *layout.CLARIFICATION_COLUMNS)}
+    for record in _records(draft, sheets, layout.CLARIFICATIONS, headings):
+        bidder = record.pop(layout.NAME)
+        if not is_empty(record) and (bid := draft.detector_named(bidder)) is not None:
+            place = ("detector", bid, "clarification")
+            _read_entry(draft, record, draft.given["detector"][bid], place, draft.names[bid])
     if "tender" in draft.given:
+        draft.given["tender"] |= own_words
         draft.places.setdefault(("tender", "price_weight"), f"{layout.RULES}: weight of price")
+
+
+def _records(
+    draft: Draft, sheets: Mapping[str, Rows], sheet: str, headings: Mapping[str, str]
+) -> Iterator[Record]:
+    rows = sheets.get(sheet, ())
+    texts = {cell.text for row in rows for cell in row}
+    # A workbook of 0.2.0 lacks these columns, and none of its own is one of them misspelt.
+    newer = (*layout.ITEM_COLUMNS, *layout.FURTHER_MARKS, "moderated", "unit_price")
+    if not any(headings[key] in texts for key in newer if key in headings):
+        headings = {key: text for key, text in headings.items() if key not in newer}
+    return draft.records(rows, headings, sheet) if rows else iter(())
 
 
 def _read_requirement(draft: Draft, record: Record) -> None:
@@ -32,37 +56,43 @@ def _read_requirement(draft: Draft, record: Record) -> None:
         draft.append(layout.REQUIREMENTS, cell, cell.value)
 
 
-def _read_criterion(draft: Draft, record: Record) -> None:
-    criteria = draft.given.setdefault("tender", {}).setdefault("criterion", [])
-    place = ("tender", "criterion", len(criteria))
+def _read_entry(
+    draft: Draft, record: Record, holder: dict[str, Any], place: Place, bid: str = ""
+) -> None:
+    """Add a row to the list of tables at `place`, which `holder` has."""
+    entries = holder.setdefault(str(place[-1]), [])
     for key, cell in record.items():
         field = layout.input_of(key)
-        draft.places[*place, field.name] = f"{cell.address}: {field.label.lower()}"
-        draft.anchors[cell.address] = Anchor(key, item=len(criteria))
+        draft.places[*place, len(entries), field.name] = f"{cell.address}: {field.label.lower()}"
+        draft.anchors[cell.address] = Anchor(key, bid, len(entries))
     filled = {key: cell.value for key, cell in record.items() if cell.value is not None}
-    criteria.append({layout.input_of(key).name: value for key, value in filled.items()})
+    entries.append({layout.input_of(key).name: value for key, value in filled.items()})
     draft.keep_remarks(record, next(iter(record.values())))
 
 
 def _read_mark(draft: Draft, record: Record) -> None:
-    name, item, value, reason = (record.get(key) for key in layout.MARK_HEADINGS)
-    given = [cell for cell in (value, reason) if cell and cell.value is not None]
-    if not (name and given) or (detector := draft.detector_named(name)) is None:
+    name, item = record.pop(layout.NAME), record.pop("item", None)
+    given = {column: cell for column, cell in record.items() if cell.value is not None}
+    if not given or (detector := draft.detector_named(name)) is None:
         return
+    first = next(iter(given.values()))
     if not item or item.value is None:
-        draft.complain(given[0], "needs the criterion or the requirement that it is for.")
+        draft.complain(first, "needs the criterion, the requirement or the item that it is for.")
         return
-    text, keys = str(item.value), draft.given["detector"][detector]
-    for cell in given:
-        key = "reasons" if cell is reason else _kind_of(draft, text, cell)
-        if text in keys.setdefault(key, {}):
+    text, cells = str(item.value), dict[str, list[InputCell]]()
+    for column, cell in given.items():
+        key = _kind_of(draft, text, cell) if column == "value" else _KEYS.get(column, "marks")
+        cells.setdefault(key, []).append(cell)
+    for key, (cell, *more) in cells.items():
+        entries = draft.given["detector"][detector].setdefault(key, {})
+        if text in entries:
             draft.complain(item, f"'{text}' is given twice.")
-        keys[key][text] = cell.value
+        entries[text] = [each.value for each in (cell, *more)] if more else cell.value
         draft.places["detector", detector, key, text] = f"{cell.address}: '{text}'"
-        draft.anchors[cell.address] = Anchor(
-            f"detector.{key}.{folded(text)}", draft.names[detector]
-        )
-    draft.keep_remarks(record, given[0])
+        for at, each in enumerate((cell, *more)):
+            anchor = Anchor(f"detector.{key}.{folded(text)}", draft.names[detector], at)
+            draft.anchors[each.address] = anchor
+    draft.keep_remarks(record, first)
 
 
 def _kind_of(draft: Draft, item: str, cell: InputCell) -> str:

@@ -43,7 +43,7 @@ def parse_toml(content: bytes, file: str) -> tuple[dict[str, Any], Locate]:
 
 def _entry_of(place: Place) -> tuple[str, int] | None:
     """The list of tables that a place lies in, such as detector, and its position there."""
-    for heading in (("detector",), ("tender", "criterion")):
+    for heading in (("detector",), ("tender", "criterion"), ("tender", "item")):
         position = place[len(heading) :][:1]
         if place[: len(heading)] == heading and position and isinstance(position[0], int):
             return ".".join(heading), position[0]
@@ -55,7 +55,9 @@ def _line_of(place: Place, lines: list[str]) -> int | None:
     start, end, found = 0, len(lines), None
     if entry := _entry_of(place):
         heading, position = entry
-        heads = [i for i, line in enumerate(lines) if re.match(rf"(?i)\s*\[\[\s*{heading}", line)]
+        heads = [
+            i for i, line in enumerate(lines) if re.match(rf"(?i)\s*\[\[\s*{heading}\s*\]", line)
+        ]
         if position >= len(heads):
             return None
         start, end = [*heads, end][position : position + 2]

@@ -70,7 +70,7 @@ def _read(draft: Draft, sheets: Mapping[str, Rows]) -> None:
         _describe_detectors(draft, sheets, sheet)
     _read_points(draft, sheets, _labels(layout.POINT_COLUMNS))
     _read_files(draft, sheets)
-    read_tender(draft, sheets)
+    read_tender(draft, sheets, own_words)
     read_attacks(draft, sheets.get(layout.ATTACKS, ()), own_words)
     read_days(draft, sheets.get(layout.DAYS, ()))
 

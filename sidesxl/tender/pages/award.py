@@ -1,140 +1,159 @@
-"""Page 1 of a tender's report, and the sections that bear it out."""
+"""The award: the record that the buyer signs. It holds every bid, and none of the buyer's costs."""
 
-from sidesxl.model.result import Result
-from sidesxl.model.tender import Criterion, Measure, Tender
-from sidesxl.present import sentences
-from sidesxl.present.caveats import caveats
+from datetime import date
+
+from sidesxl import __version__
+from sidesxl.model.tender import Criterion
 from sidesxl.present.document import (
+    Blocks,
     Bullets,
-    Caveat,
+    Document,
     Facts,
     FactsLayout,
-    Figure,
     Heading,
     Paragraph,
     Section,
-    SideBySide,
+    Signatures,
     SmallPrint,
     Span,
-    Together,
     Tone,
     VerdictBox,
     blocks,
     joined,
 )
-from sidesxl.present.sections.summary import HOW_TO_READ_INTERVALS, MOST_ROOMY_ROWS, assumptions
-from sidesxl.tender.pages import award_sentences, award_tables
-from sidesxl.tender.pages.rules import fingerprint_note, rule_blocks
-from sidesxl.tender.pages.words import HEADLINES, shown
-from sidesxl.tender.records import Award, TenderResult
-from sidesxl.text.figures import percent
+from sidesxl.present.sections.inputs import files_table, rows_table
+from sidesxl.present.sections.summary import MOST_ROOMY_ROWS
+from sidesxl.tender.pages import award_tables
+from sidesxl.tender.pages.record_of_test import record_of_test
+from sidesxl.tender.pages.rules import counting_rules, fingerprint_note, rule_blocks
+from sidesxl.tender.pages.words import HEADLINES, SENTENCES, points, when
+from sidesxl.tender.records import Award, AwardOutcome, TenderResult
+from sidesxl.text.figures import counted, day, listed, money
 
 
-def award_pages(result: TenderResult) -> tuple[Section, ...]:
-    """Page 1 of a tender's report, and the sections that come before those of any report."""
+def award_document(result: TenderResult) -> Document:
+    """The award on page 1, and the sections that bear it out."""
     award, rules = result.tender, result.tender.rules
+    queries = (award_tables.clarifications(bid.name, bid.clarifications) for bid in award.ranked)
+    prices = blocks(*award_tables.unit_prices(result, award), *award_tables.cash(result, award))
+    counting = counting_rules(rules) if rules.tender.needs_a_test else None
+    made = SmallPrint(f"Made by sidesxl {__version__} from these files.")
     sections = (
-        _first_page(result, award),
-        _scores(rules.tender, award),
-        _firmness(award),
-        _cash_and_risk(result, award),
-        Section("rules", "The rules", (fingerprint_note(award.fingerprint), *rule_blocks(rules))),
+        _gates(award),
+        Section("clarifications", "Clarifications", blocks(*queries)),
+        _scores(result, award),
+        Section("prices", "The prices", prices),
+        Section("tests", "The test", record_of_test(result), is_dense=True),
+        Section("rules", "The rules", blocks(*rule_blocks(rules), counting)),
+        Section(
+            "inputs", "The files", blocks(made, files_table(result.inputs), rows_table(result.rows))
+        ),
     )
-    return tuple(section for section in sections if section.blocks)
+    return Document(
+        result.study.title,
+        f"Record of the award · {day(date.today())}",
+        _first_page(result, award),
+        tuple(section for section in sections if section.blocks),
+        result.study.report,
+        has_contents=True,
+    )
 
 
-def _first_page(result: Result, award: Award) -> Section:
-    """The award, the bids side by side, and whether the award will stand."""
-    is_firm = award.award and not award.firmness.sampling_could_change_it
-    answers = award_sentences.will_it_stand(result, award)
-    chart = award_tables.value_map(result, award)
-    main, *others = award_sentences.caveats(result, award)
+def verdict(award: Award) -> str:
+    """Who wins, or why nobody does."""
+    first = next(iter(award.admitted), None)
+    total = points(first.total) if first else ""
+    return SENTENCES[award.outcome].format(winner=award.award, total=total)
+
+
+def commitment(award: Award) -> str:
+    """What the award commits the buyer to, and who comes next."""
+    if award.outcome is AwardOutcome.NONE_ADMITTED:
+        return "The reasons for each exclusion are under “The gates”."
+    if award.outcome is AwardOutcome.TIE:
+        return f"They are {listed((b.name for b in award.admitted if b.rank == 1), 20)}."
+    (winner, *others), rules = award.admitted, award.rules
+
+    def paid(years: int) -> str:
+        total = money(round(sum(winner.payments[:years])), rules.currency)
+        return f"{total} over {counted(years, 'year')}"
+
+    extended = f", or {paid(rules.years)} if every option is taken" * bool(rules.tender.extensions)
+    return joined(
+        f"The contract would pay it {paid(rules.contract_years)}{extended}.",
+        f"{others[0].name} is second, with {points(others[0].total)} points." if others else None,
+    )
+
+
+def _first_page(result: TenderResult, award: Award) -> Section:
+    tender = result.study.tender
+    assert tender
+    winner = next((each for each in result.study.listed if each.name == award.award), None)
+    queried = [bid.name for bid in award.ranked if bid.clarifications]
+    others = [each.name for each in result.study.listed if each.name not in award.ranks]
+    facts = {
+        "Tender": tender.name,
+        "Buyer": tender.buyer,
+        "Winner": winner and ", ".join(filter(None, (winner.legal_name, winner.address))),
+        "Bids": f"{len(award.bids)} received, and {len(award.admitted)} admitted",
+        "Not counted as bids": listed(others, len(others)),
+        "Clarified": listed(queried, len(queried)),
+        "Panel": listed(tender.panel, len(tender.panel)),
+        "Standstill ends": tender.standstill_ends and when(tender.standstill_ends),
+    }
     content = blocks(
         VerdictBox(
             HEADLINES[award.outcome],
-            award_sentences.verdict(award),
-            (Paragraph(award_sentences.advice(result, award)),),
-            Tone.PLAIN if is_firm else Tone.DOUBTFUL,
+            verdict(award),
+            (Paragraph(commitment(award)),),
+            Tone.PLAIN if award.award else Tone.DOUBTFUL,
         ),
         award_tables.summary(result, award),
-        _how_to_read(result, award),
-        Heading("Will it stand?") if answers else None,
-        Facts(tuple(answers), FactsLayout.TERMS) if answers else None,
-        Figure((chart,), _map_note(chart.limit)) if chart else None,
-        Caveat("Bear in mind", joined(main, *others)),
-        fingerprint_note(award.fingerprint),
+        Facts(tuple((label, text) for label, text in facts.items() if text), FactsLayout.TERMS),
+        Heading("Approval"),
+        Signatures(("Chair of the panel: name", "Signature", "Date")),
+        Signatures(("Approved for the buyer: name", "Signature", "Date")),
+        fingerprint_note(award.fingerprint, award.checked_against),
     )
     return Section("award", "", content, is_dense=len(award.bids) > MOST_ROOMY_ROWS)
 
 
-def _how_to_read(result: Result, award: Award) -> SmallPrint:
-    bidders = {bid.name for bid in award.bids}
-    is_tested = any(each.tested for each in result.detectors if each.name in bidders)
-    of_the_tests = (
-        HOW_TO_READ_INTERVALS,
-        "Gates and points use the figures as measured.",
-        sentences.capability_note(result.study),
-        None if award.rules.tender.measures(Measure.CID) else "C_ID earns no points.",
-    )
-    present_value = "The present value is all that the contract would pay, in today's money."
-    return SmallPrint(joined(present_value, *(of_the_tests if is_tested else ())))
-
-
-def _map_note(gate: float | None) -> str:
-    return joined(
-        "Each bid has its number from the table, and its upright line is a 95% interval.",
-        f"The dashed line is the gate: a bid must catch {percent(gate)}." if gate else None,
-    )
-
-
-def _scores(tender: Tender, award: Award) -> Section:
+def _gates(award: Award) -> Section:
+    required = award.rules.tender.requirements
     excluded = (
-        joined(f"{bid.name}:", *bid.excluded, *map(bid.reasons.get, tender.requirements))
-        for bid in award.bids
-        if bid.excluded
+        (Span(f"{bid.name}: "), joined(*bid.excluded)) for bid in award.bids if bid.excluded
     )
-    scores = blocks(Bullets(tuple(excluded), "Excluded"), *award_tables.scores(tender, award))
+    remarks = (
+        (Span(f"{bid.name}, on “{name}”: "), reason)
+        for bid in award.ranked
+        for name, reason in bid.reasons.items()
+        if name in required
+    )
     content = blocks(
-        Section("points", "", scores, in_memo=True),
-        *(_reasons(criterion, award) for criterion in tender.criterion),
+        *award_tables.gates(award),
+        Bullets(tuple(excluded), "Excluded"),
+        Bullets(tuple(remarks), "The panel's reasons"),
+    )
+    return Section("gates", "The gates", content)
+
+
+def _scores(result: TenderResult, award: Award) -> Section:
+    tender = result.study.tender
+    assert tender
+    if not award.admitted:
+        return Section("scores", "The scores", ())
+    content = blocks(
+        Section("points", "", blocks(*award_tables.scores(tender, award)), in_memo=True),
+        *(block for each in tender.criterion for block in _marking(each, award, tender.panel)),
     )
     return Section("scores", "The scores", content)
 
 
-def _reasons(criterion: Criterion, award: Award) -> Bullets:
+def _marking(criterion: Criterion, award: Award, panel: tuple[str, ...]) -> Blocks:
     name = criterion.name
-    items = (
-        (Span(f"{bid.name}, {shown(criterion, bid.figures[name].value)}: "), bid.reasons[name])
-        for bid in award.admitted
-        if name in bid.reasons
+    items = tuple(
+        (Span(f"{b.name}: "), b.reasons[name]) for b in award.admitted if name in b.reasons
     )
-    return Bullets(tuple(items), f"The panel's reasons: {name}")
-
-
-def _firmness(award: Award) -> Section:
-    near = (award_sentences.near_gate(b.name, each) for b in award.ranked for each in b.near_gates)
-    content = blocks(
-        award_tables.leads(award),
-        Bullets(tuple(near), "Bids near a gate"),
-        award_tables.weight_changes(award),
-        award_tables.mark_changes(award),
-    )
-    return Section("firmness", "What could change the award", content)
-
-
-def _cash_and_risk(result: Result, award: Award) -> Section:
-    first, *more = award_tables.cash(result, award)
-    opening = Paragraph(
-        "The points for price count only the cash that you would pay. The losses and the "
-        "analysts' work are estimates, from the tests and your own assumptions. They earn no "
-        "points, and bidders are not told them."
-    )
-    amounts = blocks(Together((opening, first)), *more, award_tables.risk(result, award))
-    content = blocks(
-        Section("money", "", amounts, in_memo=True),
-        SideBySide(
-            blocks(Heading("What you assumed"), Facts(tuple(assumptions(result)))),
-            blocks(Bullets(tuple(caveats(result)), "Bear in mind")),
-        ),
-    )
-    return Section("cash", "Cash and risk", content)
+    if not criterion.out_of:
+        return blocks(Bullets(items, name))
+    return blocks(award_tables.marks(criterion, award, panel), Bullets(items))

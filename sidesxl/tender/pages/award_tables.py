@@ -1,29 +1,45 @@
-"""The tables and the chart of an award report."""
+"""The tables of the award. None holds the buyer's own costs."""
 
-from collections.abc import Iterator, Sequence
-from math import isinf, isnan, nan
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import isnan, nan
 
 from sidesxl.model.result import DetectorResult, Result
-from sidesxl.model.tender import PRICE, Tender
-from sidesxl.present import cells, words
-from sidesxl.present.chart_specs import COLOURS, Line, LineChart, Mark, Scale, Unit
+from sidesxl.model.tender import PRICE, Clarification, Criterion, Measure, Tender, entry_for
+from sidesxl.present import cells
+from sidesxl.present.document import joined
 from sidesxl.present.table import Column, Layout, Table, column
-from sidesxl.tender.pages.award_sentences import least_lead, marks_needed
-from sidesxl.tender.pages.words import EXCLUSIONS, TIED, WINS, points, shown, worth
-from sidesxl.tender.records import Award, AwardOutcome, Bid
-from sidesxl.text.figures import counted, figure, rounded
+from sidesxl.tender.pages.words import (
+    EXCLUSIONS,
+    NOT_GIVEN,
+    TIED,
+    WINS,
+    amount,
+    points,
+    rounding_note,
+    shown,
+    when,
+    worth,
+)
+from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate
+from sidesxl.text.figures import figure, percent
 
 _SIDE_BY_SIDE = 5
 """Bids in one table, where each has a column."""
 
 
-def _groups(title: str, bids: Sequence[Bid]) -> Iterator[tuple[str, Sequence[Bid]]]:
+def in_groups(title: str, bids: Sequence[Bid]) -> Iterator[tuple[str, Sequence[Bid]]]:
+    """The title and the bids of each table, where a bid has a column."""
     for at in range(0, len(bids), _SIDE_BY_SIDE):
         yield f"{title}, continued" if at else title, bids[at : at + _SIDE_BY_SIDE]
 
 
-def _tests(result: Result) -> dict[str, DetectorResult]:
+def tests_of(result: Result) -> dict[str, DetectorResult]:
+    """The detectors that were tested, by name."""
     return {detector.name: detector for detector in result.detectors if detector.tested}
+
+
+def _whole(value: float) -> float | str:
+    return NOT_GIVEN if isnan(value) else float(round(value))
 
 
 def _finding(bid: Bid, award: Award) -> str:
@@ -34,29 +50,29 @@ def _finding(bid: Bid, award: Award) -> str:
     return ""
 
 
+def _measured(bid: Bid, measure: Measure) -> str:
+    if isnan(value := bid.measured[measure]):
+        return ""
+    return percent(value) if measure.is_a_share else figure(value)
+
+
 def summary(result: Result, award: Award) -> Table:
     """The table on page 1: each bid's test, price and points."""
-    bids, tests = award.ranked, _tests(result)
+    bids = award.ranked
 
     def scores(heading: str, values: Iterator[float]) -> Column:
         return column(heading, "figure", ("" if isnan(each) else points(each) for each in values))
 
-    caught = (cells.detection(tests[b.name]) if b.name in tests else "no test" for b in bids)
-    noise = (cells.false_alarms(tests[b.name]) if b.name in tests else "" for b in bids)
+    def measured(measure: Measure) -> Iterator[str]:
+        return (_measured(bid, measure) for bid in bids)
+
     return Table.of(
         "The bids, by their points",
         column("No.", "figure", (bid.rank or cells.tags(result)[bid.name] for bid in bids)),
         column("Bid", "text", (bid.name for bid in bids)),
-        column("Attacks caught", "whole_percent", caught),
-        column("False alarms a day", "figure", noise)
-        if result.study.environment.has_time
-        else None,
-        column(
-            "C_ID",
-            "capability",
-            (tests[b.name].recommended.cid if b.name in tests else "" for b in bids),
-        ),
-        column("Present value", "money", (float(round(bid.present_value)) for bid in bids)),
+        column("Attacks caught", "figure", measured(Measure.DETECTION)),
+        column("False alarms a day", "figure", measured(Measure.FALSE_ALARMS_PER_DAY)),
+        column("Present value", "money", (_whole(bid.present_value) for bid in bids)),
         scores("Points for quality", (bid.total - bid.scores.get(PRICE, nan) for bid in bids)),
         scores("Points for price", (bid.scores.get(PRICE, nan) for bid in bids)),
         scores("Total", (bid.total for bid in bids)),
@@ -64,7 +80,119 @@ def summary(result: Result, award: Award) -> Table:
         currency=result.study.environment.currency,
         marked_rows=tuple(row for row, bid in enumerate(bids) if bid.rank == 1),
         shows_title=False,
+        note=joined(
+            "The present value is all that the contract would pay, in today's money.",
+            _rounding(award, lambda b: (b.total - b.scores[PRICE], b.scores[PRICE])),
+        ),
     )
+
+
+def _rounding(award: Award, parts: Callable[[Bid], Iterable[float]]) -> str:
+    return max((rounding_note(parts(bid), bid.total) for bid in award.admitted), default="")
+
+
+def gates(award: Award) -> Iterator[Table]:
+    """Every bid against every requirement and gate. What excludes a bid is in capitals."""
+    tender, currency = award.rules.tender, award.rules.currency
+    limits = {
+        Gate.MAX_PRICE: tender.max_price
+        and f"Present value at most {amount(tender.max_price, currency)}",
+        Gate.TESTED: tender.needs_a_test and "Tested",
+        Gate.MIN_DETECTION: tender.min_detection
+        and f"Catches at least {percent(tender.min_detection, 12)}",
+        Gate.MAX_FALSE_ALARMS_PER_DAY: tender.max_false_alarms_per_day is not None
+        and f"At most {figure(tender.max_false_alarms_per_day, 12)} false alarms a day",
+    }
+    limits = {gate: text for gate, text in limits.items() if text}
+
+    def answers(bid: Bid) -> Iterator[str]:
+        clarified = {each.about: each for each in bid.clarifications}
+        for name, meets in bid.meets.items():
+            word = {True: "yes", False: "NO", None: NOT_GIVEN}[meets]
+            yield f"{word}, as clarified" if entry_for(name, clarified) else word
+        figures = {
+            Gate.MAX_PRICE: bid.present_value,
+            Gate.TESTED: bid.measured[Measure.DETECTION],
+            Gate.MIN_DETECTION: bid.measured[Measure.DETECTION],
+            Gate.MAX_FALSE_ALARMS_PER_DAY: bid.measured[Measure.FALSE_ALARMS_PER_DAY],
+        }
+        for gate in limits:
+            is_unknown = isnan(figures.get(gate, 0))
+            yield "NO" if gate in bid.failed_gates else "not known" if is_unknown else "yes"
+
+    for title, group in in_groups("Each bid against each gate", award.ranked):
+        yield Table.of(
+            title,
+            column("Requirement or limit", "text", [*tender.requirements, *limits.values()]),
+            *(column(bid.name, "figure", answers(bid)) for bid in group),
+            layout=Layout.COMPACT,
+        )
+
+
+def marks(criterion: Criterion, award: Award, panel: Sequence[str]) -> Table:
+    """Each evaluator's mark on one criterion, and the mark that counts."""
+    name, bids = criterion.name, award.admitted
+    given = [bid.marks.get(name, ()) for bid in bids]
+    count = max(map(len, given), default=0)
+    evaluators = panel or [f"Evaluator {number + 1}" for number in range(count)]
+    return Table.of(
+        f"{name}, marked out of {figure(criterion.out_of or 0)}",
+        column("Bid", "text", (bid.name for bid in bids)),
+        *(
+            column(evaluator, "figure", (each[at] if each else "" for each in given))
+            for at, evaluator in enumerate(
+                evaluators if count > 1 or any(name in b.moderated for b in bids) else ()
+            )
+        ),
+        column("Mark that counts", "figure", (figure(b.figures[name].value, 4) for b in bids)),
+        column(
+            "Which is",
+            "text",
+            ("moderated" if name in b.moderated else "the mean" * (count > 1) for b in bids),
+        ),
+        layout=Layout.COMPACT,
+    )
+
+
+def clarifications(title: str, records: Sequence[Clarification]) -> Table:
+    """What a bid said, the answer that counts, and why."""
+
+    def outcome(each: Clarification) -> str:
+        return "The bid is rejected" if each.excludes else each.answer or "No answer changes"
+
+    return Table.of(
+        title,
+        column("About", "text", (each.about for each in records)),
+        column("The bid said", "text", (each.was or "" for each in records)),
+        column("What counts", "text", map(outcome, records)),
+        column("Date and reason", "text", (f"{when(c.date)}. {c.reason}" for c in records)),
+        layout=Layout.PROSE,
+    )
+
+
+def unit_prices(result: Result, award: Award) -> Iterator[Table]:
+    """Each bid's price for one unit of each item, and its yearly rise."""
+    items, currency = award.rules.tender.item, award.rules.currency
+    offers = {each.name: each for each in result.study.listed}
+    labels = [f"{item.name}: {figure(item.quantity, 12)}, {item.paid}" for item in items]
+
+    def prices(bid: Bid) -> list[str]:
+        own = offers[bid.name]
+        given = [entry_for(item.name, own.unit_prices) for item in items]
+        given += [own.setup_cost or 0 * bid.present_value, own.annual_price]
+        rise = "" if isnan(bid.present_value) else percent(own.price_escalation, 6)
+        return [*(amount(nan if p is None else p, currency) for p in given), rise]
+
+    for title, group in in_groups("The prices offered", award.ranked):
+        yield Table.of(
+            title,
+            column(
+                "Item", "text", [*labels, "Set-up cost", "Price for the first year", "Yearly rise"]
+            ),
+            *(column(bid.name, "figure", prices(bid)) for bid in group),
+            note="An item's price is that of one unit." if items else "",
+            layout=Layout.COMPACT,
+        )
 
 
 def scores(tender: Tender, award: Award) -> Iterator[Table]:
@@ -72,7 +200,7 @@ def scores(tender: Tender, award: Award) -> Iterator[Table]:
     names = [*(criterion.name for criterion in tender.criterion), PRICE]
     weights = [*(criterion.weight for criterion in tender.criterion), tender.price_weight]
     bids = award.admitted
-    for title, group in _groups("Points", bids):
+    for title, group in in_groups("Points", bids):
         yield Table.of(
             title,
             column("Criterion", "text", [*names, "Total"]),
@@ -83,11 +211,11 @@ def scores(tender: Tender, award: Award) -> Iterator[Table]:
             ),
             marked_rows=(len(names),),
             layout=Layout.COMPACT,
-            note="Each total is the sum of its points before they are rounded.",
+            note=_rounding(award, lambda bid: bid.scores.values()),
         )
     if not tender.criterion:
         return
-    for title, group in _groups("The figures and marks that earned them", bids):
+    for title, group in in_groups("The figures and marks that earned them", bids):
         yield Table.of(
             title,
             column("Criterion", "text", names[:-1]),
@@ -106,144 +234,18 @@ def cash(result: Result, award: Award) -> Iterator[Table]:
     bids, environment = award.ranked, result.study.environment
     years = [f"Year {number}" for number in range(1, len(bids[0].payments) + 1)]
     years[0] += ", with set-up"
-    for title, group in _groups("Cash paid to the bidder", bids):
+    firm = award.rules.contract_years
+    years[firm:] = [f"{year}, optional" for year in years[firm:]]
+    for title, group in in_groups("Cash paid to the bidder", bids):
         amounts = [(*bid.payments, bid.contract_value, bid.present_value) for bid in group]
         yield Table.of(
             title,
             column("At the start of", "text", [*years, "Contract value", "Present value"]),
             *(
-                column(
-                    cells.label(result, bid.name), "money", (float(round(amount)) for amount in own)
-                )
+                column(cells.label(result, bid.name), "money", map(_whole, own))
                 for bid, own in zip(group, amounts, strict=True)
             ),
             currency=environment.currency,
             marked_rows=(len(years) + 1,),
             layout=Layout.COMPACT,
         )
-
-
-def _payback(years: float) -> str:
-    if isnan(years) or isinf(years):
-        return "never" if isinf(years) else ""
-    if years < 1 / 12:
-        return "under a month" if years else "no set-up"
-    return counted(round(12 * years), "month") if years < 2 else f"{figure(years, 2)} years"
-
-
-def risk(result: Result, award: Award) -> Table | None:
-    """What the study expects each choice to cost besides its price."""
-    environment, tests = result.study.environment, _tests(result)
-    if not environment.has_money:
-        return None
-    paybacks = {bid.name: bid.payback_years for bid in award.ranked}
-    found = [tests[name] for name in dict.fromkeys([*paybacks, *tests]) if name in tests]
-    options = [(d.standing.money, d.annual_loss) for d in found]
-    options.append((result.no_detector.money, result.no_detector.annual_loss))
-    in_use = next((d.name for d in result.study.detectors if d.incumbent), None)
-    return Table.of(
-        "Estimated losses and work, for one year",
-        cells.names(result, found, words.NO_DETECTOR),
-        column(
-            "Losses in an average year", "money", (rounded(m.missed + m.caught) for m, _ in options)
-        ),
-        column(
-            "Losses one year in 20",
-            "money",
-            (rounded(loss.one_in_20) if loss else nan for _, loss in options),
-        ),
-        column("Cost of false alarms", "money", (rounded(m.false_alarms) for m, _ in options)),
-        column(
-            "Analyst hours a day",
-            "figure",
-            [*(rounded(d.standing.analyst_hours_per_day, 2) for d in found), ""],
-        ),
-        column("Total cost, with the price", "money", (rounded(m.total) for m, _ in options)),
-        column("Payback", "figure", [*(_payback(paybacks.get(d.name, nan)) for d in found), ""]),
-        note="Payback is the time that the bid's savings, after its price, take to repay its "
-        f"set-up cost. The savings are against "
-        f"{f'keeping {in_use}' if in_use else 'having no detector'}.",
-        currency=environment.currency,
-    )
-
-
-def leads(award: Award) -> Table:
-    """The winner's lead over each rival, and the least that chance in the test leaves of it."""
-    found = award.firmness.leads
-    return Table.of(
-        f"The lead of {award.award}, in points",
-        column("Rival", "text", (lead.rival for lead in found)),
-        column("Lead as tested", "figure", (points(abs(lead.points)) for lead in found)),
-        column("Least lead, allowing for chance", "figure", (least_lead(e) for e in found)),
-        note="The least lead is the lower end of a 95% interval, with marks and prices taken as "
-        "exact. Where it is below 0, another test could put that rival ahead.",
-        layout=Layout.COMPACT,
-    )
-
-
-def weight_changes(award: Award) -> Table:
-    """For each criterion, the nearest weight at which a rival draws level."""
-    found = award.firmness.weights
-    return Table.of(
-        "How far one weight must move",
-        column("Criterion", "text", (change.criterion for change in found)),
-        column("Points now", "figure", (worth(change.now) for change in found)),
-        column("Points it would need", "figure", (round(change.points, 1) for change in found)),
-        column("Rival that draws level", "text", (change.rival for change in found)),
-        note="The other weights keep their proportions. A criterion that is not listed cannot "
-        "change the award alone.",
-        layout=Layout.COMPACT,
-    )
-
-
-def mark_changes(award: Award) -> Table:
-    """For each marked criterion, the fewest marks that bring a rival level."""
-    found = award.firmness.marks
-    return Table.of(
-        "How far one mark must move",
-        column("Criterion", "text", (change.criterion for change in found)),
-        column("Marked out of", "figure", (change.out_of for change in found)),
-        column("Marks it would need", "figure", (marks_needed(change.marks) for change in found)),
-        column("Rival that draws level", "text", (change.rival for change in found)),
-        note="The marks may be added to the rival's, taken from the winner's, or both.",
-        layout=Layout.COMPACT,
-    )
-
-
-def value_map(result: Result, award: Award) -> LineChart | None:
-    """Detection against total cost, or against the price alone where losses have no money."""
-    environment, tests = result.study.environment, _tests(result)
-    lines = []
-    for place, bid in enumerate(award.ranked):
-        if (test := tests.get(bid.name)) and not isnan(test.recommended.cid):
-            cost = test.standing.money.total if environment.has_money else bid.present_value
-            caught, limits = test.recommended.detection, test.recommended.intervals.gamma
-            lines.append(
-                Line(
-                    cells.label(result, bid.name),
-                    [cost],
-                    [caught],
-                    place % len(COLOURS),
-                    (Mark(cost, caught),),
-                    cells.tags(result)[bid.name],
-                    joined=False,
-                    whiskers=[cells.flipped(limits)],
-                )
-            )
-    if len(lines) < 2:
-        return None
-    label = "Total cost a year: price, attacks and analysts"
-    gate = award.rules.tender.min_detection
-    lowest = min(gate or 1, *(line.whiskers[0][0] for line in lines))
-    return LineChart(
-        "Value map: higher and further left is better",
-        "For each bid, the share of attacks caught with its 95% interval, against its cost.",
-        Scale(
-            label if environment.has_money else "Present value", Unit.MONEY, environment.currency
-        ),
-        Scale("Attacks caught", Unit.PERCENT, low=max(lowest - 0.03, 0), high=1.02),
-        tuple(lines),
-        135,
-        keyed=len(lines) <= len(COLOURS),
-        limit=gate,
-    )

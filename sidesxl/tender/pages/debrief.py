@@ -59,10 +59,12 @@ def debrief_sentence(own: Debrief) -> str:
     point = own.recommended
     if own.hides_its_setting:
         return f"No setting was named for {own.name}, so this debrief gives no rates for it."
-    if isnan(point.gamma) or (isnan(point.alpha) and isnan(point.false_alarms_per_day)):
+    if isnan(point.gamma):
         return f"The test of {own.name} was incomplete."
-    noise = false_alarm_rate(point.alpha, point.false_alarms_per_day)
     caught = percent(1 - point.gamma, 2)
+    if isnan(point.alpha) and isnan(point.false_alarms_per_day):
+        return f"In the test, {own.name} caught {caught} of attacks."
+    noise = false_alarm_rate(point.alpha, point.false_alarms_per_day)
     if own.attacks and own.attacks.shows_nothing:
         return f"{own.name} raised {noise}, so many that the test could not measure its detection."
     if own.tested:

@@ -1,12 +1,16 @@
 """What a bidder in a tender is told of its own bid."""
 
-from datetime import date
+from datetime import date, time
+from math import isnan
 
 from sidesxl.model.study import ReportOptions
 from sidesxl.model.tender import PRICE
 from sidesxl.present.document import (
+    Blocks,
     Bullets,
     Document,
+    Facts,
+    FactsLayout,
     Paragraph,
     Section,
     Signatures,
@@ -17,21 +21,23 @@ from sidesxl.present.document import (
 )
 from sidesxl.present.table import Column, Layout, Table, column
 from sidesxl.tender.letter import DebriefPoints, Letter, Placing
+from sidesxl.tender.pages.award_tables import clarifications
 from sidesxl.tender.pages.debrief import debrief_sentence, test_blocks
 from sidesxl.tender.pages.rules import fingerprint_note
-from sidesxl.tender.pages.words import points, shown, worth
-from sidesxl.text.figures import day, listed, money
+from sidesxl.tender.pages.words import points, rounding_note, shown, when, worth
+from sidesxl.text.figures import counted, day, listed, money
 
 OUTCOMES = {
-    Placing.EXCLUDED: "Your bid was excluded, because it did not pass every gate.",
-    Placing.FIRST: "Your bid ranks first under the published rules.",
+    Placing.EXCLUDED: "Your bid was excluded.",
+    Placing.FIRST: "Your bid ranks first.",
     Placing.TIED_FIRST: "Your bid shares first place, so the rules call for lots to be drawn.",
     Placing.DEARER: "Your bid was not successful. It had the same total as a cheaper bid.",
     Placing.OUTSCORED: "Your bid was not successful. Another bid earned more points.",
 }
 _WITHHELD = "withheld"
 _MOST_NAMED = 2
-_ROOM = 1500
+_MOST_MISSES = 300
+_ROOM = 1200
 """Characters of reasons that fit on page 1."""
 
 
@@ -41,29 +47,59 @@ def letter_document(letter: Letter, paper: str) -> Document:
     reasons = Bullets(tuple(_reasons(letter)), "The panel's reasons")
     # Page 1 shrinks its type to fit, so long reasons follow it.
     is_long = sum(map(len, letter.reasons.values())) > _ROOM
+    rules = "the rules that we published" if letter.checked_against else "the tender's rules"
     content = blocks(
-        Paragraph(f"Dear {letter.name},"),
-        Paragraph("Thank you for your bid. We have judged it by the rules that we published."),
+        Facts(
+            (("To", ", ".join(filter(None, (letter.legal_name, letter.address)))),),
+            FactsLayout.TERMS,
+        ),
+        Paragraph(f"Dear {letter.legal_name},"),
+        Paragraph(f"Thank you for your bid. We have judged it by {rules}."),
         VerdictBox("", OUTCOMES[letter.placing], blocks(*map(Paragraph, _why(letter)))),
         _scores(letter),
         Paragraph("The panel's reasons follow this letter.") if is_long else reasons,
-        Paragraph(_price(letter)),
+        *map(Paragraph, filter(None, (_price(letter), _next_steps(letter)))),
         Paragraph("Yours faithfully,"),
         Signatures((f"For {tender.buyer or 'the buyer'}", "Date")),
-        fingerprint_note(letter.fingerprint),
+        fingerprint_note(letter.fingerprint, letter.checked_against),
     )
     marks = Section("marks", "Your marks", (reasons,)) if is_long else None
     test = letter.test and Section(
-        "test", "Your test", (Paragraph(debrief_sentence(letter.test)), *test_blocks(letter.test))
+        "test",
+        "Your test",
+        (Paragraph(debrief_sentence(letter.test)), *test_blocks(letter.test), *_misses(letter)),
+    )
+    queries = Section(
+        "clarifications",
+        "Clarifications",
+        blocks(clarifications("Of your bid", letter.clarifications)),
     )
     options = ReportOptions(paper=paper, classification="Confidential")
     return Document(
-        tender.name or "Tender for an intrusion detector",
-        f"Letter to {letter.name} · {day(date.today())}",
+        tender.title,
+        f"Letter to {letter.legal_name} · {day(date.today())}",
         Section("letter", "", content),
-        tuple(section for section in (marks, test) if section),
+        tuple(section for section in (marks, queries, test) if section and section.blocks),
         options.model_copy(update={"organisation": tender.buyer}),
     )
+
+
+def _next_steps(letter: Letter) -> str:
+    tender, standstill = letter.rules.tender, None
+    if ends := tender.standstill_ends:
+        moment = f"the end of {when(ends)}" if ends.time() == time() else when(ends)
+        standstill = f"We will sign no contract during the standstill period, until {moment}."
+    return joined(
+        "This letter is not a contract." if letter.placing is Placing.FIRST else None,
+        standstill,
+        tender.contact and f"If you have a question, contact {tender.contact.rstrip('.')}.",
+    )
+
+
+def _misses(letter: Letter) -> Blocks:
+    names, more = letter.missed[:_MOST_MISSES], len(letter.missed) - _MOST_MISSES
+    rest = (f"{counted(more, 'further attack')}",) * (more > 0)
+    return blocks(Bullets((*names, *rest), "The attacks that it missed"))
 
 
 def _most_points(letter: Letter) -> dict[str, float]:
@@ -122,7 +158,9 @@ def _scores(letter: Letter) -> Table | None:
         return column(heading, "figure", (_WITHHELD if v is None else points(v) for v in values))
 
     results = {c.name: shown(c, letter.figures[c.name]) for c in tender.criterion if letter.figures}
-    results[PRICE] = money(round(letter.present_value), letter.rules.currency)
+    results[PRICE] = money(round(letter.present_value, 0), letter.rules.currency)
+    whole = (each for each in (letter.own, letter.winner) if each and each.total is not None)
+    rounding = max((rounding_note(b.scores.values(), b.total or 0) for b in whole), default="")
     own = (
         column("Your result", "figure", [*(results.get(name, "") for name in most), ""]),
         earned("Your points", letter.own),
@@ -133,9 +171,12 @@ def _scores(letter: Letter) -> Table | None:
         column("Out of", "figure", [*map(worth, most.values()), "100"]),
         *(() if letter.excluded else own),
         earned(f"Points of {letter.winner.name}", letter.winner) if letter.winner else None,
-        note="Points are withheld where another bid's price could be worked out from them."
-        if withholds_points(letter)
-        else "",
+        note=joined(
+            "Points are withheld where another bid's price could be worked out from them."
+            if withholds_points(letter)
+            else None,
+            rounding,
+        ),
         marked_rows=(len(most),),
         layout=Layout.COMPACT,
     )
@@ -155,10 +196,14 @@ def _reasons(letter: Letter) -> list[tuple[Span, str]]:
 
 def _price(letter: Letter) -> str:
     value, present = (
-        money(round(amount), letter.rules.currency)
+        money(round(amount, 0), letter.rules.currency)
         for amount in (letter.contract_value, letter.present_value)
     )
     return joined(
-        f"Your bid came to {value} over the contract. Its present value is {present}.",
+        None
+        if isnan(letter.present_value)
+        else f"Your bid came to {value} over {counted(letter.rules.years, 'year')}. "
+        f"Its present value is {present}.",
+        "The clarifications of your bid are enclosed." if letter.clarifications else None,
         "The results of your test follow this letter." if letter.test else None,
     )

@@ -1,7 +1,6 @@
 """What bidders are told before they bid."""
 
 from dataclasses import replace
-from math import ceil
 
 from sidesxl.model.study import ReportOptions
 from sidesxl.present.document import (
@@ -9,6 +8,8 @@ from sidesxl.present.document import (
     Bullets,
     Document,
     Emphasis,
+    Facts,
+    FactsLayout,
     Heading,
     Paragraph,
     Section,
@@ -17,12 +18,18 @@ from sidesxl.present.document import (
     joined,
 )
 from sidesxl.present.table import Layout, Table, column
-from sidesxl.rules.costing import CLOSE
-from sidesxl.tender.form_questions import CLAIMS, PRICES, requirements_of
-from sidesxl.tender.pages.rules import rule_blocks
+from sidesxl.tender.form_questions import (
+    ADDRESSEE,
+    CLAIMS,
+    prices_of,
+    requirements_of,
+    written_answers_of,
+)
+from sidesxl.tender.pages.rules import counting_rules, rule_blocks
+from sidesxl.tender.pages.words import when
 from sidesxl.tender.plan import planned_test
 from sidesxl.tender.published import PublishedRules
-from sidesxl.text.figures import counted, figure
+from sidesxl.text.figures import counted
 
 RULES_FILE, FORM_FILE = "rules.json", "response.xlsx"
 _LINE, _ROOM = 60, 1800
@@ -36,18 +43,32 @@ def pack_document(rules: PublishedRules, paper: str) -> Document:
         "This document gives the rules by which bids will be scored. They are fixed before any "
         "bid is opened."
     )
+    notice = {
+        "Bids are due by": tender.deadline and when(tender.deadline),
+        "Contact": tender.contact,
+    }
+    given = tuple((label, text) for label, text in notice.items() if text)
     scoring = rule_blocks(rules)
-    texts = (*tender.requirements, *(each.description or "" for each in tender.criterion))
+    texts = (
+        *tender.requirements,
+        *(item.name for item in tender.item),
+        *(each.description or "" for each in tender.criterion),
+    )
     # Page 1 shrinks its type to fit, so long rules get pages of their own.
     is_long = sum(len(text) + _LINE for text in texts) > _ROOM
-    content = (opening, *(() if is_long else scoring), *_fingerprint(rules))
+    content = blocks(
+        opening,
+        Facts(given, FactsLayout.TERMS) if given else None,
+        *(() if is_long else scoring),
+        *_fingerprint(rules),
+    )
     sections = (
         Section("scoring", "Scoring", scoring) if is_long else None,
         _test(rules),
         _form(rules),
     )
     return Document(
-        tender.name or "Tender for an intrusion detector",
+        tender.title,
         "Rules for bidders",
         Section("rules", "", content),
         tuple(section for section in sections if section),
@@ -59,18 +80,12 @@ def _test(rules: PublishedRules) -> Section | None:
     tender, plan = rules.tender, planned_test(rules.tender)
     if not tender.needs_a_test:
         return None
-    needed = ceil((tender.min_detection or 0) * plan.attacks * (1 - CLOSE))
-    seconds = tender.detect_within_seconds
-    allowed = counted(seconds, "second") if seconds % 60 else counted(seconds / 60, "minute")
     content = blocks(
         Paragraph(
             joined(
                 f"Every product faces the same {counted(plan.attacks, 'attack')}, each a different "
                 f"one. Its false alarms are counted on the same {counted(plan.days, 'day')} of the "
                 "buyer's normal traffic.",
-                f"To pass the gate it must catch at least {figure(needed)} of the attacks."
-                if needed
-                else None,
                 "It runs throughout at one setting, which the bidder names beforehand.",
             )
         ),
@@ -80,18 +95,7 @@ def _test(rules: PublishedRules) -> Section | None:
             column("Attacks", "figure", (count for _, count in plan.by_category)),
             layout=Layout.COMPACT,
         ),
-        Bullets(
-            (
-                "An attack is caught if the product blocks it, or alerts on it between its start "
-                f"and {allowed} after its end. It counts once, however many alerts it raises.",
-                "An attack that is only logged is missed. So is one with no recorded outcome.",
-                "An attack that the testers could not run is left out of the count.",
-                "Every other alert that would reach an analyst is a false alarm.",
-                "Where outcomes are read from a log, a false alarm may coincide with an attack. "
-                "The share caught is corrected for that luck.",
-            ),
-            "What counts",
-        ),
+        counting_rules(rules),
         Bullets(plan.sizing, "Why the test is this large"),
     )
     return Section("test", "The test", content)
@@ -99,7 +103,13 @@ def _test(rules: PublishedRules) -> Section | None:
 
 def _form(rules: PublishedRules) -> Section:
     required = [replace(q, text="Each requirement") for q in requirements_of(rules.tender)]
-    questions = (*PRICES, *required[:1], *CLAIMS)
+    questions = (
+        *ADDRESSEE,
+        *prices_of(rules.tender),
+        *required[:1],
+        *written_answers_of(rules.tender),
+        *CLAIMS,
+    )
     currency = rules.currency
     content = blocks(
         Paragraph(
@@ -108,6 +118,8 @@ def _form(rules: PublishedRules) -> Section:
                 f"Give amounts in {currency}." if currency else None,
                 "A bid cannot be scored while a required answer is missing. An empty cell is never "
                 "taken as a no or as 0.",
+                "Add nothing outside the yellow cells, and make your prices cover everything that "
+                "you would charge. The buyer will query anything else, and may reject the bid.",
             )
         ),
         Table.of(
@@ -126,7 +138,7 @@ def _fingerprint(rules: PublishedRules) -> Blocks:
         Paragraph((Span(rules.fingerprint, Emphasis.HASH),)),
         Paragraph(
             f"This code is the SHA-256 of the file {RULES_FILE}, which holds these rules. Any "
-            "change to a gate, a weight or a formula would change it. Your letter will repeat it, "
-            "so you can see that your bid was judged by these rules."
+            "change to a gate, a weight, a formula or what counts as caught would change it. "
+            "Your letter will repeat it, so you can see that your bid was judged by these rules."
         ),
     )

@@ -1,10 +1,12 @@
 """What a tender's outcomes, gates and measures are called, in every document and the workbook."""
 
-from math import isinf
+from collections.abc import Iterable
+from datetime import datetime, time
+from math import isinf, isnan
 
 from sidesxl.model.tender import Criterion, Measure
 from sidesxl.tender.records import AwardOutcome, Gate
-from sidesxl.text.figures import counted, figure, fixed, percent
+from sidesxl.text.figures import counted, day, figure, fixed, money, percent
 
 HEADLINES = {
     AwardOutcome.NONE_ADMITTED: "No award",
@@ -25,33 +27,56 @@ SENTENCES = {
     AwardOutcome.LOWER_PRICE: (
         "{winner} shares the highest total, {total} points out of 100, and wins by its lower price."
     ),
-    AwardOutcome.MOST_POINTS: (
-        "{winner} wins under the published rules, with {total} points out of 100."
-    ),
+    AwardOutcome.MOST_POINTS: "{winner} wins, with {total} points out of 100.",
 }
 TIE_RULE = (
     "Totals are compared to two decimal places. Among equal totals, the lower present value wins. "
     "If that is equal too, the buyer draws lots."
 )
 EXCLUSIONS = {
+    Gate.REJECTED: "Excluded: rejected",
     Gate.REQUIREMENTS: "Excluded: a requirement",
     Gate.MAX_PRICE: "Excluded: price",
     Gate.TESTED: "Excluded: not tested",
     Gate.MIN_DETECTION: "Excluded: detection",
     Gate.MAX_FALSE_ALARMS_PER_DAY: "Excluded: false alarms",
 }
+NOT_GIVEN = "not given"
 WINS, TIED = "Wins", "Tied first"
 MEASURES = {
     Measure.DETECTION: "The share of test attacks caught",
     Measure.FALSE_ALARMS_PER_DAY: "False alarms a day in the test",
     Measure.CID: "Capability (C_ID) in the test",
     Measure.SECONDS_TO_DETECT: "The median time from an attack's start to its first alert",
+    Measure.BLOCKED: "The share of test attacks blocked",
+    Measure.FALSE_BLOCKS_PER_DAY: "False blocks a day in the test",
 }
 
 
 def points(value: float) -> str:
     """Points as text, to the two decimals at which the rules compare totals."""
     return fixed(value + 1e-8, 2)
+
+
+def rounding_note(parts: Iterable[float], total: float) -> str:
+    """Why the points as printed do not add up to the total, or empty text if they do."""
+    if points(sum(float(points(each)) for each in parts)) == points(total):
+        return ""
+    return "A total is the sum of the points before they are rounded, so it may differ slightly."
+
+
+def when(moment: datetime) -> str:
+    """A date, with its time and zone if it has them."""
+    is_a_day = moment.time() == time()
+    return day(moment) if is_a_day else f"{moment:%H:%M %Z}".strip() + f" on {day(moment)}"
+
+
+def amount(value: float, currency: str) -> str:
+    """A price to the cent, where it has any."""
+    if isnan(value):
+        return NOT_GIVEN
+    whole, cents = divmod(round(value * 100), 100)
+    return money(whole, currency) + (f".{cents:02}" if cents else "")
 
 
 def worth(value: float) -> str:
@@ -62,12 +87,12 @@ def worth(value: float) -> str:
 def shown(criterion: Criterion, value: float) -> str:
     """A figure or a mark on this criterion."""
     match criterion.measure:
-        case Measure.DETECTION:
+        case Measure.DETECTION | Measure.BLOCKED:
             return percent(value, 4)
-        case Measure.FALSE_ALARMS_PER_DAY:
+        case Measure.FALSE_ALARMS_PER_DAY | Measure.FALSE_BLOCKS_PER_DAY:
             return f"{figure(value, 4)} a day"
         case Measure.CID:
             return figure(value, 4)
         case Measure.SECONDS_TO_DETECT:
             return "never" if isinf(value) else counted(value, "second")
-    return f"{figure(value)} of {figure(criterion.out_of or 0)}"
+    return f"{figure(value, 4)} of {figure(criterion.out_of or 0)}"

@@ -1,16 +1,20 @@
 """The Tender sheet against sums done by hand and against Python, and a tender's round trip."""
 
+import io
+from collections import defaultdict
 from copy import copy
 from functools import cache
 
 import numpy as np
+import openpyxl
 import pytest
 
 import sidesxl
 from sidesxl.errors import InputError
 from sidesxl.excel.workbook.build import build_workbook
+from sidesxl.model.fields import as_list
 from sidesxl.readers.study import layout, load_rules
-from sidesxl.tender.pages import award_sentences
+from sidesxl.tender.pages.award import verdict
 
 from books import (
     BLANK_TENDER,
@@ -29,12 +33,15 @@ from books import (
 from studies import AWKWARD_NAMES, rates, write_table
 from tenders import (
     BIDS,
+    COUNCIL,
+    COUNCIL_BIDS,
     DETECTION,
     EU,
     FIVE_YEARS,
     NOISE,
     POINTS,
     PRESENT_VALUES,
+    QUERY,
     REFUSED,
     RULES,
     SUPPORT,
@@ -44,6 +51,7 @@ from tenders import (
 )
 
 READ_BY_A_TENDER = ("Basis", "Given", "Listed", "Scored", "Settings", "Optima", "Stored", "Scoring")
+LISTED = ("meets", "marks", "moderated", "unit_prices", "reasons", "clarification")
 
 
 @cache
@@ -54,28 +62,51 @@ def blank():
 def typed_tender(bids=BIDS, rules=RULES, environment=FIVE_YEARS):
     """The changes that type a tender into the blank template."""
     changes = typed(
-        {name: without(keys, "meets", "marks", "reasons") for name, keys in bids.items()},
+        {name: without(keys, *LISTED) for name, keys in bids.items()},
         environment,
-        tender=without(rules, "criterion", "requirements"),
+        tender={
+            k: "; ".join(v) if k == "panel" else v
+            for k, v in rules.items()
+            if k not in ("criterion", "requirements", "item")
+        },
     )
 
     def put(sheet, heading, row, value):
         top, column = position(blank()[sheet], heading)
         changes[sheet][top + row, column] = value
 
-    for row, criterion in enumerate(rules.get("criterion", ()), 1):
-        for key, value in criterion.items():
-            put(layout.CRITERIA, layout.label_of(f"tender.criterion.{key}"), row, value)
-    for row, text in enumerate(rules.get("requirements", ()), 1):
-        put(layout.CRITERIA, "Requirement", row, text)
-    marks = []
+    def put_rows(sheet, group, rows):
+        for row, keys in enumerate(rows, 1):
+            for key, value in keys.items():
+                put(sheet, layout.label_of(key if "." in key else f"{group}.{key}"), row, value)
+
+    put_rows(layout.CRITERIA, "tender.criterion", rules.get("criterion", ()))
+    put_rows(layout.CRITERIA, "tender.item", rules.get("item", ()))
+    put_rows(
+        layout.CRITERIA, "tender", ({"requirements": r} for r in rules.get("requirements", ()))
+    )
+    queries = (
+        {layout.NAME: name, **each}
+        for name, keys in bids.items()
+        for each in keys.get("clarification", ())
+    )
+    put_rows(layout.CLARIFICATIONS, "detector.clarification", queries)
+    rows = defaultdict(dict)
     for name, keys in bids.items():
-        marks += [(name, k, "Yes" if v else "no", None) for k, v in keys.get("meets", {}).items()]
-        reasons = keys.get("reasons", {})
-        marks += [(name, k, v, reasons.get(k)) for k, v in keys.get("marks", {}).items()]
-    for row, cells in enumerate(marks, 1):
-        for heading, value in zip(layout.MARK_HEADINGS.values(), cells, strict=True):
-            put(layout.MARKS, heading, row, value)
+        for item, answer in keys.get("meets", {}).items():
+            rows[name, item]["value"] = "Yes" if answer else "no"
+        for item, marks in keys.get("marks", {}).items():
+            rows[name, item] |= zip(("value", *layout.FURTHER_MARKS), as_list(marks), strict=False)
+        for key, column in (
+            ("moderated",) * 2,
+            ("unit_prices", "unit_price"),
+            ("reasons", "reason"),
+        ):
+            for item, value in keys.get(key, {}).items():
+                rows[name, item][column] = value
+    for row, ((name, item), cells) in enumerate(rows.items(), 1):
+        for column, value in {layout.NAME: name, "item": item, **cells}.items():
+            put(layout.MARKS, layout.MARK_HEADINGS[column], row, value)
     return changes
 
 
@@ -98,7 +129,7 @@ def rows_of(shown):
 
 def assert_the_sums_done_by_hand(shown):
     rows, ranks = rows_of(shown)
-    assert shown["award"] == "Acme wins under the published rules, with 74.80 points out of 100."
+    assert shown["award"] == "Acme wins, with 74.80 points out of 100."
     assert (list(rows), ranks) == (list(BIDS), [1, 2, 3, None, None])
     assert {name: row[2] for name, row in rows.items()} == pytest.approx(PRESENT_VALUES, abs=0.01)
     assert rows["Acme"][1] == pytest.approx(580_913.58, abs=0.01)
@@ -114,7 +145,7 @@ def assert_the_sums_done_by_hand(shown):
 
 def assert_as_python(shown, award):
     rows, ranks = rows_of(shown)
-    assert shown["award"] == award_sentences.verdict(award)
+    assert shown["award"] == verdict(award)
     assert (list(rows), ranks) == ([b.name for b in award.ranked], [b.rank for b in award.ranked])
     for each in award.admitted:
         *points, price = each.scores.values()
@@ -129,7 +160,11 @@ def test_the_sheet_gives_the_sums_done_by_hand():
 
 def test_it_says_when_another_bid_costs_less_in_all():
     def sentence(bids):
-        return calculated_with(typed_tender(bids)).cells["Tender"].get((6, 1), "")
+        return (
+            calculated_with(typed_tender(bids), _template_sheets(BLANK_TENDER))
+            .cells["Tender"]
+            .get((6, 1), "")
+        )
 
     assert sentence({"Good": bid(38, 100_000), "Poor": bid(30, 100_000)}) == ""
     said = sentence(
@@ -161,6 +196,7 @@ CASES = {
         },
         RULES,
     ),
+    "a council's": (COUNCIL_BIDS, COUNCIL),
     "twenty bids": ({f"B{n}": bid(28 + n % 13, 90 + n * 7 % 20, n % 6) for n in range(20)}, RULES),
 }
 WITH_TRAFFIC = FIVE_YEARS | {"events_per_day": 1e6}
@@ -182,7 +218,11 @@ def test_a_typed_tender_is_scored_as_python_scores_its_toml(tmp_path, case):
 
 @needs_libreoffice
 def test_libreoffice_gives_the_same(tmp_path):
-    cases = [CASES["linear, with every gate"], CASES["untested, claimed and not bidding"]]
+    cases = [
+        CASES["linear, with every gate"],
+        CASES["untested, claimed and not bidding"],
+        CASES["a council's"],
+    ]
     books = [typed_tender(), *(typed_tender(*case, WITH_TRAFFIC) for case in cases)]
     books.append(typed_tender(*REFUSED["has no mark for 'Support'"]))
     first, *others, refused = recalculated_by_libreoffice(
@@ -238,7 +278,7 @@ def test_the_filled_workbook_is_the_same_tender(tmp_path):
     kinds = ["Command-and-control"] * 4 + ["Discovery"] * 8
     write_table(tmp_path / "a.csv", name=range(12), start=starts, end=starts + 9, category=kinds)
     write_table(tmp_path / "log.csv", time=starts[1:] + 10 * np.arange(1, 12))
-    sheet = {"attacks": list("abcdefghijkl"), "categories": kinds, "false_alarms": [3, 9, 4]}
+    sheet = {"attacks": list(range(12)), "categories": kinds, "false_alarms": [3, 9, 4]}
     sheet["outcomes"] = ["missed"] * 2 + ["caught"] * 10
     required = ["=1+1; or *?", "A {brace}"]
     logged = {"alerts": {"file": "log.csv", "format": "table"}}
@@ -246,7 +286,7 @@ def test_the_filled_workbook_is_the_same_tender(tmp_path):
         "marks": {"Support": 3.5},
         "reasons": {"Support": "=SUM(1); “fine”", required[0]: "Seen."},
     }
-    panel |= {"meets": dict.fromkeys(required, True), "annual_price": 10, "fingerprint": "12e3"}
+    panel |= {"meets": dict.fromkeys(required, True), "annual_price": 10}
     evidence = (logged, {"trial": sheet}, {"bid": "untested"})
     rules = {
         "name": "R&D <1>",
@@ -281,6 +321,38 @@ def test_the_filled_workbook_is_the_same_tender(tmp_path):
         assert_as_python(shown, result.tender)
         assert (shown["checks_result"], shown["report_is_current"]) == ("All checks pass.", True)
         assert error_cells(content) == []
+
+
+def test_a_councils_filled_workbook_holds_all_of_its_tender(run, tmp_path):
+    rules = COUNCIL | {"published": "pack/rules.json", "caught_words": ["Seen"], "contact": "Us"}
+    rules |= {"deadline": "2027-02-12 12:00", "standstill_ends": "2027-04-14", "group_seconds": 60}
+    query = QUERY | {"about": "Sensor", "was": "8000 a site", "answer": "9000"}
+    acme = COUNCIL_BIDS["Acme"] | {
+        "clarification": [query],
+        "legal_name": "Acme plc",
+        "address": "York",
+    }
+    study = write_tender(tmp_path, COUNCIL_BIDS | {"Acme": acme}, rules)
+    run("pack", study, "-o", "pack", "--formats", "json")
+    assert run("report", study, "-o", "out", "--formats", "xlsx").status == 0
+    toml, book = (
+        sidesxl.evaluate(sidesxl.load_study(p)) for p in (study, tmp_path / "out/report.xlsx")
+    )
+    assert book.to_dict()["tender"] == toml.to_dict()["tender"]
+    assert book.tender.rules == toml.tender.rules
+    assert book.study.detectors[0].address == "York"
+    shown = Shown.of(content := (tmp_path / "out/report.xlsx").read_bytes())
+    assert_as_python(shown, toml.tender)
+    assert (shown["checks_result"], error_cells(content)) == ("All checks pass.", [])
+
+
+def test_no_formula_of_a_tender_is_too_long_to_read():
+    book = openpyxl.load_workbook(io.BytesIO(example_book(blank=BLANK_TENDER)), read_only=True)
+    cells = (
+        c for name in ("Scoring", layout.TENDER) for row in book[name].iter_rows() for c in row
+    )
+    texts = (getattr(cell.value, "text", cell.value) for cell in cells if cell.data_type == "f")
+    assert [text for text in texts if len(text) > 1000] == []
 
 
 def test_a_changed_mark_changes_the_award_and_outdates_the_report(run, tmp_path):

@@ -18,7 +18,7 @@ _TITLES = {
     layout.POLICY: ("Your limits, and your audits", "Nothing here is required.", FURTHER_TAB),
     layout.RULES: (
         "A tender's rules",
-        "Only for a tender. All of this sheet and of Criteria is published. Give the contract's "
+        "The pack publishes Criteria, and this sheet but for its last group. Give the contract's "
         "years on Environment.",
         INPUT_TAB,
     ),
@@ -30,7 +30,7 @@ _LINE = 80
 def input_sheet(name: str, title: str, note: str, tab: str) -> Sheet:
     """A new sheet for inputs, whose third row says what is wrong with them, if anything is."""
     sheet = Sheet(name, title, note, tab, locked=False)
-    is_of_a_tender = name in (layout.RULES, layout.CRITERIA, layout.MARKS)
+    is_of_a_tender = name in (layout.RULES, layout.CRITERIA, layout.MARKS, layout.CLARIFICATIONS)
     sheet.put(3, 1, TENDER_PROBLEM if is_of_a_tender else xl.IF(READY, DOUBT, PROBLEM), "warning")
     return sheet
 

@@ -38,8 +38,8 @@ def tender_sheet(tendered: TenderCells, judged: Judged, values: StudyValues) -> 
         sheet.ref(4, 1, 6, _ACROSS[1]), HAS_TENDER & ~IS_SCORED, {"bg_color": "#fdf0e3"}
     )
     firmness = (
-        "The PDF from sidesxl report says whether chance, a weight or a mark could change the "
-        "award. The figures behind the points are further down this sheet."
+        "Only sidesxl report checks these rules against the pack, and says whether chance, a "
+        "weight or a mark could change the award."
     )
     sheet.put_across(6, _ACROSS, _cheaper_bid(tendered, judged), "tint top indent")
     sheet.put_across(7, _ACROSS, f"{TIE_RULE} {firmness}", "note top indent")
@@ -90,7 +90,9 @@ def _set_pages(sheet: Sheet, second: int, room: int) -> None:
 def _cheaper_bid(tendered: TenderCells, judged: Judged) -> Cell:
     """A sentence, if another admitted bid would cost less in all than the winner."""
     work, winner = tendered.work, tendered.scoring.leader
-    is_compared = tendered.admission.is_admitted & tendered.offers.is_tested
+    # A schedule's prices are not among the costs until they stand on Start.
+    has_price = judged.given.at_once.has("detector.annual_price")
+    is_compared = tendered.admission.is_admitted & tendered.offers.is_tested & has_price
     cost = as_number(judged.prices.costing.cost.spread)
     cost = work.column("Cost a year, if admitted and tested", xl.IF(is_compared, cost, FAR))
     least = work.figure("The least of those", work.least(cost))
@@ -173,10 +175,11 @@ def _table(sheet: Sheet, top: int, order: Grid, tendered: TenderCells) -> Grid:
 def _points(sheet: Sheet, tendered: TenderCells, order: Grid, currency: Cell) -> None:
     table, scoring = _table(sheet, _TOP, order, tendered), tendered.scoring
     is_a_bid, is_admitted = order["option"].spread, order["is_admitted"].spread
+    is_priced = xl.IF(_sorted(order, tendered, tendered.is_priced, is_a_bid) == 1, 1, 0)
     table.add_at_once("Finding", order["finding"].all, "left")
     for heading, column, where, style in (
-        ("Contract value", tendered.contract_value, is_a_bid, "money"),
-        ("Present value", tendered.offers.present_value, is_a_bid, "money"),
+        ("Contract value", tendered.contract_value, is_priced, "money"),
+        ("Present value", tendered.offers.present_value, is_priced, "money"),
         ("Total", scoring.total, is_admitted, "hundredths bold"),
         ("Price", scoring.price_points, is_admitted, "hundredths"),
     ):
@@ -220,5 +223,5 @@ def _figures(sheet: Sheet, top: int, tendered: TenderCells, judged: Judged, orde
         "False alarms a day", _sorted(order, tendered, offers.false_alarms, has_days), "figure"
     )
     table.add_at_once("Requirements not met", column(offers.unmet), "money")
-    cid = xl.IF(offers.is_measurable, as_number(judged.options["cid"].spread), 0)
+    cid = xl.IF(offers.has_false_alarms, as_number(judged.options["cid"].spread), 0)
     table.add_at_once("C_ID", _sorted(order, tendered, cid, was_tested), "hundredths")

@@ -1,5 +1,7 @@
-"""Criteria and Marks: what a tender scores, and what each bid was given."""
+"""Criteria, Marks and Clarifications: what a tender scores, and what each bid offered and got."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from sidesxl.excel.formula.grid import Grid
@@ -13,22 +15,31 @@ from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.fields import YES_OR_NO
 from sidesxl.model.study import Detector
-from sidesxl.model.tender import MAX_CRITERIA, MAX_REQUIREMENTS, Tender, entry_for
+from sidesxl.model.tender import (
+    MAX_CRITERIA,
+    MAX_EVALUATORS,
+    MAX_ITEMS,
+    MAX_REQUIREMENTS,
+    Tender,
+    entry_for,
+)
 from sidesxl.readers.study import layout
 from sidesxl.text.names import folded
 
 _TOP = 6
-_FEWEST_MARK_ROWS = 100
+_FEWEST_MARK_ROWS, _SPARE_ROWS = 200, 50
 
 
 def tender_tables(values: StudyValues) -> dict[str, Grid]:
-    """The input tables of the criteria, the requirements and the marks, on their new sheets."""
+    """The input tables of a tender, on their new sheets."""
     tender = None if values.is_blank else values.study.tender
     note = (
-        "Only for a tender. The panel marks a criterion, or the test measures it. Select a cell "
-        "to see what it means."
+        "The panel marks a criterion, or the test measures it. The schedule is optional. "
+        "Select a cell to see what it means."
     )
-    sheet = input_sheet(layout.CRITERIA, "What a tender scores and requires", note, INPUT_TAB)
+    sheet = input_sheet(
+        layout.CRITERIA, "What a tender scores, requires and prices", note, INPUT_TAB
+    )
     criteria = Grid(sheet, _TOP, MAX_CRITERIA)
     for key in layout.CRITERION_COLUMNS:
         name = layout.input_of(key).name
@@ -37,16 +48,27 @@ def tender_tables(values: StudyValues) -> dict[str, Grid]:
         )
     requirements = Grid(sheet, _TOP, MAX_REQUIREMENTS, left=criteria.next_column + 1)
     _column(requirements, layout.REQUIREMENTS, list(tender.requirements) if tender else [], values)
+    items = Grid(sheet, _TOP, MAX_ITEMS, left=requirements.next_column + 1)
+    for key in layout.ITEM_COLUMNS:
+        name = layout.input_of(key).name
+        _column(items, key, [getattr(i, name) for i in tender.item] if tender else [], values)
     groups = {1: "Each criterion", 3: "Marked", 4: "or measured", requirements.left: "Yes or no"}
-    sheet.put_groups(_TOP - 2, (*range(1, criteria.next_column), requirements.left), groups)
-    sheet.widths(19, 8, 9, 21, 8, 8, 16, 38, 1, 46)
+    used = (
+        *range(1, criteria.next_column),
+        requirements.left,
+        *range(items.left, items.next_column),
+    )
+    sheet.put_groups(_TOP - 2, used, groups | {items.left: "The price schedule"})
+    sheet.widths(19, 8, 9, 21, 8, 8, 16, 38, 1, 46, 1, 26, 9, 8)
     sheet.heights(32, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 0)
-    sheet.print_area(_TOP + requirements.rows - 1, requirements.left)
+    sheet.print_area(_TOP + requirements.rows - 1, items.next_column - 1)
     return {
         layout.CRITERIA: criteria,
         layout.REQUIREMENTS: requirements,
+        layout.ITEMS: items,
         layout.MARKS: _marks(tender, values),
+        layout.CLARIFICATIONS: _clarifications(values),
     }
 
 
@@ -58,39 +80,73 @@ def _column(table: Grid, key: str, given: list[Any], values: StudyValues) -> Non
 
 def _marks(tender: Tender | None, values: StudyValues) -> Grid:
     note = (
-        "Only for a tender. A row for each bid and requirement, and for each bid and marked "
-        "criterion. The bidder's letter quotes the reason."
+        "A row for each bid and each requirement, item of the schedule and marked criterion. The "
+        "mean of the marks counts, unless one is moderated. The bidder's letter quotes the reason."
     )
-    sheet = input_sheet(layout.MARKS, "Answers, marks and reasons", note, INPUT_TAB)
+    sheet = input_sheet(layout.MARKS, "Answers, prices, marks and reasons", note, INPUT_TAB)
     rows = [row for each in values.detectors for row in _rows_of(each, tender)] if tender else []
-    table = Grid(sheet, _TOP, max(_FEWEST_MARK_ROWS, len(rows) + _FEWEST_MARK_ROWS // 2))
-    styles = ("left text shrink", "left text wrap", "centre", "left text wrap")
-    for index, ((key, heading), style) in enumerate(
-        zip(layout.MARK_HEADINGS.items(), styles, strict=True)
-    ):
-        table.inputs(heading, [row[index] for row in rows], f"input {style}", key)
+    table = Grid(sheet, _TOP, max(_FEWEST_MARK_ROWS, len(rows) + _SPARE_ROWS))
+    styles = {layout.NAME: "left text shrink", "unit_price": "typed"}
+    styles |= dict.fromkeys(("item", "reason"), "left text wrap")
+    for index, (key, heading) in enumerate(layout.MARK_HEADINGS.items()):
+        cells = [row[index] for row in rows]
+        table.inputs(heading, cells, f"input {styles.get(key, 'centre')}", key)
+    columns = ("value", "value", "moderated", "unit_price", "reason")
     for row, (name, item, *_) in enumerate(rows, _TOP):
-        for key, column in zip(layout.MARK_KEYS, ("value", "value", "reason"), strict=True):
+        for key, column in zip(layout.MARK_KEYS, columns, strict=True):
             values.annotate(sheet, row, table[column].number, Anchor(f"{key}.{folded(item)}", name))
     offer(sheet, table[layout.NAME].all, NAMES)
     offer(sheet, table["item"].all, ITEMS)
-    sheet.widths(24, 44, 18, 90)
-    sheet.call("freeze_panes", _TOP - 1, 0)
-    sheet.print_area(_TOP + table.rows - 1, len(styles), 0)
+    sheet.widths(20, 36, 11, *[9.5] * len(layout.FURTHER_MARKS), 11, 11, 70)
+    sheet.heights(32, start=_TOP - 1)
+    sheet.call("freeze_panes", _TOP - 1, 2)
+    sheet.print_area(_TOP + table.rows - 1, table.next_column - 1, 0)
     return table
 
 
-def _rows_of(detector: Detector, tender: Tender) -> list[tuple[str, str, Any, str | None]]:
-    """A bid's rows on Marks: its answers and marks, and an empty row for each that it lacks."""
-    answers = {item: YES_OR_NO[not answer] for item, answer in detector.meets.items()}
+def _rows_of(bid: Detector, tender: Tender) -> Iterator[tuple[Any, ...]]:
+    """A bid's rows on Marks: what it has, and an empty row for each mark that it lacks."""
+    answers = {item: (YES_OR_NO[not answer],) for item, answer in bid.meets.items()}
     marked = [each.name for each in tender.criterion if each.out_of]
+    for item in (
+        *tender.requirements,
+        *(i.name for i in tender.item),
+        *(c.name for c in tender.criterion),
+    ):
+        marks = entry_for(item, answers) or bid.marks_on(item)
+        others = [entry_for(item, each) for each in (bid.moderated, bid.unit_prices, bid.reasons)]
+        if item in marked or marks or others != [None] * len(others):
+            yield bid.name, item, *marks, *[None] * (MAX_EVALUATORS - len(marks)), *others
+
+
+def _clarifications(values: StudyValues) -> Grid:
+    note = (
+        "A row for each query on a bid. You never edit a bidder's form. For a bid with no form, "
+        "type the answer that counts where it belongs too."
+    )
+    sheet = input_sheet(
+        layout.CLARIFICATIONS, "Queries, and how they were settled", note, INPUT_TAB
+    )
     rows = [
-        (
-            detector.name,
-            item,
-            entry_for(item, {**answers, **detector.marks}),
-            entry_for(item, detector.reasons),
-        )
-        for item in (*tender.requirements, *(each.name for each in tender.criterion))
+        (bid.name, at, each)
+        for bid in values.detectors
+        for at, each in enumerate(bid.clarification)
     ]
-    return [row for row in rows if row[1] in marked or row[2:] != (None, None)]
+    table = Grid(sheet, _TOP, len(rows) + _SPARE_ROWS)
+    input_column(table, layout.NAME, [name for name, *_ in rows])
+    for key in layout.CLARIFICATION_COLUMNS:
+        given = [_as_cell(getattr(each, layout.input_of(key).name)) for *_, each in rows]
+        column = input_column(table, key, given, "wrap")
+        for row, (name, at, _) in enumerate(rows, _TOP):
+            values.annotate(sheet, row, column.number, Anchor(key, name, at))
+    sheet.widths(20, 28, 18, 36, 18, 10, 60)
+    sheet.heights(32, start=_TOP - 1)
+    sheet.call("freeze_panes", _TOP - 1, 0)
+    sheet.print_area(_TOP + table.rows - 1, table.next_column - 1, 0)
+    return table
+
+
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return YES_OR_NO[0] if value is True else value or None

@@ -1,8 +1,9 @@
-"""The lists on Criteria and Marks, gathered on Scoring, with the reasons to refuse their rows."""
+"""A tender's typed lists, gathered on Scoring, with the reasons to refuse their rows."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from operator import or_
-from typing import NamedTuple
+from operator import add, or_
+from typing import Any, NamedTuple
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
@@ -22,21 +23,22 @@ from sidesxl.excel.workbook.workings.frame import HAS_TENDER, TOP, position
 from sidesxl.excel.workbook.workings.given import copied_column, overflow_complaint
 from sidesxl.excel.workbook.workings.refusals import labelled
 from sidesxl.model import tender_refusals
-from sidesxl.model.fields import YES_NO
-from sidesxl.model.tender import PRICE, Measure
+from sidesxl.model.fields import YES_NO, YES_OR_NO
+from sidesxl.model.tender import PRICE, Measure, Paid
 from sidesxl.model.tender_refusals import CriterionFacts, EntryFacts, TenderFacts
 from sidesxl.readers.study import layout
 from sidesxl.stats.ranges import Range
 
 ITEMS = "tender_items"
 """The defined name of what a row on Marks may be for."""
+_NO_DETECTOR = f"it names no detector that is on {layout.START}."
 
 
 class Listing:
     """A typed table, copied by position, so that deleting or sorting its rows is safe."""
 
     def __init__(self, typed: Grid, figures: Figures, left: int) -> None:
-        self.typed, self.figures = typed, figures
+        self.typed, self.figures, self._keys = typed, figures, dict[str, Cell]()
         self.table = Grid(figures.sheet, TOP, typed.rows, left)
         self.row = self.table.values(
             f"Row on {typed.sheet.name}", range(1, typed.rows + 1), key="row"
@@ -59,15 +61,56 @@ class Listing:
         return self.always.column(heading, copied_column(self.typed, key))
 
     def key(self, name: str) -> Cell:
-        """Add a column of names in the form in which they are matched."""
-        return self.work.column(f"For matching: {name}", folded(self.cells[name]))
+        """A column of names in the form in which they are matched. It is added only once."""
+        if name not in self._keys:
+            self._keys[name] = self.work.column(f"For matching: {name}", folded(self.cells[name]))
+        return self._keys[name]
 
     def repeats(self, keys: Cell) -> Cell:
         """For each row, whether an earlier one has its key."""
         earlier = (across(keys) == keys) * (across(self.row) < self.row) * (keys != "")
         return self.work.column("An earlier row has the same", row_sums(earlier, self.row) > 0)
 
-    def first_problem(self, messages: Cell) -> Cell:
+    def says(self, name: str, answer: bool) -> Cell:
+        """Add a column that is 1 where this one holds a word for yes, or for no."""
+        word = joined(self.cells[name], "").spreading
+        is_said = reduce(or_, (word == each for each in YES_NO if YES_NO[each] == answer))
+        return self.work.column(f"Says {YES_OR_NO[not answer]}", 1 * is_said)
+
+    def number_in(self, heading: str, keys: Cell, among: Cell, numbers: Cell) -> Cell:
+        """Add a column with the number that stands beside each row's key in another list, or 0."""
+        return self.work.column(heading, product((keys == across(among)) * (keys != ""), numbers))
+
+    def owners(self, detectors: Grid) -> Cell:
+        """Add a column with the number of each row's detector, or 0."""
+        keys, rows = detectors["key"].spread, detectors["row"].spread
+        return self.number_in("Detector no.", self.key("name"), keys, rows)
+
+    def faulty_cells(self, keys: Sequence[str]) -> Iterator[tuple[str, Cell]]:
+        """The complaints about a required cell that is empty, and one that holds a wrong thing."""
+        for field in map(layout.input_of, keys):
+            cells = self.cells[field.name]
+            if field.is_required:
+                yield f"'{field.label}' is missing.", cells == ""
+            if isinstance(field.allowed, Range):
+                is_right = is_number(cells) & field.allowed.holds(as_number(cells))
+            elif field.allowed == YES_OR_NO:
+                is_right = self.says(field.name, True) + self.says(field.name, False) > 0
+            elif field.allowed:
+                word = self.key(field.name)
+                is_right = reduce(or_, (word == each.replace("_", " ") for each in field.allowed))
+            else:
+                continue
+            yield complaint(field), (cells != "") & ~is_right
+
+    def problem(self, cases: Iterable[tuple[Any, Cell]], counts: Cell | None = None) -> Cell:
+        """The first of these messages that applies to a row which counts, or empty text."""
+        used = [
+            (text, (self.is_used if counts is None else counts) & holds) for text, holds in cases
+        ]
+        return self._first_problem(self.work.first_message("Refusal", used))
+
+    def _first_problem(self, messages: Cell) -> Cell:
         """The first of the rows' messages, after its row and sheet, or empty text."""
         name = self.typed.sheet.name
         at = self.work.figure(f"First row of {name} with a problem", position(messages != ""))
@@ -76,11 +119,13 @@ class Listing:
 
 
 class Lists(NamedTuple):
-    """The three typed lists of a tender."""
+    """The typed lists of a tender."""
 
     criteria: Listing
     requirements: Listing
+    items: Listing
     marks: Listing
+    clarifications: Listing
 
 
 class Criteria:
@@ -106,23 +151,34 @@ class Criteria:
         clashes = row_sums(across(required) == self.name, requirement_rows) > 0
         is_taken = listing.repeats(self.name) | clashes | (self.name == PRICE.lower())
         own = CriterionFacts(facts, self.has, self.numbers.__getitem__, self.measures, is_taken)
-        cases = []
-        for field in map(layout.input_of, layout.CRITERION_COLUMNS):
-            cells = listing.cells[field.name]
-            if field.is_required:
-                cases.append((f"'{field.label}' is missing.", cells == ""))
-            if isinstance(field.allowed, Range):
-                is_right = is_number(cells) & field.allowed.holds(self.numbers[field.name])
-                cases.append((complaint(field), (cells != "") & ~is_right))
-            elif field.allowed:
-                is_known = reduce(or_, map(self.measures, Measure))
-                cases.append((complaint(field), (cells != "") & ~is_known))
-        cases += [
+        rules = (
             (labelled(f"{{{rule.key}}} {rule.message}"), rule.applies(own))
             for rule in tender_refusals.OF_A_CRITERION
-        ]
-        used = [(text, listing.is_used & holds) for text, holds in cases]
-        return listing.first_problem(listing.work.first_message("Refusal", used))
+        )
+        return listing.problem([*listing.faulty_cells(layout.CRITERION_COLUMNS), *rules])
+
+
+def schedule_problem(lists: Lists) -> Cell:
+    """The first reason to refuse an item of the price schedule, or empty text."""
+    items, name = lists.items, lists.items.key("name")
+    is_taken = items.repeats(name)
+    for other, key in ((lists.criteria, "name"), (lists.requirements, "requirements")):
+        is_taken |= items.number_in("Its namesake: no.", name, other.key(key), other.row) > 0
+    repeated = f"'{layout.label_of(layout.ITEM_COLUMNS[0])}' {tender_refusals.REPEATED_ITEM}"
+    return items.problem([*items.faulty_cells(layout.ITEM_COLUMNS), (repeated, is_taken)])
+
+
+class Clarifications:
+    """The rows of Clarifications. Only those that reject a bid change the scoring."""
+
+    def __init__(self, listing: Listing, detectors: Grid) -> None:
+        self.listing, self.owner = listing, listing.owners(detectors)
+        self.excludes = listing.says("excludes", True)
+
+    def problem(self) -> Cell:
+        """The first reason to refuse a row, or empty text."""
+        cells = self.listing.faulty_cells(layout.CLARIFICATION_COLUMNS)
+        return self.listing.problem([(_NO_DETECTOR, self.owner == 0), *cells])
 
 
 class Marks:
@@ -130,60 +186,86 @@ class Marks:
 
     def __init__(self, lists: Lists, criteria: Criteria, required: Cell, detectors: Grid) -> None:
         listing = self.listing = lists.marks
-        work, value = listing.work, listing.cells["value"]
-
-        def number(heading: str, keys: Cell, among: Cell, numbers: Cell) -> Cell:
-            return work.column(heading, product((keys == across(among)) * (keys != ""), numbers))
-
-        self.has_value = work.column("Has a mark or an answer", 1 * (value != ""))
-        self.counts = work.column(
-            "Says anything", 1 * (self.has_value | (listing.cells["reason"] != ""))
-        )
-        item, word = listing.key("item"), joined(value, "").spreading
-        self.owner = number(
-            "Detector no.", listing.key("name"), detectors["key"].spread, detectors["row"].spread
-        )
+        work, cells, number, items = listing.work, listing.cells, listing.number_in, lists.items
+        item, self.owner = listing.key("item"), listing.owners(detectors)
         self.criterion = number("Criterion no.", item, criteria.name, lists.criteria.row)
         self.requirement = number("Requirement no.", item, required, lists.requirements.row)
+        self.item = number("Item no.", item, items.key("name"), items.row)
         self.out_of = number("Marked out of", item, criteria.name, criteria.numbers["out_of"])
-        self.mark = work.column("Mark", as_number(value))
-        self.says_yes, self.says_no = (
-            work.column(
-                heading, 1 * reduce(or_, (word == w for w in YES_NO if YES_NO[w] == answer))
-            )
-            for heading, answer in (("Says yes", True), ("Says no", False))
-        )
-        self._pair = work.column(
-            "Detector and item", xl.IF(self.has_value > 0, joined(self.owner, "|", item), "")
+        self.says_yes, self.says_no = (listing.says("value", answer) for answer in (True, False))
+        is_a_word = (self.says_yes | self.says_no) & ~is_number(cells["value"])
+        self.has_answer = work.column(
+            "Has an answer", 1 * ((cells["value"] != "") & ((self.requirement > 0) | is_a_word))
         )
 
-    def problem(self) -> Cell:
-        """The first reason to refuse a row of Marks, or empty text."""
-        listing = self.listing
-        is_a_number = is_number(listing.cells["value"])
-        is_yes_or_no = self.says_yes | self.says_no
-        is_an_answer = self.has_value & ((self.requirement > 0) | (is_yes_or_no & ~is_a_number))
+        self._marks = [cells[key] for key in ("value", *layout.FURTHER_MARKS)]
+        given = reduce(add, (1 * (each != "") for each in self._marks))
+        self._evaluators = work.column("Marks given", given - self.has_answer)
+        self._is_moderated = cells["moderated"] != ""
+        self.has_mark = work.column("Has a mark", 1 * ((self._evaluators > 0) | self._is_moderated))
+        total = work.column("Sum of the marks", reduce(add, map(as_number, self._marks)))
+        mean = total / (self._evaluators + (self._evaluators == 0))
+        self.mark = work.column(
+            "Mark that counts", xl.IF(self._is_moderated, as_number(cells["moderated"]), mean)
+        )
+
+        self.has_price = work.column("Has a unit price", 1 * (cells["unit_price"] != ""))
+        quantities = as_number(items.cells["quantity"])
+        self.prices = {
+            paid: as_number(cells["unit_price"])
+            * number(
+                f"Units paid {paid}",
+                item,
+                items.key("name"),
+                quantities * (items.key("paid") == str(paid)),
+            )
+            for paid in Paid
+        }
+        """What each row adds to the set-up cost, and to the first year's price."""
+        self._has_value = work.column(
+            "Has a value", self.has_answer + self.has_mark + self.has_price
+        )
+        self._pair = work.column(
+            "Detector and item", xl.IF(self._has_value > 0, joined(self.owner, "|", item), "")
+        )
+
+    def problem(self, panel: Cell) -> Cell:
+        """The first reason to refuse a row of Marks, or empty text. `panel` is its size, or 0."""
+        listing, work, cells = self.listing, self.listing.work, self.listing.cells
+        most = work.figure("Evaluators", xl.IF(panel > 0, panel, xl.MAX(self._evaluators)))
+        marks = (*self._marks, cells["moderated"])
+        # Text sorts after every number, so it is out of range too.
+        astray = ((each != "") * ((each < 0) + (each > self.out_of)) for each in marks)
+        off_the_scale = work.column("Marks off the scale", reduce(add, astray))
         facts = EntryFacts(
-            is_a_mark=self.has_value & ~is_an_answer,
-            is_an_answer=is_an_answer,
+            is_a_price=self.has_price > 0,
+            names_an_item=self.item > 0,
+            is_moderated=self._is_moderated,
+            has_a_reason=cells["reason"] != "",
+            lacks_an_evaluator=(self._evaluators > 0) & (self._evaluators != most),
+            is_a_mark=self.has_mark > 0,
+            is_an_answer=self.has_answer > 0,
             names_a_criterion=self.criterion > 0,
             names_a_requirement=self.requirement > 0,
             out_of=self.out_of,
-            # Text is no mark.
-            mark=xl.IF(is_a_number, self.mark, -1),
+            is_off_the_scale=off_the_scale > 0,
             is_repeated=listing.repeats(self._pair),
         )
-        item = joined("'", listing.cells["item"], "' ")
+        price = cells["unit_price"]
         cases = [
-            (f"it names no detector that is on {layout.START}.", self.owner == 0),
             *(
-                (joined(item, labelled(r.message)), r.applies(facts))
-                for r in tender_refusals.OF_AN_ENTRY
+                (labelled(rule.message), rule.applies(facts))
+                for rule in tender_refusals.OF_AN_ENTRY
             ),
-            (joined(item, "must be answered yes or no."), is_an_answer & ~is_yes_or_no),
+            ("must be answered yes or no.", self.has_answer & ~(self.says_yes | self.says_no)),
+            (
+                "needs a unit price of 0 or more.",
+                self.has_price & ~(is_number(price) & (price >= 0)),
+            ),
         ]
-        used = [(text, self.counts & holds) for text, holds in cases]
-        return listing.first_problem(listing.work.first_message("Refusal", used))
+        named = ((joined("'", cells["item"], f"' {text}"), holds) for text, holds in cases)
+        counts = work.column("Says anything", self._has_value + (cells["reason"] != ""))
+        return listing.problem([(_NO_DETECTOR, self.owner == 0), *named], counts > 0)
 
     def by_bid(self, option: Cell, items: Cell, numbers: Cell, values: Cell) -> Cell:
         """The sum of `values` for each option (a row) and each of `numbers` (a column)."""
@@ -191,15 +273,20 @@ class Marks:
 
 
 def offer_items(lists: Lists, left: int) -> None:
-    """One list of the criteria and the requirements, with no gap, for the drop-down on Marks."""
-    criteria, requirements = lists.criteria, lists.requirements
-    table = Grid(criteria.table.sheet, TOP, criteria.table.rows + requirements.table.rows, left)
-    place = table.values("Item no.", range(1, table.rows + 1))
-    count = criteria.figures.add(
-        "Rows of Criteria in use", xl.MAX(criteria.is_used * criteria.row), array=True
+    """One list of the criteria, the items and the requirements, for the drop-down on Marks."""
+    listings = (lists.criteria, lists.items, lists.requirements)
+    figures, rows = lists.criteria.figures, sum(each.table.rows for each in listings)
+    table = Grid(figures.sheet, TOP, rows, left)
+    place = table.values("Item no.", range(1, rows + 1))
+    criteria, items = (
+        figures.add("Rows of a list in use", xl.MAX(each.is_used * each.row), array=True)
+        for each in listings[:2]
     )
-    names, required = (
-        Cell(c.text) for c in (criteria.cells["name"], requirements.cells["requirements"])
+    first, second, third = (Cell(next(iter(each.cells.values())).text) for each in listings)
+    later = xl.IF(
+        place <= criteria + items,
+        xl.INDEX(second, place - criteria),
+        xl.INDEX(third, place - criteria - items),
     )
-    item = xl.IF(place <= count, xl.INDEX(names, place), xl.INDEX(required, place - count))
+    item = xl.IF(place <= criteria, xl.INDEX(first, place), later)
     table.sheet.names[ITEMS] = table.add("Item", xl.IFERROR(item, ""), "left").all.text

@@ -11,6 +11,8 @@ from sidesxl.excel.workbook.workings.frame import position
 from sidesxl.stats.formulas import Values
 
 _LARGEST = 1e300
+_LONG = 600
+"""A formula with more characters is carried on in a further column."""
 _CELL_BY_CELL = re.compile(r"\b(ABS|INT|TRIM)\(")
 """Functions that `fill` cannot apply to a range, so that each row needs its own formula."""
 
@@ -91,5 +93,7 @@ class WholeColumns:
             (text, self.column(f"{heading} {n}", 1 * on)) for n, (text, on) in enumerate(cases, 1)
         ]
         for text, column in reversed(holds):
+            if len(as_cell(message).text) > _LONG:
+                message = self.column(f"{heading}, of the later ones", message)
             message = xl.IF(column > 0, text, message)
         return self.column(heading, message)

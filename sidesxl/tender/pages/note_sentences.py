@@ -1,42 +1,19 @@
-"""The award, and whether it will stand, in plain words."""
+"""Whether the award will stand, in plain words."""
 
 from math import ceil, floor
 
+from sidesxl.model.codes import NoteCode
 from sidesxl.model.result import Result
 from sidesxl.present import sentences
 from sidesxl.present.caveats import tender_caveats
 from sidesxl.present.document import joined
-from sidesxl.tender.pages.words import SENTENCES, points, worth
-from sidesxl.tender.records import Award, AwardOutcome, Gate, Lead, NearGate, Turn
+from sidesxl.tender.pages.words import points, worth
+from sidesxl.tender.records import Award, Gate, Lead, NearGate, Turn
 from sidesxl.text.figures import counted, figure, listed, money, percent, rounded, span
 
 _MOST_NAMED = 2
 """How many bids near a gate, or whose removal matters, get sentences of their own."""
-
-
-def verdict(award: Award) -> str:
-    """Who wins, or why nobody does."""
-    first = next(iter(award.admitted), None)
-    total = points(first.total) if first else ""
-    return SENTENCES[award.outcome].format(winner=award.award, total=total)
-
-
-def advice(result: Result, award: Award) -> str:
-    """What the award commits the buyer to, and how firm it is."""
-    if award.outcome is AwardOutcome.NONE_ADMITTED:
-        return "The reasons for each exclusion are under “The scores”."
-    if award.outcome is AwardOutcome.TIE:
-        return f"They are {listed((b.name for b in award.admitted if b.rank == 1), 20)}."
-    winner, *others = award.admitted
-    years = len(winner.payments)
-    paid = money(round(winner.contract_value), result.study.environment.currency)
-    return joined(
-        f"The contract would pay it {paid} over {f'{years} years' if years > 1 else 'one year'}.",
-        f"{others[0].name} is second, with {points(others[0].total)} points." if others else None,
-        "Another test of the same products could give a different award."
-        if award.firmness.sampling_could_change_it
-        else None,
-    )
+_DOUBTS = (NoteCode.UNLIKELY_INPUT, NoteCode.MANY_ATTACKS, NoteCode.HIGH_BASE_RATE)
 
 
 def will_it_stand(result: Result, award: Award) -> list[tuple[str, str]]:
@@ -179,21 +156,24 @@ def _total_cost(result: Result, award: Award) -> str:
         )
     attacks = rounded(result.study.environment.value_of("attacks_per_year"))
     assumed = f"This assumes {counted(attacks, 'attack')} a year."
-    return joined(*lines, _against_today(result, award, own), assumed)
+    return joined(*lines, _against_today(result, award), assumed)
 
 
-def _against_today(result: Result, award: Award, own: float) -> str:
-    in_use = next((d.name for d in result.study.detectors if d.incumbent), None)
-    today, cost = "having no detector", result.no_detector.money.total
-    if in_use and in_use != award.award and result.detector(in_use).standing.money.total < cost:
-        today, cost = f"keeping {in_use}", result.detector(in_use).standing.money.total
-    gap = money(rounded(abs(cost - own)), result.study.environment.currency)
-    return (
-        f"{award.award} would cost {gap} a year {'less' if own <= cost else 'more'} than {today}."
-    )
+def _against_today(result: Result, award: Award) -> str | None:
+    if not (case := result.detector(award.award).standing.business_case):
+        return None
+    gain, in_use = case.present_value, result.today.detector
+    if in_use == award.award:
+        return None
+    gap = money(rounded(abs(gain)), result.study.environment.currency)
+    side = "better" if gain >= 0 else "worse"
+    today = f"keeping {in_use}" if in_use else "having no detector"
+    years = counted(award.rules.contract_years, "year")
+    return f"Over {years}, {award.award} would leave you about {gap} {side} off than {today} would."
 
 
 def caveats(result: Result, award: Award) -> list[str]:
-    """What else page 1 must say: of the tender's conduct, and of the tests."""
+    """What else page 1 must say: of the tender's conduct, of unlikely figures, and of the tests."""
     winner = next((d for d in result.detectors if d.name == award.award), None)
-    return [*award.warnings, *tender_caveats(result, winner)]
+    doubts = [note.message for note in result.warnings if note.code in _DOUBTS]
+    return list(dict.fromkeys([*award.warnings, *doubts, *tender_caveats(result, winner)]))

@@ -6,6 +6,7 @@ from sidesxl.present.cells import any_ended
 from sidesxl.present.document import Emphasis, Facts, FactsLayout, Section, Span, Text, joined
 from sidesxl.present.sections.losses import losses_vary
 from sidesxl.present.sections.settings import adjustable
+from sidesxl.present.sentences import option_name
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.text.figures import counted, duration, percent
 
@@ -33,7 +34,7 @@ _CAPACITY = (
     "then act on only that share of the day's attacks and false alarms."
 )
 _BUSINESS_CASE = (
-    "Today is the detector in use, or else having none. Set-up and prices are paid as a year "
+    "Each is against {today}, as things are today. Set-up and prices are paid as a year "
     "starts. The loss avoided and the false alarms are discounted from its end."
 )
 _AWARD = (
@@ -107,7 +108,7 @@ def method(result: Result) -> Section:
         "Analysts": _CAPACITY
         if environment.value_of("max_alerts_per_day") > 0 and has_costs
         else None,
-        "Business case": _BUSINESS_CASE
+        "Business case": _BUSINESS_CASE.format(today=option_name(result, result.today.detector))
         if not result.tender and any(d.standing.business_case for d in result.detectors)
         else None,
         "Alert logs": _logs(study.truth) if study.truth else None,

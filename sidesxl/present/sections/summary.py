@@ -289,6 +289,7 @@ def assumptions(result: Result) -> list[tuple[str, str]]:
         rows["Alerts that analysts can read a day"] = figure(value_of("max_alerts_per_day"))
         rows["Contract years"] = figure(value_of("contract_years"))
         rows["Discount rate"] = percent(value_of("discount_rate"))
+    rows["Date of these assumptions"] = study.report.assumed_on or MISSING
     return [(label, value) for label, value in rows.items() if value != MISSING]
 
 

@@ -24,6 +24,7 @@ from sidesxl.excel.workbook.texts import (
 from sidesxl.excel.workbook.workings.bad_years import PERIODS
 from sidesxl.excel.workbook.workings.frame import READY, TOP, pick, position
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.excel.workbook.workings.sentences import option_name
 from sidesxl.model.codes import Remark
 from sidesxl.model.environment import MAX_THREATS
 from sidesxl.present.sections.summary import COST_PARTS
@@ -110,7 +111,9 @@ def _options(
     tried = tested.add("Attacks tried", xl.N(pick(options["tried"], option)))
     size = xl.IF(tried > 0, joined("Tested on ", counted(tried, "attack")), "")
     line = {
-        "a": shown.add("Name", lineup["name"].of(rank)),
+        "a": shown.add(
+            "Name", xl.IF(option > 0, option_name(judged, option), lineup["name"].of(rank))
+        ),
         "b": shown.add("Finding", lineup["finding"].of(rank)),
         "c": known.add("Caught", percent(pick(options["detection"], option), 2)),
         "d": known.add("False alarms", three_digits(noise)),

@@ -1,7 +1,7 @@
 """What the report's tables say of bids, claims and settings."""
 
 import sidesxl
-from sidesxl.pipeline import report_document
+from sidesxl.pipeline import further_documents
 from sidesxl.present.document import ShadedGrid, plain_text
 from sidesxl.present.sections.decision import cost_parts, head_to_head
 from sidesxl.present.sections.settings import recommended_table
@@ -20,10 +20,10 @@ def test_a_bid_keeps_its_number_and_an_excluded_one_says_so(tmp_path):
     result = sidesxl.evaluate(sidesxl.load_study(write_tender(tmp_path)))
     numbers = {name: no for no, name, *_ in texts(award_tables.summary(result, result.tender))}
     assert numbers == {"Acme": "1", "Bolt": "2", "Crux": "3", "Dime": "A", "Echo": "B"}
-    blocks = report_document(result).section("changes").blocks
+    blocks = further_documents(result)["buyers-note"].section("changes").blocks
     grid = next(block for block in blocks if isinstance(block, ShadedGrid))
     assert plain_text(grid.key[0]) == "B Echo (excluded)"
-    assert texts(cost_parts(result))[0][0] == "Echo (excluded)"
+    assert texts(cost_parts(result))[-2][0] == "Echo (excluded)"
 
 
 def test_full_marks_do_not_read_as_more_than_a_criterion_is_worth(tmp_path):

@@ -89,7 +89,7 @@ def test_the_template_in_the_docs_walks_the_document(stored, page_with):
 
 def test_a_template_cannot_pass_off_the_least_cost_as_an_award(run, tmp_path):
     (tmp_path / "ours").mkdir()
-    (tmp_path / "ours/report.html").write_text("{{ document.section('decision').heading }}")
+    (tmp_path / "ours/report.html").write_text("{{ document.section('scores').heading }}")
     study = write_tender(tmp_path)
     outcome = run("report", study, "-o", "out", "--formats", "html", "--templates", "ours")
     assert (outcome.status, "leave out the tender's award" in outcome.err) == (2, True)

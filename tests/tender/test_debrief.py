@@ -45,6 +45,7 @@ NOT_TEXT = {
     "policy.timezone",
     "policy.min_category_detection",
     "policy.approved_on",
+    "report.assumed_on",
     "delivery.port",
     *("tender.optional_years", "tender.deadline", "tender.standstill_ends"),
 }

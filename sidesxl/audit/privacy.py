@@ -35,6 +35,7 @@ PRINTED_KEYS = frozenset(
         "policy.approved_by",
         "policy.exception.owner",
         "policy.exception.reason",
+        "policy.exception.subject",
         "policy.outage.reason",
     }
 )
@@ -64,26 +65,33 @@ _MAIL_PATH_OR_ADDRESS = re.compile(r"\S@|\\|(^|[^\w/<])/+\w|/.*\.[A-Za-z]|\d+([.
 
 
 @cache
-def _known_words() -> frozenset[str]:
-    """The words that may be archived. The list is part of the format: others give other labels."""
-    return frozenset(Path(__file__).with_name("known_words.txt").read_text("utf-8").split())
+def _known_words(of_a_rule: bool) -> frozenset[str]:
+    """The words that may be archived.
+
+    known_words.txt is part of the format, since other words would give kinds of attack other
+    labels. A rule is known by its hash, so rule_words.txt may grow.
+    """
+    names = ("known_words.txt", "rule_words.txt") if of_a_rule else ("known_words.txt",)
+    return frozenset(
+        word for name in names for word in Path(__file__).with_name(name).read_text("utf-8").split()
+    )
 
 
-def _known(token: str) -> str | None:
+def _known(token: str, of_a_rule: bool) -> str | None:
     """A token's words if all are known, joined by spaces so that no account's name survives."""
     core = token.strip(_PUNCTUATION)
     if _TECHNIQUE.fullmatch(core) or re.fullmatch(r"[0-9]{0,2}|[-&]", core):
         return core
     parts = re.split(r"[-_:]+|(?<=[a-z]{3})(?=[A-Z][a-z])", core)
     for words in ([core], parts):
-        if all(word.lower() in _known_words() for word in words):
+        if all(word.lower() in _known_words(of_a_rule) for word in words):
             return " ".join(words)
     return None
 
 
-def known_part(text: str) -> str:
+def known_part(text: str, of_a_rule: bool = False) -> str:
     """The known words of a text, with … for each run of others. Empty if it has none."""
-    words = [_known(token) for token in text.split()]
+    words = [_known(token, of_a_rule) for token in text.split()]
     if not any(word and not word.isdecimal() for word in words):
         return ""
     rebuilt = " ".join("…" if word is None else word for word in words if word != "")

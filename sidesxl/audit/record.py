@@ -1,7 +1,8 @@
 """What an audit keeps. Its judgement follows from the embedded study and the `AuditRecord`.
 
 Each text in these records has passed through `sidesxl.audit.privacy`. The names of their fields are
-the keys of evidence.json, so a change to one is a change of the archive's format.
+the keys of evidence.json, so a change to one is a change of the archive's format. A field that
+format 2 lacks has the default under which such a report is judged as it was.
 """
 
 from dataclasses import dataclass, field
@@ -14,8 +15,10 @@ from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import RowAccount
 from sidesxl.model.kinds import Kind
 from sidesxl.model.log_results import Unjudged
+from sidesxl.model.policy import FindingKind, Limit
 
-ARCHIVE_FORMAT = 2
+ARCHIVE_FORMAT = 3
+FIRST_WITH_FINDINGS = 3
 STUDY, EVIDENCE, RESULT, DOCUMENT = "study.json", "evidence.json", "report.json", "report.pdf"
 # Processors and library versions differ from about the twelfth digit. A report shows four.
 _RELATIVE, _ABSOLUTE = 1e-7, 1e-12
@@ -29,6 +32,7 @@ class Grade(StrEnum):
 
     FAIL = auto()
     INSUFFICIENT = auto()
+    PASS_WITH_FINDINGS = auto()
     PASS = auto()
 
 
@@ -62,6 +66,25 @@ class AttackTest:
     controls: float = 0.0
     """The windows on other days from which its luck was measured."""
     by_category: dict[str, Tally] = field(default_factory=dict)
+    name: str | None = None
+    """A short hash of its name alone, by which a test plan knows it."""
+    variant_of: str | None = None
+    """The technique with whose other tests it tends to be caught or missed."""
+    in_a_gap: bool = False
+    """Whether it was missed while the whole log was silent."""
+    is_unconfirmed: bool = False
+    """Whether its testers recorded an alert that the log should hold, and does not."""
+
+
+@dataclass(frozen=True)
+class PlannedTest:
+    """One row of the approved test plan. `label` and `name` are hashes, as in an AttackTest."""
+
+    label: str
+    name: str
+    technique: str | None
+    category: str | None
+    tactic: str | None
 
 
 @dataclass(frozen=True)
@@ -80,6 +103,8 @@ class AlarmCount:
     ungrouped: float | None = None
     untriaged: int = 0
     real_incidents: int | None = None
+    assumed_spread: float = 0.5
+    """How much days are taken to vary, where too few were counted to measure that."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +126,19 @@ class RuleTally:
     """The labels of the tests that it found."""
     found_alone: int
     real_incidents: int | None = None
+    by_day: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class RuleDays:
+    """The days on which one rule fired."""
+
+    label: str
+    """A short hash of its name, the same in every period."""
+    words: str
+    """The known words of its name."""
+    days: str
+    """From the first day of the false alarms: 1 if it fired, 0 if not, and ? if that is unknown."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +157,35 @@ class Measurement:
     identity: str | None = None
     """For undated tests, a hash by which a later period can tell that they are the same."""
     unjudged: Unjudged = field(default_factory=Unjudged)
+    unrun: list[AttackTest] = field(default_factory=list)
+    """The tests that are listed but not judged: they did not run, or ran `in_a_gap`."""
+    rule_days: list[RuleDays] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that broke. Its field names are stored in report.json."""
+
+    kind: FindingKind
+    subject: str
+    since: date
+    detector: str
+    key: str
+    """The label of its test, kind of attack or rule, by which a later period knows it."""
+    cause: str
+    """A sentence, whose wording may change between versions."""
+    category: str | None = None
+    """For a test, its kind of attack."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A criterion that a period failed."""
+
+    detector: str
+    criterion: Limit
+    category: str | None
+    limit: float
 
 
 @dataclass(frozen=True)
@@ -134,6 +201,11 @@ class PastPeriod:
     assumptions: dict[str, Any]
     is_read_anew: bool = False
     """Its measurements are tests from its raw files, which no report of this format lists."""
+    reading: dict[str, str] | None = None
+    """A hash of each key on how its evidence was read. None before format 3."""
+    findings: list[Finding] = field(default_factory=list)
+    """Those that were not put right, whether open or accepted."""
+    failures: list[Failure] = field(default_factory=list)
 
 
 class Changed(StrEnum):
@@ -142,6 +214,7 @@ class Changed(StrEnum):
     METHOD = auto()
     LIMITS = auto()
     ASSUMPTIONS = auto()
+    READING = auto()
     EVIDENCE = auto()
     DETAILS = auto()
     """Nothing that bears on a figure: the wording, an exception or the signature."""
@@ -213,6 +286,8 @@ class AuditRecord(Cover):
     history: list[PastPeriod]
     revisions: list[Revision]
     """Every report on this period. The last is this one."""
+    approved_limits: dict[str, Any] | None = None
+    """The limits of the first report that bore this policy's date of approval, if one has."""
 
 
 def agrees(found: Any, stored: Any) -> bool:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from enum import Enum, auto
 
+from sidesxl.audit.archive import format1
 from sidesxl.audit.archive.folders import Archive
 from sidesxl.audit.archive.revision import changes_since
 from sidesxl.audit.archive.stored_report import (
     StoredReport,
+    approved_limits,
     as_history,
     read_evidence_file,
     revisions_of,
@@ -17,7 +19,8 @@ from sidesxl.audit.archive.stored_report import (
 from sidesxl.audit.judging.judgement import Judgement, judgement_of
 from sidesxl.audit.judging.rolling import first_remembered
 from sidesxl.audit.measuring.attack_tests import fingerprint
-from sidesxl.audit.measuring.period import Measured, Private, embedded_study, measure, tests_of
+from sidesxl.audit.measuring.embedded import embedded_study
+from sidesxl.audit.measuring.period import Measured, Private, measure, tests_of
 from sidesxl.audit.measuring.raw_files import files_needed
 from sidesxl.audit.pages.result_file import result_file
 from sidesxl.audit.privacy import printable
@@ -60,7 +63,7 @@ class Filing(Enum):
     WRITTEN = auto()
     UNCHANGED = auto()
     EARLIER_METHOD = auto()
-    """Its report is of format 1 and its inputs are the same, so it stands."""
+    """Its report is of an earlier format and its inputs are the same, so it stands."""
     FILES_GONE = auto()
     """Its report had evidence that is no longer there, so it stands."""
     NO_PDF = auto()
@@ -85,7 +88,7 @@ class Auditor:
     study: Study
     archive: Archive
     request: AuditRequest
-    _unfiled: dict[str, PastPeriod] = field(default_factory=dict)
+    _unfiled: dict[str, list[StoredReport]] = field(default_factory=dict)
     """The periods that this run judged but could not store, for want of a PDF."""
 
     def audit(self, period: Period, progress: Progress = silently) -> Audited:
@@ -128,7 +131,7 @@ class Auditor:
         if self.request.reason:
             return None
         is_same_study = before.cover.files[0].sha256 == measured.files[0].sha256
-        if list(changes) == [Changed.METHOD] and is_same_study:
+        if list(changes) == [Changed.METHOD] and (is_same_study or before.record):
             return Filing.EARLIER_METHOD
         then = files_needed(before.cover.files, before.cover.rows)
         has_fewer_files = len(files_needed(measured.files, measured.rows)) < len(then)
@@ -153,6 +156,7 @@ class Auditor:
         own = self.archive.reports(period.label)
         revision = own[-1].cover.revision + 1 if own else 1
         filed_so_far = self.archive.cover(self.archive.folder / head.folder).sequence if head else 0
+        earlier = (report for past in history for report in self.archive.reports(past.period))
         mark = fingerprint(keys, measured.measurements, measured.files[1:])[:8]
         return AuditRecord(
             format=ARCHIVE_FORMAT,
@@ -173,6 +177,7 @@ class Auditor:
             measurements=measured.measurements,
             history=history,
             revisions=[],
+            approved_limits=approved_limits(keys, [*earlier, *own]),
         )
 
     def _history(self, period: Period, measured: Measured, progress: Progress) -> list[PastPeriod]:
@@ -183,9 +188,10 @@ class Auditor:
         first = min(first_remembered(period), young)
         labels, filed = [p.label for p in first.through(period.previous)], self.archive.revisions()
         history = {
-            label: as_history(self.archive.reports(label)) for label in labels if label in filed
+            label: as_history(self._unfiled.get(label) or self.archive.reports(label), period)
+            for label in labels
+            if label in filed or label in self._unfiled
         }
-        history |= self._unfiled
         untested = {m.name for m in measured.measurements if not (m.tests or m.fault)}
         self._add_unaudited_tests(history, untested, young.through(period.previous), progress)
         return [history[label] for label in labels if label in history]
@@ -200,7 +206,7 @@ class Auditor:
         """Read from the raw files any test that is young enough to carry over, but unlisted."""
         for earlier in reversed(young):
             past = history.get(earlier.label)
-            if untested and not (past and past.format == ARCHIVE_FORMAT):
+            if untested and not (past and past.format != format1.FORMAT):
                 read = tests_of(self.study, earlier, progress)
                 if any(m.name in untested for m in read):
                     past = past or PastPeriod(earlier.label, ARCHIVE_FORMAT, [], [], {}, {})
@@ -229,7 +235,7 @@ class Auditor:
         try:
             pdf = audit_pdf(html, evidence, embedded)
         except MachineError as error:
-            self._unfiled[evidence.period] = as_history([*own, report])
+            self._unfiled[evidence.period] = [*own, report]
             self.archive.set_waiting(evidence.period, html)
             return Audited(Filing.NO_PDF, report, judgement, measured.private, error)
         files = (

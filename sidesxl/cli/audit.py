@@ -43,7 +43,8 @@ def audit(
     ] = "pdf,json",
     sign: Annotated[Path | None, Option(metavar="KEY", help="A PKCS#12 key to sign with.")] = None,
     labels: Annotated[
-        bool, Option("--labels", help="Show what the labels of tests and files stand for, too.")
+        bool,
+        Option("--labels", help="Show what the labels of tests, rules and files stand for, too."),
     ] = False,
     log: Annotated[
         Path | None, Option(metavar="FILE", help="Add the output to this file, for a scheduler.")
@@ -51,7 +52,7 @@ def audit(
 ) -> None:
     """Judge a period against the study's policy, into DIR/<period>/report.pdf.
 
-    Exits 0 on a pass, 3 on a failure and 4 on insufficient evidence.
+    Exits 0 on a pass, 3 on a failure, 4 on insufficient evidence and 5 on a pass with findings.
 
     Example: sidesxl audit study.toml --archive archive --period 2026-12
     """
@@ -85,7 +86,8 @@ def audit(
                 fetch_missing(study, each)
             with progress() as advance:
                 audited = auditor.audit(each, advance)
-            watch.grades[each.label], obstacle = audited.report.status, audited.obstacle or obstacle
+            watch.reports.append(audited.report)
+            obstacle = audited.obstacle or obstacle
             _tell(audited, archive, len(periods) == 1, labels)
         if obstacle:
             raise MachineError(
@@ -96,7 +98,8 @@ def audit(
 
             for report in deliver(study, folder):
                 print(f"Mailed {report}")
-    raise Exit({Grade.FAIL: 3, Grade.INSUFFICIENT: 4, Grade.PASS: 0}[watch.worst])
+    codes = {Grade.FAIL: 3, Grade.INSUFFICIENT: 4, Grade.PASS_WITH_FINDINGS: 5, Grade.PASS: 0}
+    raise Exit(codes[watch.worst])
 
 
 def study_with_a_policy(path: Path) -> "Study":
@@ -141,7 +144,10 @@ def _tell(audited: "Audited", archive: Path, in_full: bool, all_labels: bool) ->
         print(f"{status}. {outcome} To judge it again, give --reason.", *private.notes, sep="\n")
         return
     _tell_judgement(audited, in_full)
-    shown = private.labels | private.more_labels if all_labels else private.labels
+    found = {f"{what} {f.key}" for f in audited.judgement.findings for what in ("Test", "Rule")}
+    shown = private.labels | {
+        label: text for label, text in private.more_labels.items() if all_labels or label in found
+    }
     if shown and (in_full or all_labels):
         print("What the report's labels stand for. This is not in the archive:")
         print_pairs({f"  {label}": _harmless(text) for label, text in shown.items()})
@@ -149,13 +155,15 @@ def _tell(audited: "Audited", archive: Path, in_full: bool, all_labels: bool) ->
 
 
 def _tell_judgement(audited: "Audited", with_table: bool) -> None:
-    from sidesxl.audit.pages import first_page_tables, history, wording
+    from sidesxl.audit.pages import findings, first_page_tables, history, wording
     from sidesxl.audit.pages.remarks import remarks
 
     judgement = audited.judgement
     print(f"{wording.HEADLINES[judgement.status]}. {wording.sentence(judgement)}")
     if earlier := history.earlier_statuses(audited.report.record or judgement.evidence):
         print(earlier)
+    for line in findings.plain_lines(judgement.findings, most=5):
+        print(line)
     for line in (*remarks(judgement), *history.earlier_periods(judgement), *audited.private.notes):
         print(line)
     if with_table:

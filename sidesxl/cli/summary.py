@@ -1,5 +1,6 @@
 """The `summary` command, which sums up a year of audits."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +27,7 @@ def summary(
     Example: sidesxl summary archive -o out --period 2026-01..2026-12
     """
     from sidesxl.audit.archive.folders import Archive
-    from sidesxl.audit.summary.ledger import span_of
+    from sidesxl.audit.summary.ledger import overdue, span_of
     from sidesxl.audit.summary.outline import headline, summary_document
     from sidesxl.audit.summary.year import Year
     from sidesxl.audit.verifying.reports import Verification
@@ -56,6 +57,7 @@ def summary(
     except MachineError as error:
         files[output / "summary.html"], obstacle = html.encode(), error
     write_files(files, "summary")
-    print(headline(year), f"Wrote {', '.join(map(str, files))}", sep="\n")
+    missing = [] if period else overdue(check.periods, date.today())
+    print(headline(year), *missing, f"Wrote {', '.join(map(str, files))}", sep="\n")
     if obstacle:
         raise MachineError(f"{obstacle} Or print summary.html from a browser.")

@@ -1,5 +1,6 @@
 """The `verify` command, which checks a report or an archive."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,14 +30,14 @@ def verify(
         Option(metavar="CERT", help="Require a signature by, or under, this certificate."),
     ] = None,
 ) -> None:
-    """Check that reports are unaltered, and that their findings follow from their evidence.
+    """Check that reports are unaltered, and that their results follow from their evidence.
 
     Exits 3 on any fault.
 
     Example: sidesxl verify archive --study study.toml
     """
     from sidesxl.audit.archive.folders import Archive
-    from sidesxl.audit.summary.ledger import ledger
+    from sidesxl.audit.summary.ledger import ledger, overdue
     from sidesxl.audit.verifying.reports import Verification
     from sidesxl.cli.audit import study_with_a_policy
     from sidesxl.text.figures import counted
@@ -50,10 +51,12 @@ def verify(
         print("NOT VERIFIED", *check.problems, "", *ledger(check.periods), sep="\n")
         raise Exit(3)
     print(
-        f"Verified {counted(len(check.reports), 'report')}: unaltered, and the findings follow "
+        f"Verified {counted(len(check.reports), 'report')}: unaltered, and the results follow "
         "from the embedded evidence. Whether each period passed is listed below."
     )
-    print("", *ledger(check.periods), "", *_scope(check, target.is_dir()), *check.notes, sep="\n")
+    missing = overdue(check.periods, date.today()) if target.is_dir() else []
+    print("", *ledger(check.periods), *missing, sep="\n")
+    print("", *_scope(check, target.is_dir()), *check.notes, sep="\n")
     for remark, periods in check.remarks.items():
         print(f"{', '.join(periods)}: {remark}")
     for last in check.chain[-1:]:
@@ -74,7 +77,7 @@ def _scope(check: "Verification", is_archive: bool) -> list[str]:
     """The lines that say exactly what was and was not checked."""
     done = [
         "that no PDF was edited",
-        "every criterion, worked out again from the embedded evidence",
+        "every criterion and finding, worked out again from the embedded evidence",
     ]
     left = [
         "that the raw files are true and complete",
@@ -94,5 +97,5 @@ def _scope(check: "Verification", is_archive: bool) -> list[str]:
     else:
         left.insert(0, "the raw files and the approved policy (give --study)")
     if not all(report.stored.record for report in check.reports):
-        left.append("the trends of reports by the earlier method")
+        left.append("the trends of reports by version 0.1.0")
     return ["Checked:", *(f"  - {x}" for x in done), "Not checked:", *(f"  - {x}" for x in left)]

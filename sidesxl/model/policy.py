@@ -47,19 +47,32 @@ class Limit(StrEnum):
         return self.startswith("max_")
 
 
+class FindingKind(StrEnum):
+    """What an audit can find broken, the gravest first."""
+
+    BLIND_KIND = auto()
+    LOST_TEST = auto()
+    UNCONFIRMED = auto()
+    REAL_INCIDENTS = auto()
+    NOT_RUN = auto()
+    SILENT_RULE = auto()
+
+
 def _by_category(value: Any) -> Any:
     is_one_rate = not isinstance(value, dict) and "=" not in str(value)
     return {EVERY_CATEGORY: value} if is_one_rate else pairs_in_a_cell(value)
 
 
 class Exemption(StudySection):
-    """An accepted shortfall. It is printed; it never turns a failure into a pass."""
+    """An accepted shortfall or finding. It is printed; it never turns a failure into a pass."""
 
-    criterion: Annotated[str, one_of(*map(str, Limit))]
+    criterion: Annotated[str, one_of(*map(str, Limit), *map(str, FindingKind))]
     detector: Name | None = None
     owner: Name
     until: Moment
     reason: Line
+    subject: Name | None = None
+    """The finding's test, technique, kind or rule, as a report names it. None is any."""
 
 
 class PlannedOutage(StudySection):
@@ -135,10 +148,15 @@ class Policy(StudySection):
     min_coverage: Rate = ask(
         "Least coverage", "The share of a period that a log must cover. Default: 90%.", 0.9
     )
-    owner: Name | None = ask("Exception owner", "Who answers for a limit that is not met.")
+    test_plan: FileName | None = ask(
+        "Test plan file",
+        "The approved tests, which the limits are then about: a table with the columns name, and "
+        "technique or category.",
+    )
+    owner: Name | None = ask("Exception owner", "Who answers for a shortfall or a finding.")
     exception: Annotated[tuple[Exemption, ...], _one_a_line(Exemption)] = ask(
         "Accepted exceptions",
-        "One on each line, as: criterion | detector | owner | until | reason",
+        "One on each line, as: criterion | detector | owner | until | reason | subject",
         (),
     )
     outage: Annotated[tuple[PlannedOutage, ...], _one_a_line(PlannedOutage)] = ask(

@@ -15,7 +15,7 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from sidesxl.audit.judging.estimates import Estimate
-from sidesxl.audit.judging.judgement import NEW_METHOD, changes_between, judgement_of
+from sidesxl.audit.judging.judgement import changes_between, judgement_of
 from sidesxl.audit.judging.policy_changes import differences, labelled_assumptions, limits_of
 from sidesxl.audit.judging.rolling import Pool, RollingRecord, first_remembered, pooled_alarms
 from sidesxl.audit.record import (
@@ -72,7 +72,13 @@ def judgement(*months, **policy):
     start, end = JUNE.bounds("UTC")
     history = [PastPeriod(p.label, ARCHIVE_FORMAT, [], [found], {}, {}) for p, found in earlier]
     evidence = SimpleNamespace(
-        period=JUNE.label, zone="UTC", start=start, end=end, measurements=[now], history=history
+        format=ARCHIVE_FORMAT,
+        period=JUNE.label,
+        zone="UTC",
+        start=start,
+        end=end,
+        measurements=[now],
+        history=history,
     )
     return judgement_of({"environment": ENVIRONMENT, "policy": policy, "detector": []}, evidence)
 
@@ -449,7 +455,7 @@ def test_changes_of_method_limits_and_assumptions_are_put_in_words():
     )
     assert changes_between(now, now) == []
     assert changes_between(then, now) == [
-        NEW_METHOD,
+        "The method changed: attacks and days are now counted, not minutes",
         "Least detection from 80% to 60%",
         "Least detection of every kind from none to 50%",
         "Least detection of worm from none to 100%",

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from sidesxl.audit.archive.stored_report import StoredReport, changed_terms
-from sidesxl.audit.judging.judgement import Judgement
+from sidesxl.audit.judging.judgement import NEW_METHODS, Judgement
 from sidesxl.audit.judging.rolling import Pool
 from sidesxl.audit.measuring.raw_files import Fate, fates
 from sidesxl.audit.record import RESULT, Changed, Measurement, agrees
@@ -17,38 +17,55 @@ def changes_since(
     before: StoredReport, now: Judgement, sources: Sequence[Source]
 ) -> dict[Changed, list[str]]:
     """What differs from the stored report, by kind. Empty if a revision would say nothing new."""
-    changed: dict[Changed, list[str]] = {}
-    evidence: list[str] = []
-    if before.record:
-        evidence += _in_the_counts(before.measurements, now.evidence.measurements)
-    else:
-        changed[Changed.METHOD] = ["attacks and days are now counted, not minutes"]
-    changed |= changed_terms(before.keys, now.keys)
+    changed, evidence = changed_terms(before.keys, now.keys), list[str]()
+    fate_of_each = fates(before.cover, sources).values()
+    has_more_files = len(sources) > len(before.cover.files)
+    is_same_input = (
+        before.cover.files[0].sha256 == sources[0].sha256
+        and not has_more_files
+        and all(fate is Fate.SAME for fate in fate_of_each)
+    )
+    if not before.is_of_this_method:
+        changed = {Changed.METHOD: [NEW_METHODS[before.cover.format]]} | changed
+    # Where nothing else differs, other counts come from the new method's reading.
+    if before.is_of_this_method or (before.record and not is_same_input):
+        evidence += in_the_counts(
+            before.measurements, now.evidence.measurements, before.is_of_this_method
+        )
     # Format 1's counts cannot be compared, so there a file that has only grown is a change too.
-    harmless = (Fate.SAME, Fate.GROWN, Fate.NOT_NEEDED) if before.record else (Fate.SAME,)
-    if altered := sum(fate not in harmless for fate in fates(before.cover, sources).values()):
+    harmless = set(Fate) - {Fate.CHANGED} if before.record else {Fate.SAME}
+    if altered := sum(fate not in harmless for fate in fate_of_each):
         evidence.append(f"{counted(altered, 'raw file')} changed")
-    elif not before.record and len(sources) > len(before.cover.files):
+    elif not before.record and has_more_files:
         evidence.append("there are more raw files")
-    if before.record and not (changed or evidence):
-        stored = [each["status"] for each in before.json(RESULT)["policy"]["criteria"]]
-        if stored != [each.status for each in now.criteria]:
-            evidence.append("earlier periods were added or revised")
+    if not (changed or evidence) and before.keys == now.keys and not _concludes_alike(before, now):
+        evidence.append("earlier periods were added or revised")
     if evidence:
         changed[Changed.EVIDENCE] = evidence
-    is_alike = before.keys == now.keys and before.cover.is_signed == now.evidence.is_signed
+    keys = now.keys if before.is_of_this_method else {k: now.keys.get(k) for k in before.keys}
+    is_alike = before.keys == keys and before.cover.is_signed == now.evidence.is_signed
     if not (is_alike or changed.keys() - {Changed.METHOD}):
         changed[Changed.DETAILS] = ["a text, an exception or the signature, but no figure"]
     return changed
 
 
-def _in_the_counts(then: Sequence[Measurement], now: Sequence[Measurement]) -> list[str]:
+def _concludes_alike(before: StoredReport, now: Judgement) -> bool:
+    statuses = [each["status"] for each in before.json(RESULT)["policy"]["criteria"]]
+    then, found = ([(f.kind, f.detector, f.key) for f in each.findings] for each in (before, now))
+    return statuses == [each.status for each in now.criteria] and then == found
+
+
+def in_the_counts(
+    then: Sequence[Measurement], now: Sequence[Measurement], in_detail: bool
+) -> list[str]:
+    """A line for each way in which the main counts differ, or with `in_detail` anything else."""
     earlier, names = {found.name: found for found in then}, defaultdict(list)
     for found in now:
         if (old := earlier.get(found.name)) and not agrees(plain(found), plain(old)):
             pairs = zip(_main_counts(old), _main_counts(found), strict=True)
             lines = [f"{what} from {a} to {b}" for (what, a), (_, b) in pairs if a != b]
-            names[listed(lines) or "details of the tests or alerts"].append(found.name)
+            if lines or in_detail:
+                names[listed(lines) or "details of the tests or alerts"].append(found.name)
     return [f"{change} for {listed(alike, 3)}" for change, alike in names.items()]
 
 

@@ -1,7 +1,7 @@
-"""A report as the archive holds it, in either format."""
+"""A report as the archive holds it, in any format."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -9,7 +9,14 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sidesxl.audit.archive import format1
-from sidesxl.audit.judging.policy_changes import assumptions_of, differences, limits_of
+from sidesxl.audit.judging.findings import RULE_MEMORY
+from sidesxl.audit.judging.judgement import terms_of
+from sidesxl.audit.judging.policy_changes import (
+    assumptions_of,
+    differences,
+    limits_of,
+    reading_differences,
+)
 from sidesxl.audit.privacy import shown_keys, without_claims
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
@@ -19,6 +26,8 @@ from sidesxl.audit.record import (
     AuditRecord,
     Changed,
     Cover,
+    Failure,
+    Finding,
     Grade,
     Keys,
     Measurement,
@@ -26,13 +35,15 @@ from sidesxl.audit.record import (
     Revision,
 )
 from sidesxl.errors import MachineError
+from sidesxl.model.period import Period
+from sidesxl.model.policy import Limit
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 """What reading an altered file may raise."""
 
 
 @cache
-def _adapter(shape: type[Cover]) -> TypeAdapter[Any]:
+def _adapter(shape: type[Any]) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
@@ -79,25 +90,76 @@ class StoredReport:
             else format1.carried_forward(self.json(EVIDENCE))
         )
 
+    @property
+    def is_of_this_method(self) -> bool:
+        """Whether today's audit would have judged it in the same way."""
+        return self.cover.format == ARCHIVE_FORMAT
 
-def as_history(revisions: Sequence[StoredReport]) -> PastPeriod:
-    """A period's reports, as a later period embeds them."""
+    @cached_property
+    def _judged(self) -> Any:
+        return self.json(RESULT)["policy"]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Its open findings."""
+        return self._findings_under("findings")
+
+    @cached_property
+    def accepted_findings(self) -> list[Finding]:
+        return self._findings_under("accepted_findings")
+
+    def _findings_under(self, key: str) -> list[Finding]:
+        return [_adapter(Finding).validate_python(each) for each in self._judged.get(key, ())]
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        """The criteria that it failed. Format 1's may name what is private, so it has none."""
+        return [
+            Failure(c["detector"], Limit(c["criterion"]), c["category"], c["limit"])
+            for c in self._judged["criteria"]
+            if self.record and c["status"] == Grade.FAIL
+        ]
+
+
+def as_history(revisions: Sequence[StoredReport], later: Period | None = None) -> PastPeriod:
+    """A period's reports, as a `later` period embeds them."""
     latest = revisions[-1]
-    return PastPeriod(
-        latest.cover.period,
-        latest.cover.format,
-        [report.status for report in revisions],
-        [replace(found, rules=[], uptime=None) for found in latest.measurements],
-        limits_of(latest.keys),
-        assumptions_of(latest.keys),
+    cover = latest.cover
+    is_recent = later and later.first_day - cover.end.date() < RULE_MEMORY
+    return replace(
+        terms_of(latest.keys, cover.period, cover.format),
+        grades=[report.status for report in revisions],
+        measurements=[
+            replace(found, rules=[], uptime=None, rule_days=found.rule_days if is_recent else [])
+            for found in latest.measurements
+        ],
+        findings=[*latest.findings, *latest.accepted_findings],
+        failures=latest.failures,
     )
 
 
+def approved_limits(keys: Keys, earlier: Iterable[StoredReport]) -> dict[str, Any] | None:
+    """The limits that a study's approval covered, if an earlier report bore the same date."""
+
+    def date_in(study: Keys) -> str:
+        return str(study["policy"].get("approved_on"))[:10]
+
+    def is_recorded(study: Keys) -> bool:
+        return bool({"approved_on", "approved_by"} & study["policy"].keys())
+
+    alike = [r for r in earlier if is_recorded(r.keys) and date_in(r.keys) == date_in(keys)]
+    if not (alike and is_recorded(keys)):
+        return None
+    first = min(alike, key=lambda report: report.cover.sequence)
+    return (first.record and first.record.approved_limits) or limits_of(first.keys)
+
+
 def changed_terms(then: Keys, now: Keys) -> dict[Changed, list[str]]:
-    """The limits and the assumptions that differ between two archived studies."""
+    """The limits, assumptions and ways of reading that differ between two archived studies."""
     found = {
         Changed.LIMITS: differences(limits_of(then), limits_of(now)),
         Changed.ASSUMPTIONS: differences(assumptions_of(then), assumptions_of(now)),
+        Changed.READING: reading_differences(then.get("reading"), now.get("reading")),
     }
     return {kind: changes for kind, changes in found.items() if changes}
 

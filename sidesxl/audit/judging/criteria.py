@@ -1,6 +1,6 @@
 """The policy's limits against one detector's record."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum, auto
@@ -11,7 +11,7 @@ import numpy as np
 
 from sidesxl.audit.judging.estimates import OF_TESTS_ALONE, Estimate, Ruling, estimate, ruling
 from sidesxl.audit.judging.rolling import Pool, RollingRecord, Span, pooled_alarms
-from sidesxl.audit.record import Grade, Measurement
+from sidesxl.audit.record import Failure, Grade, Measurement
 from sidesxl.model.environment import Environment
 from sidesxl.model.kinds import BY_EVENT, Kind
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
@@ -39,7 +39,7 @@ class Check(StrEnum):
 
 
 class Lack(StrEnum):
-    """Why a criterion is not settled, or the evidence cannot be used."""
+    """Why a criterion is not settled by its interval, or the evidence cannot be used."""
 
     FAULT = auto()
     """The evidence is faulty, and `Measurement.fault` says how."""
@@ -57,6 +57,12 @@ class Lack(StrEnum):
     NO_CATEGORIES = auto()
     UNTESTED_CATEGORY = auto()
     SHORT_LOG = auto()
+    NOT_OF_THE_PLAN = auto()
+    IN_DOUBT = auto()
+    BLIND = auto()
+    """It fails, since its kind of attack is blind."""
+    STILL_FAILED = auto()
+    """It failed before, and no later tests have met the limit."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ class AuditCriterion:
     periods: int = 1
     """The number of periods over which the value was taken."""
     trials: float = nan
-    """The distinct tests behind it."""
+    """The independent tests behind it."""
     own: float = nan
     """This period's figure."""
     previous: float = nan
@@ -137,12 +143,12 @@ class Judge:
         oldest = self.policy.max_evidence_age_days
         if self.is_repeat:
             return Lack.SAME_TEST
+        is_old = not self._this_period.tests.runs if oldest is None else self._age_in_days > oldest
+        if self.record.is_a_plan and self.found.tests and (is_old or not self.record.tests):
+            return Lack.NOT_OF_THE_PLAN
         if not self.record.tests or (oldest is None and not self.found.tests):
             return Lack.NO_TEST
-        is_old = not self._this_period.tests.runs if oldest is None else self._age_in_days > oldest
-        if is_old:
-            return Lack.OLD_TEST
-        return None
+        return Lack.OLD_TEST if is_old else None
 
     def _judged(self, key: Limit, limit: float, category: str | None = None) -> AuditCriterion:
         """One limit, graded on all tests or on those of one kind of attack."""
@@ -163,7 +169,7 @@ class Judge:
             found.estimate.value,
             found.estimate.interval,
             found.span.periods,
-            nan if key is Limit.MAX_FALSE_ALARMS_PER_DAY else found.span.tests.trials,
+            nan if key is Limit.MAX_FALSE_ALARMS_PER_DAY else found.span.tests.independent,
             estimate(key, self._this_period.of_category(category), self.environment).value,
             lack=self._lack(key, found) if found.grade is Grade.INSUFFICIENT else None,
             deciding_day=None if found.grade is Grade.PASS else self._deciding_day(key, limit),
@@ -203,6 +209,8 @@ class Judge:
             return Lack.NO_DELAYS
         if self._spans[0].tests.shows_nothing:
             return Lack.LUCK
+        if self.record.is_a_plan:
+            return Lack.IN_DOUBT if key in OF_TESTS_ALONE else Lack.UNSTEADY
         return Lack.SLIPPED if found.has_slipped else Lack.MORE_TESTS
 
     def _deciding_day(self, key: Limit, limit: float) -> date | None:
@@ -260,11 +268,11 @@ class Judge:
         if found.status is not Grade.INSUFFICIENT:
             return found
         year = tested.of_category(name)
-        could_pass = year.runs and rate_low(1.0, year.trials) >= least
+        could_pass = year.runs and rate_low(1.0, year.independent) >= least
         # Among dozens of kinds a few look slightly low by chance.
         looks_low = (
             could_pass
-            and rate_high(1 - year.miss_rate.value, year.trials, _LOOKS_LOW_LEVEL) < least
+            and rate_high(1 - year.miss_rate.value, year.independent, _LOOKS_LOW_LEVEL) < least
         )
         return found if looks_low else replace(found, is_binding=False, lack=None)
 
@@ -294,3 +302,24 @@ class Judge:
     def _without_interval(self, key: Limit, limit: float, value: float) -> AuditCriterion:
         grade = Estimate(value, (value, value)).grade(key, limit)
         return AuditCriterion(self.found.name, key, None, limit, grade, value, own=value)
+
+
+def with_what_broke(
+    criteria: list[AuditCriterion], blind: Collection[str], failures: Collection[Failure]
+) -> list[AuditCriterion]:
+    """One detector's criteria, failed where a kind is `blind` or an earlier failure stands."""
+    is_usable = all(c.status is Grade.PASS for c in criteria if c.criterion is Check.EVIDENCE)
+
+    def judged(c: AuditCriterion) -> AuditCriterion:
+        if c.criterion not in OF_TESTS_ALONE or not c.limit:
+            return c
+        key = Limit(c.criterion)
+        failed = replace(c, status=Grade.FAIL, is_binding=True)
+        if c.category and folded(c.category) in map(folded, blind):
+            return replace(failed, value=0.0, interval=UNKNOWN, periods=1, lack=Lack.BLIND)
+        has_failed = Failure(c.detector, key, c.category, c.limit) in failures
+        is_met = is_usable and Estimate(c.own).meets(key, c.limit)
+        stands = has_failed and c.status is Grade.INSUFFICIENT and not is_met
+        return replace(failed, lack=Lack.STILL_FAILED) if stands else c
+
+    return list(map(judged, criteria))

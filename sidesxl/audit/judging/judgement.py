@@ -4,17 +4,38 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
-from sidesxl.audit.judging.criteria import AuditCriterion, Check, Judge
+from sidesxl.audit.judging.criteria import AuditCriterion, Check, Judge, with_what_broke
 from sidesxl.audit.judging.estimates import estimate
-from sidesxl.audit.judging.policy_changes import assumptions_of, differences, limits_of
+from sidesxl.audit.judging.findings import Finder, acceptance
+from sidesxl.audit.judging.plan import Plan
+from sidesxl.audit.judging.policy_changes import (
+    assumptions_of,
+    differences,
+    limits_of,
+    reading_differences,
+)
 from sidesxl.audit.judging.rolling import TREND_PERIODS, RollingRecord, Span
 from sidesxl.audit.judging.trends import TRENDS, TrendPoint, own_span, trend
-from sidesxl.audit.record import ARCHIVE_FORMAT, AuditRecord, Grade, Keys, Measurement, PastPeriod
+from sidesxl.audit.record import (
+    FIRST_WITH_FINDINGS,
+    AuditRecord,
+    Failure,
+    Finding,
+    Grade,
+    Keys,
+    Measurement,
+    PastPeriod,
+    PlannedTest,
+)
 from sidesxl.model.environment import Environment
 from sidesxl.model.period import Period
-from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
+from sidesxl.model.policy import EVERY_CATEGORY, FindingKind, Limit, Policy
 
-NEW_METHOD = "The method changed: attacks and days are now counted, not minutes"
+NEW_METHODS = {
+    1: "attacks and days are now counted, not minutes",
+    2: "what breaks now opens a finding",
+}
+"""By format of the archive, what is done differently after it."""
 _NOT_OF_A_SPAN = (Limit.MIN_COVERAGE, Limit.MAX_EVIDENCE_AGE_DAYS)
 
 
@@ -24,6 +45,9 @@ class Judgement:
 
     status: Grade
     criteria: list[AuditCriterion]
+    findings: list[Finding]
+    """Those that are open."""
+    accepted_findings: list[Finding]
     trends: dict[str, dict[Limit, list[TrendPoint]]]
     """Each detector's own figures, period by period."""
     changed_assumptions: dict[str, list[str]]
@@ -65,38 +89,77 @@ def worst(grades: set[Grade]) -> Grade:
 
 
 def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
-    """Judge a period. `audit` and `verify` both call this, on what is stored."""
+    """Judge a period by the method of its format. `audit` and `verify` both call this."""
     environment = Environment.model_validate(keys["environment"])
     policy, zone = Policy.model_validate(keys["policy"]), evidence.zone
+    period, plan = Period.named(evidence.period), plan_of(keys)
+    audited = [past for past in evidence.history if past.grades]
     criteria, trends, records = list[AuditCriterion](), {}, {}
+    findings, accepted = list[Finding](), list[Finding]()
     for found in evidence.measurements:
         earlier = [
             (Period.named(past.period), _measurement_in(past, found.name))
             for past in evidence.history
         ]
-        measured = [*earlier, (Period.named(evidence.period), found)]
-        records[found.name] = record = RollingRecord.of(measured, zone)
+        measured = [*earlier, (period, found)]
+        records[found.name] = record = plan.with_its_kinds(RollingRecord.of(measured, zone))
         is_repeat = bool(found.identity) and any(m.identity == found.identity for _, m in earlier)
         judge = Judge(policy, environment, (evidence.start, evidence.end), found, record, is_repeat)
+        if evidence.format < FIRST_WITH_FINDINGS:
+            own = judge.criteria()
+        else:
+            finder = Finder(policy, plan, record, measured, evidence.history)
+            own, unmended = _with_findings(judge, finder, audited[-1].failures if audited else [])
+            for each in unmended:
+                (accepted if acceptance(each, policy, period) else findings).append(each)
         before = own_span(*earlier[-1], zone) if earlier else None
-        criteria += [_with_previous(each, before, environment) for each in judge.criteria()]
+        criteria += [_with_previous(each, before, environment) for each in own]
         recent = measured[-TREND_PERIODS:]
         trends[found.name] = {key: trend(key, recent, zone, environment) for key in TRENDS}
-    status = worst({criterion.status for criterion in criteria if criterion.is_binding})
-    now = PastPeriod(
-        evidence.period, ARCHIVE_FORMAT, [status], [], limits_of(keys), assumptions_of(keys)
-    )
-    audited = [*(past for past in evidence.history if past.grades), now][-TREND_PERIODS:]
-    changed = {b.period: lines for a, b in pairwise(audited) if (lines := changes_between(a, b))}
-    return Judgement(status, criteria, trends, changed, keys, evidence, records)
+    grades = {criterion.status for criterion in criteria if criterion.is_binding}
+    status = worst(grades | {Grade.PASS_WITH_FINDINGS} if findings else grades)
+    terms = [*audited, terms_of(keys, evidence.period, evidence.format)][-TREND_PERIODS:]
+    changed = {b.period: lines for a, b in pairwise(terms) if (lines := changes_between(a, b))}
+    return Judgement(status, criteria, findings, accepted, trends, changed, keys, evidence, records)
+
+
+def _with_findings(
+    judge: Judge, finder: Finder, failures: list[Failure]
+) -> tuple[list[AuditCriterion], list[Finding]]:
+    """A detector's criteria in the light of its findings, and those findings, open or accepted."""
+    policy, record, plan = judge.policy, judge.record, finder.plan
+    findings = finder.findings(is_usable=not (judge.found.fault or judge.is_repeat))
+    blind = [each.key for each in findings if each.kind is FindingKind.BLIND_KIND]
+    if plan:
+        left_out = {label: len(rounds) for label, rounds in finder.left_out.items()}
+        record = plan.census(record, policy.max_evidence_age_days, left_out, judge.found.unrun)
+        blind = []  # Tests outside the plan fail no limit, and its own kinds fail by themselves.
+    elif record.since(record.period).runs:
+        still_open = [each for each in findings if not acceptance(each, policy, record.period)]
+        missed = ((judge.period[0], test) for test in finder.taken_as_missed(still_open))
+        record = replace(record, tests=(*missed, *record.tests))
+    return with_what_broke(replace(judge, record=record).criteria(), blind, failures), findings
+
+
+def plan_of(keys: Keys) -> Plan:
+    """An archived study's test plan."""
+    return Plan([PlannedTest(**row) for row in keys.get("test_plan", ())])
+
+
+def terms_of(keys: Keys, period: str, version: int) -> PastPeriod:
+    """A period with nothing but the terms on which it is judged, in that format of the archive."""
+    limits, assumptions = limits_of(keys), assumptions_of(keys)
+    return PastPeriod(period, version, [], [], limits, assumptions, reading=keys.get("reading"))
 
 
 def changes_between(then: PastPeriod, now: PastPeriod) -> list[str]:
-    """A line for each change of method, limit or assumption between two periods."""
+    """A line for each change of method, limit, assumption or reading between two periods."""
+    older = min(then.format, now.format)
     return [
-        *([NEW_METHOD] if then.format != now.format else []),
+        *([f"The method changed: {NEW_METHODS[older]}"] if then.format != now.format else []),
         *differences(then.limits, now.limits),
         *differences(then.assumptions, now.assumptions),
+        *reading_differences(then.reading, now.reading),
     ]
 
 

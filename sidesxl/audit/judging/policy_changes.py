@@ -1,19 +1,19 @@
 """The limits and assumptions of an archived study, and how two sets of them differ."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from sidesxl.audit.record import Keys
+from sidesxl.audit.record import AuditRecord, Cover, Keys
 from sidesxl.model.inputs import inputs
 from sidesxl.model.kinds import Kind
 from sidesxl.model.log_keys import Truth
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
-from sidesxl.text.figures import figure, money, percent
+from sidesxl.text.figures import counted, figure, listed, money, percent
 
 SHARES = (Limit.MIN_DETECTION, Limit.MIN_CATEGORY_DETECTION, Limit.MIN_PPV, Limit.MIN_COVERAGE)
 _PERCENTAGES = (*SHARES, "discount_rate")
 _AMOUNTS = ("miss_cost", "loss_range", "caught_cost", "analyst_hourly_cost", "false_alarm_cost")
-_EVIDENCE = "evidence"
+PLAN, _EVIDENCE = "test_plan", "evidence"
 _SEPARATOR = ": "
 
 
@@ -23,6 +23,8 @@ def limits_of(keys: Keys) -> dict[str, Any]:
     limits = {str(key): getattr(policy, key) for key in Limit}
     kinds = limits.pop(Limit.MIN_CATEGORY_DETECTION)
     limits |= {f"{Limit.MIN_CATEGORY_DETECTION}{_SEPARATOR}{name}": kinds[name] for name in kinds}
+    if plan := keys.get(PLAN):
+        limits[PLAN] = sorted({f"{r['name']} {r['technique']} {r['category']}" for r in plan})
     return {key: limit for key, limit in limits.items() if limit is not None}
 
 
@@ -51,8 +53,38 @@ def differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def reading_differences(then: Mapping[str, str] | None, now: Mapping[str, str] | None) -> list[str]:
+    """A line for each key on how evidence is read that differs. Their values are not archived."""
+    if then is None or now is None:
+        return []
+    lines = []
+    for term in (term for term in {**then, **now} if then.get(term) != now.get(term)):
+        key, _, whose = term.partition(_SEPARATOR)
+        how = "added" if term not in then else "changed" if term in now else "removed"
+        lines.append(
+            f"{'The filter' if key == 'only' else 'The key'} '{key}' was {how} for {whose}"
+        )
+    return lines
+
+
+def is_approved(keys: Keys, record: Cover) -> bool:
+    """Whether the limits are still those of the first report that bore their date of approval."""
+    approved = record.approved_limits if isinstance(record, AuditRecord) else None
+    return approved is None or not differences(approved, limits_of(keys))
+
+
+def _plan_difference(then: Collection[str], now: Collection[str]) -> str:
+    if not (then and now):
+        tests = counted(len(then or now), "test")
+        return f"A test plan of {tests} was {'adopted' if now else 'dropped'}"
+    moves = {"gained": len({*now} - {*then}), "lost": len({*then} - {*now})}
+    return "The test plan " + listed(f"{how} {counted(n, 'test')}" for how, n in moves.items() if n)
+
+
 def _difference(term: str, then: Mapping[str, Any], now: Mapping[str, Any]) -> str:
     key, _, detector = term.partition(_SEPARATOR)
+    if key == PLAN:
+        return _plan_difference(then.get(PLAN, ()), now.get(PLAN, ()))
     if key == _EVIDENCE and not (term in then and term in now):
         return f"{detector} was {'added' if term in now else 'removed'}"
     old, new = (_value(term, each.get(term), each.get("currency", "")) for each in (then, now))

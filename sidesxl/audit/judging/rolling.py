@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from math import inf, nan
 from operator import itemgetter
@@ -13,9 +13,10 @@ from scipy.special import bdtr
 
 from sidesxl.audit.record import AlarmCount, AttackTest, Measurement
 from sidesxl.evaluation.measuring.attacks_and_days import FalseAlarmCount
+from sidesxl.evaluation.measuring.outcomes import numbered
 from sidesxl.model.period import Period
-from sidesxl.stats.bursts import DailyCounts
-from sidesxl.stats.intervals import LEVEL, UNKNOWN, Interval, Rate, rate_low
+from sidesxl.stats.bursts import ASSUMED_SPREAD, DailyCounts, Totals, bursty_rate
+from sidesxl.stats.intervals import LEVEL, UNKNOWN, Interval, Rate, clustered_trials, rate_low
 from sidesxl.stats.luck import NO_LUCK, shows_nothing, true_miss_rate
 from sidesxl.stats.optima import Floats
 from sidesxl.text.names import folded
@@ -37,6 +38,10 @@ class Pool:
     """Attack tests taken together. Each distinct test counts once, with the mean of its runs."""
 
     runs: tuple[AttackTest, ...] = ()
+    is_a_plan: bool = False
+    """They are all that the limits are about, and no sample of other attacks."""
+    is_one_technique: bool = False
+    """The limit is about one technique, so its variants are the sample."""
 
     @cached_property
     def distinct(self) -> list[list[AttackTest]]:
@@ -47,8 +52,24 @@ class Pool:
 
     @cached_property
     def trials(self) -> float:
-        """The number of independent trials that the runs amount to."""
+        """The number of different tests."""
         return sum(runs[-1].trials for runs in self.distinct)
+
+    @cached_property
+    def independent(self) -> float:
+        """The independent trials that they amount to, where variants of a technique are alike."""
+        lasts = [runs[-1] for runs in self.distinct]
+        groups = numbered(run.variant_of or run.label for run in lasts)
+        if self.is_a_plan or self.is_one_technique or len(set(groups)) == len(lasts):
+            return self.trials
+        weights = np.array([run.trials for run in lasts])
+        shares = np.array([np.mean([r.caught / r.attacks for r in runs]) for runs in self.distinct])
+        off, sizes = shares - np.average(shares, weights=weights), np.bincount(groups, weights)
+        between, within = (np.bincount(groups, weights * off) ** 2).sum(), weights @ off**2
+        # A total stands for so many tests that are each a group of their own.
+        alone = sum(run.trials * (run.trials - 1) for run in lasts if run.trials > 1)
+        kish = self.trials**2 / (sizes @ sizes - alone)
+        return float(clustered_trials(self.trials, len(sizes), between, within, kish))
 
     @property
     def attacks(self) -> int:
@@ -79,9 +100,15 @@ class Pool:
             return Rate(nan, nan, nan)
         share = self._mean(lambda run: 1 - run.caught / run.attacks)
         beyond_doubt = self._mean(lambda run: 0 if run.in_doubt else 1 - run.caught / run.attacks)
-        missed = Rate.seen(min(share, 1), self.trials)
-        missed = replace(missed, low=float(rate_low(min(beyond_doubt, 1), self.trials)))
-        return missed if self.luck is NO_LUCK else true_miss_rate(missed, self.luck, self.trials)
+        if self.is_a_plan and not self.shows_nothing:
+            least, most = (
+                min(x / max(1 - self.luck.value, 1e-9), 1) for x in (beyond_doubt, share)
+            )
+            return Rate(most, least, most)
+        trials = self.independent
+        missed = Rate.seen(min(share, 1), trials)
+        missed = replace(missed, low=float(rate_low(min(beyond_doubt, 1), trials)))
+        return missed if self.luck is NO_LUCK else true_miss_rate(missed, self.luck, trials)
 
     @property
     def shows_nothing(self) -> bool:
@@ -99,7 +126,7 @@ class Pool:
             for category, tally in run.by_category.items()
             if category in alike
         ]
-        return Pool(tuple(runs))
+        return Pool(tuple(runs), self.is_a_plan, all(run.technique == technique for run in runs))
 
     @cached_property
     def _spellings(self) -> list[str]:
@@ -129,6 +156,8 @@ class Pool:
         # The limits are order statistics, and so exact.
         outside = int(np.count_nonzero(bdtr(np.arange(count), count, 0.5) <= (1 - LEVEL) / 2))
         low, high = (ranked[outside - 1], ranked[-outside]) if outside else (0.0, inf)
+        if self.is_a_plan:
+            low = high = ranked[count // 2]
         if self.luck.value > 0 and self.miss_rate.high > 0.5:
             high = inf  # Its timely alerts may all be luck.
         return ranked[(count - spare) // 2], (low, high)
@@ -144,6 +173,21 @@ class Pool:
         return delays, weights
 
 
+@dataclass(frozen=True, eq=False)
+class _ArchivedAlarms(FalseAlarmCount):
+    """False alarms whose interval assumes the spread between days that their report assumed."""
+
+    assumed_spread: float = ASSUMED_SPREAD
+
+    @cached_property
+    def rate(self) -> Rate:
+        exposure = self.clean if self.is_by_event else self.days
+        totals = self.by_day.totals() if self.by_day else [Totals(self.alarms, exposure, self.days)]
+        # The assumed variance goes with spread² / days, so half the spread is four times the days.
+        more = (ASSUMED_SPREAD / self.assumed_spread) ** 2
+        return bursty_rate(*(replace(each, days=max(each.days, 1) * more) for each in totals))
+
+
 def pooled_alarms(counts: Sequence[AlarmCount]) -> FalseAlarmCount | None:
     """The false alarms of several periods, by the day where every period has them so."""
     counts = [count for count in counts if count.days > 0 and count.clean != 0]
@@ -156,11 +200,12 @@ def pooled_alarms(counts: Sequence[AlarmCount]) -> FalseAlarmCount | None:
             np.concatenate([count.by_day for count in counts]),
             np.concatenate([count.exposure for count in counts]),
         )
-    return FalseAlarmCount(
+    return _ArchivedAlarms(
         sum(count.alarms for count in counts),
         sum(count.days for count in counts),
         sum(nan if count.clean is None else count.clean for count in counts),
         by_day,
+        assumed_spread=counts[-1].assumed_spread,
     )
 
 
@@ -196,6 +241,8 @@ class RollingRecord:
     tests: tuple[tuple[datetime, AttackTest], ...]
     """Each test with its time, or the start of the period that first listed it."""
     false_alarms: tuple[tuple[Period, AlarmCount], ...]
+    is_a_plan: bool = False
+    """The tests are those of an approved plan, on which each period is judged by itself."""
 
     @classmethod
     def of(cls, measured: Iterable[tuple[Period, Measurement]], zone: str) -> "RollingRecord":
@@ -219,10 +266,14 @@ class RollingRecord:
         }
         return cls(period, zone, tuple(tests), tuple(sorted(counts.values(), key=itemgetter(0))))
 
+    def day_of(self, moment: datetime) -> date:
+        """The day on which a moment falls in the record's time zone."""
+        return moment.astimezone(zone_of(self.zone)).date()
+
     def since(self, first: Period) -> Pool:
         """The tests from that period on."""
         start = first.bounds(self.zone)[0]
-        return Pool(tuple(test for when, test in self.tests if when >= start))
+        return Pool(tuple(test for when, test in self.tests if when >= start), self.is_a_plan)
 
     @property
     def last_tested(self) -> datetime | None:
@@ -235,6 +286,8 @@ class RollingRecord:
         """
         lengths, tested_in = SPANS[self.period.every], self.last_tested_in(category)
         oldest = min(self.period.back(lengths[-1] - 1), tested_in)
+        if self.is_a_plan:
+            oldest = tested_in
         return [
             Span(
                 min(length, self._length),
@@ -253,8 +306,7 @@ class RollingRecord:
         )
         if (latest := next(times, None)) is None:
             return self.period
-        day = latest.astimezone(zone_of(self.zone)).date()
-        return min(Period.around(day, self.period.every), self.period)
+        return min(Period.around(self.day_of(latest), self.period.every), self.period)
 
     def earlier_alarms(self) -> list[Span]:
         """The false alarms of each earlier period of the longest span, by itself."""
@@ -278,5 +330,5 @@ class RollingRecord:
         starts = [period.bounds(self.zone)[0] for period, _ in self.false_alarms]
         if not (times := [*starts, *(when for when, _ in self.tests)]):
             return 1
-        began = min(times).astimezone(zone_of(self.zone)).date()
+        began = self.day_of(min(times))
         return max(len(Period.around(began, self.period.every).through(self.period)), 1)

@@ -2,14 +2,17 @@
 
 import hashlib
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import replace
 from datetime import datetime
 from math import isfinite
 
+import numpy as np
+
 from sidesxl.audit.privacy import category_label, code
 from sidesxl.audit.record import AttackTest, Tally
-from sidesxl.evaluation.measuring.outcomes import Outcomes
-from sidesxl.model.evidence import Attack
+from sidesxl.evaluation.measuring.outcomes import AttackList, Outcomes
+from sidesxl.model.evidence import AlertTrail, Attack
 from sidesxl.model.result import DetectorResult
 from sidesxl.model.strict_json import as_json
 from sidesxl.model.techniques import tactic_of, techniques_of
@@ -39,13 +42,11 @@ def listed_tests(outcomes: Outcomes, tested_on: datetime | None, batch: str) -> 
         delays,
     )
     return [
-        AttackTest(
-            label,
-            attack.start or tested_on or of_its_round.get(attack.round),
-            attacks=1,
+        replace(
+            described(attack, batch),
+            label=label,
+            at=attack.start or tested_on or of_its_round.get(attack.round),
             caught=int(caught),
-            category=category_label(attack.category) if attack.category else tactic_of(attack),
-            technique=_technique(attack),
             seconds=delay if delay is not None and isfinite(delay) else None,
             in_doubt=maybe_caught and not caught,
             luck=luck,
@@ -57,31 +58,66 @@ def listed_tests(outcomes: Outcomes, tested_on: datetime | None, batch: str) -> 
     ]
 
 
-def _technique(attack: Attack) -> str | None:
-    return next((each.id for each in techniques_of(attack) if each.tactics), None)
+def described(attack: Attack, batch: str = "") -> AttackTest:
+    """An attack under its labels, as a test that was not caught."""
+    technique = next((each.id for each in techniques_of(attack) if each.tactics), None)
+    return AttackTest(
+        code(_identity(attack, batch)),
+        attack.start,
+        attacks=1,
+        caught=0,
+        category=category_label(attack.category) if attack.category else tactic_of(attack),
+        technique=technique,
+        name=code(folded(attack.incident or attack.name).rstrip(".")),
+        variant_of=None if attack.incident else technique,
+    )
+
+
+def as_the_log_shows(
+    tests: list[AttackTest], trail: AlertTrail, test: AttackList
+) -> list[AttackTest]:
+    """The tests, marked where the log was silent or lacks an alert that the testers recorded."""
+    doubted = np.zeros(len(trail.attacks), bool) if trail.unconfirmed is None else trail.unconfirmed
+    marked = []
+    for run, is_doubted in zip(tests, test.any_of(doubted).tolist(), strict=True):
+        if any(start <= run.at < end for start, end in trail.coverage.gaps if run.at):
+            run = replace(run, in_a_gap=not run.caught)
+        elif is_doubted:
+            run = replace(run, is_unconfirmed=True)
+        marked.append(run)
+    return marked
+
+
+def _identity(attack: Attack, batch: str) -> str:
+    name = attack.incident or attack.name
+    if attack.only_in and not attack.incident:
+        name = attack.technique or f"{attack.name} {attack.start or batch}"
+    return folded(f"{name}|{attack.technique or attack.category or ''}")
 
 
 def _labels(outcomes: Outcomes, batch: str) -> list[str]:
     """Each attack's label. The steps of one incident, and the repeats of one test, share one."""
     clusters, members = outcomes.test.clusters.tolist(), defaultdict(set)
     for cluster, attack in zip(clusters, outcomes.test.attacks, strict=True):
-        name = attack.incident or attack.name
-        if attack.only_in and not attack.incident:
-            name = attack.technique or f"{attack.name} {attack.start or batch}"
-        members[cluster].add(folded(f"{name}|{attack.technique or attack.category or ''}"))
+        members[cluster].add(_identity(attack, batch))
     labels = {cluster: code(*sorted(texts)) for cluster, texts in members.items()}
     return [labels[cluster] for cluster in clusters]
 
 
-def bundled(tests: list[AttackTest]) -> list[AttackTest]:
-    """The tests, in bundles by kind, outcome and delay if there are too many to list."""
+def bundled(tests: list[AttackTest], planned: Container[str | None] = ()) -> list[AttackTest]:
+    """The tests, in bundles by kind, outcome and delay if there are too many to list.
+
+    Those whose `name` is `planned` are always listed.
+    """
     if len(tests) <= MOST_LISTED:
         return tests
+    listed = [test for test in tests if test.name in planned]
+    tests = [test for test in tests if test.name not in planned]
     runs, bundles = Counter(test.label for test in tests), defaultdict(list)
     for test in tests:
         seconds = test.seconds and rounded(test.seconds, 2)
         bundles[test.category, test.caught, test.in_doubt, seconds].append(test)
-    return [
+    return listed + [
         replace(
             members[-1],
             label=code(str(alike), *sorted({test.label for test in members})),
@@ -89,6 +125,8 @@ def bundled(tests: list[AttackTest]) -> list[AttackTest]:
             caught=sum(test.caught for test in members),
             trials=sum(1 / runs[test.label] for test in members),
             technique=None,
+            name=None,
+            variant_of=None,
             seconds=alike[-1],
             luck=sum(test.luck for test in members) / len(members),
         )

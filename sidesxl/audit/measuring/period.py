@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
+from itertools import compress
 from math import isnan
 
 import numpy as np
 
-from sidesxl.audit.measuring import attack_tests
+from sidesxl.audit.measuring import attack_tests, rules
 from sidesxl.audit.measuring.attack_tests import fingerprint
+from sidesxl.audit.measuring.plan import read_plan
 from sidesxl.audit.measuring.raw_files import labelled_files, labelled_rows
-from sidesxl.audit.measuring.uptime import count_of, in_zone, over_real_time, planned_outages
-from sidesxl.audit.privacy import category_label, code, detector_labels, known_part, shown_keys
+from sidesxl.audit.measuring.uptime import count_of, in_zone, over_real_time
+from sidesxl.audit.privacy import category_label, code, detector_labels, known_part
 from sidesxl.audit.record import (
     AlarmCount,
     AttackTest,
-    Keys,
     Measurement,
     RawFile,
-    RuleTally,
     Uptime,
 )
 from sidesxl.errors import InputError, NoEvidenceError
@@ -26,19 +26,19 @@ from sidesxl.evaluation.measuring.profile import profile_of
 from sidesxl.evaluation.measuring.settings import false_alarms_by_day
 from sidesxl.evaluation.study import evaluate_evidence
 from sidesxl.model.codes import NoteCode
-from sidesxl.model.evidence import AlertTrail, Evidence, RowAccount
+from sidesxl.model.evidence import Evidence, RowAccount
 from sidesxl.model.log_results import Unjudged, named_rows
-from sidesxl.model.period import Period, for_period
+from sidesxl.model.period import Period, for_period, zone_of_study
 from sidesxl.model.result import DetectorResult
-from sidesxl.model.strict_json import plain
 from sidesxl.model.study import Detector, Source, Study
 from sidesxl.progress import Progress
 from sidesxl.readers.evidence import read_evidence
+from sidesxl.stats.bursts import ASSUMED_SPREAD
+from sidesxl.text.zones import zone_of
 
 FAULTS = (NoteCode.OUTSIDE_PERIOD, NoteCode.TIME_SHIFT, NoteCode.EMPTY_LOG, NoteCode.NO_SAMPLE_SIZE)
 _NO_PRICES = {"annual_price": None, "setup_cost": None, "price_escalation": 0.0}
 """No limit counts a price, and a cost that included one would give it away."""
-_MOST_RULES = 10
 _DAY = timedelta(1)
 
 
@@ -50,7 +50,7 @@ class Private:
     labels: dict[str, str] = field(default_factory=dict)
     """What the labels of detectors, kinds of attack and rules stand for."""
     more_labels: dict[str, str] = field(default_factory=dict)
-    """What the labels of tests and files stand for."""
+    """What the labels of tests, files and all rules stand for."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,13 @@ def measure(study: Study, progress: Progress) -> Measured:
         evaluate_evidence(present, evidence, progress).detectors if present.detectors else ()
     )
     results = {labels[each.name]: each for each in evaluated}
+    plan = read_plan(study)
+    private.more_labels |= {f"Test {test.label}": name for test, name in plan.items()}
+    planned = {test.name for test in plan}
     found = {
-        d.name: _PeriodReading(d, results[labels[d.name]], evidence, present, private).measurement()
+        d.name: _PeriodReading(
+            d, results[labels[d.name]], evidence, present, private, planned
+        ).measurement()
         for d in present.detectors
     }
     measurements = [
@@ -100,28 +105,11 @@ def measure(study: Study, progress: Progress) -> Measured:
     return Measured(measurements, files, rows, evidence.sources, results, private, is_incomplete)
 
 
-def embedded_study(study: Study) -> Keys:
-    """The study as a report embeds it. `for_period` must have narrowed it."""
-    assert study.policy
-    policy = study.policy.model_dump(exclude_unset=True, exclude={"outage"})
-    if outages := planned_outages(study):
-        policy["outage"] = [outage.model_dump() for outage in outages]
-    given = {
-        "title": study.title,
-        "environment": study.environment.model_dump(exclude_unset=True),
-        "report": study.report.model_dump(exclude_unset=True),
-        "policy": policy,
-        "detector": [detector.model_dump(exclude_unset=True) for detector in study.detectors],
-        "truth": study.truth and study.truth.model_dump(exclude_unset=True, warnings=False),
-    }
-    return shown_keys(plain(given))
-
-
 def tests_of(study: Study, period: Period, progress: Progress) -> list[Measurement]:
     """The dated attack tests of a period, read from its raw files."""
     measured = measure(for_period(study, period), progress)
     return [
-        replace(m, false_alarms=None, uptime=None, rules=[])
+        replace(m, false_alarms=None, uptime=None, rules=[], rule_days=[])
         for m in measured.measurements
         if m.tests and not (m.identity or m.fault)
     ]
@@ -179,10 +167,11 @@ class _PeriodReading:
         evidence: Evidence,
         study: Study,
         private: Private,
+        planned: set[str],
     ) -> None:
         assert study.period
         self.given, self.found, self.evidence, self.study = given, found, evidence, study
-        self.private, self.period = private, study.period
+        self.private, self.period, self.planned = private, study.period, planned
         self.days = (study.period[1] - study.period[0]) / _DAY
         self.trail = evidence.trails.get(given.name)
         self.tested_on = given.tested_on and in_zone(given.tested_on, study)
@@ -200,18 +189,18 @@ class _PeriodReading:
             return bare
         if self.tested_on and self.tested_on >= self.period[1] and not self.trail:
             bare = replace(bare, fault=NoteCode.OUTSIDE_PERIOD)
-        identity, rules = self._identity(), []
+        identity = self._identity()
         if self.seen and (outcomes := self.seen.outcomes):
-            tests = attack_tests.listed_tests(
-                outcomes, self.tested_on, f"{self.tested_on or identity}"
-            )
+            batch = f"{self.tested_on or identity}"
+            tests = attack_tests.listed_tests(outcomes, self.tested_on, batch)
             self._remember(tests, self.seen)
-            rules = self._rules(self.trail, self.seen, tests) if self.trail else []
-            tests = [
-                test for test, is_counted in zip(tests, outcomes.counted, strict=True) if is_counted
-            ]
-            # A file of all rounds may run on past the period.
-            tests = attack_tests.bundled([t for t in tests if not t.at or t.at < self.period[1]])
+            if self.trail:
+                tests = attack_tests.as_the_log_shows(tests, self.trail, outcomes.test)
+                bare = self._with_rules(bare, self.seen, tests)
+            unrun = self._unrun(list(compress(tests, ~outcomes.counted)), batch)
+            bare = replace(bare, unrun=self._in_time(unrun)[: attack_tests.MOST_LISTED])
+            tests = self._in_time(list(compress(tests, outcomes.counted)))
+            tests = attack_tests.bundled(tests, self.planned)
         else:
             is_typed = self.tested_on and not self.given.scores
             tests = attack_tests.totals(
@@ -225,7 +214,6 @@ class _PeriodReading:
             tests=tests,
             false_alarms=false_alarms,
             uptime=uptime,
-            rules=rules,
             unjudged=self._unjudged(),
             identity=identity if is_undated else None,
         )
@@ -236,6 +224,20 @@ class _PeriodReading:
         rows = [(place.partition(" of ")[0], text) for place, text in card.headings] if card else []
         shown = named_rows((place, known_part(text)) for place, text in rows)
         return replace(self.found.unjudged, rows=shown)
+
+    def _unrun(self, uncounted: list[AttackTest], batch: str) -> list[AttackTest]:
+        """The tests that did not run, and those that ran at a time which the log does not cover."""
+        if not self.trail:
+            return uncounted
+        failed = [attack_tests.described(attack, batch) for attack in self.trail.unrun]
+        for test, attack in zip(failed, self.trail.unrun, strict=True):
+            self.private.more_labels[f"Test {test.label}"] = attack.name
+        known = {(test.name, test.at) for test in failed}
+        return failed + [t for t in uncounted if t.in_a_gap and (t.name, t.at) not in known]
+
+    def _in_time(self, tests: list[AttackTest]) -> list[AttackTest]:
+        """The tests less any after the period, which a file of all rounds may hold."""
+        return [test for test in tests if not test.at or test.at < self.period[1]]
 
     def _identity(self) -> str:
         """A hash of the attack test alone, which fresh false alarms beside it do not change."""
@@ -260,29 +262,18 @@ class _PeriodReading:
             if (label := category_label(name)) != known_part(name):
                 self.private.labels[label] = name
 
-    def _rules(self, trail: AlertTrail, seen: Observed, tests: list[AttackTest]) -> list[RuleTally]:
-        """The noisiest rules under their labels, each with the tests that it caught."""
-        assert seen.outcomes
-        if not any(trail.rules):
-            return []
-        false, sightings = trail.false_alarms, trail.sightings
-        loud, timely = false.score >= seen.threshold, seen.outcomes.credited
-        alarms = np.bincount(false.rule[loud], false.alarms[loud], len(trail.rules))
-        attacks = seen.outcomes.test.judged_as[sightings.attack[timely]]
-        attack, rule = np.unique([attacks, sightings.rule[timely]], axis=1)
-        finders = np.bincount(attack, minlength=len(tests))
-        noisiest = sorted(np.flatnonzero(alarms), key=lambda i: (-alarms[i], trail.rules[i]))
-        rules = []
-        for number, index in enumerate(noisiest[:_MOST_RULES], 1):
-            name, own = trail.rules[index], attack[rule == index]
-            label = f"Rule {number}: {known}" if (known := known_part(name)) else f"Rule {number}"
-            if not known or "…" in known:
+    def _with_rules(
+        self, found: Measurement, seen: Observed, tests: list[AttackTest]
+    ) -> Measurement:
+        """The measurement with the log's rules, whose names are noted for the team's screen."""
+        assert self.trail
+        noisy = rules.noisiest(self.trail, seen, tests)
+        fired = rules.days_fired(self.trail, zone_of(zone_of_study(self.study)))
+        for number, (tally, name) in enumerate(noisy, 1):
+            if ":" not in tally.name or "…" in tally.name:
                 self.private.labels[f"{self.given.name}, rule {number}"] = name
-            found = sorted({tests[each].label for each in own})[: attack_tests.MOST_LISTED]
-            alone = len({tests[each].label for each in own[finders[own] == 1]})
-            real = None if trail.real_incidents is None else int(trail.real_incidents[index])
-            rules.append(RuleTally(label, float(alarms[index]), found, alone, real))
-        return rules
+        self.private.more_labels |= {f"Rule {each.label}": name for each, name in fired.items()}
+        return replace(found, rules=[tally for tally, _ in noisy], rule_days=list(fired))
 
     def _false_alarms(self) -> tuple[AlarmCount | None, Uptime | None]:
         name, counts, tested = self.given.name, self.found.counts, self.found.tested
@@ -290,7 +281,9 @@ class _PeriodReading:
         count = (
             count_of(self.seen.noise)
             if self.seen
-            else AlarmCount(counts["fp"] or 0, self.days, tested.clean)
+            else AlarmCount(
+                counts["fp"] or 0, self.days, tested.clean, assumed_spread=ASSUMED_SPREAD
+            )
         )
         if tally := self.trail.dispositions if self.trail else self.evidence.tickets.get(name):
             count = replace(count, untriaged=tally.not_closed, real_incidents=tally.true_positive)

@@ -3,12 +3,15 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 
 from sidesxl.audit.record import Cover, RawFile
+from sidesxl.errors import NoEvidenceError
+from sidesxl.files import sha256
 from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, RowAccount
-from sidesxl.model.study import Source
-from sidesxl.readers.evidence import A_COPY
+from sidesxl.model.study import FILE_KEYS, Source, Study
+from sidesxl.readers.evidence import A_COPY, matching_files
 
 _ENDINGS = (".toml", ".xlsx", ".xlsm", ".csv", ".tsv", ".json", ".log", ".txt", ".parquet", ".gz")
 _REASONS = (
@@ -27,6 +30,8 @@ class Fate(Enum):
 
     SAME = auto()
     GROWN = auto()
+    EXPORTED_ANEW = auto()
+    """It spanned several periods, and a larger file with another beginning has taken its place."""
     CHANGED = auto()
     NOT_NEEDED = auto()
     """It has gone or changed, but it held only other periods."""
@@ -79,11 +84,23 @@ def fates(cover: Cover, sources: Sequence[Source]) -> dict[RawFile, Fate]:
         if file.sha256 in hashes:
             return Fate.SAME
         larger = [source for source in others if source.bytes > file.bytes]
-        if (larger and file.name in growing) or any(_begins_with(s, file) for s in larger):
+        if any(_begins_with(source, file) for source in larger):
             return Fate.GROWN
+        if larger and file.name in growing:
+            return Fate.EXPORTED_ANEW
         return Fate.CHANGED if file in needed else Fate.NOT_NEEDED
 
     return {file: fate(file) for file in cover.files[1:]}
+
+
+def named_files(study: Study) -> list[Source]:
+    """The study and the raw files that it names, hashed but not read."""
+    sections = (study.truth, *(getattr(d, d.kind) for d in study.detectors))
+    paths = []
+    for pattern in (getattr(section, key, None) for section in sections for key in FILE_KEYS):
+        with suppress(NoEvidenceError):
+            paths += matching_files(study, pattern) if pattern else []
+    return [study.source, *(Source(p.name, sha256(p), p.stat().st_size, p) for p in paths)]
 
 
 def _begins_with(source: Source, file: RawFile) -> bool:

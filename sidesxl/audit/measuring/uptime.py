@@ -13,6 +13,7 @@ from sidesxl.model.period import zone_of_study
 from sidesxl.model.policy import PlannedOutage
 from sidesxl.model.study import Study
 from sidesxl.readers.periods.timeline import DAY, Calendar, Spans, microseconds, moment_of
+from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.text.zones import zone_of
 
 Stretch = tuple[datetime, datetime]
@@ -29,6 +30,7 @@ def count_of(noise: FalseAlarmCount) -> AlarmCount:
         noise.by_day.exposure.tolist() if noise.by_day else [],
         noise.coverage.first_day if noise.coverage else None,
         None if isnan(noise.ungrouped) else float(noise.ungrouped),
+        assumed_spread=ASSUMED_SPREAD,
     )
 
 

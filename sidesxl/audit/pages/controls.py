@@ -1,19 +1,26 @@
 """The controls that a period's judgement supports, and what a report does not show."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.judgement import Judgement, worst
 from sidesxl.audit.pages import wording
+from sidesxl.audit.pages.findings import NAMES
 from sidesxl.audit.pages.first_page_tables import tallied
 from sidesxl.audit.record import Grade
-from sidesxl.model.policy import Limit
+from sidesxl.model.policy import FindingKind, Limit
 from sidesxl.present.document import Bullets, Paragraph, Section, joined
 from sidesxl.present.table import Layout, Table, column
 from sidesxl.text.figures import counted, day, listed
 
-_SUPPORT = {Grade.PASS: "Supported", Grade.FAIL: "SHORTFALL", Grade.INSUFFICIENT: "Not shown"}
+_SUPPORT = {
+    Grade.PASS: "Supported",
+    Grade.PASS_WITH_FINDINGS: "FINDING OPEN",
+    Grade.FAIL: "SHORTFALL",
+    Grade.INSUFFICIENT: "Not shown",
+}
 _MOST_RESULTS = 4
 _NOT_SHOWN = (
     "That no real attack happened, or that attacks unlike those tested would be caught.",
@@ -56,7 +63,7 @@ def _limits(judgement: Judgement) -> _Shown:
     judged = [c for c in judgement.criteria if c.is_binding and c.criterion is not Check.EVIDENCE]
     checks = counted(len(judged), "check")
     text = f"Of {checks} against the policy, {tallied(judged) or 'none passed'}."
-    return _Shown(judgement.status, text)
+    return _Shown(worst({c.status for c in judgement.shortfalls}), text)
 
 
 def _tested_and_effective(judgement: Judgement) -> _Shown:
@@ -118,21 +125,46 @@ _CONTROLS: dict[str, Callable[[Judgement], _Shown]] = {
 }
 
 
+_UNDERMINED_BY: dict[Callable[[Judgement], _Shown], tuple[FindingKind, ...]] = {
+    _tested: (
+        FindingKind.BLIND_KIND,
+        FindingKind.LOST_TEST,
+        FindingKind.UNCONFIRMED,
+        FindingKind.NOT_RUN,
+    ),
+    _measured: (FindingKind.UNCONFIRMED, FindingKind.REAL_INCIDENTS, FindingKind.NOT_RUN),
+    _running: (FindingKind.BLIND_KIND, FindingKind.SILENT_RULE),
+    _analysed: (FindingKind.REAL_INCIDENTS,),
+}
+"""The findings that bear on each kind of evidence. All of them bear on any other."""
+
+
+def _with_findings(evidence: Callable[[Judgement], _Shown], judgement: Judgement) -> _Shown:
+    shown, kinds = evidence(judgement), _UNDERMINED_BY.get(evidence, tuple(FindingKind))
+    if not (counts := Counter(each.kind for each in judgement.findings if each.kind in kinds)):
+        return shown
+    named = (f"{n} {NAMES[kind][n > 1].lower()}" for kind, n in counts.items())
+    return _Shown(
+        worst({shown.grade, Grade.PASS_WITH_FINDINGS}),
+        f"{shown.text} Open findings: {listed(named, len(NAMES))}.",
+    )
+
+
 def controls(judgement: Judgement) -> Section:
     """The section on controls. Those that rest on the same evidence share a row."""
     rows: dict[_Shown, list[str]] = {}
     for control, shown in _CONTROLS.items():
-        rows.setdefault(shown(judgement), []).append(control)
+        rows.setdefault(_with_findings(shown, judgement), []).append(control)
     content = (
         Paragraph(
-            "Each line follows from this period's findings. Whether a control is met is the "
-            "auditor's judgement, and rests on more than this report."
+            "Each line follows from this period's results and open findings. Whether a control is "
+            "met is the auditor's judgement, and rests on more than this report."
         ),
         Table.of(
             "Controls",
             column("Control", "text", map("; ".join, rows.values())),
             column("What this period shows", "text", (row.text for row in rows)),
-            column("Finding", "text", (_SUPPORT[row.grade] for row in rows)),
+            column("Result", "text", (_SUPPORT[row.grade] for row in rows)),
             layout=Layout.COMPACT,
             shows_title=False,
         ),

@@ -1,11 +1,13 @@
 """Page 1 of an audit: the status, its history, and the figures that decided it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import pairwise
 
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.pages import first_page_tables, history, wording
+from sidesxl.audit.judging.policy_changes import PLAN
+from sidesxl.audit.pages import findings, first_page_tables, history, wording
 from sidesxl.audit.pages.page_fit import LINES_A_PAGE, lines_of
 from sidesxl.audit.pages.remarks import remarks
 from sidesxl.audit.record import Grade, Revision
@@ -19,6 +21,7 @@ from sidesxl.present.document import (
     Signatures,
     SmallPrint,
     Span,
+    Text,
     Tone,
     VerdictBox,
     blocks,
@@ -27,11 +30,20 @@ from sidesxl.present.table import Table
 from sidesxl.present.unjudged import unjudged_lines
 from sidesxl.text.figures import day
 
-TONES = {Grade.PASS: Tone.PLAIN, Grade.FAIL: Tone.BAD, Grade.INSUFFICIENT: Tone.DOUBTFUL}
+TONES = {
+    Grade.PASS: Tone.PLAIN,
+    Grade.PASS_WITH_FINDINGS: Tone.DOUBTFUL,
+    Grade.FAIL: Tone.BAD,
+    Grade.INSUFFICIENT: Tone.DOUBTFUL,
+}
 _MASTHEAD_LINES = 3
 _HOW_TO_READ = SmallPrint(
     "A criterion passes when its whole interval meets the limit, and fails when none of it does. "
     "Where this period alone cannot settle it, earlier periods are added."
+)
+_HOW_A_PLAN_IS_READ = SmallPrint(
+    "The limits on attacks are about the tests of the plan and no others, and one that did not run "
+    "is not caught. Any other criterion passes when its whole interval meets the limit."
 )
 _SIGNATURES = Signatures(
     ("Prepared by: name, signature, date", "Reviewed by: name, signature, date")
@@ -42,6 +54,7 @@ _SIGNATURES = Signatures(
 class _Room:
     """The most of each thing that is shown. None is no limit."""
 
+    findings: int | None = None
     remarks: int | None = None
     names: int | None = None
     revisions: int | None = None
@@ -51,17 +64,19 @@ class _Room:
     shows_evidence: bool = True
 
 
-_AMPLE = _Room(remarks=5, names=3, revisions=5, changes=4, criteria=18)
+_AMPLE = _Room(findings=7, remarks=5, names=3, revisions=5, changes=4, criteria=18)
 _LESS = replace(_AMPLE, shows_evidence=False)
 _ROOMS = (
     _AMPLE,
     _LESS,
     replace(_LESS, criteria=12),
     replace(_LESS, criteria=8, remarks=4),
-    replace(_LESS, criteria=6, remarks=3, revisions=4),
-    replace(_LESS, criteria=5, remarks=2, revisions=3, changes=3),
-    replace(_LESS, criteria=4, remarks=2, revisions=3, changes=2),
-    replace(_LESS, criteria=3, remarks=1, revisions=2, changes=1),
+    replace(_LESS, criteria=6, findings=6, remarks=3, revisions=4),
+    replace(_LESS, criteria=5, findings=5, remarks=2, revisions=3, changes=3),
+    replace(_LESS, criteria=4, findings=4, remarks=2, revisions=3, changes=2),
+    replace(_LESS, criteria=3, findings=3, remarks=1, revisions=2, changes=1),
+    replace(_LESS, criteria=2, findings=2, remarks=1, revisions=2, changes=1, names=2),
+    replace(_LESS, criteria=1, findings=1, remarks=0, revisions=2, changes=1, names=2),
 )
 """Ever tighter cuts, which are tried in turn. History is the last thing to go."""
 
@@ -70,6 +85,7 @@ _ROOMS = (
 class _Parts:
     """The parts of page 1 that may have to be cut."""
 
+    findings: Bullets
     remarks: Bullets
     revisions: Table | None
     notices: Bullets
@@ -88,7 +104,7 @@ def first_page(judgement: Judgement) -> tuple[Section, Section]:
     cut = (part for name, part in vars(whole).items() if part != getattr(shown, name))
     return (
         Section("audit-summary", "", page),
-        Section("findings", "Findings in full", blocks(*cut), is_dense=True),
+        Section("findings", "Page 1 in full", blocks(*cut), is_dense=True),
     )
 
 
@@ -97,7 +113,9 @@ def _parts(judgement: Judgement, room: _Room) -> _Parts:
     outages = _first(wording.outages(judgement.policy, evidence.zone), room.changes)
     unjudged = unjudged_lines({found.name: found.unjudged for found in evidence.measurements})
     revisions = _main_revisions(evidence.revisions, room.revisions)
+    found = findings.lines(judgement.findings, len(evidence.measurements) > 1, room.names)
     return _Parts(
+        Bullets(_first(found, room.findings)),
         Bullets(_first(remarks(judgement, room.names), room.remarks)),
         first_page_tables.revisions(revisions, room.changes) if evidence.revision > 1 else None,
         Bullets(
@@ -115,24 +133,25 @@ def _page(judgement: Judgement, parts: _Parts) -> Blocks:
     verdict = VerdictBox(
         wording.HEADLINES[judgement.status] + (", after revision" if earlier else ""),
         wording.sentence(judgement),
-        blocks(Paragraph((Span(earlier),)) if earlier else None, parts.remarks),
+        blocks(Paragraph((Span(earlier),)) if earlier else None, parts.findings, parts.remarks),
         TONES[judgement.status],
     )
     return blocks(
         Facts(_about(judgement), FactsLayout.HEADER),
         verdict,
+        history.last_statuses(judgement),
         parts.revisions,
         parts.notices,
         parts.criteria,
-        _HOW_TO_READ,
+        _HOW_A_PLAN_IS_READ if PLAN in judgement.keys else _HOW_TO_READ,
         parts.evidence,
         parts.exceptions or Paragraph((Span("Exceptions:"), " none.")),
         _SIGNATURES,
     )
 
 
-def _first(lines: list[str], most: int | None) -> tuple[str, ...]:
-    kept = lines[:most]
+def _first(lines: Sequence[Text], most: int | None) -> tuple[Text, ...]:
+    kept = list(lines[:most])
     if more := len(lines) - len(kept):
         kept.append(f"Section 1 lists {more} more.")
     return tuple(kept)
@@ -149,7 +168,7 @@ def _about(judgement: Judgement) -> tuple[tuple[str, str], ...]:
         ("Report", evidence.id),
         ("Scope", judgement.policy.scope or "The detectors listed below"),
         ("Issued", issued),
-        ("Policy", wording.approval(judgement.policy)),
+        ("Policy", wording.approval(judgement.keys, evidence)),
     )
 
 

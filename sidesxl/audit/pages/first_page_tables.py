@@ -6,8 +6,9 @@ from datetime import timedelta
 from math import isnan
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
+from sidesxl.audit.judging.findings import acceptance
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.pages import wording
+from sidesxl.audit.pages import findings, wording
 from sidesxl.audit.pages.history import what_changed
 from sidesxl.audit.pages.wording import STATUSES
 from sidesxl.audit.record import Grade, Measurement, Revision
@@ -35,6 +36,8 @@ def criteria(judgement: Judgement, most: int | None = None) -> Table:
         return "" if isnan(c.interval[0]) else wording.shown(c, c.value, currency)
 
     def interval(c: AuditCriterion) -> str:
+        if c.interval[0] == c.interval[1]:
+            return ""
         return span(c.interval, lambda end: wording.shown(c, end, currency))
 
     names = [c.detector for c in rows]
@@ -68,7 +71,7 @@ def _main_criteria(judgement: Judgement) -> list[AuditCriterion]:
 
     def is_listed(c: AuditCriterion) -> bool:
         if judgement.measurement(c.detector).fault:
-            return c.criterion is Check.EVIDENCE
+            return c.criterion is Check.EVIDENCE or c.status is Grade.FAIL
         is_minor = c.criterion is Check.EVIDENCE or (c.category and folded(c.category) not in named)
         return not is_minor or (c.is_binding and c.status is not Grade.PASS)
 
@@ -164,12 +167,19 @@ def revisions(rows: Sequence[Revision], most_changes: int | None = None) -> Tabl
 def exceptions(
     judgement: Judgement, most: int | None = None, most_names: int | None = None
 ) -> Table:
-    """Each shortfall, with whoever has accepted it. Acceptance never changes a status."""
+    """Each shortfall and finding, with whoever has accepted it."""
     unusable = judgement.unusable
-    alike: dict[tuple[str, str], list[AuditCriterion]] = defaultdict(list)
+    alike: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
     for c in judgement.shortfalls:
         if c.status is Grade.FAIL or c.criterion is Check.EVIDENCE or c.detector not in unusable:
-            alike[_owner_and_state(c, judgement)].append(c)
+            alike[_owner_and_state(c, judgement)].append((c.detector, wording.label(c)))
+    for each in (*judgement.findings, *judgement.accepted_findings):
+        name = findings.NAMES[each.kind][0]
+        if accepted := acceptance(each, judgement.policy, judgement.period):
+            state = accepted.owner, f"Accepted until {day(accepted.until)}: {accepted.reason}"
+            alike[state].append((each.detector, f"{name} ({each.subject})"))
+        else:
+            alike[judgement.policy.owner or "Not assigned", "Open"].append((each.detector, name))
     rows = dict(list(alike.items())[:most])
     more = len(alike) - len(rows)
 
@@ -178,8 +188,8 @@ def exceptions(
 
     return Table.of(
         "Exceptions",
-        column("Detector", "text", (named([c.detector for c in row]) for row in rows.values())),
-        column("Criteria", "text", (named(list(map(wording.label, row))) for row in rows.values())),
+        column("Detector", "text", (named([name for name, _ in row]) for row in rows.values())),
+        column("For", "text", (named([what for _, what in row]) for row in rows.values())),
         column("Owner", "text", (owner for owner, _ in rows)),
         column("State", "text", (state for _, state in rows)),
         note=f"Section 1 lists {more} more." if more else "",

@@ -9,7 +9,36 @@ from sidesxl.audit.judging.rolling import SPANS
 from sidesxl.audit.pages.wording import HEADLINES, approval, first_few
 from sidesxl.audit.record import AuditRecord, Grade, Revision
 from sidesxl.model.period import Period
+from sidesxl.present.document import Band, Matrix, Shade, Tile
 from sidesxl.text.figures import listed
+
+_STATUSES_SHOWN = 12
+_TILES = {
+    Grade.PASS: Tile("Pass", shade=Shade.GOOD),
+    Grade.PASS_WITH_FINDINGS: Tile("Findings", shade=Shade.MIXED),
+    Grade.INSUFFICIENT: Tile("Insuff.", shade=Shade.EMPTY),
+    Grade.FAIL: Tile("FAIL", shade=Shade.BAD),
+    None: Tile("No report"),
+}
+
+
+def last_statuses(judgement: Judgement) -> Matrix | None:
+    """A strip of the last twelve statuses, unless this is the first period."""
+    period = judgement.period
+    grades = {past.period: past.grades[-1] for past in judgement.evidence.history if past.grades}
+    if not grades:
+        return None
+    periods = max(Period.named(min(grades)), period.back(_STATUSES_SHOWN - 1)).through(period)
+    grades[period.label], spare = judgement.status, _STATUSES_SHOWN - len(periods)
+    # Twelve days or weeks fit only without their year.
+    skipped = len("2026-") if period.every in ("day", "week") else 0
+    return Matrix(
+        f"The last {len(periods)} {period.every}s",
+        (0, *[1 / _STATUSES_SHOWN] * _STATUSES_SHOWN),
+        ("", *(each.label[skipped:] for each in periods), *[""] * spare),
+        (Band(Tile(""), (tuple(_TILES[grades.get(each.label)] for each in periods),)),),
+        key=(),
+    )
 
 
 def earlier_statuses(evidence: AuditRecord) -> str | None:
@@ -43,7 +72,7 @@ def earlier_periods(judgement: Judgement, most_changes: int | None = None) -> li
     before = audited[-1]
     if changes := judgement.changed_assumptions.get(period.label):
         has_new_limits = before.limits != limits_of(judgement.keys)
-        approved = f" {approval(judgement.policy)}." if has_new_limits else ""
+        approved = f" {approval(judgement.keys, judgement.evidence)}." if has_new_limits else ""
         lines.append(f"Since {before.period}: {first_few(changes, most_changes)}.{approved}")
     # A period that was skipped is missing from the record for as long as that reaches back.
     on_record = min(period.back(SPANS[period.every][-1] - 1), Period.named(before.period))

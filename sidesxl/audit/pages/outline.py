@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from sidesxl import __version__
 from sidesxl.audit.judging.criteria import STORMY_PERIODS
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.judging.policy_changes import labelled_assumptions
+from sidesxl.audit.judging.policy_changes import PLAN, labelled_assumptions
 from sidesxl.audit.judging.rolling import SPANS
 from sidesxl.audit.judging.trends import BASELINE_PERIODS
 from sidesxl.audit.pages import evidence_tables, tuning, wording
@@ -34,6 +34,7 @@ from sidesxl.present.document import (
     joined,
 )
 from sidesxl.present.sections.inputs import files_table, rows_table
+from sidesxl.text.figures import counted
 
 KICKER = "Intrusion detection compliance report"
 _OTHERS = {
@@ -48,14 +49,19 @@ _OTHERS = {
 _SOURCE = "The formulas are those of Imoize, Oyedare, Otuokere and Shetty (2018)."
 
 
-def audit_document(judgement: Judgement, results: Mapping[str, DetectorResult]) -> Document:
-    """The whole report. `results`, by each detector's label, give only the advice on thresholds."""
+def audit_document(
+    judgement: Judgement, results: Mapping[str, DetectorResult], in_full: bool = False
+) -> Document:
+    """The whole report. `results`, by each detector's label, give only the advice on thresholds.
+
+    `in_full` also lists each run of a repeated test, for a workbook.
+    """
     page_1, overflow = first_page(judgement)
     sections = (
         overflow,
         _trends(judgement),
         _false_alarms(judgement, results),
-        _tests(judgement),
+        _tests(judgement, in_full),
         controls(judgement),
         _method(judgement),
         _provenance(judgement.evidence),
@@ -133,10 +139,11 @@ def _false_alarms(judgement: Judgement, results: Mapping[str, DetectorResult]) -
     )
 
 
-def _tests(judgement: Judgement) -> Section:
+def _tests(judgement: Judgement, in_full: bool) -> Section:
     def of_one(found: Measurement) -> Blocks:
         return blocks(
-            evidence_tables.tests(judgement, found.name),
+            evidence_tables.weeks(judgement, found.name),
+            evidence_tables.tests(judgement, found.name, in_full),
             evidence_tables.kinds(judgement, found.name),
         )
 
@@ -157,8 +164,9 @@ def _method(judgement: Judgement) -> Section:
         "Assumed": f"{'; '.join(assumed)}.",
         "Attacks caught": "This is the share of test attacks that were caught, less those that a "
         "false alarm would have hit by luck. A test that is run again counts once, with the "
-        "average of its runs, and so do the steps of one incident. The time to detect is the time "
-        "within which half of the attacks were caught.",
+        "average of its runs, and so do the steps of one incident. Variants of one technique "
+        "count for less. The time to detect is the time within which "
+        "half of the attacks were caught.",
         "False alarms": "These are the alerts outside the tests, over the time that the evidence "
         "covers. A silence that is unusual for the log counts as a gap, not as quiet time. Alerts "
         "that nobody has triaged count as false alarms. Those closed as real incidents do not.",
@@ -167,15 +175,27 @@ def _method(judgement: Judgement) -> Section:
         f"the shorter ones meet the limit too, though this {every} may fall short by half a test. "
         f"Once storms of false alarms have put {STORMY_PERIODS} earlier {every}s over the limit, "
         f"one calm {every} is not enough to pass. A new threshold starts a new record.",
+        "Findings": "A finding opens when a test or a kind of attack that used to be caught is "
+        "missed about three times running, a regular or planned test does not run, a steady rule "
+        "is silent for a week, a recorded catch has no alert, or far more alerts than usual are "
+        "closed as real. It stays open until it is put right or an exception accepts it. A limit "
+        "on attacks that failed stays failed until later tests meet it.",
         "Kinds of attack": "Where the policy sets one limit for every kind, the kinds must pass "
         "when they are taken together. A single kind holds the period back only if it fails, or "
         "if it has had enough tests to pass and is well below the limit.",
         "Intervals": "A 95% interval is the range in which the true figure very probably lies. "
         "For attacks caught it is the exact (Clopper-Pearson) interval. For false alarms it rests "
-        "on how much the days differ; without daily counts, days are assumed to vary by half. A "
+        "on how much the days differ; without daily counts, days are assumed to vary by as much as "
+        "their mean. A "
         f"change is more than chance when its interval lies clear of that of the "
         f"{BASELINE_PERIODS} periods before, even without the noisiest fifth of the days.",
     }
+    if plan := judgement.keys.get(PLAN):
+        terms["The test plan"] = (
+            f"The limits on attacks are about the plan's {counted(len(plan), 'test')} and no "
+            f"others, so each {every} is judged on its own runs, with no interval. A test that did "
+            "not run counts as missed. The result says nothing of attacks outside the plan."
+        )
     if others := [
         text for key, text in _OTHERS.items() if getattr(judgement.policy, key) is not None
     ]:

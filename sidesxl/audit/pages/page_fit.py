@@ -10,11 +10,13 @@ from sidesxl.present.document import (
     Block,
     Bullets,
     Facts,
+    Matrix,
     Paragraph,
     Signatures,
     SmallPrint,
     Text,
     VerdictBox,
+    plain_text,
 )
 from sidesxl.present.table import Table
 
@@ -40,14 +42,15 @@ def _of_a_block(block: Block) -> float:
             return 0.5 + _wrapped(block.text)
         case Facts():
             return 1 + sum(_wrapped(text, _LETTERS_A_LINE // 2) for _, text in block.rows) * 0.7
+        case Matrix():
+            return 5
         case Signatures():
             return 3.5
     raise TypeError(f"The height of a {type(block).__name__} is not known.")
 
 
 def _wrapped(text: Text, letters: float = _LETTERS_A_LINE) -> int:
-    parts = [text] if isinstance(text, str) else [p if isinstance(p, str) else p.text for p in text]
-    return max(ceil(len("".join(parts)) / letters), 1)
+    return max(ceil(len(plain_text(text)) / letters), 1)
 
 
 def _of_a_table(table: Table) -> float:

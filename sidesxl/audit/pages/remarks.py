@@ -3,16 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import IntEnum, auto
+from itertools import groupby
 
 import numpy as np
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Lack
+from sidesxl.audit.judging.estimates import OF_TESTS_ALONE, estimate
 from sidesxl.audit.judging.judgement import Judgement
+from sidesxl.audit.judging.rolling import Pool, Span
 from sidesxl.audit.judging.trends import Shift
-from sidesxl.audit.pages import wording
+from sidesxl.audit.pages import tuning, wording
 from sidesxl.audit.record import Grade, Measurement
-from sidesxl.model.policy import Limit
+from sidesxl.model.policy import FindingKind, Limit
+from sidesxl.present.document import joined
 from sidesxl.rules.costing import breaks
 from sidesxl.stats.intervals import Rate
 from sidesxl.text.figures import counted, day, figure, listed
@@ -29,15 +34,26 @@ _LACKS = {
     Lack.STORMS: "This period was within the limit, but storms of false alarms put earlier ones "
     "over it. It passes once the periods taken together do.",
     Lack.UNSTEADY: "The figure is too near the limit, given how much it varies from day to day.",
+    Lack.NOT_OF_THE_PLAN: "None of this period's tests is in the plan. Check that the plan spells "
+    "their names as the evidence does.",
+    Lack.IN_DOUBT: "Some alerts may belong to either of two tests, and that decides it. Run the "
+    "tests further apart.",
+    Lack.BLIND: "A blind kind fails until one of its tests is caught.",
+    Lack.STILL_FAILED: "It failed before, and stays failed until later tests meet the limit.",
 }
 _OF_DETECTION = (Limit.MIN_DETECTION, Limit.MIN_CATEGORY_DETECTION)
-_MOST_TESTS = 500
+_BUT_FOR_THE_GAP = "It misses the limit only through the tests that ran while the log was silent."
+_VARIANTS = "Variants of one technique count for less, so test other techniques."
+_MOST_TESTS, _NOTABLE_SILENCE_DAYS, _MOST_GAPS = 500, 7, 3
 _NOTABLY_UNTRIAGED = 0.2
+_RAGGED_END = timedelta(hours=1)
+"""A gap runs from one alert to the next, so it is a little longer than its outage."""
 
 
 class _Urgency(IntEnum):
     FAILURE = auto()
     UNUSABLE_EVIDENCE = auto()
+    CAUSE = auto()
     OPEN_CRITERION = auto()
     WARNING = auto()
     TOO_FEW_TESTS = auto()
@@ -100,6 +116,10 @@ def misses_by_itself(criterion: AuditCriterion) -> bool:
 def _failure(criterion: AuditCriterion, judgement: Judgement) -> str:
     currency, every = judgement.environment.currency, judgement.period.every
     judged, own = (wording.shown(criterion, v, currency) for v in (criterion.value, criterion.own))
+    if criterion.lack is Lack.BLIND:
+        return ""
+    if criterion.lack is Lack.STILL_FAILED:
+        return f"This {every} gave {own}." if own else ""
     asked = f"and the policy asks for {wording.limit_of(criterion, currency)}."
     if criterion.periods == 1:
         return f"The result is {judged}, {asked}"
@@ -109,10 +129,26 @@ def _failure(criterion: AuditCriterion, judgement: Judgement) -> str:
 
 def _narrow_pass(criterion: AuditCriterion, judgement: Judgement) -> str:
     own = wording.shown(criterion, criterion.own, judgement.environment.currency)
-    return (
+    text = (
         f"This {judgement.period.every} alone gave {own}, which misses the limit. It passes only "
-        "on the longer record. Run more tests soon, in case a decline has begun."
+        "on the longer record."
     )
+    if _is_due_to_a_gap(criterion, judgement):
+        return f"{text} {_BUT_FOR_THE_GAP}"
+    return f"{text} Run more tests soon, in case a decline has begun."
+
+
+def _is_due_to_a_gap(criterion: AuditCriterion, judgement: Judgement) -> bool:
+    """Whether the period misses a limit only because of tests that ran while the log was silent."""
+    key, runs = (
+        criterion.criterion,
+        judgement.records[criterion.detector].since(judgement.period).runs,
+    )
+    if not (key in OF_TESTS_ALONE and misses_by_itself(criterion)):
+        return False
+    heard = Span(1, Pool(tuple(run for run in runs if not run.in_a_gap)), None)
+    without = estimate(Limit(key), heard.of_category(criterion.category), judgement.environment)
+    return any(run.in_a_gap for run in runs) and without.meets(Limit(key), criterion.limit or 0)
 
 
 def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
@@ -125,6 +161,16 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
             f"{counted(storm, 'false alarm')}, "
             f"against {figure((count.alarms - storm) / other_days, 2)} a day on the others."
         )
+    if criterion.lack is Lack.UNSTEADY and tuning.surge(found):
+        return "One rule's surge leaves this unsettled."
+    if criterion.lack in (Lack.SLIPPED, Lack.MORE_TESTS) and _is_due_to_a_gap(criterion, judgement):
+        return _BUT_FOR_THE_GAP
+    if (
+        criterion.lack is Lack.MORE_TESTS
+        and misses_by_itself(criterion)
+        and _has_lost(found, judgement)
+    ):
+        return "The misses of the open findings keep this from passing. Put those right first."
     match criterion.lack:
         case None:
             return None
@@ -145,9 +191,17 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
         case Lack.SLIPPED:
             return _slipped(criterion, judgement.period.every)
         case Lack.MORE_TESTS:
-            return _more_tests(criterion)
+            year = record.spans()[-1].tests
+            return joined(
+                _more_tests(criterion), _VARIANTS if year.independent < year.trials else None
+            )
         case lack:
             return _LACKS[lack]
+
+
+def _has_lost(found: Measurement, judgement: Judgement) -> bool:
+    lost = FindingKind.BLIND_KIND, FindingKind.LOST_TEST
+    return any(f.kind in lost and f.detector == found.name for f in judgement.findings)
 
 
 def _same_test(found: Measurement, judgement: Judgement) -> str:
@@ -189,6 +243,12 @@ def _cautions(
 ) -> Iterator[_Remark]:
     """What a reader of page 1 should know, whatever the status."""
     record, evidence = judgement.records[found.name], judgement.evidence
+    yield from _silences(found, judgement)
+    if surge := tuning.surge(found):
+        is_short = any(
+            c.status is not Grade.PASS for c in own if c.criterion is Limit.MAX_FALSE_ALARMS_PER_DAY
+        )
+        yield _Remark(_Urgency.CAUSE if is_short else _Urgency.ASIDE, surge)
     for line in wording.shifts(judgement, found.name, (Shift.WORSE,)):
         yield _Remark(_Urgency.WARNING, line)
     is_usable = all(c.status is Grade.PASS for c in own if c.criterion is Check.EVIDENCE)
@@ -207,3 +267,37 @@ def _cautions(
     if blind := [kind for kind in unjudged if not year.of_category(kind).caught]:
         text = f"Every test of {listed(blind, 3)} was missed, but there were too few to judge by."
         yield _Remark(_Urgency.ASIDE, text)
+
+
+def _silences(found: Measurement, judgement: Judgement) -> Iterator[_Remark]:
+    """When the log was silent: in its gaps, or for a week that cannot be told from quiet time."""
+    count, zone = found.false_alarms, judgement.evidence.zone
+    if found.fault or not (found.uptime and count and count.first_day):
+        return
+    stretches = [
+        wording.days(wording.local_day(start, zone), wording.local_day(end - _RAGGED_END, zone))
+        for start, end in found.uptime.gaps
+        if not any(
+            o.start <= start + _RAGGED_END and end - _RAGGED_END <= o.end
+            for o in judgement.policy.outage
+        )
+    ]
+    if stretches:
+        tests = sum(test.in_a_gap for test in (*found.tests, *found.unrun))
+        during = f" {counted(tests, 'test')} ran in that time." if tests else ""
+        text = (
+            f"The log was silent {listed(stretches, _MOST_GAPS)}, which is not counted as covered."
+        )
+        yield _Remark(_Urgency.CAUSE, text + during)
+    quiet = [
+        exposure > 0 and not alarms and all(rule.days[number] == "0" for rule in found.rule_days)
+        for number, (alarms, exposure) in enumerate(zip(count.by_day, count.exposure, strict=True))
+    ]
+    for is_quiet, run in groupby(range(len(quiet)), quiet.__getitem__):
+        days = [count.first_day + timedelta(number) for number in run]
+        if is_quiet and len(days) >= _NOTABLE_SILENCE_DAYS:
+            text = (
+                f"There was no false alarm {wording.days(days[0], days[-1])}. The log is too quiet "
+                "to show whether it was running."
+            )
+            yield _Remark(_Urgency.WARNING, text)

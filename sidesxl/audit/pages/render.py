@@ -48,7 +48,7 @@ def companions_of(
     if "xlsx" in formats:
         from sidesxl.excel.workbook.pages.report_sheet import document_workbook
 
-        files["report.xlsx"] = document_workbook(document)
+        files["report.xlsx"] = document_workbook(audit_document(judgement, results, in_full=True))
     return html, files
 
 

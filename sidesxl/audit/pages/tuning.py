@@ -1,17 +1,23 @@
 """What to tune first, and what that would save. Advice changes no status."""
 
+from datetime import timedelta
 from math import isnan
 
 import numpy as np
 
 from sidesxl.audit.judging.estimates import estimate
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.record import RuleTally
+from sidesxl.audit.pages import wording
+from sidesxl.audit.record import Measurement, RuleTally
 from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit
 from sidesxl.model.result import DetectorResult
 from sidesxl.present.table import Layout, Table, column
+from sidesxl.stats.bursts import FEWEST_DAYS
+from sidesxl.stats.optima import Floats
 from sidesxl.text.figures import counted, exact, figure, listed, money, percent, rounded
+
+_SURGE_TIMES, _LEAST_SURGE, _SURGE_SHARE = 4, 30, 0.2
 
 
 def rules(judgement: Judgement, name: str) -> Table:
@@ -69,6 +75,32 @@ def first_rule(judgement: Judgement, name: str) -> str | None:
     care = ", so tune it with care" if rule.tests or real else ""
     finds = f"It caught {tests}{real}{care}."
     return f"Start with rule 1. It raised {share} of the false alarms{saves}. {finds}"
+
+
+def surge(found: Measurement) -> str | None:
+    """A sentence on the rule whose surge on some days raised the false alarms most, if one did."""
+    count = found.false_alarms
+    if not (found.rules and count and count.first_day and count.days >= FEWEST_DAYS):
+        return None
+    covered = np.array(count.exposure) > 0
+    calm = np.quantile(np.array(count.by_day)[covered], 0.25)
+
+    def excess(rule: RuleTally) -> Floats:
+        own = np.array(rule.by_day)
+        usual = np.quantile(own[covered], 0.4)
+        return np.where(own > _SURGE_TIMES * usual + max(calm / 2, _LEAST_SURGE), own - usual, 0)
+
+    rule = max(found.rules, key=lambda rule: excess(rule).sum())
+    if (extra := excess(rule).sum()) <= _SURGE_SHARE * count.alarms:
+        return None
+    days = [count.first_day + timedelta(int(n)) for n in np.flatnonzero(excess(rule))]
+    when = wording.days(days[0], days[-1])
+    if (days[-1] - days[0]).days >= len(days):
+        when = f"on {len(days)} days {when}"
+    return (
+        f"{rule.name} raised {counted(round(extra), 'false alarm')} more than usual {when}. "
+        f"Without those there were {figure((count.alarms - extra) / count.days, 2)} a day."
+    )
 
 
 def threshold(detector: DetectorResult | None, environment: Environment) -> str | None:

@@ -6,17 +6,23 @@ from math import inf, isnan
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.judging.policy_changes import SHARES
+from sidesxl.audit.judging.policy_changes import SHARES, is_approved
 from sidesxl.audit.judging.trends import Shift
-from sidesxl.audit.record import Grade
+from sidesxl.audit.record import Cover, Grade, Keys
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.period import Period
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
+from sidesxl.model.techniques import technique
 from sidesxl.text.figures import counted, day, duration, figure, listed, percent, short_money
 from sidesxl.text.zones import zone_of
 
-HEADLINES = {Grade.PASS: "Pass", Grade.FAIL: "Fail", Grade.INSUFFICIENT: "Insufficient evidence"}
-STATUSES = {Grade.PASS: "Pass", Grade.FAIL: "FAIL", Grade.INSUFFICIENT: "Insufficient"}
+HEADLINES = {
+    Grade.PASS: "Pass",
+    Grade.PASS_WITH_FINDINGS: "Pass with findings",
+    Grade.FAIL: "Fail",
+    Grade.INSUFFICIENT: "Insufficient evidence",
+}
+STATUSES = HEADLINES | {Grade.FAIL: "FAIL", Grade.INSUFFICIENT: "Insufficient"}
 NO_REASON = "No reason was given."
 FAULTS: dict[NoteCode | None, str] = {
     NoteCode.NO_EVIDENCE: "The evidence is missing or empty.",
@@ -81,7 +87,7 @@ def _style(key: Limit | Check, digits: int, currency: str) -> Callable[[float], 
     if key is Limit.MAX_SECONDS_TO_DETECT:
         return lambda seconds: "never" if seconds == inf else duration(seconds)
     if key is Limit.MAX_EVIDENCE_AGE_DAYS:
-        return lambda days: counted(round(days, digits - _USUAL_DIGITS), "day")
+        return lambda age: counted(round(age, digits - _USUAL_DIGITS), "day")
     if key is Limit.MAX_ANNUAL_COST:
         return lambda amount: short_money(amount, currency)
     if key in SHARES and key is not Limit.MIN_PPV:
@@ -108,6 +114,19 @@ def local_minute(moment: datetime, zone: str) -> str:
     return f"{moment.astimezone(zone_of(zone)):%Y-%m-%d %H:%M}"
 
 
+def titled(label: str) -> str:
+    """An ATT&CK id with its name. Any other label stays as it is."""
+    return f"{label} {technique(label.upper()).name}".strip()
+
+
+def days(first: date, last: date) -> str:
+    """A stretch of days, as: from 10 to 19 August 2026"""
+    if first >= last:
+        return f"on {day(first)}"
+    is_one_month = (first.year, first.month) == (last.year, last.month)
+    return f"from {first.day if is_one_month else day(first)} to {day(last)}"
+
+
 def first_few(lines: Sequence[str], most: int | None) -> str:
     """The first `most` lines joined by semicolons, and a count of the others."""
     kept = list(lines[:most])
@@ -128,9 +147,13 @@ def _during(period: Period) -> str:
 def sentence(judgement: Judgement) -> str:
     """The verdict in words. With several detectors, it also says how many passed."""
     when, detectors = _during(judgement.period), [m.name for m in judgement.evidence.measurements]
-    if judgement.status is Grade.PASS:
+    count = len(judgement.findings)
+    still_open = f"{counted(count, 'finding')} {'is' if count == 1 else 'are'} open"
+    if not judgement.shortfalls:
         names = listed(detectors) if len(detectors) <= 3 else f"all {len(detectors)} detectors"
-        return f"{when}, {names} met every limit of the policy."
+        return (
+            f"{when}, {names} met every limit of the policy{f', but {still_open}' * bool(count)}."
+        )
     deciding = [c for c in judgement.shortfalls if c.status is judgement.status]
     names = listed(dict.fromkeys(c.detector for c in deciding), 3)
     if judgement.status is Grade.FAIL:
@@ -140,7 +163,7 @@ def sentence(judgement: Judgement) -> str:
         verdict = f"{when}, the evidence did not show that {names} met the policy's limits."
     if passed := len(detectors) - len({c.detector for c in judgement.shortfalls}):
         verdict += f" {passed} of the {len(detectors)} detectors passed."
-    return verdict
+    return f"{verdict} {still_open}." if count else verdict
 
 
 def shifts(judgement: Judgement, name: str, kinds: tuple[Shift, ...] = tuple(Shift)) -> list[str]:
@@ -158,10 +181,13 @@ def shifts(judgement: Judgement, name: str, kinds: tuple[Shift, ...] = tuple(Shi
     return lines
 
 
-def approval(policy: Policy) -> str:
-    """Who approved the policy, and when."""
+def approval(keys: Keys, cover: Cover) -> str:
+    """Who approved a report's policy and when, unless its limits have changed since."""
+    policy = Policy.model_validate(keys["policy"])
     by = f" by {policy.approved_by}" if policy.approved_by else ""
     on = f" on {day(policy.approved_on)}" if policy.approved_on else ""
+    if not is_approved(keys, cover):
+        return f"NOT APPROVED: the limits changed after the approval{on}"
     return f"Approved{by}{on}" if by or on else "No approval is recorded"
 
 

@@ -1,15 +1,20 @@
 """An archive at a glance: every period's status and revisions, and the periods that are missing."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import pairwise
 
 from sidesxl.audit.archive.stored_report import StoredReport, as_history, revisions_of
 from sidesxl.audit.judging.judgement import changes_between
+from sidesxl.audit.judging.policy_changes import is_approved
+from sidesxl.audit.pages.findings import plain_lines
 from sidesxl.audit.pages.history import what_changed
-from sidesxl.audit.pages.wording import HEADLINES, NO_REASON
+from sidesxl.audit.pages.wording import HEADLINES, NO_REASON, approval
 from sidesxl.audit.record import Revision
 from sidesxl.model.period import Period
+from sidesxl.text.figures import listed
 
+_MOST_NAMED = 12
 Periods = Mapping[str, Sequence[StoredReport]]
 
 
@@ -30,7 +35,7 @@ def changes_by_period(periods: Periods) -> dict[str, list[str]]:
 
 
 def ledger(periods: Periods) -> list[str]:
-    """A line for each period, and under it one for each revision and change."""
+    """A line for each period, and under it one for each finding, revision and change."""
     lines, changes = [], changes_by_period(periods)
     for label in span_of(periods):
         if not (reports := periods.get(label)):
@@ -38,16 +43,31 @@ def ledger(periods: Periods) -> list[str]:
             continue
         latest, revisions = reports[-1], revisions_of(reports)
         marks = [f"revision {latest.cover.revision}"] if latest.cover.revision > 1 else []
-        if not latest.record:
+        if not latest.is_of_this_method:
             marks.append("by the earlier method")
-        elif latest.record.is_dated_by_hand:
+        if latest.record and latest.record.is_dated_by_hand:
             marks.append(f"dated {latest.cover.date} by hand")
         lines.append(", ".join([f"{label}  {HEADLINES[latest.status]}", *marks]))
+        lines += [f"    {line}" for line in plain_lines(latest.findings, most=3)]
+        if not is_approved(latest.keys, latest.cover):
+            lines.append(f"    {approval(latest.keys, latest.cover)}.")
         if len(revisions) > 1:
             lines += [f"    {_told(revision)}" for revision in revisions]
         if label in changes:
             lines.append(f"    Since the period before: {'; '.join(changes[label])}.")
     return lines
+
+
+def overdue(periods: Periods, today: date) -> list[str]:
+    """A line on the periods that have ended since the archive's last, if any have."""
+    last = Period.named(max(periods)) if periods else None
+    due = last.next.through(Period.around(today, last.every).previous) if last else []
+    if not (labels := [each.label for each in due]):
+        return []
+    named = (
+        listed(labels, _MOST_NAMED) if len(due) <= _MOST_NAMED else f"{labels[0]} to {labels[-1]}"
+    )
+    return [f"The archive ends at {max(periods)}. No report covers {named}."]
 
 
 def _told(revision: Revision) -> str:

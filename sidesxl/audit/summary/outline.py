@@ -7,7 +7,7 @@ from math import isnan
 
 from sidesxl import __version__
 from sidesxl.audit.judging.trends import TRENDS
-from sidesxl.audit.pages import wording
+from sidesxl.audit.pages import findings, wording
 from sidesxl.audit.pages.charts import year_chart
 from sidesxl.audit.pages.first_page import TONES
 from sidesxl.audit.pages.history import was_raised
@@ -33,6 +33,7 @@ from sidesxl.present.table import Table
 from sidesxl.text.figures import counted, listed
 
 _MOST_PERIODS, _MOST_DETECTORS, _LONGEST_TEXT = 14, 4, 170
+_MOST_FINDINGS = 2
 
 
 def summary_document(year: Year, last_sha256: str, in_full: bool) -> Document:
@@ -53,13 +54,19 @@ def summary_document(year: Year, last_sha256: str, in_full: bool) -> Document:
         SmallPrint(source),
     )
     record = [tables.detectors(year)] if len(year.detectors) > 1 else []
-    record += [tables.revisions(year), tables.changes(year), tables.exceptions(year)]
+    record += [
+        tables.findings(year),
+        tables.revisions(year),
+        tables.changes(year),
+        tables.exceptions(year),
+    ]
     record += [tables.gaps(year), tables.lapses(year)]
     most = None if in_full else _rows_that_fit(record)
     details = tuple(_fitted(table, most) for table in record)
     sections = [Section("audit-record", "The record in detail", details, is_dense=True)]
     if in_full:
         sections.append(Section("audit-figures", "Figures by period", blocks(tables.figures(year))))
+        sections.append(Section("audit-runs", "Tests", blocks(tables.runs(year))))
     return Document(
         year.last.keys["title"],
         f"Summary of detection audits, {year.span[0]} to {year.span[-1]}",
@@ -75,6 +82,7 @@ def headline(year: Year) -> str:
     grades = Counter(report.status for report in year.latest.values())
     parts = {
         "passed": grades[Grade.PASS],
+        "passed with findings": grades[Grade.PASS_WITH_FINDINGS],
         "failed": grades[Grade.FAIL],
         "had insufficient evidence": grades[Grade.INSUFFICIENT],
         "had no report": len(year.span) - len(year.latest),
@@ -84,7 +92,7 @@ def headline(year: Year) -> str:
 
 
 def _verdict(year: Year) -> VerdictBox:
-    points = []
+    points = findings.lines(year.last.findings, len(year.detectors) > 1, most=2)[:_MOST_FINDINGS]
     grades = {label: [each.status for each in own] for label, own in year.revisions.items()}
     if raised := [label for label in grades if was_raised(grades[label])]:
         points.append(f"A Fail was later revised away in {listed(raised)}.")

@@ -6,10 +6,11 @@ from itertools import groupby, pairwise
 
 from sidesxl.audit.judging.trends import TRENDS
 from sidesxl.audit.pages import evidence_tables, history, wording
+from sidesxl.audit.pages.findings import NAMES
+from sidesxl.audit.pages.findings import subject as subject_of
 from sidesxl.audit.record import Grade
 from sidesxl.audit.summary.year import Year
 from sidesxl.model.period import Period
-from sidesxl.model.policy import Limit
 from sidesxl.present.table import Entry, Layout, Table, column
 from sidesxl.text.figures import listed
 
@@ -42,7 +43,9 @@ def statuses(year: Year, joins_alike: bool) -> Table:
 def _status(year: Year, label: str) -> tuple[str, str, str, str]:
     if not (report := year.latest.get(label)):
         return _NO_REPORT, "", "", ""
-    status = wording.STATUSES[report.status] + ("" if report.record else " (earlier method)")
+    status = wording.STATUSES[report.status] + (
+        "" if report.is_of_this_method else " (earlier method)"
+    )
     earlier = dict.fromkeys(wording.STATUSES[r.status] for r in year.revisions[label][:-1])
     detectors, short = len(report.measurements), year.shortfalls[label]
     passed = f"{detectors - len({c.detector for c in short})} of {detectors}"
@@ -50,6 +53,9 @@ def _status(year: Year, label: str) -> tuple[str, str, str, str]:
     names = listed(dict.fromkeys(c.detector for c in deciding), 2)
     subjects = listed(dict.fromkeys(map(wording.in_a_sentence, deciding)), 2)
     because = f"{names}: {subjects}" if deciding else ""
+    if report.findings:
+        kinds = listed(dict.fromkeys(NAMES[f.kind][0].lower() for f in report.findings), 2)
+        because = f"{because}; {kinds}" if because else kinds.capitalize()
     return status, listed(earlier), passed if len(year.detectors) > 1 else "", because
 
 
@@ -61,10 +67,43 @@ def detectors(year: Year) -> Table:
         "Each detector",
         column("Detector", "text", year.detectors),
         column(f"{periods} passed", "figure", (each[Grade.PASS] for each in grades)),
+        column(
+            f"{periods} with findings",
+            "figure",
+            (each[Grade.PASS_WITH_FINDINGS] for each in grades),
+        ),
         column(f"{periods} insufficient", "figure", (each[Grade.INSUFFICIENT] for each in grades)),
         column(f"{periods} failed", "figure", (each[Grade.FAIL] for each in grades)),
         layout=Layout.COMPACT,
     )
+
+
+def findings(year: Year) -> Table:
+    """Every finding of the year, those still open first."""
+    rows = [
+        (f.detector, NAMES[f.kind][0], subject_of(f), str(f.since), state)
+        for f, state in year.findings()
+    ]
+    return _table("Findings", ("Detector", "Finding", "About", "Since", "State"), rows)
+
+
+def runs(year: Year) -> Table:
+    """Every run of every test, from which an auditor can sample."""
+    rows = [
+        (
+            *(label, name, run.label, wording.local_minute(run.at, year.zone) if run.at else ""),
+            *(
+                wording.titled(run.technique or ""),
+                run.category or "",
+                evidence_tables.outcome(run),
+            ),
+        )
+        for label in year.latest
+        for name in year.detectors
+        for run in year.tests(label, name).runs
+    ]
+    headings = ("Period", "Detector", "Test", "Began", "Technique", "Kind", "Outcome")
+    return _table("Every run", headings, rows)
 
 
 def revisions(year: Year) -> Table:
@@ -85,7 +124,11 @@ def revisions(year: Year) -> Table:
 def changes(year: Year) -> Table:
     """Each change of limits, assumptions or method with its policy's approval, the latest first."""
     rows = [
-        (label, "; ".join(lines), wording.approval(year.policy(label)))
+        (
+            label,
+            "; ".join(lines),
+            wording.approval(year.latest[label].keys, year.latest[label].cover),
+        )
         for label, lines in reversed(year.changes.items())
     ]
     return _table("Changed limits, assumptions and method", ("From", "Change", "Policy"), rows)
@@ -93,10 +136,14 @@ def changes(year: Year) -> Table:
 
 def exceptions(year: Year) -> Table:
     """The exceptions that the policy accepted, the latest first."""
-    rows = []
+    rows, names = [], {str(key): name for key, name in wording.LABELS.items()}
+    names |= {kind: one for kind, (one, _) in NAMES.items()}
     for each, labels in reversed(year.exceptions().items()):
         periods = labels[0] if len(labels) == 1 else f"{labels[0]} to {labels[-1]}"
-        subject = f"{each.detector or 'Every detector'}: {wording.LABELS[Limit(each.criterion)]}"
+        what = (
+            f"{names[each.criterion]} ({each.subject})" if each.subject else names[each.criterion]
+        )
+        subject = f"{each.detector or 'Every detector'}: {what}"
         lapsed = "LAPSED " if each.until.date() < year.last.cover.date else ""
         rows.append((periods, subject, each.owner, f"{lapsed}{each.until:%Y-%m-%d}", each.reason))
     return _table("Accepted exceptions", ("Periods", "For", "Owner", "Until", "Reason"), rows)

@@ -2,22 +2,24 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from sidesxl.audit.archive.stored_report import StoredReport, revisions_of
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
+from sidesxl.audit.judging.findings import LIKELY_LUCK
 from sidesxl.audit.judging.judgement import worst
 from sidesxl.audit.judging.rolling import Pool
 from sidesxl.audit.judging.trends import TrendPoint, own_span, trend
 from sidesxl.audit.pages.evidence_tables import subject
 from sidesxl.audit.privacy import category_label
-from sidesxl.audit.record import RESULT, AttackTest, Grade, Measurement, Revision
+from sidesxl.audit.record import RESULT, AttackTest, Finding, Grade, Measurement, Revision
 from sidesxl.audit.summary import ledger
 from sidesxl.model.environment import Environment
 from sidesxl.model.period import Period
-from sidesxl.model.policy import Exemption, Limit, Policy
+from sidesxl.model.policy import Exemption, FindingKind, Limit, Policy
 
-_LIKELY_LUCK = 0.5
+OPEN = "Open"
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,28 @@ class Year:
     def grades(self, name: str) -> Counter[Grade]:
         """How often one detector had each status."""
         return Counter(
-            worst({c.status for c in self.shortfalls[label] if c.detector == name})
+            worst(
+                {c.status for c in self.shortfalls[label] if c.detector == name}
+                | {Grade.PASS_WITH_FINDINGS for f in report.findings if f.detector == name}
+            )
             for label, report in self.latest.items()
             if any(found.name == name for found in report.measurements)
         )
+
+    def findings(self) -> list[tuple[Finding, str]]:
+        """Each finding as it was last listed, with what became of it, the open ones first."""
+        found: dict[tuple[FindingKind, str, str, date], tuple[Finding, str]] = {}
+        for label, report in self.latest.items():
+            now = {(f.kind, f.detector, f.key, f.since): (f, OPEN) for f in report.findings}
+            now |= {
+                (f.kind, f.detector, f.key, f.since): (f, "Accepted")
+                for f in report.accepted_findings
+            }
+            for key, (finding, state) in found.items():
+                if key not in now and state in (OPEN, "Accepted"):
+                    found[key] = finding, f"Closed in {label}"
+            found |= now
+        return sorted(found.values(), key=lambda entry: entry[1] != OPEN)
 
     def exceptions(self) -> dict[Exemption, list[str]]:
         """Each accepted exception, with the periods whose policy lists it."""
@@ -116,7 +136,7 @@ class Year:
         lapses = []
         for name in self.detectors:
             for runs in self._runs_by_technique(name):
-                caught_in = [label for label, t in runs if t.caught and t.luck < _LIKELY_LUCK]
+                caught_in = [label for label, t in runs if t.caught and t.luck < LIKELY_LUCK]
                 last_hit = max((label for label, test in runs if test.caught), default="")
                 missed_in = sorted({label for label, _ in runs if label > last_hit})
                 if caught_in and missed_in:

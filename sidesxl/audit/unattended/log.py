@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from sidesxl.audit.archive.stored_report import StoredReport
 from sidesxl.audit.judging.judgement import worst
+from sidesxl.audit.pages.findings import plain_lines
 from sidesxl.audit.pages.wording import HEADLINES
 from sidesxl.audit.record import Grade
 from sidesxl.errors import InputError, MachineError
@@ -23,12 +25,12 @@ class Watch:
     """What a run has got to so far."""
 
     study: Study | None = None
-    grades: dict[str, Grade] = field(default_factory=dict)
-    """The status of each period that has been judged."""
+    reports: list[StoredReport] = field(default_factory=list)
+    """The report that stands, for each period that has been judged."""
 
     @property
     def worst(self) -> Grade:
-        return worst(set(self.grades.values()))
+        return worst({report.status for report in self.reports})
 
 
 @contextmanager
@@ -79,7 +81,10 @@ def check_log_path(log: Path, archive: Path) -> None:
 
 
 def _lines(watch: Watch) -> list[str]:
-    return [f"{period}: {HEADLINES[grade]}" for period, grade in watch.grades.items()]
+    statuses = [f"{each.cover.period}: {HEADLINES[each.status]}" for each in watch.reports]
+    return statuses + [
+        line for each in watch.reports[-1:] for line in plain_lines(each.findings, 3)
+    ]
 
 
 def _post(log: Path, state: str, *lines: str) -> None:

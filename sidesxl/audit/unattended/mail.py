@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sidesxl.audit.archive.folders import Archive
 from sidesxl.audit.archive.stored_report import StoredReport
+from sidesxl.audit.pages.findings import plain_lines
 from sidesxl.audit.pages.wording import HEADLINES
 from sidesxl.audit.privacy import printable
 from sidesxl.audit.record import DOCUMENT
@@ -52,9 +53,10 @@ def _with_report(report: StoredReport, pdf: Path) -> EmailMessage:
     cover, status = report.cover, HEADLINES[report.status]
     earlier = report.record.revisions[:-1] if report.record else []
     history = "".join(f"Revision {r.revision} was: {HEADLINES[r.status]}.\n" for r in earlier)
+    found = "".join(f"- {line}\n" for line in plain_lines(report.findings, most=5))
     message = _message(
         f"{status}: {report.keys['title']}, {cover.period}",
-        f"Report {cover.id}: {status}.\n{history}\nKeep this mail. "
+        f"Report {cover.id}: {status}.\n{history}{found}\nKeep this mail. "
         f"The hash below shows later that the report is the same.\nSHA-256: {sha256(pdf)}\n",
     )
     message.add_attachment(pdf.read_bytes(), "application", "pdf", filename=f"{cover.id}.pdf")

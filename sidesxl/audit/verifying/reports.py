@@ -12,13 +12,23 @@ from sidesxl.audit.archive.signature import Signature, checked_signature
 from sidesxl.audit.archive.stored_report import (
     MALFORMED,
     StoredReport,
+    approved_limits,
     as_history,
     changed_terms,
     revisions_of,
 )
 from sidesxl.audit.judging.judgement import judgement_of
 from sidesxl.audit.judging.rolling import first_remembered
-from sidesxl.audit.record import DOCUMENT, EVIDENCE, RESULT, STUDY, AuditRecord, Link, agrees
+from sidesxl.audit.record import (
+    DOCUMENT,
+    EVIDENCE,
+    FIRST_WITH_FINDINGS,
+    RESULT,
+    STUDY,
+    AuditRecord,
+    Link,
+    agrees,
+)
 from sidesxl.errors import InputError
 from sidesxl.files import read_input, sha256
 from sidesxl.model.period import Period
@@ -75,7 +85,7 @@ class Verification:
             stored = StoredReport.of(embedded_files(pdf))
             if not _follows_from_its_evidence(stored):
                 self.problems.append(
-                    f"{name}: its findings do not follow from its embedded evidence."
+                    f"{name}: its result does not follow from its embedded evidence."
                 )
         except MALFORMED:
             self.problems.append(f"{name}: its embedded evidence is missing or malformed.")
@@ -198,10 +208,16 @@ def _follows_from_its_evidence(stored: StoredReport) -> bool:
     result = stored.json(RESULT)
     if not (record := stored.record):
         return format1.follows(stored.json(STUDY), stored.json(EVIDENCE), result)
-    for criterion in result["policy"]["criteria"]:
-        del criterion["needed"]  # Advice, whose wording may change between versions.
     judgement = plain(judgement_of(stored.keys, record))
-    compared = ("status", "criteria", "trends")
+    findings = ("findings", "accepted_findings") if record.format >= FIRST_WITH_FINDINGS else ()
+    compared = ("status", "criteria", "trends", *findings)
+    # The wording of advice and of causes may change between versions.
+    for criterion in result["policy"]["criteria"]:
+        del criterion["needed"]
+    for finding in (
+        each for key in findings for side in (judgement, result["policy"]) for each in side[key]
+    ):
+        del finding["cause"]
     return (
         all(agrees(judgement[key], result["policy"][key]) for key in compared)
         and plain(record.revisions) == result["audit"]["revisions"]
@@ -213,7 +229,8 @@ def _states_its_history(
     stored: StoredReport, record: AuditRecord, held: dict[str, list[StoredReport]]
 ) -> bool:
     """Whether a report gives the true statuses, limits and counts of those `held` before it."""
-    own, first = held[record.period], first_remembered(Period.named(record.period)).label
+    own, period = held[record.period], Period.named(record.period)
+    first, has_findings = first_remembered(period).label, record.format >= FIRST_WITH_FINDINGS
     told = [(r.status, r.changed, r.reason) for r in record.revisions[:-1]]
     if told != [(r.status, r.changed, r.reason) for r in revisions_of(own)]:
         return False
@@ -223,16 +240,15 @@ def _states_its_history(
         return False
     listed = {past.period: past for past in record.history if past.grades or not past.is_read_anew}
     due = {label for label in held if first <= label < record.period}
+    stated = ["grades", "limits", "measurements"]
+    stated += ["findings", "failures", "reading"] if has_findings else []
     for label in due | listed.keys():
         if label not in listed or not held.get(label):
             return False
-        past, kept = listed[label], as_history(held[label])
+        past, kept = listed[label], as_history(held[label], period)
         if past.is_read_anew and kept.format == format1.FORMAT:
             past = replace(past, measurements=kept.measurements)
-        if (past.grades, past.limits, past.measurements) != (
-            kept.grades,
-            kept.limits,
-            kept.measurements,
-        ):
+        if any(getattr(past, key) != getattr(kept, key) for key in stated):
             return False
-    return True
+    earlier = [report for label in listed for report in held[label]]
+    return not has_findings or record.approved_limits == approved_limits(stored.keys, earlier + own)

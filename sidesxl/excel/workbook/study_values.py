@@ -27,6 +27,7 @@ _PATH_KEYS = (
     "templates",
     "word_template",
     "signing_key",
+    "test_plan",
     "ca_file",
     "published",
 )

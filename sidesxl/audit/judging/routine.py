@@ -1,0 +1,89 @@
+"""The tests that run every day, week, month or quarter, and the times that they were left out."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
+from statistics import median
+
+from sidesxl.model.period import Period
+
+_HABITS = {"day": (21, 0.55), "week": (8, 0.7), "month": (6, 0.8), "quarter": (4, 1.0)}
+"""A test is regular if it ran in this share of the last so many days, weeks, months or quarters."""
+_FEWEST_ROUNDS, _FEWEST_DAILY_ROUNDS = 3, 7
+_LEAST_OF_A_ROUND = 1 / 3
+"""Where tests are drawn at random, a few are regular by chance. A suite is more of each round."""
+PAUSE_DAYS = 14
+"""For so long after its last run, a whole suite may rest, as it does over a holiday."""
+
+
+@dataclass(frozen=True)
+class Routine:
+    """When each test ran or failed to start, by its label, up to the end of `period`."""
+
+    period: Period
+    ran: Mapping[str, set[date]]
+    failed: Mapping[str, set[date]]
+    recorded: Collection[Period]
+    """The periods whose tests are known."""
+    pause_days: float
+    is_a_plan: bool
+
+    def left_out(self) -> dict[str, list[Period]]:
+        """For each regular test, the days, weeks, months or quarters in which it did not run."""
+        found: dict[str, list[Period]] = {}
+        tried = {
+            label: self.ran.get(label, set()) | self.failed.get(label, set())
+            for label in sorted({*self.ran, *self.failed})
+        }
+        began = min((min(days) for days in tried.values()), default=self.period.first_day)
+        for every in _HABITS:
+            rounds = {
+                label: {Period.around(day, every) for day in days}
+                for label, days in tried.items()
+                if label not in found
+            }
+            suite = self._suite(rounds, Period.around(began, every))
+            held = {each for label in suite for each in rounds[label]}
+            found |= {label: self._missed(label, rounds[label], held) for label in suite}
+        return {label: missed for label, missed in found.items() if missed}
+
+    def _suite(self, rounds: Mapping[str, set[Period]], first: Period) -> list[str]:
+        """The tests that ran in most of the rounds up to their last."""
+        length, share = _HABITS[first.every]
+        fewest = _FEWEST_DAILY_ROUNDS if first.every == "day" else _FEWEST_ROUNDS
+        suite = []
+        for label, own in rounds.items():
+            if len(own) >= fewest:
+                due = max(max(own).back(length - 1), first).through(max(own))
+                if len(own.intersection(due)) >= max(share * len(due), fewest):
+                    suite.append(label)
+        if not suite or self.is_a_plan:
+            return suite
+        sizes = Counter(each for own in rounds.values() for each in own)
+        usual = median(sizes[each] for each in sorted(sizes)[-length:])
+        return suite if len(suite) >= _LEAST_OF_A_ROUND * usual else []
+
+    def _missed(self, label: str, own: set[Period], held: set[Period]) -> list[Period]:
+        """The rounds of this period that a regular test missed. `held` are those of its suite."""
+        every, ran = min(own).every, self.ran.get(label, set())
+        first, end = Period.around(self.period.first_day, every), self.period.next.first_day
+        if max(own).next.first_day < min(first.previous.first_day, self.period.previous.first_day):
+            return []
+        done, weekdays = {Period.around(d, every) for d in ran}, {d.weekday() for d in ran}
+        failed = {Period.around(day, every): day for day in sorted(self.failed.get(label, ()))}
+
+        def is_missed(each: Period) -> bool:
+            if each in failed:
+                return failed[each] >= self.period.first_day
+            if each.next.first_day > end or (
+                every == "day" and each.first_day.weekday() not in weekdays
+            ):
+                return False
+            during = Period.around(each.first_day, self.period.every).through(self.period)
+            last = max((day for day in ran if day < each.first_day), default=date.min)
+            is_a_pause = each not in held and (each.next.first_day - last).days <= self.pause_days
+            return not is_a_pause and all(period in self.recorded for period in during)
+
+        rounds = max(first, min(own)).through(Period.around(end, every))
+        return [r for r in rounds if r.first_day < end and r not in done and is_missed(r)]

@@ -1,0 +1,68 @@
+"""A log's rules: the noisiest, and the days on which each fired."""
+
+from datetime import tzinfo
+
+import numpy as np
+
+from sidesxl.audit.measuring.attack_tests import MOST_LISTED
+from sidesxl.audit.privacy import code, known_part
+from sidesxl.audit.record import AttackTest, RuleDays, RuleTally
+from sidesxl.evaluation.measuring.attacks_and_days import Observed
+from sidesxl.model.evidence import AlertTrail
+
+_MOST_NOISY, _MOST_FOLLOWED = 10, 1000
+
+
+def noisiest(
+    trail: AlertTrail, seen: Observed, tests: list[AttackTest]
+) -> list[tuple[RuleTally, str]]:
+    """The noisiest rules under their labels, with the tests that each caught, and their names."""
+    assert seen.outcomes
+    if not any(trail.rules):
+        return []
+    false, sightings = trail.false_alarms, trail.sightings
+    loud, timely = false.score >= seen.threshold, seen.outcomes.credited
+    alarms = np.bincount(false.rule[loud], false.alarms[loud], len(trail.rules))
+    attacks = seen.outcomes.test.judged_as[sightings.attack[timely]]
+    attack, rule = np.unique([attacks, sightings.rule[timely]], axis=1)
+    finders = np.bincount(attack, minlength=len(tests))
+    order = sorted(np.flatnonzero(alarms), key=lambda i: (-alarms[i], trail.rules[i]))
+    rules = []
+    for number, index in enumerate(order[:_MOST_NOISY], 1):
+        name, own, its = trail.rules[index], attack[rule == index], loud & (false.rule == index)
+        known = known_part(name, of_a_rule=True)
+        tally = RuleTally(
+            f"Rule {number}: {known}" if known else f"Rule {number}",
+            float(alarms[index]),
+            sorted({tests[each].label for each in own})[:MOST_LISTED],
+            len({tests[each].label for each in own[finders[own] == 1]}),
+            None if trail.real_incidents is None else int(trail.real_incidents[index]),
+            np.bincount(false.day[its], false.alarms[its], len(trail.coverage.days)).tolist(),
+        )
+        rules.append((tally, name))
+    return rules
+
+
+def days_fired(trail: AlertTrail, zone: tzinfo) -> dict[RuleDays, str]:
+    """The days on which each rule fired, at any severity, with its name. The steadiest are kept."""
+    false, sightings, days = trail.false_alarms, trail.sightings, len(trail.coverage.days)
+    fired = np.zeros((len(trail.rules), days), bool)
+    fired[false.rule, false.day] = True
+    for attack, rule in zip(sightings.attack.tolist(), sightings.rule.tolist(), strict=True):
+        if start := trail.attacks[attack].start:
+            day = (start.astimezone(zone).date() - trail.coverage.first_day).days
+            fired[rule, min(max(day, 0), days - 1)] = True
+    # Real incidents are not kept by day, so a rule that has mostly those may have fired on any.
+    real = 0 if trail.real_incidents is None else trail.real_incidents
+    is_unknown = real > np.bincount(false.rule, false.alarms, len(trail.rules))
+    counts = np.where(is_unknown, days, fired.sum(axis=1))
+    order = sorted(np.flatnonzero(counts), key=lambda i: (-counts[i], trail.rules[i]))
+    return {
+        RuleDays(
+            code(name),
+            known_part(name, of_a_rule=True),
+            "".join(np.where(fired[index], "1", "?" if is_unknown[index] else "0")),
+        ): name
+        for index in order[:_MOST_FOLLOWED]
+        if (name := trail.rules[index])
+    }

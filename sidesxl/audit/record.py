@@ -138,7 +138,8 @@ class RuleDays:
     words: str
     """The known words of its name."""
     days: str
-    """From the first day of the false alarms: 1 if it fired, 0 if not, and ? if that is unknown."""
+    """A mark a day, from the first day of the false alarms: 1 if it raised one, ? if it may have
+    fired on a test or a real incident, and 0 if it was silent."""
 
 
 @dataclass(frozen=True)

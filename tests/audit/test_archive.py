@@ -139,7 +139,7 @@ def test_a_report_that_hides_the_fail_before_it_is_caught(run, archive, monkeypa
 
 
 def test_a_later_format_is_refused(run, archive):
-    replace_in(archive / "archive.json", b'"format": 2', b'"format": 3')
+    replace_in(archive / "archive.json", b'"format": 3', b'"format": 4')
     assert "Upgrade sidesxl" in run("verify", archive).err
 
 

@@ -273,8 +273,7 @@ def test_page_1_keeps_its_type_size_with_many_detectors_and_revisions(run, tmp_p
                 leave_pages_blank(patch)
             run(*arguments("2026-01", "--reason", "The committee met again and agreed. " * 5))
     first, *rest_of_it = pages(tmp_path, "2026-01")
-    # The type shrinks in steps of 5%, so it is held to the nearest point.
-    assert round(type_size(tmp_path / "archive/2026-01/report.pdf", "Attacks caught")) >= 8
+    assert type_size(tmp_path / "archive/2026-01/report.pdf", "Attacks caught") >= 8.5
     for fact in ("revisions 1 and 2 found Fail", "from 85% to 80%", "Reviewed by"):
         assert fact in first
     assert f"Sensor of site {count - 1} Attacks caught" in " ".join([first, *rest_of_it])

@@ -1,5 +1,6 @@
 """What broke. A test that is run again and again needs no interval to show that."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -93,7 +94,7 @@ class Finder:
     def _is_put_right(self, finding: Finding) -> bool:
         match finding.kind:
             case FindingKind.SILENT_RULE:
-                return any(r.label == finding.key and "1" in r.days for r in self._now.rule_days)
+                return any(rule.label == finding.key for rule in self._now.rule_days)
             case FindingKind.REAL_INCIDENTS:
                 count = self._now.false_alarms
                 is_known = count and count.real_incidents is not None and self._usual_incidents
@@ -240,30 +241,26 @@ class Finder:
         fired, unknown = defaultdict[str, set[date]](set), defaultdict[str, set[date]](set)
         rules: dict[str, RuleDays] = {}
         for _, found in self.measured:
-            first = found.false_alarms and not found.fault and found.false_alarms.first_day
-            for rule in found.rule_days if first else ():
-                assert isinstance(first, date)
-                rules[rule.label] = rule
-                for number, mark in enumerate(rule.days):
-                    if mark != "0":
-                        (fired if mark == "1" else unknown)[rule.label].add(
-                            first + timedelta(number)
-                        )
-        alive = sorted(set[date]().union(*fired.values()))
-        for label, days in fired.items() if self._now.rule_days else ():
-            if len(days) < _FEWEST_DAYS_FIRED:
+            count = found.false_alarms
+            if found.fault or not (count and count.first_day):
                 continue
+            dates = [count.first_day + timedelta(n) for n in range(len(count.exposure))]
+            for rule in found.rule_days:
+                rules[rule.label] = rule
+                for when, exposure, mark in zip(dates, count.exposure, rule.days, strict=False):
+                    if exposure and mark != "0":
+                        (fired if mark == "1" else unknown)[rule.label].add(when)
+        alive = sorted(set[date]().union(*fired.values(), *unknown.values()))
+        for label, days in fired.items() if self._now.rule_days else ():
             last = max(days | unknown[label])
+            if len(days) < _FEWEST_DAYS_FIRED or len(alive) - bisect(alive, last) < _SILENT_DAYS:
+                continue
             habit = [d in days for d in alive if d <= last and d not in unknown[label]]
-            habit, silent = habit[-_DAYS_OF_A_HABIT:], sum(each > last for each in alive)
+            habit, silent = habit[-_DAYS_OF_A_HABIT:], len(alive) - bisect(alive, last)
             # The chance of so many quiet days running, given the days before (beta-binomial).
             more = np.arange(silent)
             chance = np.prod((len(habit) - sum(habit) + 0.5 + more) / (len(habit) + 1 + more))
-            if (
-                silent >= _SILENT_DAYS
-                and sum(habit) > len(habit) / 2
-                and chance < _CHANCE_OF_SILENCE
-            ):
+            if sum(habit) > len(habit) / 2 and chance < _CHANCE_OF_SILENCE:
                 subject = f"Rule {label}: {rules[label].words}".removesuffix(": ")
                 cause = f"It had fired on {sum(habit)} of {len(habit)} days, and the log went on."
                 yield Finding(

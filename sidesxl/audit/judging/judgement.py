@@ -109,7 +109,7 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
             own = judge.criteria()
         else:
             finder = Finder(policy, plan, record, measured, evidence.history)
-            own, unmended = _with_findings(judge, finder, audited[-1].failures if audited else [])
+            own, unmended = with_findings(judge, finder, audited[-1].failures if audited else [])
             for each in unmended:
                 (accepted if acceptance(each, policy, period) else findings).append(each)
         before = own_span(*earlier[-1], zone) if earlier else None
@@ -123,7 +123,7 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
     return Judgement(status, criteria, findings, accepted, trends, changed, keys, evidence, records)
 
 
-def _with_findings(
+def with_findings(
     judge: Judge, finder: Finder, failures: list[Failure]
 ) -> tuple[list[AuditCriterion], list[Finding]]:
     """A detector's criteria in the light of its findings, and those findings, open or accepted."""

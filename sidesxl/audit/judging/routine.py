@@ -1,18 +1,20 @@
 """The tests that run every day, week, month or quarter, and the times that they were left out."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
-from statistics import median
 
 from sidesxl.model.period import Period
 
-_HABITS = {"day": (21, 0.55), "week": (8, 0.7), "month": (6, 0.8), "quarter": (4, 1.0)}
-"""A test is regular if it ran in this share of the last so many days, weeks, months or quarters."""
+_HABITS = {
+    "day": (21, 0.55, 0.5),
+    "week": (8, 0.7, 0.5),
+    "month": (6, 0.8, 0.6),
+    "quarter": (4, 1.0, 0.9),
+}
+"""The rounds that are looked at, the share of them in which a regular test ran, and the least share
+of all runs that such tests make up, since a few randomly drawn tests are regular by chance."""
 _FEWEST_ROUNDS, _FEWEST_DAILY_ROUNDS = 3, 7
-_LEAST_OF_A_ROUND = 1 / 3
-"""Where tests are drawn at random, a few are regular by chance. A suite is more of each round."""
 PAUSE_DAYS = 14
 """For so long after its last run, a whole suite may rest, as it does over a holiday."""
 
@@ -49,27 +51,22 @@ class Routine:
         return {label: missed for label, missed in found.items() if missed}
 
     def _suite(self, rounds: Mapping[str, set[Period]], first: Period) -> list[str]:
-        """The tests that ran in most of the rounds up to their last."""
-        length, share = _HABITS[first.every]
+        """The tests that ran in most of the rounds before this period, or else in this one."""
+        length, share, least = _HABITS[first.every]
         fewest = _FEWEST_DAILY_ROUNDS if first.every == "day" else _FEWEST_ROUNDS
-        suite = []
-        for label, own in rounds.items():
-            if len(own) >= fewest:
-                due = max(max(own).back(length - 1), first).through(max(own))
-                if len(own.intersection(due)) >= max(share * len(due), fewest):
-                    suite.append(label)
-        if not suite or self.is_a_plan:
-            return suite
-        sizes = Counter(each for own in rounds.values() for each in own)
-        usual = median(sizes[each] for each in sorted(sizes)[-length:])
-        return suite if len(suite) >= _LEAST_OF_A_ROUND * usual else []
+        last = Period.around(self.period.first_day, first.every).previous
+        if last.back(fewest - 1) < first:
+            last = max((max(own) for own in rounds.values()), default=last)
+        due = max(last.back(length - 1), first).through(last)
+        counts = {label: len(own.intersection(due)) for label, own in rounds.items()}
+        suite = [label for label in rounds if counts[label] >= max(share * len(due), fewest)]
+        is_most = sum(counts[label] for label in suite) >= least * sum(counts.values())
+        return suite if is_most or self.is_a_plan else []
 
     def _missed(self, label: str, own: set[Period], held: set[Period]) -> list[Period]:
         """The rounds of this period that a regular test missed. `held` are those of its suite."""
         every, ran = min(own).every, self.ran.get(label, set())
         first, end = Period.around(self.period.first_day, every), self.period.next.first_day
-        if max(own).next.first_day < min(first.previous.first_day, self.period.previous.first_day):
-            return []
         done, weekdays = {Period.around(d, every) for d in ran}, {d.weekday() for d in ran}
         failed = {Period.around(day, every): day for day in sorted(self.failed.get(label, ()))}
 

@@ -46,23 +46,19 @@ def noisiest(
 def days_fired(trail: AlertTrail, zone: tzinfo) -> dict[RuleDays, str]:
     """The days on which each rule fired, at any severity, with its name. The steadiest are kept."""
     false, sightings, days = trail.false_alarms, trail.sightings, len(trail.coverage.days)
-    fired = np.zeros((len(trail.rules), days), bool)
-    fired[false.rule, false.day] = True
+    marks = np.full((len(trail.rules), days), "0")
+    if trail.real_incidents is not None:
+        # Real incidents are not kept by day, so a rule with mostly those may have fired on any.
+        marks[trail.real_incidents > np.bincount(false.rule, false.alarms, len(marks))] = "?"
     for attack, rule in zip(sightings.attack.tolist(), sightings.rule.tolist(), strict=True):
         if start := trail.attacks[attack].start:
             day = (start.astimezone(zone).date() - trail.coverage.first_day).days
-            fired[rule, min(max(day, 0), days - 1)] = True
-    # Real incidents are not kept by day, so a rule that has mostly those may have fired on any.
-    real = 0 if trail.real_incidents is None else trail.real_incidents
-    is_unknown = real > np.bincount(false.rule, false.alarms, len(trail.rules))
-    counts = np.where(is_unknown, days, fired.sum(axis=1))
+            marks[rule, min(max(day, 0), days - 1)] = "?"
+    marks[false.rule, false.day] = "1"
+    counts = (marks != "0").sum(axis=1)
     order = sorted(np.flatnonzero(counts), key=lambda i: (-counts[i], trail.rules[i]))
     return {
-        RuleDays(
-            code(name),
-            known_part(name, of_a_rule=True),
-            "".join(np.where(fired[index], "1", "?" if is_unknown[index] else "0")),
-        ): name
+        RuleDays(code(name), known_part(name, of_a_rule=True), "".join(marks[index])): name
         for index in order[:_MOST_FOLLOWED]
         if (name := trail.rules[index])
     }

@@ -23,6 +23,9 @@ _MOST_SINGLY = 2
 
 def subject(finding: Finding) -> str:
     """What a finding is about, with the name of any technique."""
+    if finding.kind is FindingKind.SILENT_RULE:
+        rule, _, words = finding.subject.partition(": ")
+        return f"“{words}” (rule {finding.key})" if words else rule
     technique, comma, rest = finding.subject.partition(",")
     return f"{titled(technique)}{comma}{rest}"
 
@@ -47,9 +50,9 @@ def lines(
         own, (one, many) = groups[kind, detector], NAMES[kind]
         whose = f" in {detector}" if names_detectors else ""
         if most and len(own) > _MOST_SINGLY:
-            named = listed(map(subject, own), most)
-            rest = f" since {day(own[0].since)}: {named}. Of the first: {own[0].cause}"
-            found.append((Span(f"{len(own)} {many}{whose}"), rest))
+            first = f" The first is {subject(own[0])}, since {day(own[0].since)}. {own[0].cause}"
+            others = f" Then come {listed(map(subject, own[1:]), most)}."
+            found.append((Span(f"{len(own)} {many}{whose}."), first + others))
             continue
         for each in own:
             lost = within[detector, each.category] if kind is FindingKind.BLIND_KIND else []

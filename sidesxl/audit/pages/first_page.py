@@ -36,7 +36,8 @@ TONES = {
     Grade.FAIL: Tone.BAD,
     Grade.INSUFFICIENT: Tone.DOUBTFUL,
 }
-_MASTHEAD_LINES = 3
+_MASTHEAD_LINES = 7
+"""The title, and room enough that the smallest type stays at 8.5 points."""
 _HOW_TO_READ = SmallPrint(
     "A criterion passes when its whole interval meets the limit, and fails when none of it does. "
     "Where this period alone cannot settle it, earlier periods are added."

@@ -21,7 +21,7 @@ from sidesxl.present.document import (
 from sidesxl.present.table import Table
 
 LINES_A_PAGE = 59
-_LETTERS_A_LINE, _LETTERS_A_HEADLINE = 120, 76
+_LETTERS_A_LINE, _LETTERS_A_HEADLINE, _LETTERS_A_ROW = 120, 76, 105
 _LONGEST_UNBROKEN_CELL = 18
 
 
@@ -58,8 +58,10 @@ def _of_a_table(table: Table) -> float:
     rows = [[text for text, _ in row] for row in table.shown()]
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     fixed = sum(width for width in widths if width <= _LONGEST_UNBROKEN_CELL)
-    share = (_LETTERS_A_LINE - fixed) / max(sum(widths) - fixed, 1)
+    share = (_LETTERS_A_ROW - fixed) / max(sum(widths) - fixed, 1)
     room = [max(width * share, _LONGEST_UNBROKEN_CELL) for width in widths]
-    body = sum(0.25 + 0.92 * max(map(_wrapped, row, room)) for row in rows)
+    # Where even the short cells do not fit side by side, they are broken after all.
+    least = 1 + (sum(min(max(w, 6), _LONGEST_UNBROKEN_CELL) + 1.5 for w in widths) > _LETTERS_A_ROW)
+    body = sum(0.25 + 0.97 * max(least, *map(_wrapped, row, room)) for row in rows)
     note = _wrapped(table.note) if table.note else 0
-    return 2.2 + table.shows_title + body + note
+    return 1.2 + least + table.shows_title + body + note

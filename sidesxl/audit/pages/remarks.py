@@ -43,9 +43,10 @@ _LACKS = {
 }
 _OF_DETECTION = (Limit.MIN_DETECTION, Limit.MIN_CATEGORY_DETECTION)
 _BUT_FOR_THE_GAP = "It misses the limit only through the tests that ran while the log was silent."
+_OR_A_PLAN = "Or approve the tests that you rerun as a test_plan, which is judged as it stands."
 _VARIANTS = "Variants of one technique count for less, so test other techniques."
 _MOST_TESTS, _NOTABLE_SILENCE_DAYS, _MOST_GAPS = 500, 7, 3
-_NOTABLY_UNTRIAGED = 0.2
+_NOTABLY_UNTRIAGED, _WEEKEND_DAYS = 0.2, 2
 _RAGGED_END = timedelta(hours=1)
 """A gap runs from one alert to the next, so it is a little longer than its outage."""
 
@@ -193,7 +194,9 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
         case Lack.MORE_TESTS:
             year = record.spans()[-1].tests
             return joined(
-                _more_tests(criterion), _VARIANTS if year.independent < year.trials else None
+                _more_tests(criterion),
+                _VARIANTS if year.independent < year.trials else None,
+                _OR_A_PLAN if year.attacks >= 2 * year.trials else None,
             )
         case lack:
             return _LACKS[lack]
@@ -270,7 +273,7 @@ def _cautions(
 
 
 def _silences(found: Measurement, judgement: Judgement) -> Iterator[_Remark]:
-    """When the log was silent: in its gaps, or for a week that cannot be told from quiet time."""
+    """When the log was silent: in its gaps, or for days that cannot be told from quiet time."""
     count, zone = found.false_alarms, judgement.evidence.zone
     if found.fault or not (found.uptime and count and count.first_day):
         return
@@ -295,7 +298,8 @@ def _silences(found: Measurement, judgement: Judgement) -> Iterator[_Remark]:
     ]
     for is_quiet, run in groupby(range(len(quiet)), quiet.__getitem__):
         days = [count.first_day + timedelta(number) for number in run]
-        if is_quiet and len(days) >= _NOTABLE_SILENCE_DAYS:
+        is_rare = len(days) > _WEEKEND_DAYS and sum(quiet) == len(days)
+        if is_quiet and (is_rare or len(days) >= _NOTABLE_SILENCE_DAYS):
             text = (
                 f"There was no false alarm {wording.days(days[0], days[-1])}. The log is too quiet "
                 "to show whether it was running."

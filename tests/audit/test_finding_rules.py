@@ -1,0 +1,269 @@
+"""The rules of findings and test plans, on measurements that are given outright."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sidesxl.audit.judging.judgement import judgement_of
+from sidesxl.audit.judging.rolling import Pool
+from sidesxl.audit.record import (
+    ARCHIVE_FORMAT,
+    AlarmCount,
+    AttackTest,
+    Failure,
+    Grade,
+    Measurement,
+    PastPeriod,
+    RuleDays,
+)
+from sidesxl.model.period import Period
+
+ENVIRONMENT = {"attacks_per_year": 2, "miss_cost": 900_000, "false_alarm_cost": 20}
+JANUARY = Period.named("2026-01")
+_MARKS = {"c": {}, "m": {}, "l": {"luck": 0.8}, "g": {"in_a_gap": True}}
+
+
+def runs(label, letters, every=7, first=5, **more):
+    """From Tuesday 6 January: caught, missed, lucky, missed in a gap, or - for not run."""
+    start = JANUARY.bounds("UTC")[0] + timedelta(first)
+    return [
+        AttackTest(
+            label,
+            start + timedelta(every * n),
+            1,
+            int(mark in "cl"),
+            name=label,
+            **_MARKS[mark],
+            **more,
+        )
+        for n, mark in enumerate(letters)
+        if mark != "-"
+    ]
+
+
+def suite(weeks, size=6):
+    return [run for n in range(size) for run in runs(f"s{n}", "c" * weeks)]
+
+
+def judged(tests, months, plan=(), rules=None, **policy):
+    """The judgement of each month from January. `rules` gives each rule's days from 1 January."""
+    keys = {"environment": ENVIRONMENT, "policy": {"min_detection": 0.3} | policy, "detector": []}
+    row = dict.fromkeys(("technique", "category", "tactic"))
+    keys["test_plan"] = [{"label": name, "name": name} | row for name in plan]
+    history, judgements, period = [], [], JANUARY
+    for _ in range(months):
+        start, end = period.bounds("UTC")
+        first, days = (period.first_day - JANUARY.first_day).days, (end - start).days
+        found = Measurement(
+            "SIEM",
+            tests=[test for test in tests if start <= test.at < end],
+            false_alarms=AlarmCount(days, days, None, [1] * days, [1] * days, period.first_day),
+            rule_days=[RuleDays(k, "", v[first : first + days]) for k, v in (rules or {}).items()],
+        )
+        evidence = SimpleNamespace(
+            format=ARCHIVE_FORMAT,
+            period=period.label,
+            zone="UTC",
+            start=start,
+            end=end,
+            measurements=[found],
+            history=[*history],
+        )
+        judgements.append(now := judgement_of(keys, evidence))
+        failed = (c for c in now.criteria if c.status is Grade.FAIL)
+        past = PastPeriod(period.label, ARCHIVE_FORMAT, [now.status], [found], {}, {})
+        failures = [Failure(c.detector, c.criterion, c.category, c.limit) for c in failed]
+        history.append(
+            replace(past, findings=now.findings + now.accepted_findings, failures=failures)
+        )
+        period = period.next
+    return judgements
+
+
+def kinds(judgement):
+    return [str(each.kind) for each in judgement.findings]
+
+
+@pytest.mark.parametrize(
+    ("letters", "since"),
+    [
+        ("cccccmmm", date(2026, 2, 10)),
+        ("ccccccmm", None),
+        ("mmmmmmmm", None),
+        ("cmcmcmmm", None),
+        ("ccccmmmc", None),
+        ("ccccmmml", date(2026, 2, 3)),
+        ("llllmmmm", None),
+        ("cccccmgm", None),
+    ],
+)
+def test_a_test_is_lost_when_its_own_record_cannot_explain_its_misses(letters, since):
+    found = judged(suite(8) + runs("x", letters), 2)[-1].findings
+    assert [(each.kind, each.since) for each in found] == ([("lost_test", since)] if since else [])
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "is_blind"),
+    [("c", "mmm", True), ("c", "mm", False), ("m", "mmm", False), ("c", "cmmm", False)],
+)
+def test_a_kind_is_blind_after_three_fresh_misses_if_it_used_to_be_caught(before, now, is_blind):
+    days = [5, *range(35, 35 + len(now))]
+    fresh = [
+        runs(f"x{day}", mark, first=day, category="scan")[0]
+        for day, mark in zip(days, before + now, strict=True)
+    ]
+    assert kinds(judged(fresh, 2)[-1]) == ["blind_kind"] * is_blind
+
+
+@pytest.mark.parametrize(
+    ("tests", "count"),
+    [
+        (suite(8) + runs("x", "ccccc-cc"), 1),
+        ([run for n in range(6) for run in runs(f"s{n}", "ccccc-cc")], 0),
+        ([run for n in range(6) for run in runs(f"s{n}", "cccc--cc")], 6),
+        (suite(8) + runs("new", "-----ccc"), 0),
+        (suite(8) + runs("monthly", "cc", every=30), 0),
+        (runs("daily", "c" * 50, 1) + runs("weekdays", "cccc--c" * 7 + "c", 1), 0),
+        (runs("daily", "c" * 54, 1) + runs("x", "c" * 40 + "-" + "c" * 13, 1), 1),
+    ],
+    ids=["deleted", "holiday", "stopped", "new", "monthly", "weekends", "daily"],
+)
+def test_only_a_regular_test_can_be_left_out(tests, count):
+    assert kinds(judged(tests, 2)[-1]) == ["not_run"] * count
+
+
+def test_a_monthly_test_that_stops_stays_open_until_it_is_caught():
+    months = judged(suite(30) + runs("x", "ccc--mc", every=30), 7)
+    assert [len(each.findings) for each in months] == [0, 0, 0, 1, 1, 1, 0]
+    assert months[5].findings[0].since == date(2026, 4, 1)
+
+
+def test_tests_that_are_drawn_at_random_are_not_a_routine():
+    random = np.random.default_rng(1)
+    drawn = [
+        runs(f"x{n}", "c", first=5 + 30 * month)[0]
+        for month in range(12)
+        for n in random.choice(24, 8, replace=False)
+    ]
+    assert not any(each.findings for each in judged(drawn, 12))
+
+
+@pytest.mark.parametrize(
+    ("days", "is_silent"),
+    [
+        ("1" * 52 + "0" * 7, True),
+        ("1" * 53 + "0" * 6, False),
+        ("100" * 15 + "0" * 14, False),
+        ("0" * 20 + "1" * 10 + "0" * 29, False),
+        ("1" * 31 + "?" * 28, False),
+    ],
+)
+def test_a_rule_is_silent_after_a_week_if_it_fired_on_most_days(days, is_silent):
+    rules = {"x": days, "other": "1" * 59}
+    assert kinds(judged(suite(8), 2, rules=rules)[-1]) == ["silent_rule"] * is_silent
+    assert kinds(judged(suite(8), 2, rules={"x": days})[-1]) == []
+
+
+@pytest.mark.parametrize(
+    ("criterion", "subject", "until", "left"),
+    [
+        ("blind_kind", "Scan", "2026-02-28", 0),
+        ("blind_kind", "scan", "2026-02-27", 2),
+        ("blind_kind", "worm", "2026-02-28", 2),
+        ("lost_test", "t1046", "2026-02-28", 1),
+        ("lost_test", "test x", "2026-02-28", 1),
+        ("lost_test", None, "2026-02-28", 1),
+    ],
+)
+def test_an_exception_accepts_what_it_names_while_it_lasts(criterion, subject, until, left):
+    tests = suite(8) + runs("x", "ccccmmmm", category="scan", technique="T1046")
+    accepted = {
+        "criterion": criterion,
+        "subject": subject,
+        "until": until,
+        "owner": "A",
+        "reason": "B",
+    }
+    now = judged(tests, 2, exception=[accepted])[-1]
+    assert (len(now.findings), now.status) == (left, "pass_with_findings" if left else "pass")
+    assert judged(tests, 2, exception=[accepted], min_category_detection=0.1)[-1].status == "fail"
+
+
+def test_a_failure_stands_until_later_tests_meet_the_limit():
+    letters = {5: "mmmmmmmm", 40: "", 65: "cm", 95: "ccc"}
+    tests = [
+        runs(f"{day} {n}", mark, first=day)[0]
+        for day in letters
+        for n, mark in enumerate(letters[day])
+    ]
+    statuses = [each.status for each in judged(tests, 4, min_detection=0.55)]
+    assert statuses == ["fail", "fail", "fail", "insufficient"]
+
+
+@pytest.mark.parametrize(
+    ("caught", "missed", "status"),
+    [
+        (18, 2, "pass"),
+        (14, 6, "pass"),
+        (13, 7, "fail"),
+        (14, 0, "pass_with_findings"),
+        (13, 0, "fail"),
+    ],
+)
+def test_a_plan_of_twenty_is_judged_with_no_interval(caught, missed, status):
+    tests = [runs(f"p{n}", mark)[0] for n, mark in enumerate("c" * caught + "m" * missed)]
+    tests += runs("outside the plan", "mmm")
+    (now,) = judged(tests, 1, plan=[f"p{n}" for n in range(20)], min_detection=0.7)
+    assert (now.status, now.criteria[0].interval) == (status, pytest.approx((caught / 20,) * 2))
+
+
+def test_a_planned_test_carries_over_for_as_long_as_the_policy_allows():
+    tests = runs("weekly", "c" * 13) + runs("quarterly", "c")
+    months = judged(tests, 3, plan=["weekly", "quarterly"], max_evidence_age_days=60)
+    assert [(each.criteria[0].value, kinds(each)) for each in months] == [
+        (1, []),
+        (1, []),
+        (0.5, ["not_run"]),
+    ]
+
+
+def test_a_plan_that_matches_no_test_settles_nothing():
+    (now,) = judged(suite(4), 1, plan=["misspelt"])
+    assert (now.status, now.criteria[-1].lack) == ("insufficient", "not_of_the_plan")
+
+
+@settings(max_examples=12)
+@given(
+    st.sampled_from([0.3, 0.5, 0.7]),
+    st.booleans(),
+    st.booleans(),
+    st.text("cm", min_size=5, max_size=5),
+)
+def test_running_a_lost_test_never_helps_less_than_skipping_it(
+    least, by_kind, has_a_plan, outcomes
+):
+    def rank(march):
+        lost = [run for x in "xyz" for run in runs(x, f"ccccmmmm{march}", category="scan")]
+        policy = {"min_category_detection": least} if by_kind else {}
+        plan = [*"xyz", *(f"s{n}" for n in range(9))] * has_a_plan
+        status = judged(suite(13, 9) + lost, 3, plan, min_detection=least, **policy)[-1].status
+        return list(Grade).index(status)
+
+    assert rank(outcomes) >= rank("-----")
+
+
+def test_variants_of_one_technique_are_not_fresh_tests():
+    variants = Pool(
+        tuple(
+            AttackTest(f"{id} {n}", None, 1, 1, technique=id, variant_of=id)
+            for id in ("T1046", "T1047")
+            for n in range(10)
+        )
+    )
+    assert variants.miss_rate.high == pytest.approx(1 - 0.05 ** (1 / 2))
+    assert variants.of_category("T1046").miss_rate.high == pytest.approx(1 - 0.05 ** (1 / 10))

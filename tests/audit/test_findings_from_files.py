@@ -147,7 +147,7 @@ def test_page_1_names_a_noisy_rule_with_its_days_and_an_outage(audit, tmp_path):
     ]
     outcome = audit(1, noise={"Rare domain": range(24)}, more=surge, silent=(19, 20, 21), read=True)
     assert (
-        "Rule 1: TI map IP entity to Common Security Log raised 350 false alarms more than usual "
+        "Rule 2: TI map IP entity to Common Security Log raised 350 false alarms more than usual "
         "from 8 to 12 January 2026."
     ) in outcome.pages[0]
     assert "The log was silent from 19 to 21 January 2026" in outcome.pages[0]

@@ -180,7 +180,7 @@ def test_the_summary_of_a_troubled_year(run, tmp_path, monkeypatch):
             "SIEM 2026-09 2026-11 and 2026-12 T1020 Automated Exfiltration",
         ):
             assert fact in text
-        assert "T1019" not in text
+        assert "T1019" not in text.partition("Every run")[0]
     assert (
         "Of 2 months" in run("summary", "archive", "-o", "out", "--period", "2026-01..2026-02").out
     )

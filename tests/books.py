@@ -198,6 +198,14 @@ def typed(detectors, environment, **top):
     book = example_book(blank=BLANK_TENDER) if "tender" in top else example_book()
     names, blank, changes = defined_names(book), _blank(book), defaultdict(dict)
     settings = {f"environment.{key}": value for key, value in environment.items()}
+    for row, threat in enumerate(top.pop("threat", ()), 1):
+        low, high = threat.get("loss_range", (None, None))
+        cells = _flat(threat | {"loss_range": {"0": low, "1": high}}, "threat")
+        for key, heading in layout.THREAT_COLUMNS.items():
+            if (value := cells.get(key)) is not None:
+                first, column = position(blank[layout.ENVIRONMENT], heading)
+                shown = "; ".join(value) if isinstance(value, list) else value
+                changes[layout.ENVIRONMENT][first + row, column] = shown
     for group, value in top.items():
         settings |= _flat(value, group)
     for key, value in settings.items():
@@ -229,8 +237,12 @@ def typed(detectors, environment, **top):
             elif key in (layout.OUTCOMES, layout.BY_DAY):
                 changes[sheet] |= {(row, 2 + number): v for row, v in enumerate([name, *value], 5)}
             elif key in layout.ATTACK_HEADINGS:
-                column = 1 + list(layout.ATTACK_HEADINGS).index(key)
-                changes[sheet] |= {(row, column): v for row, v in enumerate(value, 6)}
+                column = (1, 2, 24, 25)[list(layout.ATTACK_HEADINGS).index(key)]
+                cells = [layout.ATTACK_HEADINGS[key][0], *value]
+                changes[sheet] |= {(row, column): v for row, v in enumerate(cells, 5)}
+            elif key == layout.DELAYS:
+                cells = [f"{name} {layout.MINUTES}", *value]
+                changes[sheet] |= {(row, 25 + number): v for row, v in enumerate(cells, 5)}
         for index in range(len(keys.get("detector.points.alpha", ()))):
             put("Points", row := next(points), layout.NAME, name)
             for key in set(keys) & set(layout.POINT_COLUMNS):
@@ -271,14 +283,29 @@ def _changed(changes, sheets):
     return sheets
 
 
+def _leaves_attacks_alone(changes):
+    """The formulas that a build skips are those of Attacks, which are slow to calculate."""
+    return layout.ATTACKS not in changes
+
+
 def named_value(name, changes, sheets=None):
     """As below, but quicker: only the sheets that check the inputs are calculated."""
     sheets = _changed(changes, sheets)
     for sheet in sheets:
-        if sheet.name not in (*layout.INPUT_SHEETS, "Basis", "Given", "Listed", "Scored", "Stored"):
+        if sheet.name not in (
+            *layout.INPUT_SHEETS,
+            "Basis",
+            "Given",
+            "Listed",
+            "Scored",
+            "Pairs",
+            "Stored",
+        ):
             sheet.cells = {(1, 1): (None, "")}
     sheet, _, cell = next(s.names[name] for s in sheets if name in s.names).partition("!")
-    return calculated(sheets)[sheet][position_of(cell.replace("$", ""))]
+    return calculated(sheets, _leaves_attacks_alone(changes))[sheet][
+        position_of(cell.replace("$", ""))
+    ]
 
 
 def calculated_with(changes, sheets=None):
@@ -292,6 +319,6 @@ def calculated_with(changes, sheets=None):
     }
     cells = {
         name: {at: v for at, v in own.items() if v != ""}
-        for name, own in calculated(sheets).items()
+        for name, own in calculated(sheets, _leaves_attacks_alone(changes)).items()
     }
     return Shown(cells, names)

@@ -231,6 +231,8 @@ def _detector_result(
         unjudged=logs.unjudged_of(
             seen, evidence.trails.get(option.name), evidence.scorecards.get(option.name)
         ),
+        stoppable=(compared.stoppable, *compared.by_threat),
+        daily=None if profile.is_by_event else compared.choice.by_day,
     )
     if seen and (trail := evidence.trails.get(option.name)):
         attacks = logs.attacks_of(seen, trail)

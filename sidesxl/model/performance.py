@@ -3,9 +3,26 @@
 from dataclasses import dataclass
 
 from sidesxl.stats.formulas import Values
+from sidesxl.stats.intervals import Rate
 
 UNPAIRED = -1.0
 """In a matrix of paired margins, for two options that share no test."""
+
+
+@dataclass(frozen=True)
+class Stoppable:
+    """What a detector would stop of some attacks' loss, if analysts read every alert."""
+
+    share: Rate
+    trials: float
+    """The independent trials behind the share, or NaN for a claim."""
+    by_blocks: float = 0.0
+    """The part of that share which comes from blocks."""
+    late: float = 0.0
+    """The share of the loss on which it alerts late."""
+    tests: int = 0
+    """For one threat: the tests that stand for it, and in `caught` those that were caught."""
+    caught: int = 0
 
 
 @dataclass(frozen=True)

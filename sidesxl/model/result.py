@@ -11,12 +11,13 @@ from sidesxl.model.codes import NoteCode, Outcome, Reason, Remark, Status
 from sidesxl.model.evidence import RowAccount, Scorecard, TicketTally
 from sidesxl.model.kinds import Kind
 from sidesxl.model.log_results import Attacks, Noise, NoisyRule, Round, Timeline, Unjudged
-from sidesxl.model.performance import Paired, Performance
+from sidesxl.model.performance import Paired, Performance, Stoppable
 from sidesxl.model.point_results import Auc, FittedCurve, Point, Trace, TradeOff
 from sidesxl.model.policy import Limit
 from sidesxl.model.strict_json import plain
 from sidesxl.model.study import ANY_EVENT, Source, Study
 from sidesxl.model.technique_results import TechniqueResults
+from sidesxl.stats.bursts import DailyCounts
 from sidesxl.stats.intervals import UNKNOWN, Interval
 from sidesxl.stats.optima import Floats, Settings
 
@@ -257,6 +258,10 @@ class DetectorResult:
     """Whether its false alarms are a share of the traffic, rather than a number a day."""
     scorecard: Scorecard | None = field(default=None, metadata=_NOT_IN_JSON)
     performance: Performance | None = field(default=None, metadata=_NOT_IN_JSON)
+    stoppable: tuple[Stoppable, ...] = field(default=(), metadata=_NOT_IN_JSON)
+    """What its option would stop of the loss at stake, and then of each threat's."""
+    daily: DailyCounts | None = field(default=None, metadata=_NOT_IN_JSON)
+    """Its option's false alarms by the day, where those days can be busy."""
     rounds: tuple[Round, ...] = field(init=False)
     """The purple team's rounds, the earliest first. They follow from `attacks` or `scorecard`."""
 

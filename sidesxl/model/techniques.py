@@ -100,6 +100,21 @@ def techniques_under(tactic: str | None = None) -> set[str]:
     }
 
 
+def first_tactics() -> dict[str, str]:
+    """Each technique's earliest tactic, and that of each sub-technique whose own is another."""
+    first = {id: each.tactics[0] for id, each in _catalogue().items() if each.tactics}
+    return {
+        id: tactic
+        for id, tactic in first.items()
+        if "." not in id or tactic != first.get(id.partition(".")[0])
+    }
+
+
+def ids_by_name() -> dict[str, str]:
+    """The id of each current technique, by the letters of its name."""
+    return {name: each.id for name, each in _by_name().items()}
+
+
 @lru_cache(maxsize=10_000)
 def _techniques(cell: str | None, category: str | None, name: str) -> tuple[Technique, ...]:
     ids = ids_in(cell) or [id for id in ids_in(f"{category} {name}") if id.startswith(_ISSUED)]

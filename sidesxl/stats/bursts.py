@@ -122,7 +122,9 @@ def likeness_of_a_difference(first: Values, second: Values) -> Values:
     return np.maximum(first, second)
 
 
-def difference_margin(differences: Totals, with_worst_day: Totals, counted: Values) -> Values:
+def difference_margin(
+    differences: Totals, with_worst_day: Totals, counted: Values, step: Step = inline
+) -> Values:
     """How far above its estimate a difference of two rates on the same days may lie.
 
     `counted` is the sum of both detectors' counts.
@@ -133,7 +135,10 @@ def difference_margin(differences: Totals, with_worst_day: Totals, counted: Valu
         spread = Z * np.sqrt(totals.variance(counted + 1))
         return (totals.count + spread) / np.maximum(totals.exposure, _TINY)
 
-    most = np.maximum(upper(differences), upper(with_worst_day))
+    most = np.maximum(
+        step("Upper limit, days as seen", upper(differences)),
+        step("Upper limit, worst day twice", upper(with_worst_day)),
+    )
     return most - np.minimum(most, 0) * differences.unseen - differences.rate
 
 

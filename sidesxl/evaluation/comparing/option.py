@@ -9,14 +9,13 @@ import numpy as np
 from sidesxl.evaluation.measuring.profile import Profile
 from sidesxl.evaluation.measuring.settings import Choice, Choices
 from sidesxl.evaluation.measuring.stopped import (
-    Stoppable,
     against_threats,
     observed_performance,
     scored_against_threats,
     stoppable_of,
 )
 from sidesxl.model.environment import Environment
-from sidesxl.model.performance import Performance
+from sidesxl.model.performance import Performance, Stoppable
 from sidesxl.model.study import Study
 from sidesxl.rules.costing import Costing, costed, effect_of
 from sidesxl.stats.annual import Exposure

@@ -1,6 +1,6 @@
 """The share of the loss that a detector would stop, as the rules of the verdict take it."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from math import nan
 
 import numpy as np
@@ -10,26 +10,10 @@ from sidesxl.evaluation.measuring.outcomes import shares_of_the_stake, stands_fo
 from sidesxl.model.environment import Environment
 from sidesxl.model.evidence import Events
 from sidesxl.model.outcomes import Ending
-from sidesxl.model.performance import Blocking, BusyDays, Performance
+from sidesxl.model.performance import Blocking, BusyDays, Performance, Stoppable
 from sidesxl.model.study import Study
 from sidesxl.stats.intervals import Rate, independent_trials
 from sidesxl.stats.optima import Floats
-
-
-@dataclass(frozen=True)
-class Stoppable:
-    """What a detector would stop of some attacks' loss, if analysts read every alert."""
-
-    share: Rate
-    trials: float
-    """The independent trials behind the share, or NaN for a claim."""
-    by_blocks: float = 0.0
-    """The part of that share which comes from blocks."""
-    late: float = 0.0
-    """The share of the loss on which it alerts late."""
-    tests: int = 0
-    """For one threat: the tests that stand for it, and in `caught` those that were caught."""
-    caught: int = 0
 
 
 def stoppable_of(

@@ -91,7 +91,7 @@ class Grid:
         self.subject = subject or f"{sheet.name}_{top}"
         self.columns: dict[str, GridColumn] = {}
         self._places = {self.subject: range(rows), **(belongs_to or {})}
-        self._added: list[GridColumn] = []
+        self._added: list[GridColumn | None] = []
         self._condition: Cell | None = None
         self._otherwise: Any = ""
 
@@ -117,6 +117,14 @@ class Grid:
     def upcoming(self) -> GridColumn:
         """The next column to be added, for a formula that reads its own row above."""
         return GridColumn(self, self.next_column)
+
+    def spanning(self, first: GridColumn, last: GridColumn) -> Cell:
+        """The range of its rows from one column to another."""
+        return self.sheet.ref(self.top, first.number, self.top + self.rows - 1, last.number)
+
+    def reserve(self, columns: int) -> None:
+        """Leave the next columns to another table."""
+        self._added += [None] * columns
 
     def precedes(self, keys: Sequence[GridColumn]) -> Cell:
         """For each row, 1 if these keys sort it before the row at hand."""
@@ -162,6 +170,19 @@ class Grid:
         self.put_at_once(column, range(self.rows), formula, style)
         return column
 
+    def add_block(self, headings: Sequence[str], formula: Cell) -> list[GridColumn]:
+        """Several columns, filled by one array formula."""
+        columns = [self._new(heading, "", "") for heading in headings]
+        self.put_at_once(columns[0], range(self.rows), formula, width=len(columns))
+        return columns
+
+    def add_across(self, headings: Sequence[str], formula: Cell) -> list[GridColumn]:
+        """Several columns, with an array formula across each row."""
+        columns = [self._new(heading, "", "") for heading in headings]
+        for row, own in enumerate(self._formulas(formula, range(self.rows), True), self.top):
+            self.sheet.put_array(row, columns[0].number, (1, len(columns)), Cell(own.text))
+        return columns
+
     def put(
         self, column: GridColumn, rows: Sequence[int], formula: Cell, array: bool = False
     ) -> None:
@@ -169,7 +190,9 @@ class Grid:
         for index, own in zip(rows, self._formulas(formula, rows, array), strict=True):
             self.sheet.store(self.top + index, column.number, own, "")
 
-    def put_at_once(self, column: GridColumn, rows: range, formula: Any, style: str = "") -> None:
+    def put_at_once(
+        self, column: GridColumn, rows: range, formula: Any, style: str = "", width: int = 1
+    ) -> None:
         """Fill some rows of a column with one array formula."""
 
         def as_range(cell: re.Match[str]) -> str:
@@ -178,7 +201,8 @@ class Grid:
 
         open_cell = rf"(\$[A-Z]+)\{{{self.subject}\+(\d+)\}}"
         whole = Cell(re.sub(open_cell, as_range, self._guarded(formula)))
-        self.sheet.put_array(self.top + rows.start, column.number, (len(rows), 1), whole, style)
+        size = len(rows), width
+        self.sheet.put_array(self.top + rows.start, column.number, size, whole, style)
 
     def first_true(self, heading: str, cases: Sequence[tuple[str, Any]]) -> GridColumn:
         """A column for each condition, then the heading of the first that is true, if any is."""

@@ -1,21 +1,17 @@
 """A study's inputs as cell values, so that the workbook is itself the same study."""
 
 import os
-from collections import defaultdict
-from collections.abc import Container
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.excel.formula.sheet import Sheet
+from sidesxl.excel.workbook.attack_table import AttackTable, attack_table
 from sidesxl.model.annotations import Anchor, Annotations
-from sidesxl.model.evidence import Attack
 from sidesxl.model.fields import YES_OR_NO
-from sidesxl.model.kinds import Trial
 from sidesxl.model.policy import EVERY_CATEGORY
 from sidesxl.model.result import Result
 from sidesxl.model.study import FILE_KEYS, MAX_DETECTORS, Detector
@@ -32,7 +28,6 @@ _PATH_KEYS = (
     "published",
 )
 
-_NOT_RUN = "not run"
 _OF_THREATS = ("environment.attacks_per_year", "environment.miss_cost")
 """A study's environment holds these as the totals of its threats, if it has any."""
 USUAL_ROOM = 10
@@ -45,70 +40,6 @@ class Blank:
 
     room: int = USUAL_ROOM
     has_a_tender: bool = False
-
-
-@dataclass(frozen=True)
-class AttackTable:
-    """The columns of the Attacks sheet, with a row for each attack."""
-
-    names: list[str]
-    categories: list[str]
-    outcomes: dict[str, list[str]]
-    """Each detector's column, by its name."""
-    own_words: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    techniques: list[str] = field(default_factory=list)
-
-
-def attack_table(result: Result) -> AttackTable:
-    """Every trial's outcomes: as typed where they form one table, or else in the usual words."""
-    trials = {
-        detector.name: detector.trial
-        for detector, found in zip(result.study.detectors, result.detectors, strict=True)
-        if detector.trial and found.scorecard
-    }
-    shapes = {
-        (t.attacks, t.categories, t.techniques, *_own_words(t).items()) for t in trials.values()
-    }
-    if len(shapes) == 1 and (first := next(iter(trials.values()))).attacks:
-        outcomes = {name: list(trial.outcomes) for name, trial in trials.items()}
-        # A column with nothing in it would be no trial at all.
-        if all(map(any, outcomes.values())):
-            return AttackTable(
-                list(first.attacks),
-                list(first.categories),
-                outcomes,
-                _own_words(first),
-                list(first.techniques),
-            )
-    return _as_judged(result, trials)
-
-
-def _own_words(trial: Trial) -> dict[str, tuple[str, ...]]:
-    return {name: getattr(trial, name) for name in map(layout.cell_name, layout.WORD_LISTS)}
-
-
-def _as_judged(result: Result, names: Container[str]) -> AttackTable:
-    """A block of rows for each test. A detector has not run the attacks of another block."""
-    tests: dict[tuple[Attack, ...], dict[str, Outcomes]] = defaultdict(dict)
-    for found in result.detectors:
-        if found.name in names and (card := found.scorecard):
-            tests[card.attacks][found.name] = Outcomes.recorded(card, result.study)
-    table = AttackTable([], [], {name: [] for seen in tests.values() for name in seen})
-    for seen in tests.values():
-        attacks = next(iter(seen.values())).test.attacks
-        table.names.extend(attack.incident or attack.name for attack in attacks)
-        table.categories.extend(attack.category or "" for attack in attacks)
-        table.techniques.extend(attack.technique or "" for attack in attacks)
-        for name, column in table.outcomes.items():
-            column += _words(seen[name]) if name in seen else [_NOT_RUN] * len(attacks)
-    return table
-
-
-def _words(seen: Outcomes) -> list[str]:
-    return [
-        ("caught" if caught else "missed") if counted else _NOT_RUN
-        for caught, counted in zip(seen.caught, seen.counted, strict=True)
-    ]
 
 
 class StudyValues:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.text import names
 
 CURRENCY = Cell("currency_prefix")
 
@@ -18,6 +19,30 @@ def filled(template: str, **blanks: Cell | str) -> Cell | str:
 def folded(name: Cell) -> Cell:
     """A name with its letter case, spacing and separators made alike, as `text.names.folded`."""
     return xl.TRIM(xl.SUBSTITUTE(xl.SUBSTITUTE(xl.LOWER(name), "-", " "), "_", " "))
+
+
+def matched(name: str) -> str:
+    """A name as `folded` gives it in a cell."""
+    return names.folded(name).replace("_", " ")
+
+
+def replaced(text: Cell, parts: Iterable[str], new: str) -> Cell:
+    """A text with another in the place of each of these parts, or letters."""
+    for part in parts:
+        text = xl.SUBSTITUTE(text, part, new)
+    return text
+
+
+def without_wildcards(text: Cell) -> Cell:
+    """A text that can be looked up, with other signs for those that would match any letter."""
+    for wildcard, sign in zip("*?~", "¤¿¬", strict=True):
+        text = xl.SUBSTITUTE(text, wildcard, sign)
+    return text
+
+
+def squeezed(text: Cell, signs: str = "") -> Cell:
+    """A text to look up: in lower case, with no spaces, separators or these further signs."""
+    return without_wildcards(replaced(xl.LOWER(text), f" \N{NO-BREAK SPACE}-_{signs}", ""))
 
 
 def is_one_of(cell: Cell, words: Iterable[str]) -> Cell:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.cell import Cell, as_typed, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.texts import is_one_of
 from sidesxl.model.fields import YES_NO, YES_OR_NO
@@ -21,9 +21,11 @@ def validate(sheet: Sheet, area: Cell, field: Input, prompts: bool = True) -> No
         rule["input_message"] = field.hint[:_LONGEST_MESSAGE]
     if isinstance(field.allowed, Range):
         first = Cell(place.partition(":")[0])
+        # LibreOffice checks the text of a formula, such as =1/3, and not its result.
+        accepts = xl.IF(xl.MID(first, 1, 1) == "=", True, _holds(first, field))
         rule |= {
             "validate": "custom",
-            "value": f"={_holds(first, field).text}",
+            "value": f"={accepts.text}",
             "error_message": complaint(field),
         }
     elif field.allowed:
@@ -43,6 +45,13 @@ def input_style(field: Input) -> str:
     if isinstance(field.allowed, Range) or field.name == "min_category_detection":
         return "input typed"
     return "input indent text"
+
+
+def as_entered(cell: Cell, field: Input) -> Cell:
+    """`as_typed`, with TRUE as text where a number is due. LibreOffice would take it for 1."""
+    if not isinstance(field.allowed, Range):
+        return as_typed(cell)
+    return xl.IF(xl.ISLOGICAL(cell), "yes or no", as_typed(cell))
 
 
 def _holds(cell: Cell, field: Input) -> Cell:

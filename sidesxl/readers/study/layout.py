@@ -8,6 +8,7 @@ from dataclasses import replace
 from sidesxl.model.environment import Ranges
 from sidesxl.model.inputs import Input, inputs
 from sidesxl.model.tender import MAX_EVALUATORS
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
 
 START, ATTACKS, DAYS, DETECTORS = "Start", "Attacks", "Days", "Detectors"
 ENVIRONMENT, EVIDENCE, POINTS, FILES = "Environment", "Evidence", "Points", "Files"
@@ -126,7 +127,8 @@ TABLES = {
         *_keys("detector.trial", "caught tried false_alarms days"),
     ),
     DETECTORS: (
-        *_keys("detector", "name setup_cost price_escalation incumbent"),
+        *_keys("detector", "name setup_cost price_escalation incumbent stays"),
+        *_keys("detector.trial", "blocked late false_blocks"),
         *_keys("detector.claimed", "detection false_alarms_per_day alpha gamma"),
         *_keys("detector", "threshold tested_on bid response legal_name address fingerprint"),
     ),
@@ -161,10 +163,17 @@ ATTACK_HEADINGS = {
         *("Attack", "Attack name", "Test", "Test name", "Test case", "Name", "Scenario"),
         *("Procedure", "Technique"),
     ),
-    "detector.trial.categories": ("Category", "Tactic", "Kind", "Phase", "Attack type"),
+    "detector.trial.categories": (
+        *("Category", "Threat", "Threat type"),
+        *("Tactic", "Kind", "Phase", "Attack type"),
+    ),
+    "detector.trial.techniques": TECHNIQUE_HEADINGS,
+    "detector.trial.incidents": ("Campaign", "Incident", "Attack chain"),
 }
 """On Attacks, the first of these that is there is read. A detector's name heads its outcomes."""
-OUTCOMES, BY_DAY, TECHNIQUES = _keys("detector.trial", "outcomes by_day techniques")
+MINUTES = "minutes"
+"""After a detector's name, it heads the minutes that the detector took to alert."""
+OUTCOMES, BY_DAY, DELAYS = _keys("detector.trial", "outcomes by_day delays")
 TOTAL_ROWS = ("Total", "Totals", "Sum", "Grand total")
 TOTAL_ROW = "a total would count as one more day. Delete its row."
 MISSING_DAY = "a day has no count. Start in the first row, and give 0 for a quiet day."
@@ -177,7 +186,7 @@ FORM_KEYS = (*QUESTIONS, *(k for form in FORMS.values() for keys in form.values(
 _PLACED = {
     *FORM_KEYS,
     *(key for keys in TABLES.values() for key in keys),
-    *(*POINT_COLUMNS, *ATTACK_HEADINGS, OUTCOMES, BY_DAY, TECHNIQUES),
+    *(*POINT_COLUMNS, *ATTACK_HEADINGS, OUTCOMES, BY_DAY, DELAYS),
 }
 FILE_HEADINGS = ("Detector", "Key", "Value")
 FILE_KEYS = {
@@ -213,7 +222,7 @@ def sheet_of(key: str) -> str:
     places = {
         START: QUESTIONS,
         POINTS: POINT_COLUMNS[1:],
-        ATTACKS: (*ATTACK_HEADINGS, OUTCOMES, TECHNIQUES),
+        ATTACKS: (*ATTACK_HEADINGS, OUTCOMES, DELAYS),
         DAYS: (BY_DAY,),
         ENVIRONMENT: (*_keys("threat"), *TENDER_WORDS),
         CRITERIA: (*CRITERION_COLUMNS, REQUIREMENTS, *ITEM_COLUMNS),

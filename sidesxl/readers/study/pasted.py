@@ -9,7 +9,6 @@ from sidesxl.model.outcomes import OutcomeWords, outcome_key
 from sidesxl.readers.study import layout
 from sidesxl.readers.study.draft import Draft
 from sidesxl.readers.study.input_cells import Row, Rows
-from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
 from sidesxl.text.names import folded
 
 
@@ -43,28 +42,54 @@ def _keep_own_columns(
 
 
 def read_attacks(draft: Draft, rows: Rows, own_words: dict[str, list[str]]) -> None:
-    """Gives each detector that has a column its outcomes, and the attacks' names and kinds."""
+    """Gives each detector that has a column its outcomes, and what else is said of the attacks."""
     headings, body, columns = _table(draft, rows)
-    names, categories, techniques = (
-        _column_of(headings, choices)
-        for choices in (*layout.ATTACK_HEADINGS.values(), TECHNIQUE_HEADINGS)
-    )
-    body = [
-        row
-        for row in body
-        if any(_values([row], at) for at in (names, categories, *columns.values()))
-    ]
-    _keep_own_columns(
-        draft, layout.ATTACKS, headings, body, [names, categories, techniques, *columns.values()]
-    )
-    _read_outcomes(draft, body, columns, own_words)
+    described = {key: _column_of(headings, each) for key, each in layout.ATTACK_HEADINGS.items()}
+    minutes = {d: _column_of(headings, [f"{draft.names[d]} {layout.MINUTES}"]) for d in columns}
+    words = OutcomeWords(Trial.model_construct(None, **own_words))
+    body = _attacks(headings, body, list(described.values()), list(columns.values()), words)
+    read = [*described.values(), *columns.values(), *minutes.values()]
+    _keep_own_columns(draft, layout.ATTACKS, headings, body, read)
+    _read_outcomes(draft, body, columns, words)
     for detector in columns:
-        trial = draft.given["detector"][detector]["trial"]
-        trial |= _descriptions(body, names, categories, techniques) | own_words
-    for key, at in zip(layout.ATTACK_HEADINGS, (names, categories), strict=True):
+        trial = draft.given["detector"][detector].setdefault("trial", {})
+        trial |= _descriptions(body, described) | own_words
+        if (at := minutes[detector]) is not None and _values(body, at):
+            for cell in (row[at] for row in body):
+                draft.append(layout.DELAYS, cell, cell.value, detector)
+    for key, at in described.items():
         if at is not None:
             for number, row in enumerate(body):
                 draft.mark(key, row[at], None, number)
+
+
+def _attacks(
+    headings: Row, body: Rows, described: list[int | None], outcomes: list[int], words: OutcomeWords
+) -> Rows:
+    """The rows that are attacks. Subheadings and totals are set aside, as they are in a file."""
+    if not outcomes:
+        return [row for row in body if any(_values([row], at) for at in described)]
+    import polars as pl
+
+    from sidesxl.readers.table import ROW, Wanted
+    from sidesxl.readers.trials.table import attacks_among
+
+    places = dict(zip(("name", "category", "technique", "incident"), described, strict=True))
+    places |= {"first": None if 0 in outcomes else 0} | {f"outcome {at}": at for at in outcomes}
+    texts = {
+        key: ["" if at is None or row[at].value is None else str(row[at].value) for row in body]
+        for key, at in places.items()
+        if at is not None or key != "name"
+    }
+    wanted = [Wanted(key, (headings[at or 0].text,)) for key, at in places.items()]
+    attacks, _ = attacks_among(
+        pl.DataFrame({ROW: range(len(body)), **texts}),
+        wanted,
+        wanted[-len(outcomes) :],
+        words,
+        lambda frame, which, _: frame.filter(~which),
+    )
+    return [body[row] for row in attacks[ROW]]
 
 
 def _column_of(headings: Row, choices: Iterable[str]) -> int | None:
@@ -78,31 +103,23 @@ def _values(body: Rows, at: int | None) -> list[Any]:
     return values if any(value is not None for value in values) else []
 
 
-def _read_outcomes(
-    draft: Draft, body: Rows, columns: dict[int, int], own_words: dict[str, list[str]]
-) -> None:
+def _read_outcomes(draft: Draft, body: Rows, columns: dict[int, int], words: OutcomeWords) -> None:
     """Adds each detector's outcomes, and complains once of each unknown word."""
-    known = set(OutcomeWords(Trial.model_construct(None, **own_words)).meanings)
     unknown = set()
     for detector, at in columns.items():
         for cell in (row[at] for row in body):
             outcome = "" if cell.value is None else str(cell.value)
             draft.append(layout.OUTCOMES, cell, outcome, detector)
-            if outcome_key(outcome) not in known and outcome not in unknown:
+            if outcome_key(outcome) not in words.meanings and outcome not in unknown:
                 draft.complain(cell, f"'{outcome[:40]}' {layout.UNKNOWN_OUTCOME}")
                 unknown.add(outcome)
 
 
-def _descriptions(
-    body: Rows, names: int | None, categories: int | None, techniques: int | None
-) -> dict[str, list[Any]]:
+def _descriptions(body: Rows, described: dict[str, int | None]) -> dict[str, list[Any]]:
     """A trial's keys that describe its attacks. Equal names are what pairs the detectors."""
-    named = zip_longest(body, _values(body, names))
-    lists = {
-        "attacks": [name or f"Row {row[0].row}" for row, name in named],
-        "categories": _values(body, categories),
-        "techniques": _values(body, techniques),
-    }
+    lists = {layout.cell_name(key): _values(body, at) for key, at in described.items()}
+    named = zip_longest(body, lists["attacks"])
+    lists["attacks"] = [name or f"Row {row[0].row}" for row, name in named]
     return {key: values for key, values in lists.items() if values}
 
 

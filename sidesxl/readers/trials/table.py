@@ -1,6 +1,6 @@
 """A red team's table: a row for each attack and a column for each detector."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -107,12 +107,22 @@ def _descriptions(trials: Sequence[Trial], outcomes: Sequence[Wanted]) -> list[W
 def _attack_rows(
     table: TableReader, columns: Sequence[Wanted], outcomes: Sequence[Wanted], words: OutcomeWords
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
+    refusal = f"{table.request.file}: has more than {MAX_ATTACKS:,} attacks."
+    frame = whole_table(table, MAX_ATTACKS, refusal)
+    return attacks_among(frame, columns, outcomes, words, table.set_aside)
+
+
+def attacks_among(
+    frame: pl.DataFrame,
+    columns: Sequence[Wanted],
+    outcomes: Sequence[Wanted],
+    words: OutcomeWords,
+    set_aside: Callable[[pl.DataFrame, pl.Expr, str], pl.DataFrame],
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows that are attacks, with every column, and with "" for an empty cell.
 
     Then the number and the words of each row that is a subheading or a total.
     """
-    refusal = f"{table.request.file}: has more than {MAX_ATTACKS:,} attacks."
-    frame = whole_table(table, MAX_ATTACKS, refusal)
     label = pl.col("name" if "name" in frame else "first")
     frame = frame.select(
         ROW,
@@ -127,10 +137,10 @@ def _attack_rows(
     is_heading = pl.all_horizontal(
         pl.col(c.key).str.contains(f"(?i)^{pl.escape_regex(c.names[0])}$") for c in outcomes
     )
-    frame = table.set_aside(frame, is_heading, "repeated headings")
+    frame = set_aside(frame, is_heading, "repeated headings")
     has_no_outcome = pl.all_horizontal(cells == "")
-    frame = table.set_aside(frame, has_no_outcome & ~label.str.contains(r"\w"), "empty")
-    frame = table.set_aside(frame, has_no_outcome & label.str.contains(_NOTE), "note")
+    frame = set_aside(frame, has_no_outcome & ~label.str.contains(r"\w"), "empty")
+    frame = set_aside(frame, has_no_outcome & label.str.contains(_NOTE), "note")
     are_figures = pl.all_horizontal(cells.str.contains(_FIGURE))
     says_total = pl.any_horizontal(pl.col("name", "first", "category").str.contains(_SUMMARY))
     sums_up = (
@@ -145,8 +155,8 @@ def _attack_rows(
     frame = frame.with_columns(is_total=is_total, is_subheading=is_subheading)
     named = frame.filter(pl.col("is_total") | pl.col("is_subheading"))
     texts = named.select(pl.when(label == "").then("first").otherwise(label)).to_series()
-    frame = table.set_aside(frame, pl.col("is_total"), "totals")
-    frame = table.set_aside(frame, pl.col("is_subheading"), "subheading")
+    frame = set_aside(frame, pl.col("is_total"), "totals")
+    frame = set_aside(frame, pl.col("is_subheading"), "subheading")
     shown = pl.Series([(text or "")[:40] for text in spelt_alike(texts)], dtype=pl.String)
     return frame, pl.DataFrame({ROW: named[ROW], "words": shown})
 

@@ -45,9 +45,9 @@ from studies import (
 )
 
 EXCEL_2016 = """ABS AND CHAR CHOOSE COUNT COUNTA COUNTIF EXP FIND FIXED FREQUENCY IF IFERROR INDEX
-INT ISNUMBER LEN LN LOG10 LOWER MATCH MAX MID MIN MMULT MOD N NOT OR REPT ROUND ROW ROWS SQRT
-SUBSTITUTE SUM SUMPRODUCT SUMSQ TRANSPOSE TRIM _xlfn.BETA.INV _xlfn.GAMMA.INV _xlfn.LOGNORM.DIST
-_xlfn.LOGNORM.INV _xlfn.NORM.S.DIST _xlfn.NORM.S.INV _xlfn.T.INV"""
+INT ISLOGICAL ISNUMBER LEN LN LOG10 LOWER MATCH MAX MID MIN MMULT MOD N NOT OR REPT ROUND ROW ROWS
+SQRT SUBSTITUTE SUM SUMPRODUCT SUMSQ TRANSPOSE TRIM VLOOKUP _xlfn.BETA.INV _xlfn.GAMMA.INV
+_xlfn.LOGNORM.DIST _xlfn.LOGNORM.INV _xlfn.NORM.S.DIST _xlfn.NORM.S.INV _xlfn.T.INV"""
 TAKE_RANGES = "AND COUNT COUNTA COUNTIF MATCH MAX MIN OR ROWS SMALL SUM SUMIF SUMPRODUCT SUMSQ"
 
 
@@ -140,7 +140,8 @@ def test_every_key_has_one_place():
         *(key for key in layout.FORM_KEYS if key not in layout.RANGES),
         *tables,
         *layout.POINT_COLUMNS,
-        *(*layout.ATTACK_HEADINGS, layout.OUTCOMES, layout.BY_DAY, layout.TECHNIQUES),
+        *(*layout.ATTACK_HEADINGS, layout.OUTCOMES, layout.BY_DAY, layout.DELAYS),
+        *{key.rstrip(".01") for key in layout.THREAT_COLUMNS},
         *layout.FILE_KEYS.values(),
         *(*layout.CRITERION_COLUMNS, layout.REQUIREMENTS, *layout.MARK_KEYS),
     ]
@@ -188,7 +189,7 @@ def test_stated_rates_have_no_interval_and_a_saving_with_no_money_is_a_share():
     stated = {"rates": {"alpha": 0.001, "gamma": 0.2}}
     shown = calculated_with(typed({"A": stated}, {"base_rate": 0.001, "cost_ratio": 100}))
     trace = shown.cells["Trace"]
-    assert trace[position(trace, "It catches at least")[0], 3] == "not tested"
+    assert trace[position(trace, "It can stop at least")[0], 3] == "not tested"
     # 0.1 with no detector, and 0.1 x 0.2 + 0.999 x 0.001 with it.
     assert shown["verdict_saving"] == "A would save 79% of the cost with no detector."
 

@@ -65,7 +65,7 @@ def assert_agrees(shown, result):
     assert [row[0] for row in rows] == [detector.name for detector in result.ranked]
     settings = shown.table("Curves", "Detector")
     assert none[:2] == ["No detector", REMARKS[result.no_detector.remark] or None]
-    exact_costs = [row[3] for row in shown.table("Drawn", "Name")]
+    exact_costs = [row[4] for row in shown.table("Drawn", "Name")]
     for (_, finding, _, _, _, rounded, *_, down, up), setting, cost, found in zip(
         rows, settings, exact_costs[:-1], result.ranked, strict=True
     ):
@@ -170,10 +170,14 @@ def test_a_log_that_shows_nothing_stays_live(judge, tmp_path):
 
 
 def test_every_outcome_and_remark_has_a_case(results):
-    """Luck needs a log, so the test above has those two."""
+    """Luck needs a log, so the test above has those two. The model's tests have two more."""
     outcomes = {result.verdict.outcome for result in results.values()}
     remarks = {d.standing.remark for result in results.values() for d in result.detectors}
-    assert outcomes | {Outcome.SHOWS_NOTHING} == set(Outcome)
+    assert set(Outcome) - outcomes == {
+        Outcome.SHOWS_NOTHING,
+        Outcome.DETECTION_ALONE,
+        Outcome.NOTHING_ADDS,
+    }
     assert remarks | {Remark.SHOWS_NOTHING} == set(Remark)
 
 

@@ -1,8 +1,9 @@
 """Detection: what the Attacks sheet shows, in all, by kind of attack, and pair by pair."""
 
-from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, RULE
+from sidesxl.excel.workbook.texts import counted
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.readers.study import layout
@@ -28,6 +29,9 @@ def detection_sheet(judged: Judged) -> Sheet:
     more = xl.IF(kinds.are_too_many, "There are more kinds than this page has room for.", "")
     status = xl.IF(xl.SUM(detectors[layout.ATTACKS].all) > 0, more, empty)
     sheet.put(3, 1, xl.IF(READY, status, PROBLEM), "warning")
+    aside = judged.scored.rows.set_aside
+    aside = xl.IF(aside > 0, joined(" Set aside as no attack: ", counted(aside, "row"), "."), "")
+    sheet.put(4, 1, joined(judged.scored.columns_read, aside), "note")
 
     def across(row: int, formula: Cell, style: str) -> Cell:
         return sheet.put_array(row, _FIRST, (1, room), xl.TRANSPOSE(formula), style)
@@ -40,11 +44,13 @@ def detection_sheet(judged: Judged) -> Sheet:
         sheet.heights(54, start=row)
 
     headings(5, "All attacks")
-    caught, tried, trials = (detectors[k].rows(1, room) for k in ("caught", "tried", "trials"))
+    caught, tried, trials = (
+        judged.weighed.alone[k].rows(1, room) for k in ("caught", "tried", "trials")
+    )
     totals = (
         ("Caught", caught, "money"),
         ("Tried", tried, "money"),
-        ("Tried, with repeats counting for less", trials, "money"),
+        ("Tried, with repeats and variants as less", trials, "money"),
         ("Share caught", xl.IF(tried > 0, caught / tried, ""), "percent bold"),
     )
     for row, (label, formula, style) in enumerate(totals, 6):
@@ -61,7 +67,7 @@ def detection_sheet(judged: Judged) -> Sheet:
     top += rows + 2
     headings(top - 1, "Attacks caught by the detector on the left and missed by the one above")
     sheet.put_array(top, 1, (room, 1), labels, "shrink")
-    only, shared = (m.of_detectors for m in (judged.pairs.only_first, judged.pairs.shared))
+    only, shared = judged.pairs.only_first, judged.pairs.shared
     numbers = detectors["row"].rows(1, room)
     is_pair = (shared > 0) * (numbers != xl.TRANSPOSE(numbers))
     pairs = sheet.put_array(top, _FIRST, (room,) * 2, xl.IF(is_pair, only, ""), "money")

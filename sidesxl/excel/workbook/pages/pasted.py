@@ -6,11 +6,11 @@ from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import INPUT_TAB, properties
+from sidesxl.excel.formula.styles import ACCENT, INPUT_TAB, properties
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.validation import offer
 from sidesxl.excel.workbook.workings.given import NAMES
-from sidesxl.excel.workbook.workings.scored import HEADING_ROW
+from sidesxl.excel.workbook.workings.pasted_tables import COLUMNS_READ, HEADING_ROW
 from sidesxl.model.annotations import Anchor
 from sidesxl.readers.study import layout
 
@@ -24,19 +24,28 @@ def attacks_sheet(values: StudyValues) -> Sheet:
         f"Paste it at A{HEADING_ROW}, headings included: a row for each attack, up to 500, "
         f"and a column for each detector, headed by its name on {layout.START}. Leave "
         "'Attacks caught' and 'Attacks tried' empty there.",
-        "Caught: detected, alerted, blocked, yes, 1.   Missed: missed, logged, no, 0, or "
-        "empty.   Set aside: n/a, not run.   The sheet Detection shows what was read.",
+        "Outcomes: blocked; detected, yes or 1; late; missed, logged, no, 0 or empty; not run. "
+        "You may add Technique ID, Campaign for the steps of one attack, and minutes to the "
+        f"alert under a heading such as 'Acme {layout.MINUTES}'.",
     )
-    table, (name, category) = values.attacks, layout.ATTACK_HEADINGS
+    table, (name, category, technique, campaign) = values.attacks, layout.ATTACK_HEADINGS
     columns: dict[str, tuple[Anchor | None, Sequence[Any]]] = {
         layout.ATTACK_HEADINGS[name][0]: (Anchor(name), table.names),
         layout.ATTACK_HEADINGS[category][0]: (Anchor(category), table.categories),
     }
     columns |= {d: (Anchor(layout.OUTCOMES, d), cells) for d, cells in table.outcomes.items()}
+    columns |= {
+        f"{detector} {layout.MINUTES}": (Anchor(layout.DELAYS, detector), cells)
+        for detector, cells in table.minutes.items()
+        if any(cell is not None for cell in cells)
+    }
     if any(table.techniques):
-        columns["Technique ID"] = (None, table.techniques)
+        columns["Technique ID"] = (Anchor(technique), table.techniques)
+    if any(table.incidents):
+        columns["Campaign"] = (Anchor(campaign), table.incidents)
     sheet = Sheet(layout.ATTACKS, "The red team's sheet", tab=INPUT_TAB, locked=False)
     _fill(sheet, notes, columns | _own(sheet, values), values, (30, 26), "text")
+    sheet.put(HEADING_ROW - 1, 1, COLUMNS_READ, f"small bold {ACCENT}")
     return sheet
 
 
@@ -77,7 +86,7 @@ def _fill(
     first_widths: Sequence[float],
     style: str,
 ) -> None:
-    """Write the notes and columns, with no formula, so that a table may be pasted over them."""
+    """Write the notes and columns. Nothing needs them, so a table may be pasted over them."""
     for row, note in enumerate(notes, 2):
         sheet.put(row, 1, note, "note")
     width = max(_SHOWN_COLUMNS, len(columns))

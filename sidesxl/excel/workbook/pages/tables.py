@@ -25,9 +25,11 @@ _SHEETS = {
         INPUT_TAB,
         {
             2: "Its contract",
-            5: "What its vendor claims",
-            9: "For files and points",
-            11: "In a tender",
+            4: "Do you have it?",
+            6: "More of its counts on Start",
+            9: "What its vendor claims",
+            13: "For files and points",
+            15: "In a tender",
         },
     ),
     layout.EVIDENCE: (
@@ -76,12 +78,12 @@ def further_table(name: str, values: StudyValues) -> Grid:
     ]
     detector_rows(table, described, values)
     sheet.put_groups(_TOP - 2, range(1, table.next_column), groups)
-    sheet.widths(24, *[12] * len(keys))
+    sheet.widths(20, *[min(12, 148 / len(keys))] * len(keys))
     if name == layout.DETECTORS and not values.has_a_tender:
         of_a_bid = table["detector.bid"].number - 1, table["detector.fingerprint"].number - 1
         for column in range(of_a_bid[0], of_a_bid[1] + 1):
             sheet.call("set_column", column, column, 12, None, {"hidden": True})
-    sheet.heights(46, start=_TOP - 1)
+    sheet.heights(61, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 0)
     sheet.print_area(_TOP + table.rows - 1, table.next_column - 1)
     return table

@@ -8,11 +8,11 @@ from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT
 from sidesxl.excel.workbook.validation import offer
 from sidesxl.excel.workbook.workings.drawn import FIRST
-from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, pick
+from sidesxl.excel.workbook.workings.frame import KEPT, PROBLEM, READY, pick
 from sidesxl.excel.workbook.workings.given import NAMES, number_of
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.stats.annual import NO_LIMIT
-from sidesxl.stats.formulas import Values
+from sidesxl.stats.formulas import DAYS_A_YEAR, Values
 from sidesxl.stats.prices import Contract
 
 _FIRST_ROW = 7
@@ -42,7 +42,9 @@ def trace_sheet(judged: Judged) -> Sheet:
     option = xl.IF(chosen == "", FIRST, number_of(chosen, judged.detectors["key"]))
     option = judged.basis.figures.add("Detector to trace: no.", xl.IF(READY, option, 0), array=True)
     unknown = xl.IF(READY, "No detector has that name.", PROBLEM)
-    sheet.put(5, 2, xl.IF(option > 0, pick(judged.detectors["label"], option), unknown), "lead")
+    label = judged.detectors["label"]
+    kept = xl.IF((KEPT > 0) & (option != KEPT), joined(pick(label, KEPT), " plus "), "")
+    sheet.put(5, 2, xl.IF(option > 0, joined(kept, pick(label, option)), unknown), "lead")
     row, numbers = _FIRST_ROW - 1, count(1)
     for title, steps in _Steps(judged, option).parts().items():
         row += 1
@@ -100,55 +102,66 @@ class _Steps:
         exposure = self.assumed.exposure
         attacks, miss, alarm = self.timed(exposure.attacks), exposure.miss, exposure.false_alarm
         capacity = xl.IF(exposure.capacity < NO_LIMIT, exposure.capacity, "no limit")
+        of_attacks = "From Start, or the sum of the threats, or base rate × events a year."
+        of_miss = "From Start, or its range's mean, or the threats' mean."
         return [
-            _Row("Attacks a year", attacks, "typed", "From Start, or base rate × events a year."),
-            _Row("Cost of a missed attack", miss, "unit_cost", "From Start, or its range's mean."),
+            _Row("Attacks a year", attacks, "typed", of_attacks),
+            _Row("Cost of a missed attack", miss, "unit_cost", of_miss),
             _Row("Cost of a caught attack", exposure.caught, "typed", "From Environment, or 0."),
             _Row("Cost of a false alarm", alarm, "unit_cost", "Minutes ÷ 60 × the hourly cost."),
             _Row("Alerts you can read a day", capacity, "typed", "Hours × 60 ÷ minutes an alert."),
         ]
 
     def _test(self) -> list[_Row]:
-        caught, tried, alarms = map(self.counted, ("caught", "tried", "alarms"))
-        days, noise = self.own(self.options["days"]), self.timed(self.own(self.seen.false_alarms))
+        seen, (caught, tried) = self.seen, map(self.counted, ("caught", "tried"))
+        noise = self.timed(self.own(seen.false_alarms))
+        blocked = self.own(seen.corrected) * self.own(seen.blocking.share)
         of_share = (
-            "(6) ÷ (7), or its stated rate. A threshold is corrected for having been tuned on "
-            "the test."
+            "(6) ÷ (7), or its stated rate, with each test weighted by its threat. A late alert "
+            "counts only in part."
         )
-        of_noise = "(9) ÷ (10), or its false-positive rate × the clean events of a day."
+        of_noise = "False alarms ÷ days, or its false-positive rate × the clean events of a day."
+        of_tried = "A campaign is one attack. Those that were not run are left out."
         return [
-            _Row("Attacks caught", caught, "typed", "From Start, Attacks or Evidence."),
-            _Row("Attacks tried", tried, "typed", "Those that were not run are left out."),
-            _Row("Share of attacks caught", self.own(self.seen.corrected), "share", of_share),
-            _Row("False alarms", alarms, "typed", "From Start, Days or Evidence."),
-            _Row("Days", xl.IF(days > 0, days, _NOT_COUNTED), "typed", "From Start or Days."),
+            _Row("Attacks caught", caught, "typed", "Blocked, alerted or late."),
+            _Row("Attacks tried", tried, "typed", of_tried),
+            _Row("Share of the loss that it can stop", self.own(seen.corrected), "share", of_share),
+            _Row("Part of that which it blocks", blocked, "share", "Blocks need no analyst."),
             _Row("False alarms a day", noise, "figure", of_noise),
+            _Row("False blocks a day", self.own(seen.blocking.false_blocks), "figure", ""),
         ]
 
     def _analysts(self) -> list[_Row]:
-        caught, read = self.own(self.seen.corrected), self.own(self.prices.costing.share_read)
-        alerts = self.assumed.exposure.alerts(caught, self.own(self.seen.false_alarms))
+        costing, exposure = self.prices.costing, self.assumed.exposure
+        read = self.own(self.prices.parts.false_alarms) / (DAYS_A_YEAR * exposure.false_alarm)
         of_read = (
-            "(5) ÷ (12), and at most 100%. An alert that nobody reads stops nothing and costs "
+            "(5) ÷ the day's alerts, at most 100%, averaged over the days. An unread alert stops "
             "nothing."
         )
+        of_alarms = "Each day's false alarms, as far as (5), averaged over the days."
+        of_stopped = "(9) + ((8) − (9)) × (12)."
         return [
-            _Row("Alerts a day", self.timed(alerts), "figure", "(11) + (1) × (8) ÷ 365."),
-            _Row("Share of alerts that are read", read, "share", of_read),
-            _Row("Share of attacks stopped", read * caught, "share", "(8) × (13)."),
+            _Row("Share of alerts that are read", self.own(costing.share_read), "share", of_read),
+            _Row("False alarms read a day", self.timed(read), "figure", of_alarms),
+            _Row("Share of the loss stopped", self.own(costing.stopped), "share", of_stopped),
         ]
 
     def _cost(self) -> list[_Row]:
-        parts, cost = self.prices.parts, self.prices.costing.cost
-        saving = xl.IF(self.assumed.has_money, cost.at(0) - self.own(cost), "needs money")
+        parts, costing = self.prices.parts, self.prices.costing
+        cost, blocks = self.own(costing.cost), self.own(costing.false_blocks)
+        saving = xl.IF(self.assumed.has_money, costing.cost.at(0) - cost, "needs money")
         of_price = "The average price over the contract, plus the set-up cost ÷ the contract years."
-        of_saving = "(1) × (2) − (19), unless checking every event would cost less than (1) × (2)."
+        of_saving = "(1) × (2) − (20), unless checking every event would cost less than (1) × (2)."
+        of_blocks = "365 × (11) × the cost of a false block, from Environment."
+        is_alone = self.judged.given.is_on_detection_alone
+        cost, saving = (xl.IF(is_alone, "needs false alarms", each) for each in (cost, saving))
         return [
             _Row("Missed attacks", self.own(parts.missed), "total", "(1) × (100% − (14)) × (2)."),
             _Row("Caught attacks", self.own(parts.caught), "total", "(1) × (14) × (3)."),
-            _Row("False alarms", self.own(parts.false_alarms), "total", "365 × (11) × (13) × (4)."),
+            _Row("False alarms", self.own(parts.false_alarms), "total", "365 × (13) × (4)."),
+            _Row("False blocks", blocks, "total", of_blocks),
             _Row("Price and set-up", self.own(self.prices.charge), "total", of_price),
-            _Row("Total", self.own(cost), "total bold", "(15) + (16) + (17) + (18)."),
+            _Row("Total", cost, "total bold", "(15) + (16) + (17) + (18) + (19)."),
             _Row("Saving on having no detector", saving, "money", of_saving),
         ]
 
@@ -156,19 +169,25 @@ class _Steps:
         seen, prices = self.seen, self.prices
         fewest = self.timed(self.limit(seen.false_alarms_low))
         most = self.timed(self.limit(seen.false_alarms_high))
-        of_share = "The exact interval for (6) out of (7). Repeats of one attack count for less."
+        of_trials = "(7), or fewer for repeats, variants of one technique and uneven threats."
+        of_share = "The exact interval for (8), on (22) trials."
         of_noise = (
-            "False alarms come in bursts. Without daily counts, a day is taken to vary by half "
-            "of the average."
+            "False alarms come in bursts. Without daily counts, a day is taken to vary by as much "
+            "as the average."
         )
-        of_total = "(19), moved by what (21) to (24) would change. The two effects add as squares."
+        of_total = "(20), moved by what these limits would change. The effects add as squares."
+        low, high = (
+            xl.IF(self.judged.given.is_on_detection_alone, "", self.limit(end))
+            for end in (prices.low, prices.high)
+        )
         return [
-            _Row("It catches at least", self.limit(seen.corrected_low), "share", of_share),
+            _Row("Independent attacks", self.limit(self.judged.trials), "figure", of_trials),
+            _Row("It can stop at least", self.limit(seen.corrected_low), "share", of_share),
             _Row("and at most", self.limit(seen.stoppable_high), "share", ""),
             _Row("False alarms a day are at least", fewest, "figure", of_noise),
             _Row("and at most", most, "figure", ""),
-            _Row("The total is at least", self.limit(prices.low), "total", of_total),
-            _Row("and at most", self.limit(prices.high), "total", ""),
+            _Row("The total is at least", low, "total", of_total),
+            _Row("and at most", high, "total", ""),
         ]
 
     def _payments(self) -> list[_Row]:

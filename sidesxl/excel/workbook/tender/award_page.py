@@ -206,7 +206,8 @@ def _figures(sheet: Sheet, top: int, tendered: TenderCells, judged: Judged, orde
     def is_near_to(limit: Cell, low: GridColumn, high: GridColumn, is_a_floor: bool) -> Cell:
         return near_a_gate(limit, as_number(low.spread), as_number(high.spread), is_a_floor)
 
-    is_near = is_near_to(terms.min_detection, seen.corrected_low, seen.stoppable_high, True)
+    least, most = judged.options["detection_low"], judged.options["detection_high"]
+    is_near = is_near_to(terms.min_detection, least, most, True)
     is_near |= is_near_to(
         terms.max_false_alarms_per_day, seen.false_alarms_low, seen.false_alarms_high, False
     )

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
+from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import CURRENCY, currency_prefix
-from sidesxl.excel.workbook.validation import is_wrong
+from sidesxl.excel.workbook.validation import as_entered, is_wrong
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, TOP, working_sheet
 from sidesxl.excel.workbook.workings.threats import Threats, threats_of
 from sidesxl.model.environment import Environment
+from sidesxl.model.inputs import Input
 from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
 from sidesxl.stats.ranges import Range
@@ -54,12 +55,14 @@ def basis_of(values: StudyValues) -> Basis:
     table = Grid(sheet, TOP, len(cells), left=5)
     table.values("Input", [name for *_, name in cells], "left")
 
-    def fetched(key: str, name: str) -> Cell:
+    def fetched(key: str, name: str, field: Input) -> Cell:
         example = values.given(key) if values.is_blank else None
-        typed = as_typed(Cell(name))
+        typed = as_entered(Cell(name), field)
         return typed if example is None else xl.IF(EXAMPLE, example, typed)
 
-    typed = table.values("As typed", [fetched(key, name) for key, _, name in cells])
+    typed = table.values(
+        "As typed", [fetched(key, name, f) for (key, _, name), f in zip(cells, fields, strict=True)]
+    )
     wrong = table.values("Is wrong", [is_wrong(typed, f) if f.allowed else False for f in fields])
     number = table.values(
         "As a number",
@@ -76,7 +79,7 @@ def basis_of(values: StudyValues) -> Basis:
     rows = {key: row for row, (key, *_) in enumerate(cells)}
     numbers = {key: number.at(row) for key, row in rows.items()}
     figures = Figures(sheet, TOP)
-    threats = threats_of(figures, table.next_column + 1)
+    threats = threats_of(figures, table.next_column + 1, numbers["environment.caught_cost"])
     for name, total in (("attacks_per_year", threats.attacks), ("miss_cost", threats.miss)):
         key = f"environment.{name}"
         label = f"{layout.input_of(key).label}, as typed or of the threats"
@@ -85,6 +88,8 @@ def basis_of(values: StudyValues) -> Basis:
     currency = typed.at(rows["environment.currency"])
     figures.add("What stands before an amount", currency_prefix(currency), CURRENCY.text)
     last = sum(key.startswith(_BEARS_ON_A_RESULT) for key in rows) - 1
+    now = [threats.table[key] for key in layout.THREAT_COLUMNS]
+    frozen = [threats.table.add_frozen("As the report saw it", column) for column in now]
     return Basis(
         figures,
         {key: typed.at(row) for key, row in rows.items()},
@@ -98,7 +103,8 @@ def basis_of(values: StudyValues) -> Basis:
         threats,
         figures.add(
             "The forms have changed since the report",
-            differs(typed.rows(0, last), then.rows(0, last)),
+            differs(typed.rows(0, last), then.rows(0, last))
+            | differs(*(threats.table.spanning(each[0], each[-1]) for each in (now, frozen))),
         ),
     )
 

@@ -14,11 +14,12 @@ from sidesxl.excel.formula.cell import Cell, of_ranges, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.workings.frame import FAR, READY, TOP, working_sheet
+from sidesxl.excel.workbook.workings.frame import FAR, KEPT, READY, TOP, working_sheet
+from sidesxl.excel.workbook.workings.refusals import GivenInCells
 from sidesxl.excel.workbook.workings.settings import Tunable
-from sidesxl.model.performance import Performance
+from sidesxl.rules.costing import Costing
 from sidesxl.stats.annual import Assumed, Exposure
-from sidesxl.stats.formulas import TIE
+from sidesxl.stats.formulas import DAYS_A_YEAR, TIE
 
 _FARTHEST = log(1e6)
 _DOUBLINGS, _STEPS = 8, 22
@@ -27,7 +28,7 @@ SEARCHES = [(axis, side) for axis in ("miss", "attacks") for side in (-1, 1)]
 BreakEvens = dict[tuple[str, int], tuple[Exposure, Cell]]
 """By the figure that is moved, and whether down (-1) or up (1): the nearest situation in which
 another option is the cheapest, and that option's number, or empty text if there is none."""
-_OWNER, _DETECTION, _BY_DAY, _BY_EVENT, _CHARGE, _BARRED = range(1, 7)
+_OWNER, _BLOCKED, _ALERTED, _LATE, _BY_DAY, _BY_EVENT, _CHARGE, _BARRED = range(1, 9)
 """The list's columns. False alarms are a day's, or a share of the clean events; the other is 0."""
 
 
@@ -50,24 +51,32 @@ class OfferColumns:
         """The number of the option that each row belongs to."""
         return self._column(_OWNER)
 
-    def costs(self, situation: Exposure) -> Cell:
-        """Each row's cost a year in a situation. A row that is not on offer costs FAR."""
-        detection, charge = self._column(_DETECTION), self._column(_CHARGE)
+    def costs(self, situation: Exposure, late_gain: Cell | None = None) -> Cell:
+        """Each row's cost a year in a situation. A row that is not on offer costs FAR.
+
+        This is `Effect.cost_in`, with no IF. `late_gain` is how much more a late catch saves.
+        """
+        alerted, charge = self._column(_ALERTED), self._column(_CHARGE)
+        if late_gain is not None:
+            alerted = alerted + late_gain * self._column(_LATE)
         if self.only_runners:
             charge = charge + self._column(_BARRED)
         false_alarms = self._column(_BY_DAY) + self._column(_BY_EVENT) * situation.clean
-        # Exposure.share_read, with no IF.
-        alerts, capacity = situation.alerts(detection, false_alarms), situation.capacity
-        share_read = capacity / (capacity + (alerts > capacity) * (alerts - capacity))
-        return charge + situation.parts(share_read * detection, share_read * false_alarms).total
+        load, stake = (
+            situation.alerts(alerted, false_alarms) / situation.capacity,
+            situation.at_stake,
+        )
+        if_all_read = DAYS_A_YEAR * situation.false_alarm * false_alarms - stake * alerted
+        unguarded = situation.attacks * situation.miss - stake * self._column(_BLOCKED)
+        return charge + unguarded + if_all_read / (1 + (load > 1) * (load - 1))
 
     def over(self, formula: Callable[["OfferColumns"], Cell]) -> Cell:
         """A formula over the list, which skips the settings' rows if none is used, for speed."""
         return xl.IF(self.have_settings, formula(self), formula(replace(self, rows=self.options)))
 
-    def least_of(self, option: Cell, situation: Exposure) -> Cell:
+    def least_of(self, option: Cell, situation: Exposure, late_gain: Cell | None = None) -> Cell:
         """An option's cost at its cheapest setting in a situation."""
-        return of_ranges(xl.MIN(self.costs(situation) + FAR * (self.owner != option)))
+        return of_ranges(xl.MIN(self.costs(situation, late_gain) + FAR * (self.owner != option)))
 
 
 def _stack(sheet: Sheet, column: int, heading: str, tunable: Tunable, *parts: Cell) -> None:
@@ -79,32 +88,44 @@ def _stack(sheet: Sheet, column: int, heading: str, tunable: Tunable, *parts: Ce
 
 
 def offers_of(
-    tunable: Tunable, detectors: Grid, seen: Performance, charge: GridColumn, clean: Cell
+    tunable: Tunable, given: GivenInCells, costing: Costing, charge: Cell
 ) -> OfferColumns:
     """Start the sheet Cases with the list of every option at each of its settings."""
     sheet, options, settings = working_sheet("Cases"), tunable.options, tunable.table
-    is_free = 1 * (detectors["detector.threshold"] == "")
+    detectors, effect, clean = given.detectors, costing.effect, given.assumed.exposure.clean
+    keeps = given.stored.of("keeps_its_setting", False)
+    is_free = (detectors["detector.threshold"] == "") * (1 - keeps)
+    live = options.where(READY, 0)
+    fixed = live.add("Price, set-up and false blocks", charge + costing.false_blocks)
+    blocked, late = live.add("Share blocked", effect.blocked), live.add("Share late", effect.late)
+    short = live.add("Share caught that stops nothing", options["hidden"] + options["shortfall"])
     is_free = tunable.of_owner("Its threshold is free", options.add("Threshold is free", is_free))
     hidden, can_meet, by_event, price = (
         tunable.of_owner(heading, column).spread
         for heading, column in {
-            "Misses that tuning hid": options["hidden"],
+            "Share caught that stops nothing": short,
             "Some setting meets the limits": options["can_meet"],
             "False alarms follow the traffic": options["is_by_event"],
-            "Price and set-up": charge,
+            "Price and set-up": fixed,
         }.items()
     )
     allowed = is_free.all * (
         can_meet * settings["meets"].all + (1 - can_meet) * settings["usable"].all
     )
-    alpha, noise, follows = settings["alpha"].all, seen.false_alarms.all, options["is_by_event"].all
+    alpha, noise, follows = (
+        settings["alpha"].all,
+        effect.false_alarms.all,
+        options["is_by_event"].all,
+    )
     columns = {
         "Detector no.": (options["row"].all, settings["owner"].all),
-        "Share caught": (seen.corrected.all, np.maximum(1 - settings["gamma"].all - hidden, 0)),
+        "Share blocked": (blocked.all, 0 * alpha),
+        "Share alerted": (effect.alerted.all, np.maximum(1 - settings["gamma"].all - hidden, 0)),
+        "Share late": (late.all, 0 * alpha),
         "False alarms a day": (noise * (1 - follows), alpha * clean * (1 - by_event)),
         "Or as a share of the clean events": (noise * follows / clean, alpha * by_event),
         "Price and set-up, if on offer": (
-            charge.all + FAR * (1 - detectors["is_present"].all),
+            fixed.all + FAR * (1 - detectors["is_present"].all),
             price + FAR * (1 - allowed),
         ),
     }
@@ -138,7 +159,7 @@ def what_if(
 
 def _map(among: OfferColumns, assumed: Assumed) -> Grid:
     size, base_rate = len(MAP_FACTORS), assumed.stakes.base_rate
-    grid = Grid(among.sheet, TOP, size**2, left=8)
+    grid = Grid(among.sheet, TOP, size**2, left=_BARRED + 2)
     across = grid.values("Attacks, as a factor", MAP_FACTORS.repeat(size).tolist())
     up = grid.values("Cost of a miss, as a factor", MAP_FACTORS.tolist() * size)
     is_possible = grid.where(READY, False).add_at_once("Is possible", across * base_rate < 1)
@@ -154,7 +175,7 @@ def _searches(among: OfferColumns, left: int, cheapest: Cell, assumed: Assumed) 
     side = steps.values("Side", [side for _, side in SEARCHES for _ in range(_STEPS)])
     step = steps.values("Step", list(range(_STEPS)) * len(SEARCHES))
     live = steps.where(READY)
-    distance, same, changed = (live.upcoming.after(n) for n in (0, 6, 7))
+    distance, same, changed = (live.upcoming.after(n) for n in (0, 7, 8))
     onward = xl.IF(
         changed.above == "", xl.MIN(2 * same.above, _FARTHEST), (same.above + changed.above) / 2
     )
@@ -194,17 +215,17 @@ def _break_evens(steps: Grid, exposure: Exposure) -> BreakEvens:
 def _cheapest(
     table: Grid, applies: Cell, situation: Exposure, among: OfferColumns, at_once: bool = False
 ) -> GridColumn:
-    """Add four columns, the last with the cheapest option's number. The first of equals wins."""
+    """Add five columns, the last with the cheapest option's number. The first of equals wins."""
     add = table.where(READY).add_at_once if at_once else table.where(READY).add
     situation = replace(
         situation,
         attacks=add("Attacks a year", situation.attacks, key="attacks"),
         miss=add("Cost of a miss", situation.miss, key="miss"),
     )
-    live = table.where(applies)
+    live, blind = table.where(applies), add("Cost with no detector", situation.blind_cost)
     least = among.over(lambda offers: of_ranges(xl.MIN(offers.costs(situation))))
     least = live.add("Least cost of a detector", least)
     row = among.over(lambda offers: of_ranges(xl.MATCH(least, offers.costs(situation), 0)))
     owner = xl.INDEX(among.owner, row)
-    winner = xl.IF(situation.blind_cost <= least * (1 + TIE), 0, owner)
+    winner = xl.IF((KEPT == 0) & (blind <= least * (1 + TIE)), 0, owner)
     return live.add("Cheapest no.", winner, key="cheapest")

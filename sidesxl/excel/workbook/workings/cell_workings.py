@@ -30,6 +30,8 @@ class CellWorkings:
         self.table: Grid = option_table(working_sheet("Ranking"), options).where(READY)
         self.figures = Figures(working_sheet("Verdict"), TOP).where(READY)
         self.matrices = Matrices(working_sheet("Margins"), options)
+        self.matrices.sheet.call("set_row", TOP - 2, 15)
+        self.matrices.sheet.call("freeze_panes", 0, 1)
         self.sheets = [self.table.sheet, self.figures.sheet, self.matrices.sheet]
 
     def column(self, heading: str, values: Values) -> GridColumn:
@@ -39,7 +41,7 @@ class CellWorkings:
         return self.figures.add(heading, value)
 
     def matrix(self, heading: str, entry: Callable[[_Sides], Values]) -> Cell:
-        return self.matrices.at_once(heading, xl.IF(READY, entry(_Sides()), "")).area
+        return self.matrices.at_once(heading, xl.IF(READY, entry(_Sides()), ""))
 
     def least(self, column: GridColumn) -> Cell:
         return xl.MIN(column.all)

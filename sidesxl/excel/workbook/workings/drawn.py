@@ -9,7 +9,7 @@ from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.native_charts import PARKED
 from sidesxl.excel.workbook.texts import three_digits
-from sidesxl.excel.workbook.workings.frame import FAR, READY, TOP, pick
+from sidesxl.excel.workbook.workings.frame import FAR, KEPT, READY, TOP, pick
 from sidesxl.excel.workbook.workings.given import number_of
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.present.verdict_words import REMARKS
@@ -48,11 +48,14 @@ def lineup_of(sheet: Sheet, judged: Judged) -> Grid:
     is_known = table.where(option != "", False).add(
         "Is measurable", pick(judged.options["is_measurable"], option), key="is_known"
     )
-    drawn, parts = table.where(is_known), prices.parts
+    has_a_cost = xl.IF(is_known, pick(judged.options["has_a_cost"], option), False)
+    drawn, parts = table.where(table.add("Has a cost", has_a_cost, key="has_a_cost")), prices.parts
     cost = drawn.add("Cost", pick(prices.costing.cost, option))
     drawn.add("Cost, as shown", three_digits(cost), key="shown_cost")
     drawn.add("Price and set-up", pick(prices.charge, option))
-    drawn.add("False alarms", pick(parts.false_alarms, option))
+    drawn.add(
+        "False alarms", pick(parts.false_alarms, option) + pick(prices.costing.false_blocks, option)
+    )
     drawn.add("Attacks", pick(parts.missed, option) + pick(parts.caught, option))
     return table
 
@@ -64,7 +67,13 @@ def _break_even_prices(judged: Judged) -> None:
     others = xl.MIN(running.all + FAR * (row.all == row))
     others = table.add("Least cost of the others", others, key="others", array=True)
     price = contract.price + (others - running) / replace(contract, price=1).mean_price
-    applies = judged.decision.runs & (row > 0) & judged.basis.assumed.has_money
+    applies = (
+        judged.decision.runs
+        & (row > 0)
+        & (row != KEPT)
+        & judged.basis.assumed.has_money
+        & judged.options["has_a_cost"]
+    )
     table.add("Break-even price", xl.IF(applies, price, 0), key="break_even")
 
 

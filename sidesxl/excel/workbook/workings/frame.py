@@ -17,6 +17,8 @@ READY, FRESH = Cell("inputs_are_valid"), Cell("report_is_current")
 EXAMPLE = Cell("shows_the_example")
 """Nothing is typed, so the example stands in. Only a blank workbook has one."""
 PROBLEM = Cell("input_problem")
+KEPT = Cell("detector_that_stays")
+"""Its number, or 0 if none does."""
 HAS_TENDER, TENDER_PROBLEM = Cell("has_a_tender"), Cell("tender_problem")
 TENDER_HAS_CHANGED = Cell("tender_has_changed")
 
@@ -24,8 +26,11 @@ WORKINGS = {
     "Basis": "The forms' inputs, what follows from them, and the first reason to give no verdict.",
     "Given": "Each detector's inputs gathered in one row, and the reasons to refuse them.",
     "Listed": "The rows of Detectors, Evidence and Points, each matched to its detector.",
-    "Scored": "Attacks and Days, counted. 1 is caught, 2 missed, 3 not run, 4 empty, 0 unknown.",
-    "Pairs": "What two detectors' shared attacks and days say about their difference.",
+    "Scored": (
+        "Attacks and Days, counted. 4 is blocked, 3 alerted, 2 late, 1 missed, 0 not run, -1 "
+        "empty and -2 unknown."
+    ),
+    "Pairs": "The share of the loss that each option stops, and what two say of their difference.",
     "Settings": "Every setting of every detector that has more than one, with its cost.",
     "Search": "For curves: two bisections, each halving its bracket on a log scale.",
     "Optima": "Each detector's setting, and its two rates with their 95% limits.",

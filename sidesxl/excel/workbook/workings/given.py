@@ -11,9 +11,10 @@ from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import folded, is_one_of
-from sidesxl.excel.workbook.validation import complaint, is_wrong
+from sidesxl.excel.workbook.validation import as_entered, complaint, is_wrong
 from sidesxl.excel.workbook.workings.frame import (
     EXAMPLE,
+    KEPT,
     TOP,
     option_table,
     position,
@@ -30,6 +31,8 @@ SPARE_ROWS = 2000
 POINTS_APART = 100_000
 """A point's key is its detector's number times this, plus its place in its ROC."""
 NAMES = "detector_names"
+FLAGS = {"detector.incumbent": "is_incumbent", "detector.stays": "stays"}
+"""For each key that is yes or no, the column that has it as 1 or 0."""
 _UNKNOWN = f"names no detector that is on {layout.START}."
 
 
@@ -38,7 +41,7 @@ class Gathered:
     """The tables on Given and Listed, and what is wrong with the rows that they were read from."""
 
     detectors: Grid
-    """A column for each key, and: label, key, is_present, listed, form, is_incumbent."""
+    """A column for each key, and: label, key, is_present, listed, form, and FLAGS."""
     points: Grid
     problems: list[Cell]
     """The first problem of each further sheet. Empty text if it has none."""
@@ -77,10 +80,14 @@ def gather_inputs(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
     further = {sheet: layout.TABLES[sheet][1:] for sheet in (layout.DETECTORS, layout.EVIDENCE)}
     helpers = table.upcoming.after(sum(map(len, further.values())))
     for offset, (sheet, keys) in enumerate(further.items(), 1):
-        rows[sheet] = helpers.after(offset)
+        rows[sheet] = helpers.after(offset + 2)
         for key in keys:
             _fetch(table, typed[sheet], key, rows[sheet], values)
-    key_of = table.add("Name, for matching", folded(name), "left", "key")
+    table.add("Name, for matching", folded(name), "left", "key")
+    # What is matched by these need not be worked out again whenever the example comes or goes.
+    own_name = joined(as_typed(xl.INDEX(input_range(start, layout.NAME), row + 1)), "")
+    own_name = table.where(row > 0).add("Name, as typed", own_name, "left", "typed_name")
+    key_of = table.add("The same, for matching", folded(own_name), "left", "typed_key")
 
     problems, left = [], 1
     for sheet in further:
@@ -99,8 +106,12 @@ def gather_inputs(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
         table.add("Name", label, "left", "label").rows(1, table.rows - 1).text
     )
     table.add("Points listed", xl.COUNTIF(points["owner"].all, row) * (row > 0), key="listed")
-    says_yes = is_one_of(table["detector.incumbent"], (w for w, yes in YES_NO.items() if yes))
-    table.add("Is in use today", 1 * says_yes, key="is_incumbent")
+    for key, flag in FLAGS.items():
+        says_yes = is_one_of(table[key], (word for word, yes in YES_NO.items() if yes))
+        table.add(f"{layout.input_of(key).label}: 1 for yes", 1 * says_yes, key=flag)
+    kept = xl.IFERROR(xl.MATCH(1, table["stays"].all, 0) - 1, 0)
+    table.sheet.put(TOP + table.rows + 1, 1, "Stays: no.")
+    table.sheet.put(TOP + table.rows + 1, 2, kept, name=KEPT.text)
     form = xl.LOWER(xl.TRIM(table["detector.curve.form"]))
     first_form, *others = ((form == each) * n for n, each in enumerate(FORMS, 1))
     table.add("Curve form no.", sum(others, first_form), key="form")
@@ -109,7 +120,7 @@ def gather_inputs(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
 
 def _fetch(table: Grid, typed: Grid, key: str, row: Cell, values: StudyValues) -> None:
     """Add a column that copies one input of each detector from its row of an input table."""
-    cell = as_typed(xl.INDEX(input_range(typed, key), row + 1))
+    cell = as_entered(xl.INDEX(input_range(typed, key), row + 1), layout.input_of(key))
     examples = [values.given(key, each) for each in values.study.detectors if values.is_blank]
     formulas = [xl.IF(row > 0, cell, "")] * table.rows
     for option, example in enumerate(examples, 1):

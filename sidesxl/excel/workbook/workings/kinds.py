@@ -1,32 +1,18 @@
-"""Detection by kind of attack, from the Attacks sheet."""
+"""Detection by kind of attack, from the Attacks sheet. A campaign's steps count apart."""
 
 from dataclasses import dataclass
 
 from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.excel.workbook.workings.frame import TOP, position
-from sidesxl.excel.workbook.workings.scored import CAUGHT, NOT_RUN, Scored
+from sidesxl.excel.workbook.texts import folded
+from sidesxl.excel.workbook.workings.attack_rows import MISSED, NOT_RUN
+from sidesxl.excel.workbook.workings.frame import KEPT, TOP, pick
+from sidesxl.excel.workbook.workings.scored import Scored
 from sidesxl.model.evidence import NO_CATEGORY
 from sidesxl.readers.study import layout
 
 FEWEST_KINDS = 20
-
-
-@dataclass(frozen=True)
-class Kinds:
-    """The kinds of attack, how many attacks each has, and how each detector did against it."""
-
-    names: GridColumn
-    attacks: GridColumn
-    rates: Cell
-    """A row a kind and a column a detector. Empty text where it met none."""
-    weakest: GridColumn
-    """For each option, the least of its rates; 1 if it has none."""
-    blind_to: GridColumn
-    """For each option, a kind that it met several times and never caught."""
-    are_too_many: Cell
-    weakest_kind: "WeakestKind"
 
 
 @dataclass(frozen=True)
@@ -41,68 +27,84 @@ class WeakestKind:
     tried: GridColumn
 
 
+@dataclass(frozen=True)
+class Kinds:
+    """The kinds of attack, how many attacks each has, and how each detector did against it."""
+
+    names: GridColumn
+    keys: GridColumn
+    """The names as they are matched, after an equals sign."""
+    attacks: GridColumn
+    rates: Cell
+    """A row a kind and a column a detector. Empty text where it met none."""
+    rates_together: Cell
+    """The same with the detector that stays, if one does."""
+    weakest_kind: WeakestKind
+    are_too_many: Cell
+
+
 def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     """Count the outcomes on Attacks by kind, for up to `room` kinds."""
-    attacks, sheet = scored.attacks, scored.attacks.sheet
-    used, kind = attacks["used"].all, joined("=", attacks["category"].all)
-    has_kinds = scored.category_column > 0
+    attacks, leaders = scored.attacks, scored.kinds.all
+    used = attacks["used"].all
+    has_kinds = xl.IF(
+        scored.rows.any_there, xl.SUMPRODUCT(used * (attacks["category"].all != "")) > 0, False
+    )
+    has_kinds = scored.figures.add("The attacks have kinds", has_kinds)
     # One row more than is shown tells whether any kind is left over.
-    table = Grid(sheet, TOP, room + 1, left=attacks.next_column + 1)
-    keys, firsts = table.upcoming.after(1), []
-    for index in range(table.rows):
-        is_new = used * (xl.SUMPRODUCT(1 * (attacks["category"].all != "")) > 0)
-        for earlier in range(index):
-            is_new *= kind != keys.at(earlier)
-        firsts.append(xl.IF(has_kinds, position(is_new), 0))
-    first = table.values("First attack of a new kind", firsts, array=True)
-    found = table.where(first > 0)
-    found.add("Kind", joined("=", attacks["category"].of(first)), "left")
-    typed = xl.INDEX(scored.pasted.area, scored.pasted.heading_row + first, scored.category_column)
-    names = found.add("As typed", xl.IF(keys == "=", NO_CATEGORY, xl.TRIM(typed)), "left")
-    count = found.add("Attacks", xl.SUMPRODUCT(used * (kind == keys)))
+    table = Grid(scored.sheet, TOP, room + 1, left=attacks.next_column + 1)
+    first = table.upcoming
+    following = [
+        xl.IF(has_kinds if row == 0 else before > 0, xl.MIN(xl.IF(leaders > before, leaders)), 0)
+        for row in range(table.rows)
+        for before in [first.at(row - 1) if row else 0]
+    ]
+    table.values("First attack of a new kind", following, array=True)
+    found, category = table.where(first > 0), attacks["category"].of(first)
+    keys = found.add("Kind", joined("=", folded(category)), "left")
+    names = found.add("As typed", xl.IF(category == "", NO_CATEGORY, category), "left")
+    count = found.add("Attacks", xl.COUNTIF(leaders, first))
+    order = xl.SUMPRODUCT((names.all < names) * (first.all > 0))
+    order = table.where(first > 0, 0).add("Kinds before it by name", order)
+    is_of_it = (first.all == xl.TRANSPOSE(leaders)) * (first.all > 0)
 
-    size, left, outcomes = (table.rows, detectors.rows - 1), table.next_column, scored.outcomes
-    is_of_it = (keys.all == xl.TRANSPOSE(kind)) * xl.TRANSPOSE(used)
-    blocks = []
-    for heading, which in (
-        ("Met", (outcomes != NOT_RUN) * (outcomes != "")),
-        ("Caught", 1 * (outcomes == CAUGHT)),
-    ):
-        sheet.put_row(
-            TOP - 1,
-            left,
-            [f"{heading} by no. {n}" for n in range(1, detectors.rows)],
-            "heading right",
-        )
-        blocks.append(
-            sheet.put_array(TOP, left, size, xl.IF(first.at(0) > 0, xl.MMULT(is_of_it, which), 0))
-        )
-        left += size[1]
-    met, caught = blocks
-    sheet.put_row(
-        TOP - 1,
-        left,
-        [f"Share caught by no. {n}" for n in range(1, detectors.rows)],
-        "heading right",
-    )
-    rates = sheet.put_array(TOP, left, size, xl.IF(met > 0, caught / met, ""))
+    def block(heading: str, formula: Cell, otherwise: Cell | int | str = 0) -> Cell:
+        headings = [f"{heading} no. {n}" for n in range(1, detectors.rows)]
+        left, *_, right = table.add_block(headings, xl.IF(has_kinds, formula, otherwise))
+        return table.spanning(left, right)
 
-    row, is_there = detectors["row"], detectors[layout.ATTACKS] > 0
-    own = xl.INDEX(rates, 0, row)
-    weakest = detectors.where(is_there, 1).add("Detection of its weakest kind", xl.MIN(1, own))
-    never = position((xl.INDEX(met, 0, row) >= FEWEST_OF_A_KIND) * (xl.INDEX(caught, 0, row) == 0))
-    never = detectors.where(is_there, 0).add(
-        "No. of a kind that it never caught", never, array=True
+    def flags(codes: Cell) -> tuple[Cell, Cell]:
+        return (codes != "") * (codes != NOT_RUN), (codes != "") * (codes > MISSED)
+
+    (meets, catches), stays = flags(scored.rows.outcomes), pick(detectors[layout.ATTACKS], KEPT) > 0
+    kept_meets, kept_catches = flags(xl.INDEX(scored.rows.outcomes, 0, KEPT))
+    rates = xl.IFERROR(xl.MMULT(is_of_it, catches) / xl.MMULT(is_of_it, meets), "")
+    rates = block("Share caught by", rates, "")
+    meets = meets * xl.IF(stays, kept_meets, 1)
+    catches = catches + xl.IF(stays, kept_catches, 0) > 0
+    caught = block("With any that stays, caught by", xl.MMULT(is_of_it, meets * catches))
+    together = block("As a share, for", xl.IFERROR(caught / xl.MMULT(is_of_it, meets), ""), "")
+    excused = attacks.spanning(scored.excused[0], scored.excused[-1])
+    meets = meets * (catches + (excused != 1) > 0)
+    met = block("But for misses after a catch, met by", xl.MMULT(is_of_it, meets))
+    tests = scored.repeats.first.all * (1 + attacks.rows) + leaders
+    runs = xl.MMULT(1 * (tests == xl.TRANSPOSE(tests)), meets)
+    sizes = block(
+        "Squared repeats, for", xl.IF(scored.repeats.applies, xl.MMULT(is_of_it, meets * runs), met)
     )
-    blind_to = detectors.where(never > 0).add("That kind", names.of(never), "left")
-    tried, hits = xl.INDEX(met, 0, row), xl.INDEX(caught, 0, row)
-    shares = xl.IF(tried >= FEWEST_OF_A_KIND, hits / tried, 2)
-    at = xl.IF((xl.MIN(shares) < 2) & (xl.COUNT(own) > 1), xl.MATCH(xl.MIN(shares), shares, 0), 0)
+
+    row = detectors["row"]
+    own = xl.INDEX(caught, 0, row) / xl.INDEX(met, 0, row)
+    enough = xl.INDEX(met, 0, row) ** 2 > (FEWEST_OF_A_KIND - 1e-9) * xl.INDEX(sizes, 0, row)
+    shares = xl.IF(enough, own + order.all * 1e-9, 2)
+    has_several = xl.COUNTIF(xl.INDEX(met, 0, row), ">0") > 1
+    at = xl.IF((xl.MIN(shares) < 2) & has_several, xl.MATCH(xl.MIN(shares), shares, 0), 0)
+    is_there = has_kinds & (detectors[layout.ATTACKS] > 0)
     at = detectors.where(is_there, 0).add("No. of its weakest kind", at, array=True)
     has_one = detectors.where(at > 0)
-    least = WeakestKind(
+    weakest = WeakestKind(
         has_one.add("Its weakest kind", names.of(at), "left"),
         has_one.add("Caught of that kind", xl.INDEX(caught, at, row)),
         has_one.add("Tried of that kind", xl.INDEX(met, at, row)),
     )
-    return Kinds(names, count, rates, weakest, blind_to, first.at(room) > 0, least)
+    return Kinds(names, keys, count, rates, together, weakest, first.at(room) > 0)

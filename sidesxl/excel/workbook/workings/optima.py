@@ -13,8 +13,8 @@ from sidesxl.stats.formulas import TIE
 
 _STEPS = 17
 """The steps of a bisection. They fix a curve's α to a few parts in a million."""
-Onward = Callable[[Cell, Cell], Cell]
-"""Whether the best α lies above this one, given it and its γ."""
+Onward = Callable[[Cell, Cell, Cell], Cell]
+"""Whether the best α lies above this one, given it, its γ and the slope there."""
 
 
 def choose_settings(tunable: Tunable, detectors: Grid, basis: Basis) -> Grid:
@@ -44,12 +44,12 @@ def choose_settings(tunable: Tunable, detectors: Grid, basis: Basis) -> Grid:
     search = _Search(tunable, detectors)
     least, most = tunable.least_detection * can_meet, xl.IF(can_meet, tunable.most_alpha, FAR)
 
-    def cheaper_above(alpha: Cell, gamma: Cell) -> Cell:
-        falls = cost_falls(stakes.base_rate, stakes.cost_ratio, gamma, search.slope(alpha))
+    def cheaper_above(alpha: Cell, gamma: Cell, slope: Cell) -> Cell:
+        falls = cost_falls(stakes.base_rate, stakes.cost_ratio, gamma, slope)
         return (1 - gamma < least) | (falls & stakes.fits(alpha, gamma) & (alpha < most))
 
-    def abler_above(alpha: Cell, gamma: Cell) -> Cell:
-        return capability_rises(stakes.base_rate, alpha, gamma, search.slope(alpha))
+    def abler_above(alpha: Cell, gamma: Cell, slope: Cell) -> Cell:
+        return capability_rises(stakes.base_rate, alpha, gamma, slope)
 
     alpha, gamma = search.bisect("Least cost", cheapest, cheaper_above)
     # The last step may have ended a hair outside a limit.
@@ -114,12 +114,13 @@ class _Search:
         options = self._tunable.options
         searches = options.add(f"{name}: is searched", options["is_curve"] * row > 0)
         steps = self.steps.where(searches)
-        before = steps.upcoming.above, steps.upcoming.after(1).above
+        before = steps.upcoming.above, steps.upcoming.after(1).above, steps.upcoming.after(2).above
         stride = self._tunable.stride ** ((2 * onward(*before) - 1) / 2**self._step)
         alpha = xl.IF(
             self._step == 0, self._tunable.table["alpha"].of(row), xl.MIN(before[0] * stride, 1)
         )
         alpha = steps.add(f"{name}: α", alpha)
         gamma = steps.add(f"{name}: γ", curve_gamma(self._form, alpha, *curve_of(options)))
+        steps.add(f"{name}: slope", self.slope(alpha))
         last, found = options["row"] * _STEPS, options.where(searches, 0)
         return found.add("α found", alpha.of(last)), found.add("γ found", gamma.of(last))

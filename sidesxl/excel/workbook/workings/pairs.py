@@ -1,14 +1,17 @@
 """What the attacks and days that two detectors shared say about their difference."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, xl
-from sidesxl.excel.formula.grid import Grid
+from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.workings.frame import OPTION, READY, TOP, working_sheet
-from sidesxl.excel.workbook.workings.scored import CAUGHT, NOT_RUN, Scored
+from sidesxl.excel.workbook.workings.attack_rows import MISSED, NOT_RUN
+from sidesxl.excel.workbook.workings.daily import Daily
+from sidesxl.excel.workbook.workings.frame import KEPT, READY, TOP, pick
 from sidesxl.excel.workbook.workings.stored import Stored
+from sidesxl.excel.workbook.workings.weighing import Spread, Weighed
 from sidesxl.model.performance import UNPAIRED, Paired
 from sidesxl.readers.study import layout
 from sidesxl.rules.costing import catch_margin
@@ -21,178 +24,157 @@ from sidesxl.stats.bursts import (
 )
 
 
-@dataclass(frozen=True)
-class PairMatrix:
-    """A figure for each pair of options: the first has a row, and the second a column."""
-
-    table: Grid
-
-    @property
-    def area(self) -> Cell:
-        table = self.table
-        return table.sheet.ref(table.top, 2, table.top + table.rows - 1, 1 + table.rows)
-
-    @property
-    def of_detectors(self) -> Cell:
-        """The matrix without the row and the column of having no detector."""
-        table = self.table
-        return table.sheet.ref(table.top + 1, 3, table.top + table.rows - 1, 1 + table.rows)
-
-    def against(self, second: int) -> Cell:
-        """The entry of the row's own option against a second."""
-        return self.table["row"].after(1 + second)
-
-    def either_way(self, second: int) -> Cell:
-        """The entry of the row's own option and a second, where each pair is held once."""
-        row = self.table["row"]
-        return xl.INDEX(self.area, xl.MIN(row, second) + 1, xl.MAX(row, second) + 1)
-
-    def reversed(self, second: int) -> Cell:
-        """The entry of a second option against the row's own."""
-        return xl.INDEX(self.area, second + 1, self.table["row"] + 1)
-
-
 class Matrices:
-    """Writes matrices one under another on a sheet."""
+    """Writes matrices one under another. The first of a pair has a row, and the second a column."""
 
-    def __init__(self, sheet: Sheet, options: int) -> None:
-        self.sheet, self._top, self._options = sheet, TOP, options
-        sheet.call("set_row", TOP - 2, 15)
-        sheet.call("freeze_panes", 0, 1)
+    def __init__(self, sheet: Sheet, options: int, top: int = TOP) -> None:
+        self.sheet, self._top, self._options = sheet, top, options
 
-    def _new(self, heading: str) -> Grid:
-        self.sheet.put(self._top - 2, 1, heading, "bold")
-        table = Grid(self.sheet, self._top, self._options, subject=OPTION)
-        table.values("No.", range(table.rows), key="row")
-        self._top += table.rows + 3
-        return table
+    def _new(self, heading: str) -> int:
+        top, numbers = self._top, range(self._options)
+        self.sheet.put(top - 2, 1, heading, "bold")
+        self.sheet.put_row(top - 1, 1, ["No.", *(f"No. {n}" for n in numbers)], "heading right")
+        for number in numbers:
+            self.sheet.put(top + number, 1, number)
+        self._top += self._options + 3
+        return top
 
-    def at_once(self, heading: str, formula: Cell, first: int = 0) -> PairMatrix:
+    def at_once(self, heading: str, formula: Cell, first: int = 0) -> Cell:
         """Add a matrix from one array formula, over the options from `first` on."""
-        table = self._new(heading)
-        for second in range(table.rows):
-            table.values(f"No. {second}", [])
-        self.sheet.put_array(table.top + first, 2 + first, (table.rows - first,) * 2, formula)
-        return PairMatrix(table)
+        size = (self._options - first,) * 2
+        return self.sheet.put_array(self._new(heading) + first, 2 + first, size, formula)
 
-    def of_pairs(
-        self,
-        heading: str,
-        entry: Callable[[int], Cell],
-        otherwise: float,
-        array: bool = False,
-        once: bool = False,
-    ) -> PairMatrix:
-        """Add a matrix whose `entry` gives the formula of the row's option against a second.
-
-        `once` fills only the upper half, for a figure that is the same either way round.
-        """
-        table = self._new(heading)
-        table.values("No. 0", [otherwise] * table.rows)
-        for second in range(1, table.rows):
-            column = table.values(f"No. {second}", [])
-            rows = [first for first in range(1, second if once else table.rows) if first != second]
-            table.put(column, rows, entry(second), array)
-            for first in (first for first in range(table.rows) if first not in rows):
-                self.sheet.put(table.top + first, column.number, otherwise)
-        return PairMatrix(table)
+    def of_pairs(self, heading: str, entries: dict[tuple[int, int], Cell]) -> Cell:
+        """Add a matrix of these entries, with UNPAIRED for every other pair."""
+        top, numbers = self._new(heading), range(self._options)
+        for first in numbers:
+            row = [entries.get((first, second), UNPAIRED) for second in numbers]
+            self.sheet.put_row(top + first, 2, row)
+        return self.sheet.ref(top, 2, top + self._options - 1, 1 + self._options)
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """The sheet Pairs: the margins of each pair, and counts of the attacks that both met."""
+    """The margins of each pair of options, and matrices of the attacks that two detectors met."""
 
-    sheet: Sheet
     margins: Paired
-    only_first: PairMatrix
+    only_first: Cell
     """The attacks that the first caught and the second missed."""
-    shared: PairMatrix
+    shared: Cell
 
 
-def pairs_of(detectors: Grid, options: Grid, scored: Scored, stored: Stored, clean: Cell) -> Pairs:
-    """Write the sheet Pairs. `clean` is the clean events of a day."""
-    matrices = Matrices(working_sheet("Pairs"), options.rows)
-    outcomes, in_use = scored.outcomes, READY & (xl.SUM(detectors[layout.ATTACKS].all) > 0)
-    counted = scored.attacks["used"].all * (outcomes != NOT_RUN) * (outcomes != "")
-
-    def overlap(heading: str, first: Cell, second: Cell) -> PairMatrix:
-        return matrices.at_once(heading, xl.IF(in_use, xl.MMULT(xl.TRANSPOSE(first), second), 0), 1)
-
-    shared = overlap("Attacks that both met", counted, counted)
-    caught = 1 * (outcomes == CAUGHT)
-    only = overlap("Caught by the first only", caught, counted * (outcomes != CAUGHT))
-
-    def independent(second: int) -> Cell:
-        both = scored.counted(scored.outcomes_of(detectors["row"]))
-        both *= scored.columns[second - 1].all != NOT_RUN
-        return scored.independent(shared.against(second), both)
-
-    trials = matrices.of_pairs(
-        "The same, as independent attacks", independent, 0, array=True, once=True
+def pairs_of(
+    detectors: Grid, options: Grid, weighed: Weighed, stored: Stored, clean: Cell
+) -> Pairs:
+    """Write a row for each pair below `weighed`. `clean` is the clean events of a day."""
+    above, scored = weighed.by_threat, weighed.weighing.scored
+    pairs = list(combinations(range(1, detectors.rows), 2))
+    table = Grid(above.sheet, above.top + above.rows + 3, len(pairs))
+    above.sheet.put(table.top - 2, 1, "Each pair of options", "bold")
+    above.sheet.heights(62, start=table.top - 1)
+    first, second = (
+        table.values(heading, numbers)
+        for heading, numbers in zip(("First", "Second"), zip(*pairs, strict=True), strict=True)
     )
+    matrices = Matrices(table.sheet, detectors.rows, table.top + table.rows + 3)
 
-    def from_files(which: int, second: int, unit: Cell | int) -> Cell | float:
-        if not stored.margins:
-            return UNPAIRED
-        own, other = stored.number, stored.number.at(second)
-        return xl.IF(own * other > 0, xl.INDEX(stored.margins[which], own, other) * unit, UNPAIRED)
+    def matrix(heading: str, which: int, margins: list[GridColumn], unit: Any) -> Cell:
+        entries = {}
+        for row, (a, b) in enumerate(pairs):
+            for (i, j), margin in zip(((a, b), (b, a)), margins, strict=True):
+                entries[i, j] = margin.at(row)
+                if stored.margins:
+                    own, other = stored.number.at(i), stored.number.at(j)
+                    kept = xl.INDEX(stored.margins[which], own, other) * unit(i)
+                    entries[i, j] = xl.IF(READY & (own * other > 0), kept, margin.at(row))
+        return matrices.of_pairs(heading, entries)
 
-    def on_attacks(second: int) -> Cell:
-        count, detection = shared.against(second), options["detection"]
-        shares = only.against(second) / count, only.reversed(second) / count
-        margin = catch_margin(*shares, trials.either_way(second), detection.at(second) - detection)
-        return xl.IF(count > 0, margin, from_files(0, second, 1))
-
-    detection = matrices.of_pairs("How much more the second may catch", on_attacks, UNPAIRED)
-    on_days = _on_days(matrices, detectors, scored)
-    unit = xl.IF(options["is_by_event"] == 1, clean, 1)
-    noise = matrices.of_pairs(
-        "How many more false alarms a day the first may raise",
-        lambda second: on_days(second, from_files(1, second, unit)),
-        UNPAIRED,
+    margins = Paired(
+        matrix(
+            "How much more of the loss the second may stop",
+            0,
+            _on_attacks(table, first, second, weighed),
+            lambda _: 1,
+        ),
+        matrix(
+            "How many more false alarms a day the first may raise",
+            1,
+            _on_days(table, first, second, scored.daily),
+            lambda option: xl.IF(options["is_by_event"].at(option) == 1, clean, 1),
+        ),
     )
-    return Pairs(matrices.sheet, Paired(detection.area, noise.area), only, shared)
+    endings = scored.attacks.spanning(scored.alone[0], scored.alone[-1])
+    met, caught = ((endings != "") * (endings > least) for least in (NOT_RUN, MISSED))
+
+    def overlap(heading: str, own: Cell, other: Cell) -> Cell:
+        both = xl.IF(scored.rows.any_there, xl.MMULT(xl.TRANSPOSE(own), other), 0)
+        return matrices.at_once(heading, both, 1)
+
+    only = overlap("Caught by the first only", caught, 1 * (endings == MISSED))
+    return Pairs(margins, only, overlap("Attacks that both met", met, met))
 
 
-def _on_days(
-    matrices: Matrices, detectors: Grid, scored: Scored
-) -> Callable[[int, Cell | float], Cell]:
-    """What gives a pair's margin on false alarms, day by day if both have as many counts."""
-    column, count, total = (detectors[key] for key in (layout.DAYS, "day_count", "day_total"))
-    likeness = detectors["day_likeness"]
-
-    def of_days(
-        heading: str, summary: Callable[[Cell, Cell, int], Cell], **how: bool
-    ) -> PairMatrix:
-        def entry(second: int) -> Cell:
-            own, other = (scored.days.below(at, count) for at in (column, column.at(second)))
-            is_paired = (count >= FEWEST_DAYS) * (count == count.at(second)) * READY
-            return xl.IF(is_paired, summary(own, other, second), "")
-
-        return matrices.of_pairs(heading, entry, 0, **how)
-
-    def spread(own: Cell, other: Cell, second: int) -> Cell:
-        gaps = xl.SUMSQ(own, other) - 2 * xl.SUMPRODUCT(own, other)
-        return xl.MAX(gaps - (total - total.at(second)) ** 2 / count, 0)
-
-    def largest(own: Cell, other: Cell, _: int) -> Cell:
-        return xl.MAX(xl.TRANSPOSE(own) - xl.TRANSPOSE(other))
-
-    squares = of_days("Daily differences: squared distances from their mean", spread, once=True)
-    worst = of_days("Daily differences: the largest", largest, array=True)
-
-    def margin(second: int, unpaired: Cell | float) -> Cell:
-        seen = Totals(
-            total - total.at(second),
-            count,
-            count,
-            squares.either_way(second),
-            count,
-            likeness_of_a_difference(likeness, likeness.at(second)),
-            unseen_share(count),
+def _on_attacks(table: Grid, first: Cell, second: Cell, weighed: Weighed) -> list[GridColumn]:
+    """Add how much more of the loss each of the two may stop, as `differences._margin`."""
+    weighing, own = weighed.weighing, weighed.table
+    a, b = (weighing.scored.ending_of(option) for option in (first, second))
+    both, tried = 1 * (a * b > NOT_RUN), pick(own["tried"], first)
+    are_there = tried * pick(own["tried"], second) > 0
+    count = table.where(are_there, 0).add("Attacks that both met", xl.SUM(both), array=True)
+    live = table.where(count > 0, 0)
+    weights, lead = weighing.weights(live, both, count), weighing.saved(a) - weighing.saved(b)
+    only_a = weighing.mean(live, "Stopped by the first only", weights, lead * (a > b))
+    only_b = weighing.mean(live, "Stopped by the second only", weights, -lead * (b > a))
+    same = Spread(*(pick(column, first) for column in vars(weighed.spread).values()))
+    spread = weighing.spread(live, weights, (count == tried, same))
+    trials = weighing.trials(live, weights, lead - (only_a - only_b), spread)
+    gap = live.add(
+        "The second's lead", pick(own["stoppable"], second) - pick(own["stoppable"], first)
+    )
+    paired = table.where(count > 0, UNPAIRED)
+    return [
+        paired.add(
+            f"How much more the {word} may stop", catch_margin(*only, trials, seen, live.add)
         )
-        stormy = seen.plus_a_day(worst.against(second))
-        paired = difference_margin(seen, stormy, total + total.at(second))
-        return xl.IF(worst.against(second) == "", unpaired, paired)
+        for word, only, seen in (
+            ("second", (only_a, only_b), gap),
+            ("first", (only_b, only_a), -gap),
+        )
+    ]
 
-    return margin
+
+def _on_days(table: Grid, first: Cell, second: Cell, daily: Daily) -> list[GridColumn]:
+    """Add how many more false alarms each may raise, if both have as many daily counts."""
+    detectors = daily.detectors
+
+    def of_both(key: str) -> tuple[Cell, Cell]:
+        return pick(detectors[key], first), pick(detectors[key], second)
+
+    (count, other), shares = of_both("sound_days"), of_both("shares_days")
+    is_paired = (count >= FEWEST_DAYS) & (count == other)
+    is_paired &= (KEPT == 0) | (shares[0] + shares[1] > 0)
+    count = table.add("Days that both counted", xl.IF(is_paired, count, 0))
+    live, (a, b) = table.where(count > 0, 0), of_both("day_sum")
+    total, counted = live.add("Their difference", a - b), live.add("Their sum", a + b)
+    series = (daily.series(*each, count) for each in zip(of_both(layout.DAYS), shares, strict=True))
+    differences = next(series) - next(series)
+    squares = xl.SUMSQ(differences - total / count)
+    seen = Totals(
+        total,
+        count,
+        count,
+        live.add("Squared distances from the mean difference", squares, array=True),
+        count,
+        live.add("Likeness of days", likeness_of_a_difference(*of_both("day_likeness"))),
+        live.add("Share of a week that may be unseen", unseen_share(count)),
+    )
+    margins = []
+    for word, totals, worst in (
+        ("first", seen, xl.MAX(differences)),
+        ("second", replace(seen, count=-total), -xl.MIN(differences)),
+    ):
+        stormy = totals.plus_a_day(live.add(f"Worst day of the {word}", worst, array=True))
+        stormy = replace(stormy, squares=live.add("Squares, with it twice", stormy.squares))
+        margin = difference_margin(totals, stormy, counted, live.add)
+        margins.append(table.where(count > 0, UNPAIRED).add(f"The {word} may raise more", margin))
+    return margins

@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sidesxl.excel.formula.cell import Cell, as_cell, xl
+from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.workings.cases import OfferColumns
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
-from sidesxl.excel.workbook.workings.frame import READY
-from sidesxl.excel.workbook.workings.refusals import BY_CATEGORY, GivenInCells
+from sidesxl.excel.workbook.workings.frame import KEPT, READY, pick
+from sidesxl.excel.workbook.workings.refusals import GivenInCells
 from sidesxl.model.performance import Paired, Performance
-from sidesxl.model.policy import Limit
 from sidesxl.model.refusals import RANGED
-from sidesxl.readers.study import layout
-from sidesxl.rules.costing import Costing, breaks, costed
+from sidesxl.rules.costing import Costing, costed
 from sidesxl.rules.decision import Decision, Options, decide
 from sidesxl.rules.further_testing import Sizes
 from sidesxl.rules.ranges import CASES, CaseCosts, range_factors
@@ -27,13 +25,19 @@ class Priced:
 
     contract: Contract
     yearly: GridColumn
-    """Price and set-up a year."""
+    """Price and set-up a year, with those of any detector that stays."""
     charge: GridColumn
     """Price and set-up a year, or 0 where prices cannot count."""
     costing: Costing
     parts: Parts
     low: GridColumn
     high: GridColumn
+
+
+def with_the_kept(column: GridColumn) -> Cell:
+    """A detector's own figure, plus that of another that stays."""
+    row = column.table["row"]
+    return column + (row > 0) * (row != KEPT) * pick(column, KEPT)
 
 
 def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced:
@@ -45,8 +49,10 @@ def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced
         work.figure("Contract years", xl.IF(years > 0, years, 1)),
         work.column("Yearly price rise", given.number("detector.price_escalation")),
     )
-    yearly = work.column("Price and set-up a year", contract.mean_price + contract.yearly_setup)
-    charge = work.column("The same, if prices can count", yearly * given.assumed.has_money)
+    own = work.column("Its own price and set-up", contract.mean_price + contract.yearly_setup)
+    yearly = work.column("Price and set-up a year", with_the_kept(own))
+    counts = given.assumed.has_money & ~given.is_on_detection_alone
+    charge = work.column("The same, if prices can count", yearly * counts)
     costing = costed(exposure, charge, seen, work.column)
     parts = costing.parts
     return Priced(
@@ -62,33 +68,6 @@ def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced
         work.column("Cost a year, at the least", costing.low),
         work.column("Cost a year, at the most", costing.high),
     )
-
-
-def broken_limit(
-    work: CellWorkings, options: Grid, given: GivenInCells, weakest: Cell
-) -> GridColumn:
-    """Add the label of the first limit that each detector breaks. An unknown figure breaks none."""
-    exposure, stored, is_known = given.assumed.exposure, given.stored, options["is_measurable"]
-    has_noise = is_known | (options["days"] + options["clean"] > 0)
-    figures = {
-        Limit.MIN_DETECTION: (options["detection"], options["trials"] + is_known > 0),
-        Limit.MAX_FALSE_ALARMS_PER_DAY: (options["noise"], has_noise),
-        Limit.MIN_PPV: (options["ppv"], is_known & xl.ISNUMBER(options["ppv"])),
-        Limit.MIN_CID: (options["cid"], is_known),
-        Limit.MAX_EXPECTED_COST: (options["expected_cost"], is_known),
-        Limit.MAX_ANNUAL_COST: (exposure.of_a_year(options["expected_cost"]), is_known),
-        Limit.MAX_SECONDS_TO_DETECT: (stored.of("delay"), True),
-        Limit.MIN_CATEGORY_DETECTION: (xl.MIN(weakest, stored.of("weakest", 1)), True),
-    }
-    cases = []
-    for limit, (measured, applies) in figures.items():
-        allowed = given.basis.typed[f"policy.{limit}"]
-        is_broken = xl.IF(xl.ISNUMBER(allowed) & applies, breaks(limit, allowed, measured), False)
-        if f"policy.{limit}" == BY_CATEGORY:
-            is_text = (allowed != "") & ~xl.ISNUMBER(allowed)
-            is_broken = xl.IF(is_text, stored.breaks_by_category == True, is_broken)
-        cases.append((layout.input_of(f"policy.{limit}").label, (options["row"] > 0) & is_broken))
-    return work.table.first_true("Limit that it breaks", cases)
 
 
 def decided(
@@ -112,13 +91,15 @@ def decided(
         is_worse_than_chance=options["is_worse_than_chance"],
         shows_nothing=work.column("Luck explains its result", stored.of("shows_nothing", False)),
         has_a_price=work.column("Has a price", prices.yearly > 0),
-        stays=work.column("Stays", row < 0),
+        stays=work.column("Stays", detectors["stays"] > 0),
         costing=prices.costing,
         sizes=Sizes(options["trials"], options["days"], options["clean"]),
     )
     cases = list(_cases(work, given, offers, prices.costing.cost))
     assumed = given.assumed
-    return decide(work, table, assumed.exposure, assumed.has_money, as_cell(False), paired, cases)
+    return decide(
+        work, table, assumed.exposure, assumed.has_money, given.is_on_detection_alone, paired, cases
+    )
 
 
 def _cases(
@@ -147,7 +128,7 @@ def _cases(
     first, *_, last = moved.values()
     is_moved = table.add("Moves anything", xl.COUNTIF(first.through(last), 1) < len(moved))
     scaled = given.assumed.exposure.scaled(moved)
-    names = ("attacks", "miss", "caught", "false_alarm", "events")
+    names = ("attacks", "miss", "caught", "false_alarm", "events", "late_saves")
     columns = {
         name: table.add(name.capitalize().replace("_", " "), getattr(scaled, name))
         for name in names
@@ -160,9 +141,12 @@ def _cases(
     noise = table.add(
         "False alarms, as a factor", moved[Driver.FALSE_ALARM] * moved[Driver.TRAFFIC]
     )
+    late = table.add(
+        "A late catch saves more by", columns["late_saves"] - given.assumed.exposure.late_saves
+    )
     for index, case in enumerate(CASES):
         situation = replace(scaled, **{name: column.at(index) for name, column in columns.items()})
-        there = xl.IF(row == 0, blind.at(index), offers.least_of(row, situation))
+        there = xl.IF(row == 0, blind.at(index), offers.least_of(row, situation, late.at(index)))
         yield CaseCosts(
             case.name, xl.IF(is_moved.at(index), there, cost), stake.at(index), noise.at(index)
         )

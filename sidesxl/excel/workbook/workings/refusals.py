@@ -12,10 +12,12 @@ from sidesxl.excel.workbook.measures import Measures
 from sidesxl.excel.workbook.texts import figure, filled, folded, money, percent
 from sidesxl.excel.workbook.validation import complaint, is_wrong
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, RUN_REPORT, position
-from sidesxl.excel.workbook.workings.given import Gathered, overflows
+from sidesxl.excel.workbook.workings.frame import KEPT, PROBLEM, READY, RUN_REPORT, position
+from sidesxl.excel.workbook.workings.given import FLAGS, Gathered, overflows
 from sidesxl.excel.workbook.workings.staleness import Changes
 from sidesxl.excel.workbook.workings.stored import Stored
+from sidesxl.excel.workbook.workings.threats import TYPED
+from sidesxl.excel.workbook.workings.weighing import Weighed
 from sidesxl.model import refusals, warnings
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.inputs import inputs
@@ -34,7 +36,7 @@ NO_PYTHON = (
     "Python is out of reach, so this workbook cannot calculate. Enable its macros and run "
     "sidesxl doctor, or use the .xlsx, which needs neither."
 )
-BY_CATEGORY = f"policy.{Limit.MIN_CATEGORY_DETECTION}"
+THREATS_RANGE = "threat.loss_range"
 Check = tuple[Any, Any]
 """A message, and the condition under which it applies."""
 
@@ -46,6 +48,7 @@ class GivenInCells:
         self.basis, self.detectors, self.stored = basis, table, stored
         self.study, self._truth = study, study.truth
         self._groups: dict[str, Cell] = {}
+        threats = basis.threats.table
         self._filled = {key: cell != "" for key, cell in basis.typed.items()}
         for key in layout.WORD_LISTS:
             del self._filled[key]
@@ -56,6 +59,16 @@ class GivenInCells:
             "detector.points.alpha": table["listed"] > 0,
             "threat": basis.threats.count > 0,
         }
+        self._filled |= {key: threats[key] != "" for key in layout.THREAT_COLUMNS}
+        self._filled[THREATS_RANGE] = self.has(f"{THREATS_RANGE}.0") | self.has(
+            f"{THREATS_RANGE}.1"
+        )
+        is_uncounted = self.has("detector.trial") & table["is_present"]
+        is_uncounted &= ~(self.has("detector.trial.false_alarms") | self.has(layout.BY_DAY))
+        is_uncounted = table.add("Its false alarms are left out", is_uncounted)
+        self.is_on_detection_alone = basis.figures.add(
+            "The comparison is on detection alone", xl.COUNTIF(is_uncounted.all, True) > 0
+        )
 
     @property
     def assumed(self) -> Assumed:
@@ -86,10 +99,12 @@ class GivenInCells:
         return add(heading, reduce(or_, conditions))
 
     def number(self, key: str) -> Cell:
-        counted = {"detector.incumbent": "is_incumbent", f"{layout.BY_DAY}.count": "day_count"}
+        counted = {**FLAGS, f"{layout.BY_DAY}.count": "day_count"}
         counted[f"{layout.BY_DAY}.sum"] = "day_total"
         if key in counted:
             return self.detectors[counted[key]]
+        if key.startswith("threat."):
+            return xl.N(self.basis.threats.table[key])
         if key.startswith("detector.") and key not in self.detectors.columns:
             return as_cell(0)
         return xl.N(self.detectors[key]) if key.startswith("detector.") else self.basis.numbers[key]
@@ -103,12 +118,10 @@ class GivenInCells:
         return self._earlier(key.all == key)
 
     def earlier(self, key: str) -> Cell:
-        return (
-            self._earlier(self.detectors["is_incumbent"].all) if "incumbent" in key else as_cell(0)
-        )
+        return self._earlier(self.detectors[FLAGS[key]].all)
 
     def anywhere(self, key: str) -> Cell:
-        return as_cell(False)
+        return self.basis.figures.add(f"Any has {key}", xl.SUM(self.detectors[FLAGS[key]].all) > 0)
 
     def counts_the_truths_events(self) -> Cell:
         if not self._truth:
@@ -124,13 +137,13 @@ class _AtOnce:
         table = given.detectors
         self._given, self._table, self.assumed = given, table, given.assumed
         self._namesakes = table.add("Earlier ones of its name", given.namesakes())
-        self._incumbents = table.add("Earlier ones in use", given.earlier("detector.incumbent"))
+        self._earlier = {key: table.add(f"Earlier: {key}", given.earlier(key)) for key in FLAGS}
 
     def has(self, key: str) -> Cell:
         return self._given.has(key).spreading
 
     def number(self, key: str) -> Cell:
-        if key in self._table.columns and key != "detector.incumbent":
+        if key in self._table.columns and key not in FLAGS:
             return xl.IF(self._table[key] == "", 0, self._table[key]).spreading
         return self._given.number(key).spreading
 
@@ -138,10 +151,10 @@ class _AtOnce:
         return self._namesakes.spreading
 
     def earlier(self, key: str) -> Cell:
-        return self._incumbents.spreading if "incumbent" in key else as_cell(0)
+        return self._earlier[key].spreading
 
     def anywhere(self, key: str) -> Cell:
-        return self._given.anywhere(key)
+        return self._given.anywhere(key).spreading
 
     def counts_the_truths_events(self) -> Cell:
         return self._given.counts_the_truths_events()
@@ -184,14 +197,9 @@ def _of_the_forms(given: GivenInCells) -> list[tuple[str, Check]]:
     for cell_key, wrong in given.basis.wrong.items():
         key = re.sub(r"\.\d$", "", cell_key)
         checks.append((key, (complaint(layout.input_of(key)) + _where(key), wrong)))
-    by_category, limits = given.basis.typed[BY_CATEGORY], [f"policy.{limit}" for limit in Limit]
+    limits = [f"policy.{limit}" for limit in Limit]
     rules = [
         *map(_half_a_range, (layout.LOSS_RANGE, *layout.RANGES)),
-        Refusal(
-            BY_CATEGORY,
-            "must be from 0 to 1, or a percentage with its % sign.",
-            lambda g: (xl.N(by_category) < 0) | (xl.N(by_category) > 1),
-        ),
         Refusal(
             "policy.min_detection",
             "or another limit is needed: with none, anything would pass.",
@@ -211,6 +219,37 @@ def _of_the_forms(given: GivenInCells) -> list[tuple[str, Check]]:
     return checks + [(rule.key, (worded(rule), rule.applies(given))) for rule in rules]
 
 
+def _of_the_threats(given: GivenInCells) -> list[Check]:
+    threats = given.basis.threats
+    table, number = threats.table, threats.table["number"]
+    fields = {key: layout.input_of(key.rstrip(".01")) for key in layout.THREAT_COLUMNS}
+    checks: list[Check] = [
+        (complaint(field), is_wrong(table[key], field))
+        for key, field in fields.items()
+        if field.allowed
+    ]
+    checks += [
+        (f"{_named(key)} is missing.", table[key] == "")
+        for key in fields
+        if fields[key].is_required
+    ]
+    checks += [
+        (f"{_named(rule.key)} {labelled(rule.message)}", rule.applies(given))
+        for rule in (_half_a_range(THREATS_RANGE), *refusals.OF_A_THREAT)
+    ]
+    fault = table.where(number <= threats.count).first_true("Refusal", checks)
+    at = given.basis.figures.add(
+        "First threat with a problem", position(fault.all != ""), array=True
+    )
+    name = xl.IF(table["name"].of(at) == "", joined("Threat no. ", at), table["name"].of(at))
+    message = joined(name, ": ", fault.of(at), f" See {layout.ENVIRONMENT}.")
+    too_many = xl.ROWS(TYPED) > table.rows + 1
+    return [
+        (xl.IF(at > 0, message, ""), at > 0),
+        (f"Only {table.rows} rows of threats count. Delete the others.", too_many),
+    ]
+
+
 def _wrong_value(table: Grid) -> Cell:
     """For each detector, the complaint about its first cell that holds something wrong."""
     fields = [inputs()[key] for key in table.columns if key in inputs()]
@@ -225,7 +264,7 @@ def _wrong_value(table: Grid) -> Cell:
     return table.where(is_listed).first_true("Wrong value", checks)
 
 
-def _of_a_detector(given: GivenInCells, points: Grid) -> list[Check]:
+def _of_a_detector(given: GivenInCells, points: Grid, weighed: Weighed) -> list[Check]:
     table, stored = given.detectors, given.stored
     fields = [inputs()[key] for key in table.columns if key in inputs()]
     threshold, own = table["detector.threshold"], points["owner"].all == table["row"]
@@ -245,12 +284,17 @@ def _of_a_detector(given: GivenInCells, points: Grid) -> list[Check]:
         ),
     ]
     at_once = given.at_once
-    checks: list[Check] = [(worded(rule), rule.applies(at_once)) for rule in rules]
+    unread = f" has a response form, which needs Python. {RUN_REPORT}."
+    checks: list[Check] = [(unread, at_once.has("detector.response"))]
+    checks += [(worded(rule), rule.applies(at_once)) for rule in rules]
+    shares_none = (table[layout.ATTACKS] > 0) & (weighed.table["tried"] == 0) & (KEPT > 0)
+    checks.append((" met none of the attacks that the detector that stays met.", shares_none))
     if stored.read:
         place, before = stored.settings["place"].all, stored.of("before")
         in_block = (place > before) * (place <= before + stored.of("count"))
         is_stored = xl.SUMPRODUCT(in_block * (stored.settings["threshold"].all == threshold)) > 0
         is_new = (threshold != "") & (joined(threshold, "") != joined(stored.of("in_use"), ""))
+        is_stored &= ~stored.of("keeps_its_setting", False)
         message = f" has a threshold that is not stored here. {RUN_REPORT}."
         checks.append((message, (stored.number > 0) & is_new & ~is_stored))
     return checks
@@ -282,13 +326,14 @@ def refuse(
     given: GivenInCells,
     gathered: Gathered,
     changes: Changes,
+    weighed: Weighed,
     further: Sequence[Cell],
     start: Grid,
     measures: Measures,
 ) -> None:
     """Define PROBLEM and READY. `further` holds the problems of other sheets, or empty text."""
     basis, table, figures = given.basis, given.detectors, given.basis.figures
-    of_forms, of_a_detector = _of_the_forms(given), _of_a_detector(given, gathered.points)
+    of_forms, of_a_detector = _of_the_forms(given), _of_a_detector(given, gathered.points, weighed)
     wrong = _wrong_value(table)
     refused = table.where(table["is_present"] * (wrong == "")).first_true("Refusal", of_a_detector)
     fault = table.add_at_once("Problem", joined(wrong, refused), "left")
@@ -300,24 +345,26 @@ def refuse(
     first: list[Check] = [
         (f"{layout.FILES} has changed. {RUN_REPORT}, to read them.", changes.of_files)
     ]
+    first += _of_the_threats(given)
     if measures.with_macros:
         # With macros off, IDS_STATUS is an error too.
         reason = xl.IFERROR(Cell("IDS_STATUS()"), NO_PYTHON)
         first.insert(0, (reason, ~xl.ISNUMBER(xl.CID(0.5, 0.1, 0.1))))
-    by_category = basis.typed[BY_CATEGORY]
     last: list[Check] = [
         *((problem, problem != "") for problem in of_sheets),
         (f"Only {table.rows - 1} detectors count.", overflows(start)),
         (xl.IF(at > 0, joined(table["label"].of(at), fault.of(at)), ""), at > 0),
         (f"Now add a detector on {layout.START}.", xl.COUNTIF(table["is_present"].all, True) == 0),
-        (
-            f"Limits for single categories need Python. {RUN_REPORT}.",
-            (by_category != "") & ~xl.ISNUMBER(by_category) & changes.of_anything,
-        ),
     ]
     if given.stored.read:
         as_then = basis.assumed.exposure.has_base_rate == bool(given.study.environment.base_rate)
         last.append((f"The files were read for other kinds of event. {RUN_REPORT}.", ~as_then))
+        is_mixed = (KEPT > 0) & (xl.SUM(table[layout.ATTACKS].all) > 0)
+        mixed = "The workbook cannot add a detector on Attacks to one from a file"
+        last.append((f"{mixed}. {RUN_REPORT}, and read the PDF.", is_mixed))
+        was_alone = given.study.is_on_detection_alone
+        is_stale = changes.of_the_reading | (~given.is_on_detection_alone & was_alone)
+        last.append((f"The files were read for other inputs. {RUN_REPORT}.", is_stale))
     checks = [*first, *(check for _, check in of_forms), *last]
     top = figures.next_row
     place, problem = figures.first_true("First reason to give no verdict", checks)
@@ -346,7 +393,8 @@ def question_inputs(given: GivenInCells) -> None:
     figures.add("Its input", keys, DOUBTED_KEY.text)
 
     prices, tried = detectors["detector.annual_price"], given.number("detector.trial.tried")
-    lacks_a_price = (prices == "") & (xl.SUM(prices.all) > 0) & (tried + detectors["tried"] > 0)
+    is_tried = tried + detectors[layout.ATTACKS] > 0
+    lacks_a_price = (prices == "") & (xl.SUM(prices.all) > 0) & is_tried
     questions = [(doubt.message, doubt.holds(given)) for doubt in warnings.OF_A_DETECTOR]
     questions.append((FINDINGS[NoteCode.PRICE_MISSING], lacks_a_price))
     own = detectors.where(detectors["is_present"]).first_true("Doubt", questions)

@@ -1,292 +1,222 @@
-"""The pasted tables, counted: each detector's outcomes on Attacks, and its counts on Days."""
+"""From the rows of Attacks to how each attack ended, as `evaluation.measuring.outcomes`."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
+from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
-from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.texts import folded
+from sidesxl.excel.workbook.texts import folded, squeezed, without_wildcards
+from sidesxl.excel.workbook.workings.attack_rows import (
+    ALERTED,
+    BLOCKED,
+    EMPTY,
+    LATE,
+    MISSED,
+    AttackRows,
+    attack_rows,
+    problem_on_attacks,
+)
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import RUN_REPORT, TOP, position, working_sheet
+from sidesxl.excel.workbook.workings.daily import daily_of
+from sidesxl.excel.workbook.workings.frame import KEPT, TOP, pick, working_sheet
 from sidesxl.excel.workbook.workings.given import between
-from sidesxl.model.outcomes import USUAL_WORDS, AttackOutcome
+from sidesxl.excel.workbook.workings.pasted_tables import (
+    PASTED_COLUMNS,
+    define_columns_read,
+    descriptions,
+    pasted_table,
+    what_is_read,
+)
+from sidesxl.excel.workbook.workings.techniques import catalogue
+from sidesxl.model.techniques import TACTICS
 from sidesxl.readers.study import layout
+from sidesxl.text.names import letters_of
 
-UNKNOWN, CAUGHT, MISSED, NOT_RUN, EMPTY = range(5)
-_CODES = {
-    AttackOutcome.CAUGHT: CAUGHT,
-    AttackOutcome.BLOCKED: CAUGHT,
-    AttackOutcome.LATE: CAUGHT,
-    AttackOutcome.MISSED: MISSED,
-    AttackOutcome.IGNORED: NOT_RUN,
-}
-PASTED_COLUMNS, PASTED_ROWS = 40, 9000
-HEADING_ROW = 5
-_OWN_WORDS = 10
-"""How many words of each of the user's lists are read."""
+_STEPS = 1000
+"""More than a campaign has. A sum of its powers then shows the highest of them."""
 
 
 @dataclass(frozen=True)
-class Pasted:
-    """A sheet with a column for each detector. Its table may be pasted anywhere near the top."""
+class Groups:
+    """The rows of Attacks in groups, which are numbered from 1 if `applies`."""
 
-    area: Cell
-    heading_row: Cell
-    headings: GridColumn
-    """Folded, from left to right."""
+    first: GridColumn
+    """For each row, the first of its group."""
+    number: GridColumn
+    count: Cell
+    applies: Cell
 
-    def below(self, column: Cell, rows: Cell | int, skipping: int = 0) -> Cell:
-        """So many cells under a heading."""
-        first, last = (self.heading_row + skipping + offset for offset in (1, rows))
-        return between(xl.INDEX(self.area, first, column), xl.INDEX(self.area, last, column))
+    @property
+    def members(self) -> Cell:
+        """A row for each attack and a column for each group, with 1 where it belongs."""
+        numbers = self.number.table["number"].all
+        groups = between(xl.INDEX(numbers, 1), xl.INDEX(numbers, self.count))
+        return 1 * (self.number.all == xl.TRANSPOSE(groups))
 
-    def entries(self, column: Cell) -> Cell:
-        """How many cells under a heading hold anything."""
-        return xl.COUNTA(self.below(column, xl.ROWS(self.area) - self.heading_row))
+    def sums(self, values: Cell) -> Cell:
+        """Each group's sum of a column, side by side."""
+        return xl.MMULT(xl.TRANSPOSE(values), self.members)
+
+    def shared(self, values: Cell) -> Cell:
+        """For each row, its group's sum of each of some columns."""
+        return xl.MMULT(self.members, xl.TRANSPOSE(self.sums(values)))
 
 
-@dataclass(frozen=True)
 class Scored:
-    """The sheet Scored: each outcome on Attacks as a code, and where the pasted tables stand."""
+    """The sheet Scored. An attack is a row of Attacks, or the first row of a campaign."""
 
-    attacks: Grid
-    """With the columns used, cluster, category and number."""
-    outcomes: Cell
-    """A row an attack and a column a detector. Empty text for one that is not on Attacks."""
-    columns: list[GridColumn]
-    """The columns of `outcomes`, one by one."""
-    has_repeats: Cell
-    pasted: Pasted
-    category_column: Cell
-    days: Pasted
-    problems: list[Cell]
-    checksums: list[Cell]
+    def __init__(self, detectors: Grid, basis: Basis, rows: int) -> None:
+        """Also adds each detector's totals of Attacks and Days to the detectors' table."""
+        self.sheet = sheet = working_sheet("Scored")
+        self.figures = figures = Figures(sheet, TOP)
+        self._detectors, self._basis = detectors, basis
+        columns = Grid(sheet, TOP, PASTED_COLUMNS, left=4)
+        columns.values("Column", range(1, PASTED_COLUMNS + 1), key="column")
+        pasted = pasted_table(layout.ATTACKS, detectors, figures, columns)
+        described = descriptions(pasted, figures)
+        self.columns_read = what_is_read(pasted, described, detectors, figures)
+        define_columns_read(detectors, figures, columns)
+        self.daily = daily_of(detectors, figures, columns)
 
-    def counted(self, outcomes: Cell) -> Cell:
-        """For each row of Attacks, 1 if it is an attack that was run."""
-        return self.attacks["used"].all * (outcomes != NOT_RUN)
+        self.attacks = table = Grid(sheet, TOP, rows, left=columns.next_column + 2)
+        self.rows: AttackRows = attack_rows(table, pasted, described, detectors, basis, figures)
+        self._live = table.where(self.rows.any_there)
+        self._group_the_rows()
+        self.alone = self._endings()
+        """How each attack ended for each detector. NOT_RUN in a row that is no attack."""
+        self.together = [self._beside_the_kept(n, own) for n, own in enumerate(self.alone, 1)]
+        """The same with the detector that stays, if one does."""
+        self.excused = self._after_a_catch()
+        """For each option, 1 in the steps of a campaign that it had already stopped."""
+        self.of_threats = self._tests_of_threats()
+        """A row for each attack and a column for each threat, with 1 where it stands for it."""
+        self.problems = [problem_on_attacks(self.rows, detectors, figures), self.daily.problem]
+        self.checksums = [self._checksum(), self.daily.checksum]
 
-    def outcomes_of(self, option: Cell) -> Cell:
-        """One detector's column of outcomes."""
-        return xl.INDEX(self.outcomes, 0, option)
+    def ending_of(self, option: Any, alone: bool = False) -> Cell:
+        """A detector's column of endings, with the detector that stays unless it is `alone`."""
+        area = self.attacks.spanning(self.alone[0], self.together[-1])
+        return xl.INDEX(area, 0, option if alone else option + self._shift)
 
-    def independent(self, count: Cell, which: Cell) -> Cell:
-        """How many independent attacks these are worth, since repeats may share one fate.
+    def any_step(self, flags: Cell) -> Cell:
+        """For each row, 1 if it or another step of its campaign has a flag."""
+        return 1 * (xl.IF(self.campaigns.applies, self.campaigns.shared(flags), flags) > 0)
 
-        It is Kish's effective sample size: (Σ m)² / Σ m², where m counts the runs of one attack.
-        """
-        sizes = xl.FREQUENCY(xl.IF(which, self.attacks["cluster"].all), self.attacks["number"].all)
-        return xl.IF(self.has_repeats & (count > 0), count**2 / xl.SUMSQ(sizes), count)
+    def first_with(self, heading: str, key: Cell) -> GridColumn:
+        """Add, for each row that is an attack, the first row that has the same text."""
+        keys = xl.IF(self.attacks["used"] == 1, joined("of ", xl.MID(key, 1, 200)), "none")
+        keys = self._live.add_at_once(heading, without_wildcards(keys), "left")
+        first = xl.MATCH(keys.all, keys.all, 0) * self.attacks["used"]
+        return self._live.add_at_once(f"{heading}: first row", first)
 
+    def _groups(self, heading: str, key: Cell, unlike: GridColumn | None = None) -> Groups:
+        """Group the rows by a text. That applies if it groups any otherwise than `unlike` does."""
+        first, row = self.first_with(heading, key), self.attacks["number"]
+        differs = self.attacks["used"].all * (first.all != (row if unlike is None else unlike).all)
+        applies = xl.IF(self.rows.any_there, xl.SUMPRODUCT(differs) > 0, False)
+        applies = self.figures.add(f"{heading}: some rows share one", applies)
+        number = xl.MMULT(1 * (first >= xl.TRANSPOSE(row.all)), 1 * (first == row))
+        number = self.attacks.where(applies).add_at_once(f"{heading}: no.", number)
+        count = self.figures.add(f"{heading}: how many", xl.MAX(number.all))
+        return Groups(first, number, count, applies)
 
-def pasted_area(name: str) -> Cell:
-    """The range of Attacks or Days in which a pasted table is looked for."""
-    return Sheet(name, "").ref(1, 1, PASTED_ROWS, PASTED_COLUMNS)
-
-
-def scored_of(detectors: Grid, basis: Basis, attack_rows: int) -> Scored:
-    """Write the sheet Scored, and add each detector's counts to the detectors' table."""
-    sheet = working_sheet("Scored")
-    figures = Figures(sheet, TOP)
-    headings = Grid(sheet, TOP, PASTED_COLUMNS, left=4)
-    headings.values("Column", range(1, PASTED_COLUMNS + 1), key="column")
-    attacks, days = (
-        _pasted(name, detectors, figures, headings) for name in (layout.ATTACKS, layout.DAYS)
-    )
-    words = _words(sheet, headings.next_column + 1, basis)
-    table = Grid(sheet, TOP, attack_rows, left=words.next_column + 1)
-    number = table.values("Attack no.", range(1, attack_rows + 1), key="number")
-    column_of, columns = detectors[layout.ATTACKS], []
-    for option in range(1, detectors.rows):
-        cells = joined(xl.TRANSPOSE(attacks.below(column_of.at(option), attack_rows)), "")
-        codes = xl.MMULT(xl.TRANSPOSE(words["code"].all), 1 * (words["word"].all == cells))
-        in_use = table.where(column_of.at(option) > 0)
-        columns.append(in_use.add_at_once(f"Outcome of no. {option}", xl.TRANSPOSE(codes)))
-    outcomes = sheet.ref(TOP, columns[0].number, TOP + attack_rows - 1, columns[-1].number)
-    category_column = _describe(table, attacks, figures, columns[0].through(columns[-1]))
-
-    any_there = figures.add("Some are on Attacks", xl.SUM(column_of.all) > 0)
-    cluster = table["cluster"]
-    repeats = xl.SUMPRODUCT(table["used"].all * (cluster.all != number.all)) > 0
-    problems = [_attack_problem(table, attacks, outcomes, detectors, figures)]
-    problems.append(_count_days(detectors, days, figures))
-    # Whole numbers, so that every computer gets the same.
-    weighted = xl.IF(outcomes == "", 0, outcomes) * number.all
-    weighted *= xl.TRANSPOSE(number.rows(0, len(columns) - 1))
-    kinds = xl.SUMPRODUCT((table["category"].all == table["category"].rows(0, 0)) * number.all)
-    checksums = [xl.IF(any_there, xl.SUM(weighted) + xl.SUM(cluster.all) + kinds, 0)]
-    checksums.append(xl.SUMPRODUCT(detectors["day_checksum"].all, detectors["row"].all))
-    scored = Scored(
-        table,
-        outcomes,
-        columns,
-        figures.add("Some attacks are repeated", repeats),
-        attacks,
-        category_column,
-        days,
-        problems,
-        checksums,
-    )
-    _count_attacks(detectors, scored)
-    return scored
-
-
-def _pasted(name: str, detectors: Grid, figures: Figures, headings: Grid) -> Pasted:
-    """Find a pasted table's headings, and add each detector's column there, or 0."""
-    area, names = pasted_area(name), detectors[layout.NAME].rows(1, detectors.rows - 1)
-    holds_a_name = [
-        (f"{name}: row {row} has a detector's name", xl.IFERROR(xl.SUMPRODUCT(matches) > 0, False))
-        for row in range(1, 2 * HEADING_ROW + 1)
-        for matches in [(joined(xl.INDEX(area, row, 0), "") == joined(names, "")) * (names != "")]
-    ]
-    found, _ = figures.first_true(f"{name}: first such row", holds_a_name)
-    row = figures.add(f"{name}: row of headings", xl.IF(found > 0, found, HEADING_ROW))
-    texts = xl.IFERROR(folded(xl.INDEX(area, row, headings["column"])), "")
-    pasted = Pasted(area, row, headings.add(f"Heading on {name}", texts, "left"))
-    key = detectors["key"]
-    headed = detectors.where(key != "", 0).add(
-        f"Its heading on {name}", position(pasted.headings.all == key)
-    )
-    column = xl.IF(pasted.entries(headed) > 0, headed, 0)
-    detectors.where(headed > 0, 0).add(f"Its column on {name}", column, key=name)
-    repeated = xl.SUMPRODUCT(1 * (pasted.headings.all == key)) > 1
-    detectors.where(headed > 0, False).add(f"Twice on {name}", repeated, key=f"twice on {name}")
-    return pasted
-
-
-def _words(sheet: Sheet, left: int, basis: Basis) -> Grid:
-    """The table of outcome words and their codes: the user's own first, then the usual ones."""
-    words: list[tuple[Cell | str, int]] = []
-    for key in layout.WORD_LISTS:
-        spaced = xl.SUBSTITUTE(basis.typed[key], layout.LIST_SEPARATOR, xl.REPT(" ", 200))
-        code = _CODES[AttackOutcome(layout.cell_name(key))]
-        words += [(xl.TRIM(xl.MID(spaced, 1 + 200 * n, 200)), code) for n in range(_OWN_WORDS)]
-    own = len(words)
-    spellings = {"": EMPTY} | {
-        word.replace(" ", gap): _CODES[outcome]
-        for outcome, usual in USUAL_WORDS.items()
-        for word in usual
-        for gap in (" ", "", "-", "_")
-    }
-    words += [(word + end, code) for word, code in spellings.items() for end in ("", " ")]
-    table = Grid(sheet, TOP, len(words), left)
-    word = table.values("Word", [word for word, _ in words], "left", "word")
-    meaning = table.values("Meaning", [code for _, code in words])
-    place = table.values("Place", range(len(words)))
-    earlier = xl.TRANSPOSE(word.rows(0, own - 1))
-    outranked = (
-        (word.all == earlier) * (earlier != "") * (xl.TRANSPOSE(place.rows(0, own - 1)) < place.all)
-    )
-    is_new = xl.MMULT(outranked, 1 + 0 * place.rows(0, own - 1)) == 0
-    counts = is_new * ((word.all != "") + (place.all >= own) > 0)
-    table.add_at_once("Meaning, unless an earlier row has it", meaning * counts, key="code")
-    return table
-
-
-def _describe(table: Grid, pasted: Pasted, figures: Figures, outcomes: Cell) -> Cell:
-    """Add each attack's name and kind, and return the number of the pasted column of kinds."""
-    columns = []
-    for key, choices in layout.ATTACK_HEADINGS.items():
-        found: Cell | int = 0
-        for text in reversed(choices):
-            found = xl.IFERROR(xl.MATCH(text.lower(), pasted.headings.all, 0), found)
-        columns.append(figures.add(f"Column of '{layout.input_of(key).label}'", found))
-    number, live = table["number"], table.where(xl.COUNT(outcomes) > 0)
-    name, category = (
-        live.add(
-            heading,
-            xl.IF(at > 0, folded(xl.INDEX(pasted.area, pasted.heading_row + number, at)), ""),
-            "left",
-            heading.lower(),
+    def _group_the_rows(self) -> None:
+        table = self.attacks
+        name, campaign, technique = table["name"], table["campaign"], table["technique"]
+        alone, of_campaign = joined("row ", table["number"]), joined("campaign ", folded(campaign))
+        by_year = self._basis.numbers["environment.base_rate"] == 0
+        self.campaigns = self._groups(
+            "Campaign", xl.IF((campaign != "") * by_year, of_campaign, alone)
         )
-        for heading, at in zip(("Name", "Category"), columns, strict=True)
-    )
-    is_used = (joined(name, category) != "") | (xl.COUNTIF(outcomes, EMPTY) < xl.COUNT(outcomes))
-    first = xl.IF(name == "", number, position(name.all == name))
-    cluster = live.add("First with its name", xl.IF(is_used, first, ""), key="cluster")
-    table.add_at_once("Is an attack", 1 * (cluster != ""), key="used")
-    return columns[1]
+        repeats = xl.IF(name == "", alone, joined("name ", folded(name)))
+        repeats = self._live.add_at_once(
+            "Test", xl.IF(campaign == "", repeats, of_campaign), "left"
+        )
+        self.repeats = self._groups("Repeats", repeats)
+        variants = xl.IF((campaign == "") * (technique != ""), technique, repeats)
+        self.variants = self._groups("Variants", variants, self.repeats.first)
 
+    def _endgames(self) -> GridColumn:
+        """Add which rows are the Exfiltration or Impact of a campaign that had earlier steps."""
+        table = self.attacks
+        places: dict[str, str | int] = {
+            letters_of(tactic): 1 if tactic in TACTICS[-2:] else -2 * len(TACTICS)
+            for tactic in TACTICS
+        }
+        tactics = catalogue(table, places, ("Tactic", "Above 0 if the harm is being done"))
+        live = table.where(self.campaigns.applies)
+        is_named = xl.FIND(xl.TRANSPOSE(xl.INDEX(tactics, 0, 1)), squeezed(table["category"]))
+        score = xl.MMULT(xl.IFERROR(1 * (is_named > 0), 0), xl.INDEX(tactics, 0, 2))
+        score = live.add_at_once("Tactics in its category", score)
+        by_technique = sum(table["tactic"] == tactic for tactic in TACTICS[-2:])
+        is_last = live.add_at_once("Is a last step", (score > 0) + (score == 0) * by_technique)
+        had_earlier = self.campaigns.shared((1 - is_last) * table["used"]) > 0
+        return live.add_at_once("Came after earlier steps", is_last * had_earlier)
 
-def _attack_problem(
-    table: Grid, pasted: Pasted, outcomes: Cell, detectors: Grid, figures: Figures
-) -> Cell:
-    number = table["number"].all
-    row = figures.add(
-        "First attack with an unknown outcome",
-        xl.IFERROR(xl.MIN(xl.IF((outcomes != "") * (outcomes == UNKNOWN), number)), -1),
-        array=True,
-    )
-    option = xl.IF(row > 0, position(xl.INDEX(outcomes, row, 0) == UNKNOWN), 0)
-    option = figures.add("The detector that has it: no.", option, array=True)
-    column = detectors[layout.ATTACKS].of(option + 1)
-    word = as_typed(xl.INDEX(pasted.area, pasted.heading_row + row, column))
-    place = joined("In row ", pasted.heading_row + row, f" of {layout.ATTACKS}, '", word, "' ")
-    beyond = detectors.where(detectors[layout.ATTACKS] > 0, 0).add(
-        "Outcomes past the last row",
-        pasted.entries(detectors[layout.ATTACKS])
-        - xl.COUNTA(pasted.below(detectors[layout.ATTACKS], table.rows)),
-    )
-    _, message = figures.first_true(
-        f"Problem on {layout.ATTACKS}",
-        [
-            (f"A cell on {layout.ATTACKS} holds an error.", row < 0),
-            (xl.IF(row > 0, joined(place, layout.UNKNOWN_OUTCOME), ""), row > 0),
-            (_twice(layout.ATTACKS), xl.COUNTIF(detectors["twice on Attacks"].all, True) > 0),
-            (
-                f"Only {table.rows} rows of {layout.ATTACKS} count here. {RUN_REPORT}, to make "
-                "room for more.",
-                xl.SUM(beyond.all) > 0,
-            ),
-        ],
-    )
-    return message
+    def _endings(self) -> list[GridColumn]:
+        table, detectors, campaigns = self.attacks, self._detectors, self.campaigns
+        endgames, allowed = self._endgames(), self._basis.numbers["environment.in_time_minutes"]
+        leads = self._live.add_at_once(
+            "Stands for its attack", 1 * (campaigns.first == table["number"])
+        )
+        endings = []
+        for option, code in enumerate(self.rows.codes, 1):
+            is_overdue = self.rows.minutes(detectors[layout.MINUTES].at(option)) > allowed
+            is_late = (code == ALERTED) * (is_overdue + (endgames == 1) > 0)
+            step = code * (code > 0) + MISSED * (code == EMPTY) - (ALERTED - LATE) * is_late
+            # A campaign ends as its best step did.
+            best = xl.INT(xl.LOG10(1 + campaigns.shared(_STEPS**step)) / 3 + 1e-9)
+            endings.append(
+                table.where(detectors[layout.ATTACKS].at(option) > 0).add_at_once(
+                    f"Ending for no. {option}", leads * xl.IF(campaigns.applies, best, step)
+                )
+            )
+        has_one = pick(detectors[layout.ATTACKS], KEPT) > 0
+        self._shift = self.figures.add(
+            "Columns to those with the one that stays", len(endings) * has_one
+        )
+        return endings
 
+    def _beside_the_kept(self, option: int, own: GridColumn) -> GridColumn:
+        kept = xl.INDEX(self.attacks.spanning(self.alone[0], self.alone[-1]), 0, KEPT)
+        applies = (self._shift > 0) & (self._detectors[layout.ATTACKS].at(option) > 0)
+        return self.attacks.where(applies).add_at_once(
+            f"With the one that stays: no. {option}",
+            (own * kept > 0) * xl.IF(own > kept, own, kept),
+        )
 
-def _twice(sheet: str) -> str:
-    return f"A detector has two columns on {sheet}. Keep one."
+    def _after_a_catch(self) -> list[GridColumn]:
+        table, first, number = self.attacks, self.campaigns.first, self.attacks["number"]
+        codes, room = self.rows.outcomes, len(self.alone)
+        kept = xl.IF(self._shift > 0, xl.INDEX(codes, 0, KEPT), "")
+        stops = sum((c == BLOCKED) + (c == ALERTED) for c in (codes, kept))
+        is_earlier = (first == xl.TRANSPOSE(first.all)) * (number > xl.TRANSPOSE(number.all))
+        alone, together = (
+            table.spanning(each[0], each[-1]) for each in (self.alone, self.together)
+        )
+        endings = xl.IF(self._shift > 0, together, alone)
+        # A campaign whose alerts were all late had no such catch.
+        in_time = self.campaigns.shared((endings == ALERTED) + (endings == BLOCKED))
+        return table.where(self.campaigns.applies).add_block(
+            [f"Comes after a catch by no. {n}" for n in range(1, room + 1)],
+            (xl.MMULT(is_earlier, stops) > 0) * in_time,
+        )
 
+    def _tests_of_threats(self) -> list[GridColumn]:
+        threats, table = self._basis.threats, self.attacks
+        live = table.where(self.rows.any_there & (threats.count > 0))
+        kind = live.add_at_once("Its kind", joined(";", folded(table["category"]), ";"), "left")
+        is_of_it = xl.IFERROR(1 * (xl.FIND(kind, xl.TRANSPOSE(threats.table["kinds"].all)) > 0), 0)
+        headings = [f"Stands for threat no. {n}" for n in range(1, threats.table.rows + 1)]
+        return live.add_block(headings, self.any_step(is_of_it * (kind != ";;") * table["used"]))
 
-def _count_attacks(detectors: Grid, scored: Scored) -> None:
-    table = detectors.where(detectors[layout.ATTACKS] > 0, 0)
-    own = scored.outcomes_of(detectors["row"])
-    table.add("Caught on Attacks", xl.COUNTIF(own, CAUGHT), key="caught")
-    tried = xl.IFERROR(xl.SUMPRODUCT(scored.counted(own)), 0)
-    tried = table.add("Tried on Attacks", tried, key="tried", array=True)
-    trials = xl.IFERROR(scored.independent(tried, scored.counted(own)), 0)
-    table.add("Independent attacks", trials, key="trials", array=True)
-
-
-def _count_days(detectors: Grid, days: Pasted, figures: Figures) -> Cell:
-    """Add the totals of each detector's daily counts, and return the first problem on Days."""
-    column = detectors[layout.DAYS]
-    table = detectors.where(column > 0, 0)
-    count = table.add("Days counted", days.entries(column), key="day_count")
-    own = days.below(column, count)
-    total = table.add("False alarms on them", xl.IFERROR(xl.SUM(own), 0), key="day_total")
-    squares = xl.IFERROR(xl.MAX(xl.SUMSQ(own) - total**2 / count, 0), 0)
-    squares = table.add("Squared distances from their mean", squares, key="day_squares")
-    earlier, later = (days.below(column, count - 1, skipping) for skipping in (0, 1))
-    # The sum of (earlier - mean) * (later - mean), multiplied out: see `between`.
-    mean = total / count
-    together = xl.SUMPRODUCT(earlier, later) - mean * xl.SUM(earlier, later) + (count - 1) * mean**2
-    likeness = xl.IFERROR(together / squares, 0)
-    table.add("Likeness of each day to the next", likeness, key="day_likeness")
-    table.add("Worst day", xl.IFERROR(xl.MAX(own), 0), key="worst_day")
-    table.add("Checksum of the days", xl.IFERROR(xl.SUMSQ(own) + count, 0), key="day_checksum")
-    is_sound = (xl.COUNT(own) == count) & (xl.MIN(own) >= 0) & (total == xl.INT(total))
-    faulty = table.add("Its days are faulty", 1 - xl.IFERROR(is_sound, False))
-    labels = xl.INDEX(days.area, 0, 1)
-    first, *rest = (xl.COUNTIF(labels, text) for text in layout.TOTAL_ROWS)
-    name = detectors["label"].of(xl.IFERROR(xl.MATCH(1, faulty.all, 0), 1))
-    needs = "needs a whole number for each day. Start in the first row, and give 0 for a quiet day."
-    _, message = figures.first_true(
-        f"Problem on {layout.DAYS}",
-        [
-            (joined(f"On {layout.DAYS}, ", name, f" {needs}"), xl.SUM(faulty.all) > 0),
-            (f"On {layout.DAYS}, {layout.TOTAL_ROW}", sum(rest, first) * xl.SUM(count.all) > 0),
-            (_twice(layout.DAYS), xl.COUNTIF(detectors["twice on Days"].all, True) > 0),
-        ],
-    )
-    return message
+    def _checksum(self) -> Cell:
+        """A whole number, so that every computer gets the same."""
+        table, number = self.attacks, self.attacks["number"]
+        endings = table.spanning(self.alone[0], self.alone[-1])
+        codes = xl.IF(endings == "", 0, endings) + xl.IF(endings == "", 0, self.rows.outcomes)
+        weighted = codes * number.all * xl.TRANSPOSE(number.rows(0, len(self.alone) - 1))
+        self.kinds = self.first_with("Kind", folded(table["category"]))
+        groups = xl.SUM(self.repeats.first.all, self.variants.first.all, self.kinds.all)
+        return xl.IF(self.rows.any_there, xl.SUM(weighted) + groups, 0)

@@ -7,7 +7,15 @@ from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.texts import counted, figure, filled, money
 from sidesxl.excel.workbook.workings.caveats import Line, caveats
-from sidesxl.excel.workbook.workings.frame import HAS_TENDER, PROBLEM, READY, TOP, pick, position
+from sidesxl.excel.workbook.workings.frame import (
+    HAS_TENDER,
+    KEPT,
+    PROBLEM,
+    READY,
+    TOP,
+    pick,
+    position,
+)
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.study import ADDED, ALONE
 from sidesxl.present.sentences import NEAR, RARE_ATTACKS
@@ -77,8 +85,12 @@ def put_into_words(judged: Judged) -> None:
     is_retuned = figures.add(
         "A threshold was tuned here", xl.COUNTIF(judged.options["is_retuned"].all, True) > 0
     )
+    is_rough = xl.COUNTIF(judged.options["is_rough"].all, True) > 0
+    is_rough = figures.add("A file needs reading again", is_rough)
     headline = xl.IF(
-        is_retuned, joined(f"{PROVISIONAL}: ", xl.LOWER(own["headline"])), own["headline"]
+        is_retuned | is_rough,
+        joined(f"{PROVISIONAL}: ", xl.LOWER(own["headline"])),
+        own["headline"],
     )
     always.add("Headline", xl.IF(READY, headline, NOT_READY), HEADLINE.text)
     always.add("Verdict", xl.IF(READY, substituted(own["sentence"]), PROBLEM), SENTENCE.text)
@@ -92,8 +104,13 @@ def put_into_words(judged: Judged) -> None:
     figures.add("Advice", xl.IF(HAS_TENDER, by_cost, advice), ADVICE.text)
     figures.add("Saving", xl.IF(LEADER > 0, _saving(judged), ""), SAVING.text)
     figures.add("It rests on", _rests_on(judged), RESTS_ON.text)
-    _listed(judged, "What would change it", list(_changes(judged)), _NO_CHANGE, CHANGES)
-    _listed(judged, "Bear in mind", list(caveats(judged, is_retuned)), _NO_CAVEAT, CAVEATS)
+    is_costed = ~judged.given.is_on_detection_alone
+    changes = [(is_costed & applies, text) for applies, text in _changes(judged)]
+    unchanged = xl.IF(is_costed, _NO_CHANGE, "")
+    _listed(judged, "What would change it", changes, unchanged, CHANGES)
+    _listed(
+        judged, "Bear in mind", list(caveats(judged, is_retuned, is_rough)), _NO_CAVEAT, CAVEATS
+    )
 
 
 def _name(judged: Judged, option: Cell, none: Cell | str = HAVING_NONE) -> Cell:
@@ -105,6 +122,10 @@ def option_name(judged: Judged, option: Cell) -> Cell:
     name, kept = _name(judged, option), judged.decision.baseline
     alone, added = (filled(each, kept=_name(judged, kept), name=name) for each in (ALONE, ADDED))
     return xl.IF((kept == 0) | (option == 0), name, xl.IF(option == kept, alone, added))
+
+
+def _label(judged: Judged, option: Cell, none: Cell | str) -> Cell:
+    return xl.IF(option == 0, none, option_name(judged, option))
 
 
 def _amount(judged: Judged, cost: Cell, digits: int = 3) -> Cell:
@@ -147,21 +168,18 @@ def _blanks(judged: Judged) -> Iterator[tuple[str, Cell]]:
 
 
 def _saving(judged: Judged) -> Cell:
-    figures, cost = judged.work.figures, judged.prices.costing.cost
-    in_use = xl.SUMPRODUCT(
-        judged.detectors["is_incumbent"].all * judged.options["is_measurable"].all * cost.all
-    )
-    on_none = figures.add("Saving on no detector", cost.at(0) - pick(cost, LEADER))
-    on_in_use = figures.add("Saving against the detector in use", in_use - pick(cost, LEADER))
-    further = xl.IF(
-        on_in_use > 0,
-        joined(", and ", _amount(judged, on_in_use), " against the detector in use"),
-        "",
-    )
+    figures, cost, today = judged.work.figures, judged.prices.costing.cost, judged.today.option
+    own, unbought = pick(cost, LEADER), pick(cost, KEPT)
+    in_use = pick(cost, today) * pick(judged.options["is_measurable"], today) * (today != KEPT)
+    on_none = figures.add("Saving on buying nothing", unbought - own)
+    on_in_use = figures.add("Saving against the detector in use", in_use - own)
+    further = joined(", and ", _amount(judged, on_in_use), " against the detector in use")
+    further = figures.add("The same, in words", xl.IF(on_in_use > 0, further, ""))
     # Without money, the amount itself says what it is a share of.
-    against = xl.IF(judged.basis.assumed.has_money, " against having no detector", "")
-    saved = _amount(judged, on_none)
-    text = joined(_name(judged, LEADER), " would save ", saved, against, further, ".")
+    against = joined(" against ", option_name(judged, KEPT))
+    against = figures.add("Against what", xl.IF(judged.basis.assumed.has_money, against, ""))
+    saved = figures.add("The first saving, in words", _amount(judged, on_none))
+    text = joined(option_name(judged, LEADER), " would save ", saved, against, further, ".")
     return xl.IF(on_none > 0, text, "")
 
 
@@ -188,9 +206,9 @@ def _rests_on(judged: Judged) -> Cell:
     limit = joined(" Your analysts can read ", figure(exposure.capacity), " alerts a day.")
     return joined(
         "This rests on ",
-        attacks,
+        judged.work.figure("The attacks, in words", attacks),
         ", with ",
-        costs,
+        judged.work.figure("The costs, in words", costs),
         ".",
         xl.IF(exposure.capacity < NO_LIMIT, limit, ""),
     )
@@ -203,7 +221,7 @@ def _changes(judged: Judged) -> Iterator[Line]:
         none = xl.IF(there.checks_all, "Checking every event", "Having no detector")
         blanks: dict[str, Cell | str] = {
             **SIDES["below" if side < 0 else "above"],
-            "option": _name(judged, option, none),
+            "option": _label(judged, option, none),
             "amount": xl.IF(
                 assumed.has_money,
                 money(there.miss),
@@ -212,6 +230,12 @@ def _changes(judged: Judged) -> Iterator[Line]:
             "attacks": counted(there.attacks, "attack"),
             "years": figure(1 / there.attacks),
             "odds": joined("1 in ", figure(1 / there.stakes.base_rate)),
+        }
+        shown = judged.work.figures.where(xl.IF(READY, option != "", False))
+        blanks |= {
+            blank: shown.add(f"Break-even of {axis}, {side:+}: {blank}", text)
+            for blank, text in blanks.items()
+            if isinstance(text, Cell)
         }
         miss, often, rarely, by_event = (
             filled(BREAK_EVENS[key], **blanks)
@@ -228,15 +252,15 @@ def _changes(judged: Judged) -> Iterator[Line]:
     option = judged.work.figures.add("Next cheapest: no.", position(is_next) - 1, array=True)
     blanks = {
         **SIDES["above"],
-        "option": _name(judged, option, "Having no detector"),
+        "option": judged.work.figure("Its name", _label(judged, option, "Having no detector")),
         "price": joined("the price of ", _name(judged, best)),
         "amount": money(pick(table["break_even"], best)),
     }
-    yield assumed.has_money & (best > 0), filled(BREAK_EVENS["price"], **blanks)
+    yield assumed.has_money & (best > 0) & (best != KEPT), filled(BREAK_EVENS["price"], **blanks)
 
 
 def _listed(
-    judged: Judged, heading: str, lines: Sequence[Line], otherwise: str, name: Cell
+    judged: Judged, heading: str, lines: Sequence[Line], otherwise: Cell | str, name: Cell
 ) -> None:
     """Define `name` as the first few sentences that apply, joined in one text."""
     figures = judged.work.figures

@@ -73,7 +73,7 @@ def settings_of(
 
     table = Grid(sheet, TOP, size)
     number = table.values("Row", range(1, size + 1), key="number")
-    owner = table.where(number <= total).add(
+    owner = table.where(number <= total).add_at_once(
         "Detector no.", xl.MATCH(number, start.all, 1) - 1, key="owner"
     )
     tunable = Tunable(

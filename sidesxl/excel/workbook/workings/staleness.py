@@ -6,7 +6,8 @@ from functools import reduce
 from itertools import product
 from operator import or_
 
-from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Frozen, Sheet
 from sidesxl.excel.workbook.study_values import StudyValues
@@ -14,25 +15,29 @@ from sidesxl.excel.workbook.workings.basis import Basis, differs, form_cells
 from sidesxl.excel.workbook.workings.frame import (
     EXAMPLE,
     FRESH,
+    KEPT,
     READY,
     TENDER_HAS_CHANGED,
     TOP,
+    pick,
 )
 from sidesxl.excel.workbook.workings.given import SPARE_ROWS, Gathered, between, input_range
-from sidesxl.excel.workbook.workings.scored import HEADING_ROW, PASTED_ROWS, Scored, pasted_area
+from sidesxl.excel.workbook.workings.pasted_tables import HEADING_ROW, PASTED_ROWS, pasted_area
+from sidesxl.excel.workbook.workings.scored import Scored
 from sidesxl.excel.workbook.workings.threats import TYPED
 from sidesxl.readers.study import layout
 
-_SNAPSHOTS = 60
+_SNAPSHOTS = 80
 """The column of Stored at which the copies of the inputs begin."""
 
 
 @dataclass(frozen=True)
 class Changes:
-    """Whether the sheet Files, and whether any input at all, differs from what the report saw."""
+    """Whether the sheet Files differs from what the report saw."""
 
     of_files: Cell
-    of_anything: Cell
+    of_the_reading: Cell
+    """Whether an input differs that Python used to judge the attacks in files."""
 
 
 def changes_of(
@@ -82,13 +87,27 @@ def changes_of(
         changes.append(now != figures.add("The same, as the report saw it", Frozen(now.text)))
     of_anything = figures.add("Some input has changed since the report", reduce(or_, changes))
     figures.add("The report is current", READY & ~of_anything, FRESH.text)
-    is_example = _nothing_is_typed(typed, values) if values.is_blank else False
+    is_example = _nothing_is_typed(typed, values, figures) if values.is_blank else False
     figures.add("Nothing is typed, so the example is shown", is_example, EXAMPLE.text)
-    return Changes(of_files, of_anything)
+    reading = joined(
+        *map(basis.threats.table["kinds"].at, range(basis.threats.table.rows)),
+        pick(gathered.detectors["typed_key"], KEPT),
+        basis.numbers["environment.in_time_minutes"]
+        * any(d.attacks for d in values.result.detectors),
+    )
+    now = figures.add(
+        "Threats' tests, the detector that stays, and minutes", joined("of ", reading)
+    )
+    then = figures.add("The same, as the report saw it", Frozen(now.text))
+    return Changes(of_files, (then != "") & (now != then))
 
 
-def _nothing_is_typed(typed: Mapping[str, Grid], values: StudyValues) -> Cell:
-    entries = xl.COUNTA(*(Cell(name) for *_, name in form_cells(values)))
+def _nothing_is_typed(typed: Mapping[str, Grid], values: StudyValues, figures: Figures) -> Cell:
+    names = [Cell(name) for *_, name in form_cells(values)]
+    entries = sum(
+        figures.add("Entries on the forms", xl.COUNTA(*names[at : at + 40]))
+        for at in range(0, len(names), 40)
+    )
     entries += xl.COUNTA(TYPED) - len(layout.THREAT_COLUMNS)
     for sheet, table in typed.items():
         keys = layout.FILE_HEADINGS if sheet == layout.FILES else list(table.columns)

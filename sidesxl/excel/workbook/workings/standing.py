@@ -6,9 +6,10 @@ from typing import Any
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
-from sidesxl.excel.workbook.workings.frame import READY, TOP, pick
-from sidesxl.excel.workbook.workings.ranking import Priced
+from sidesxl.excel.workbook.workings.frame import KEPT, READY, pick
+from sidesxl.excel.workbook.workings.ranking import Priced, with_the_kept
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
+from sidesxl.excel.workbook.workings.weighing import Weighed
 from sidesxl.model.environment import MAX_THREATS
 from sidesxl.model.result import BusinessCase
 from sidesxl.rules.business_case import Running, business_case
@@ -27,17 +28,33 @@ class AgainstThreats:
         return self.table[key].of(option * MAX_THREATS + threat)
 
 
-def against_threats(given: GivenInCells, options: Grid, prices: Priced) -> AgainstThreats:
-    """Add the table of each option against each threat."""
-    threats, sheet = given.basis.threats, given.basis.figures.sheet
-    table = Grid(sheet, TOP, options.rows * MAX_THREATS, threats.table.next_column + 1)
-    option = table.values("Option no.", [n // MAX_THREATS for n in range(table.rows)])
-    threat = table.values("Threat no.", [n % MAX_THREATS + 1 for n in range(table.rows)])
+def against_threats(
+    given: GivenInCells, options: Grid, prices: Priced, weighed: Weighed
+) -> AgainstThreats:
+    """Add each option's share stopped and cost against each threat, as `Defence` has them."""
+    threats, stored, own = given.basis.threats, given.stored, weighed.by_threat
+    table = Grid(own.sheet, own.top, own.rows, own.next_column, own.subject)
+    option, threat = own["option"], own["threat"]
     live = table.where(READY & (threat <= threats.count))
-    live.add("Its own tests", 0, key="tests")
-    live.add("Of those, caught", 0, key="caught")
-    live.add("Effective trials", pick(options["trials"], option), key="trials")
-    stopped = live.add("Share stopped", pick(prices.costing.stopped, option), key="stopped")
+    number = pick(stored.number, option)
+    in_a_file = live.add(
+        "Its row on Stored", xl.IF(number > 0, (number - 1) * MAX_THREATS + threat, 0)
+    )
+
+    def figure(key: str, otherwise: Cell | int) -> Cell:
+        """From Attacks, or from a file. Any other evidence takes all its attacks as alike."""
+        if stored.read:
+            otherwise = xl.IF(in_a_file > 0, stored.by_threat[key].of(in_a_file), otherwise)
+        return xl.IF(own["Is on Attacks"], own[key], otherwise)
+
+    live.add("Its own tests", figure("tests", 0), key="tests")
+    live.add("Of those, caught", figure("caught", 0), key="caught")
+    live.add("Effective trials", figure("trials", pick(options["trials"], option)), key="trials")
+    share, blocked = (figure(key, pick(options[key], option)) for key in ("stoppable", "blocked"))
+    share, read = live.add("It can stop", share), pick(prices.costing.share_read, option)
+    acted_on = read + (1 - read) * xl.IF(share > 0, xl.MIN(blocked / share, 1), 0)
+    stopped = xl.MAX(share - pick(options["hidden"], option), 0) * acted_on
+    stopped = live.add("Share stopped", stopped, key="stopped")
     attacks, miss = (threats.table[key].of(threat) for key in ("attacks", "miss"))
     cost = attacks * (miss - stopped * (miss - given.assumed.exposure.caught))
     live.add("Cost a year", cost, key="cost")
@@ -64,7 +81,8 @@ def today_of(
     """Add what the user runs now, and each option's business case against it."""
     detectors, assumed, threats = given.detectors, given.assumed, given.basis.threats
     row, costing, contract = work.table["row"], prices.costing, prices.contract
-    today = work.figure("Today: no.", xl.SUMPRODUCT(detectors["is_incumbent"].all, row.all))
+    in_use = xl.SUMPRODUCT(detectors["is_incumbent"].all, row.all)
+    today = work.figure("Today: no.", xl.IF(in_use > 0, in_use, KEPT))
     through = xl.IF(
         threats.count > 0,
         sum(
@@ -73,12 +91,14 @@ def today_of(
         ),
         assumed.exposure.attacks * (1 - pick(costing.stopped, today)),
     )
-    is_known = options["is_measurable"]
-    through = xl.IF(assumed.has_time & pick(is_known, today), through, "")
+    through = xl.IF(assumed.has_time & pick(options["is_measurable"], today), through, "")
     discount = given.number("environment.discount_rate")
+    price = work.column("Its own price in an average year", contract.mean_price)
+    present = work.column("Its present value", contract.present_value(discount) - contract.setup)
+    is_known = options["has_a_cost"]
     running = Running(
-        work.column("Price in an average year", contract.mean_price),
-        work.column("Present value of prices", contract.present_value(discount) - contract.setup),
+        work.column("Prices in an average year", with_the_kept(price)),
+        work.column("Their present value", with_the_kept(present)),
         work.column("Cost of the work", prices.parts.false_alarms + costing.false_blocks),
         work.column("Cost of attacks", prices.parts.missed + prices.parts.caught),
     )
@@ -92,7 +112,7 @@ def today_of(
         & pick(is_known, today),
     )
     table = work.table.where(xl.IF(READY, has_a_case, False))
-    setup = table.add("Set-up against today", contract.setup)
+    setup = table.add("Set-up against today", contract.setup * (row != KEPT))
     return Today(
         today,
         work.figure("Today: name", pick(detectors["label"], today)),

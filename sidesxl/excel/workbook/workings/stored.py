@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from sidesxl.evaluation.measuring.outcomes import shares_of_the_stake
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.study_values import StudyValues
-from sidesxl.excel.workbook.texts import folded
+from sidesxl.excel.workbook.texts import folded, matched
+from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import TOP, position, working_sheet
 from sidesxl.model.codes import NoteCode
-from sidesxl.model.performance import Performance
-from sidesxl.model.policy import Limit
+from sidesxl.model.environment import MAX_THREATS
+from sidesxl.model.performance import Performance, Stoppable
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.model.study import Detector
 from sidesxl.stats.optima import Settings
@@ -32,7 +34,12 @@ class Stored:
     """The matrices of `Paired` among those detectors, if there are two."""
     number: GridColumn
     """For each option, its row in `table`, or 0."""
-    breaks_by_category: GridColumn
+    kinds: Grid
+    """A row for each detector and kind of attack, with the columns owner, key and rate."""
+    days: Grid
+    """A row for each detector and day, with the columns owner, alarms and exposure."""
+    by_threat: Grid
+    """MAX_THREATS rows for each detector, with the columns of `Weighed.by_threat`."""
     read: list[_Read]
 
     def of(self, key: str, otherwise: Any = 0) -> Any:
@@ -58,7 +65,7 @@ def _has(detector: Detector, key: str) -> bool:
     return bool(value)
 
 
-def stored_of(values: StudyValues, detectors: Grid) -> Stored:
+def stored_of(values: StudyValues, detectors: Grid, basis: Basis) -> Stored:
     """Write the sheet Stored, from the results of the detectors whose evidence is a file."""
     result, sheet = values.result, working_sheet("Stored")
     pairs = list(zip(result.study.detectors, result.detectors, strict=True))
@@ -81,19 +88,66 @@ def stored_of(values: StudyValues, detectors: Grid) -> Stored:
     for at, heading in enumerate(("Noise", "Gamma", "Threshold")):
         settings.values(heading, [row[at] for row in rows], key=heading.lower())
     settings.values("Setting no.", range(1, settings.rows + 1), key="place")
-    by_option = Grid(sheet, below, detectors.rows, settings.next_column + 1, detectors.subject)
-    breaks = [_breaks_by_category(found) for found in result.detectors]
-    by_category = by_option.values("Breaks a limit by category", [False, *breaks])
-    own_key = detectors["key"]
+    kinds, days, by_threat = _lists(settings, read, result)
+    if read:
+        _follow_the_inputs(table, by_threat, basis, result.study.environment.late_saves)
+    own_key = detectors["typed_key"]
     number = detectors.where(own_key != "", 0).add(
         "Its row on Stored", position(key.all == own_key)
     )
-    margins = _margins(result, options, Grid(sheet, below, len(read), by_option.next_column + 1))
-    return Stored(table, settings, margins, number, by_category, read)
+    margins = _margins(result, options, Grid(sheet, below, len(read), by_threat.next_column + 1))
+    return Stored(table, settings, margins, number, kinds, days, by_threat, read)
 
 
-def _breaks_by_category(found: DetectorResult) -> bool:
-    return any(b.limit == Limit.MIN_CATEGORY_DETECTION for b in found.standing.broken_limits)
+def _lists(beside: Grid, read: list[_Read], result: Result) -> list[Grid]:
+    """Write the detectors' kinds of attack, their days and their threats, side by side."""
+    kinds, days, threats = [], [], []
+    shares = shares_of_the_stake(result.study)
+    for owner, (_, found) in enumerate(read, 1):
+        kinds += [(owner, f"={matched(k.name)}", k.detection) for k in found.as_option.categories]
+        if daily := found.daily:
+            counts = zip(daily.counts.tolist(), daily.exposure.tolist(), strict=True)
+            days += [(owner, *day) for day in counts if day[1] > 0]
+        each = [
+            (share, s.tests, s.caught, *np.nan_to_num([*_shares(s), s.trials]).tolist())
+            for share, s in zip(shares, found.stoppable[1:], strict=True)
+        ]
+        each += [(0,) * 7] * (MAX_THREATS - len(each))
+        threats += [(owner, number, *figures) for number, figures in enumerate(each, 1)]
+    tables = [beside]
+    for keys, rows in (
+        ("owner key rate", kinds),
+        ("owner alarms exposure", days),
+        ("owner threat share tests caught stoppable blocked late trials", threats),
+    ):
+        # The gap has room for a column that is added later, and two rows keep a column a range.
+        table = Grid(beside.sheet, beside.top, max(len(rows), 2), tables[-1].next_column + 2)
+        for at, key in enumerate(keys.split()):
+            column = [row[at] for row in rows] + [0] * (table.rows - len(rows))
+            table.values(key.capitalize(), column, key=key)
+        tables.append(table)
+    return tables[1:]
+
+
+def _shares(stoppable: Stoppable) -> tuple[float, float, float]:
+    """The shares of the loss that it can stop, that it blocks, and on which it is late."""
+    return stoppable.share.value, stoppable.share.value * stoppable.by_blocks, stoppable.late
+
+
+def _follow_the_inputs(table: Grid, by_threat: Grid, basis: Basis, late_saves: float) -> None:
+    """Move the stored shares as the threats' stakes, and what a late catch saves, have moved."""
+    gained = basis.numbers["environment.late_saves"] - late_saves
+    now = basis.threats.table["share"].of(by_threat["threat"])
+    moved = by_threat.add("Its share has grown by", xl.ROUND(now - by_threat["share"], 12))
+    is_its = 1 * (by_threat["owner"].all == table.values("No.", range(1, table.rows + 1)))
+    for key in ("late", "blocked", "stoppable"):
+        now = table[key] + xl.SUMPRODUCT(is_its, moved.all, by_threat[key].all)
+        now = now + gained * table["late"] if key == "stoppable" else now
+        table.add(f"{_HEADINGS[key]}, now", now, key=key)
+    now = by_threat["stoppable"] + gained * by_threat["late"]
+    by_threat.add("Stoppable, now", now, key="stoppable")
+    has_moved = (xl.SUMSQ(moved.all) > 0) | (gained * table["late"] != 0)
+    table.add("Its shares have moved", has_moved, key="has_moved")
 
 
 def _unit(found: DetectorResult, result: Result) -> float:
@@ -133,12 +187,23 @@ _HEADINGS = {
     "threshold": "Threshold recommended",
     "gamma": "Share of attacks missed",
     "noise": "False alarms",
-    "detection_up": "It may catch so much more",
+    "detection_low": "It catches at least",
+    "detection_high": "It catches at most",
+    "stoppable": "Share of the loss that it can stop",
+    "blocked": "Share that it blocks",
+    "late": "Share on which it is late",
+    "keeps_its_setting": "Its settings differ in more than their two rates",
+    "stoppable_up": "It may stop so much more",
     "hidden": "Misses that tuning hid",
-    "detection_down": "It may catch so much less",
+    "stoppable_down": "It may stop so much less",
+    "share_down": "Blocks may be so much less of that",
+    "share_up": "Blocks may be so much more of that",
+    "false_blocks": "False blocks a day",
+    "false_blocks_low": "At the least",
+    "false_blocks_high": "At the most",
+    "daily_days": "Days with a count",
     "noise_down": "It may raise so many fewer",
     "noise_up": "It may raise so many more",
-    "weakest": "Detection of its weakest kind",
     "delay": "Median seconds to detect",
     "warning": "The most serious warning about its file",
 }
@@ -155,25 +220,40 @@ def _facts(detector: Detector, found: DetectorResult, result: Result) -> dict[st
     attacks = found.attacks.each if found.attacks else ()
     delays = sorted(a.seconds_to_detect if a.detected else inf for a in attacks)
     days = tested.days if tested else nan
+    point, blocking, study = found.as_option.point, seen.blocking, result.study
+    detection = seen.stoppable if isnan(point.detection) else point.detection
+    most_missed = point.intervals.gamma if tested else (1 - detection,) * 2
+    is_mixed = blocking.share or seen.late or seen.busy.share or study.threats or study.kept
     facts = {
         "is_by_event": found.is_by_event,
         "is_by_attack": found.false_alarms is not None,
         "is_tested": tested is not None,
         "is_measurable": not isnan(found.standing.expected_cost),
         "shows_nothing": bool(found.attacks and found.attacks.shows_nothing),
-        "attacks": tested.independent_attacks if tested else 0,
+        "attacks": np.nan_to_num(found.stoppable[0].trials),
         "days": 0 if isnan(days) else days,
         "clean": (tested and tested.clean) or 0,
         "in_use": detector.threshold,
         "threshold": found.recommended.threshold,
-        "gamma": 1 - seen.stoppable,
+        "gamma": 1 - detection,
         "noise": seen.false_alarms / unit,
-        "detection_up": seen.stoppable_high - seen.stoppable,
+        "detection_low": np.nan_to_num(1 - most_missed[1]),
+        "detection_high": np.nan_to_num(1 - most_missed[0], nan=1),
+        "stoppable": seen.stoppable,
+        "blocked": seen.stoppable * blocking.share,
+        "late": seen.late,
+        "keeps_its_setting": bool(found.false_alarms and is_mixed),
+        "share_down": blocking.share - blocking.share_low,
+        "share_up": blocking.share_high - blocking.share,
+        "false_blocks": blocking.false_blocks,
+        "false_blocks_low": blocking.false_blocks_low,
+        "false_blocks_high": blocking.false_blocks_high,
+        "daily_days": found.daily.exposure.sum() if found.daily else 0,
+        "stoppable_up": seen.stoppable_high - seen.stoppable,
         "hidden": seen.stoppable - seen.corrected,
-        "detection_down": seen.corrected - seen.corrected_low,
+        "stoppable_down": seen.corrected - seen.corrected_low,
         "noise_down": (seen.false_alarms - seen.false_alarms_low) / unit,
         "noise_up": (seen.false_alarms_high - seen.false_alarms) / unit,
-        "weakest": min((category.detection for category in found.categories), default=1),
         "warning": next((n.message for n in found.warnings if n.code in _ABOUT_A_FILE), ""),
         "delay": min(delays[len(delays) // 2], 1e100) if delays else 0,
     }

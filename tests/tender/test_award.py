@@ -294,6 +294,7 @@ def test_a_schedule_optional_years_and_a_panel_match_sums_done_by_hand(tender):
         "Approved for the buyer",
     ):
         assert words in text
+    assert "Will it stand?" in document_html(further_documents(result)["buyers-note"])
 
 
 def on_a_sheet(*outcomes, **more):

@@ -17,7 +17,8 @@ from sidesxl.text.figures import counted, exact, figure, listed
 
 _MOST_LISTED = 8
 _SHOWN_ELSEWHERE = {
-    *("name", "fetch", "outcomes", "attacks", "categories", "techniques", "incidents", "delays"),
+    *("name", "fetch", "clarification"),
+    *("outcomes", "attacks", "categories", "techniques", "incidents", "delays"),
 }
 
 

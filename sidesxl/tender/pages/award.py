@@ -143,7 +143,7 @@ def _scores(result: TenderResult, award: Award) -> Section:
     if not award.admitted:
         return Section("scores", "The scores", ())
     content = blocks(
-        Section("points", "", blocks(*award_tables.scores(tender, award)), in_memo=True),
+        Section("points", "", blocks(*award_tables.scores(tender, award))),
         *(block for each in tender.criterion for block in _marking(each, award, tender.panel)),
     )
     return Section("scores", "The scores", content)
@@ -154,6 +154,7 @@ def _marking(criterion: Criterion, award: Award, panel: tuple[str, ...]) -> Bloc
     items = tuple(
         (Span(f"{b.name}: "), b.reasons[name]) for b in award.admitted if name in b.reasons
     )
-    if not criterion.out_of:
-        return blocks(Bullets(items, name))
+    # A single mark is in the table of figures already.
+    if not any(name in bid.moderated or bid.marks.get(name, ())[1:] for bid in award.admitted):
+        return blocks(Bullets(items, f"The panel's reasons: {name}"))
     return blocks(award_tables.marks(criterion, award, panel), Bullets(items))

@@ -140,9 +140,7 @@ def marks(criterion: Criterion, award: Award, panel: Sequence[str]) -> Table:
         column("Bid", "text", (bid.name for bid in bids)),
         *(
             column(evaluator, "figure", (each[at] if each else "" for each in given))
-            for at, evaluator in enumerate(
-                evaluators if count > 1 or any(name in b.moderated for b in bids) else ()
-            )
+            for at, evaluator in enumerate(evaluators)
         ),
         column("Mark that counts", "figure", (figure(b.figures[name].value, 4) for b in bids)),
         column(

@@ -89,7 +89,7 @@ def _risk(result: Result, award: Award) -> Section:
     )
     amounts = blocks(opening, note_tables.risk(result, award))
     content = blocks(
-        Section("money", "", amounts, in_memo=True),
+        Section("money", "", amounts),
         Heading("What you assumed"),
         Facts(tuple(assumptions(result))),
     )

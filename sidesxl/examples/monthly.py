@@ -21,6 +21,12 @@ _TECHNIQUES = {
     "T1567.002": ("exfiltration", "Upload to cloud storage"),
     "T1047": ("execution", "Process started by WMI"),
 }
+_WEEKLY = {
+    "T1558.003": ("credential access", "Kerberoasting"),
+    "T1218.011": ("defense evasion", "Rundll32 started a script"),
+    "T1136.001": ("persistence", "Local account created"),
+    "T1490": ("impact", "Shadow copies deleted"),
+}
 _NOISY_RULES = {
     "Unusual user agent": 0.45,
     "Large upload": 0.25,
@@ -35,14 +41,17 @@ _Alert = tuple[datetime, str, str, str]
 
 
 def evidence() -> dict[str, bytes]:
-    """Eight fresh test attacks a month. The network sensor goes nearly blind in September."""
-    random, files = RandomState(2026), {}
+    """Eight fresh tests a month, and four every week. One sensor goes nearly blind in September."""
+    random, of_the_suite, files = RandomState(2026), RandomState(1), {}
     for month in range(1, 13):
         period = Period.named(f"2026-{month}")
         start, end = period.bounds("UTC")
         days = [start + timedelta(day) for day in range((end - start).days)]
         detection = {"network": 0.92 if month < 9 else 0.1, "endpoint": 0.92}
         attacks, alerts = _tests(month, days, detection, random)
+        for attack, caught in _weekly_tests(days, detection, of_the_suite):
+            attacks.append(attack)
+            alerts += caught
         alerts += _false_alarms(days, random)
         rows = [f"{time:%Y-%m-%dT%H:%M:%SZ},{','.join(rest)}" for time, *rest in sorted(alerts)]
         tables = {
@@ -79,6 +88,20 @@ def _tests(
                     (begins + timedelta(seconds=random.randint(20, 400)), sensor, host, rule)
                 )
     return attacks, alerts
+
+
+def _weekly_tests(
+    days: list[datetime], detection: dict[str, float], random: RandomState
+) -> Iterator[tuple[str, list[_Alert]]]:
+    for tuesday in (day for day in days if day.weekday() == 1):
+        for number, (technique, (tactic, rule)) in enumerate(_WEEKLY.items()):
+            begins = tuesday + timedelta(hours=5, minutes=20 * number)
+            sensors = (name for name, chance in detection.items() if random.rand() < chance)
+            at = begins.isoformat()
+            yield (
+                f"{rule} (weekly),{technique},{tactic},lab01,{at},{at}",
+                [(begins + timedelta(minutes=2), sensor, "lab01", rule) for sensor in sensors],
+            )
 
 
 def _false_alarms(days: list[datetime], random: RandomState) -> Iterator[_Alert]:

@@ -137,6 +137,8 @@ def test_the_twelve_months(run, tmp_path, monkeypatch):
     assert run(*arguments("2026-12")).status == 3
     policies = [stored(tmp_path, f"2026-{month:02}")["policy"] for month in range(1, 13)]
     assert [policy["status"] for policy in policies] == ["pass"] * 8 + ["fail"] * 4
+    found = {(each["detector"], each["kind"]) for each in policies[8]["findings"]}
+    assert found == {("Network", "blind_kind"), ("Network", "lost_test")}
     changes = {
         name: [point["change"] for point in trends["min_detection"]]
         for name, trends in policies[-1]["trends"].items()

@@ -126,6 +126,14 @@ def alerts(folder, name, rows, kind="eve"):
         )
 
 
+def answer(folder, name):
+    """The records of siem_json, as the one list in an API's answer."""
+    alerts(folder, name, 1_000_000, "siem_json")
+    log = folder / f"{name}.log"
+    records = log.read_bytes().replace(b'{"preview": false, "result": ', b"").replace(b"}\n", b",")
+    log.write_bytes(b'{"preview": false, "results": [' + records[:-1] + b"]}")
+
+
 def _attacks(path, count, is_named):
     lines = ["name,start,end" + (",victim,technique" if is_named else "")]
     for n in range(count):
@@ -179,6 +187,7 @@ INPUTS = {
     "sheet500k": (scores, 500_000, 3, "xlsx"),
     **{kind: (alerts, 1_000_000, kind) for kind in LOGS},
     **{f"{kind}10m": (alerts, 10_000_000, kind) for kind in ("eve", "tagged")},
+    "siem_array": (answer,),
     "days": (days, 120),
     "cells2k": (cells, 2000),
     "cells20k": (cells, 20_000),

@@ -149,7 +149,7 @@ def eve():
 def logs():
     """Bytes a second in each form of log, as a share of those in eve.json."""
     rates = {}
-    for name in ("eve", "fast", "wazuh", "siem_csv", "siem_json"):
+    for name in ("eve", "fast", "wazuh", "siem_csv", "siem_json", "siem_array"):
         run = report(name)
         rates[name] = (WORK / f"{name}.log").stat().st_size / 1e6 / run.seconds
         share = rates[name] / rates["eve"]

@@ -1,4 +1,4 @@
-"""JSON as a table, with nested keys named by dots. Every shape becomes https://jsonlines.org.
+"""JSON as a table, with nested keys named by dots. Every shape is cut into records, as lines.
 
 DuckDB parses the lines, three times as fast as polars does.
 """
@@ -7,24 +7,30 @@ import json
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
-from itertools import islice
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from sidesxl.errors import InputError
 from sidesxl.readers.table.columns import ROW, unwrapped
-from sidesxl.readers.table.json_documents import Unpack, is_document, record_in, records_of
+from sidesxl.readers.table.json_documents import (
+    Record,
+    Unpack,
+    is_document,
+    not_json,
+    record_in,
+    records_of,
+)
 from sidesxl.readers.table.request import NOT_AN_ALERT, Request
 from sidesxl.readers.table.stream import HALF_WRITTEN, SYSLOG, numbered_lines, opening_text
-from sidesxl.readers.table.threads import in_parallel
+from sidesxl.readers.table.threads import in_parallel, one_ahead
 
 if TYPE_CHECKING:
     import duckdb
 
 _KEY_SEARCH_LINES = 2000
 _LINES_WITH_A_RARE_KEY = 20
-_BATCH_RECORDS = 20_000
 _SINGLE_ITEM = r'^\[(?:"([^"]*)"|([\d.]*))\]$'
 _AS_A_KEY = r'["._](?:{})"\s*:'
 _BEFORE_THE_RECORD = r'^[^{"]+\{'
@@ -50,30 +56,43 @@ def read_json(
     request.numbers.presumed = "."
     if paths:
         request.headings = [".".join(path) for places in paths.values() for path in places]
-    is_whole = unpack or is_document(opening_text(request.path))
+    is_one_piece = unpack or is_document(opening_text(request.path))
     batches = (
         _document_lines(request, unpack)
-        if is_whole
+        if is_one_piece
         else numbered_lines(request.path, request.advance)
     )
     finder = _KeyFinder(request)
     with closing(batches):
         jobs = ((lines, paths or finder.paths_in(lines["line"])) for lines in batches)
         for frame, others in in_parallel(lambda job: _parsed(*job), jobs):
+            for text in others["line"] if is_one_piece else ():
+                _record(text, request.file)  # A damaged record may have swallowed others.
             request.account_for(others, _NOT_DAMAGED, "must be one JSON object on one line.")
             if frame is not None:
                 unlisted = pl.col(pl.String).str.replace(_SINGLE_ITEM, "${1}${2}")
                 yield frame.with_columns(unlisted) if finder.has_lists_only else frame
 
 
+@one_ahead
 def _document_lines(request: Request, unpack: Unpack | None) -> Generator[pl.DataFrame]:
-    records, above = records_of(request.path, request.pages), 0
-    if unpack:
-        records = (row for record in records for row in unpack(record))
-    while batch := list(islice(records, _BATCH_RECORDS)):
-        lines = pl.DataFrame({"line": [json.dumps(record) for record in batch], "unended": False})
-        yield lines.with_row_index(ROW, above + 1)
-        above += len(batch)
+    batch, above = [], 0
+    for texts in chain(records_of(request.path, request.pages, request.advance), [None]):
+        if unpack and texts:
+            rows = (row for text in texts for row in unpack(_record(text, request.file)))
+            texts = [json.dumps(row).encode() for row in rows]
+        batch += texts or []
+        if len(batch) >= (1 if texts is None else _KEY_SEARCH_LINES):
+            lines = pl.DataFrame({"line": pl.Series(batch).cast(pl.String), "unended": False})
+            yield lines.with_row_index(ROW, above + 1)
+            batch, above = [], above + len(batch)
+
+
+def _record(text: str | bytes, file: str) -> Record:
+    try:
+        return json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        raise not_json(file, error) from error
 
 
 def _parsed(lines: pl.DataFrame, paths: Paths) -> tuple[pl.DataFrame | None, pl.DataFrame]:

@@ -1,6 +1,7 @@
 """A text file, plain or compressed, as blocks of whole lines in UTF-8."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -81,7 +82,7 @@ def _opened(path: Path) -> Iterator[tuple[IO[Any], IO[bytes]]]:
                 # A sample cut inside a character would look like another encoding.
                 sample = sample[: sample.rfind(b"\n") & ~1].rstrip(bytes(range(128, 256))) or sample
             encoding = encoding_of(sample, path.name)
-            if encoding == "utf_8" and b"\n" in sample:
+            if encoding == "utf_8" and (b"\n" in sample or b"\r" not in sample):
                 yield file, raw
             else:
                 with io.TextIOWrapper(file, encoding, errors="replace") as text:
@@ -101,26 +102,18 @@ def opening_text(path: Path) -> str:
         return _utf8(file.read(_SAMPLE_BYTES)).decode("utf-8-sig", "replace")
 
 
-def whole_text(path: Path, most_bytes: int) -> str:
-    """The whole of a file, for a JSON document, which cannot be read in parts."""
-    with _opened(path) as (file, _):
-        content = _utf8(file.read(most_bytes + 1))
-    if len(content) > most_bytes:
-        raise InputError(
-            f"{path.name}: is a JSON document of more than {most_bytes >> 20} MB, the limit. "
-            "Export it in parts, as CSV, or with one record on each line."
-        )
-    return content.decode("utf-8-sig", "replace")
-
-
-def blocks_of(path: Path, advance: Advance, quote: bytes = b"") -> Generator[bytes]:
-    """The file in blocks, each of which ends with a line and outside any quoted cell."""
+def blocks_of(
+    path: Path, advance: Advance, quote: bytes = b"", in_lines: bool = True
+) -> Generator[bytes]:
+    """The file in blocks. With `in_lines`, each ends with a line and outside any quoted cell."""
+    decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
     with _opened(path) as (file, raw):
         size, seen = path.stat().st_size, 0
         while block := _utf8(file.read(BLOCK_BYTES)):
-            block += _rest_of_record(file, block, quote, path.name)
+            if in_lines:
+                block += _rest_of_record(file, block, quote, path.name)
             if not block.isascii():
-                block = block.decode("utf-8" if seen else "utf-8-sig", "replace").encode()
+                block = decoder.decode(block, final=in_lines).encode()
             yield block
             seen += len(block)
             if seen > min(MAX_UNPACKED_BYTES, MAX_PACKING_RATIO * raw.tell() + (1 << 28)):

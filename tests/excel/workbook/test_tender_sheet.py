@@ -30,7 +30,7 @@ from books import (
     stored_values,
     typed,
 )
-from studies import AWKWARD_NAMES, rates, write_table
+from studies import AWKWARD_NAMES, counts, rates, write_table
 from tenders import (
     BIDS,
     COUNCIL,
@@ -50,7 +50,17 @@ from tenders import (
     write_tender,
 )
 
-READ_BY_A_TENDER = ("Basis", "Given", "Listed", "Scored", "Settings", "Optima", "Stored", "Scoring")
+READ_BY_A_TENDER = (
+    "Pairs",
+    "Basis",
+    "Given",
+    "Listed",
+    "Scored",
+    "Settings",
+    "Optima",
+    "Stored",
+    "Scoring",
+)
 LISTED = ("meets", "marks", "moderated", "unit_prices", "reasons", "clarification")
 
 
@@ -197,6 +207,14 @@ CASES = {
         RULES,
     ),
     "a council's": (COUNCIL_BIDS, COUNCIL),
+    "no false alarms counted": (
+        {"A": bid(0, 9) | {"trial": {"caught": 35, "tried": 40}}, "B": bid(31, 8)},
+        RULES,
+    ),
+    "events": (
+        {"A": without(bid(0, 9), "trial") | counts(36, 4, 8, 99_992), "B": bid(31, 8)},
+        RULES | {"criterion": [NOISE, SUPPORT], "clean_events_per_day": 1_500_000},
+    ),
     "twenty bids": ({f"B{n}": bid(28 + n % 13, 90 + n * 7 % 20, n % 6) for n in range(20)}, RULES),
 }
 WITH_TRAFFIC = FIVE_YEARS | {"events_per_day": 1e6}
@@ -305,7 +323,17 @@ def test_the_filled_workbook_is_the_same_tender(tmp_path):
             {name: panel | keys for name, keys in zip(AWKWARD_NAMES[1:], evidence, strict=False)},
             rules,
         ),
-        ({"Logged": panel | logged}, rules | {"criterion": [*rules["criterion"], speed]}),
+        (
+            {"Logged": panel | logged},
+            rules
+            | {
+                "criterion": [
+                    *rules["criterion"],
+                    speed,
+                    speed | {"name": "Harm", "measure": "false_blocks_per_day"},
+                ]
+            },
+        ),
     ):
         result = sidesxl.evaluate(
             sidesxl.load_study(write_tender(tmp_path, bids, own, truth=truth))
@@ -344,6 +372,41 @@ def test_a_councils_filled_workbook_holds_all_of_its_tender(run, tmp_path):
     shown = Shown.of(content := (tmp_path / "out/report.xlsx").read_bytes())
     assert_as_python(shown, toml.tender)
     assert (shown["checks_result"], error_cells(content)) == ("All checks pass.", [])
+
+
+def on_a_sheet(outcomes, **more):
+    words = {"b": "Blocked", "a": "Alerted", "l": "Late", "m": "Missed", "x": "n/a"}
+    test = {"outcomes": [words[c] for c in outcomes], "attacks": list("uvwxyz")}
+    return bid(0, 100) | {"trial": test | {"false_alarms": 28, "days": 14} | more}
+
+
+@needs_libreoffice
+def test_blocks_are_scored_live_and_a_detector_that_stays_changes_nothing(tmp_path):
+    criteria = [
+        {"name": "Blocks", "weight": 30, "measure": "blocked", "worst": 0, "best": 1},
+        {"name": "Harm", "weight": 9, "measure": "false_blocks_per_day", "worst": 2, "best": 0},
+        *(DETECTION, NOISE | {"worst": 5, "best": 0}, SUPPORT),
+    ]
+    bids = {
+        "Acme": on_a_sheet("bbalmx", false_blocks=7),
+        "Bolt": on_a_sheet("bmaaax", false_blocks=0),
+    }
+    kept = on_a_sheet("bbbbbb", false_alarms=900, false_blocks=50)["trial"]
+    bids["EDR"] = {"trial": kept, "stays": True, "bid": "none"}
+    study = write_tender(
+        tmp_path, bids, RULES | {"criterion": criteria}, FIVE_YEARS | {"false_block_cost": 9}
+    )
+    result = sidesxl.evaluate(sidesxl.load_study(study))
+    content = build_workbook(result, tmp_path)
+    assert [each.value for each in result.tender.bid("Acme").figures.values()] == pytest.approx(
+        [0.4, 0.5, 0.8, 2, 4]
+    )
+    assert_as_python(Shown.of(content), result.tender)
+    row, column = position(stored_values(content)["Attacks"], "Bolt")
+    swapped = {"Attacks": {(row + 2, column): "n/a", (row + 6, column): "Alerted"}}
+    same, unfair = recalculated_by_libreoffice(edited(content, {}), edited(content, swapped))
+    assert_as_python(Shown.of(same), result.tender)
+    assert "Set an attack aside for every bid or for none" in Shown.of(unfair)["award"]
 
 
 def test_no_formula_of_a_tender_is_too_long_to_read():

@@ -216,7 +216,7 @@ def _figures(sheet: Sheet, top: int, tendered: TenderCells, judged: Judged, orde
         "Could chance matter?", xl.IF(column(is_near) == 1, "Near a gate", ""), "left"
     )
     was_tested = xl.IF(column(offers.is_tested) == 1, 1, 0)
-    has_days = was_tested * judged.basis.assumed.has_time
+    has_days = was_tested * xl.IF(column(offers.has_false_alarms) == 1, 1, 0)
     table.add_at_once(
         "Attacks caught", _sorted(order, tendered, offers.detection, was_tested), "share"
     )

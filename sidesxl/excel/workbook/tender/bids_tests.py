@@ -1,53 +1,145 @@
-"""The bids' tests on cells: what they blocked, and whether they were the same for every bid."""
+"""Each bid's own test on cells, apart from any detector that stays, as `tender.bids` has it."""
+
+from math import isnan
 
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.workbook.tender.lists import Criteria
-from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, as_number
+from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, as_number, product
+from sidesxl.excel.workbook.workings.attack_rows import BLOCKED, NOT_RUN
+from sidesxl.excel.workbook.workings.frame import KEPT, RUN_REPORT
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.tender import Measure
 from sidesxl.model.tender_refusals import OTHER_ATTACKS, OTHER_DAYS, TenderFacts
+from sidesxl.readers.study import layout
+from sidesxl.tender.bids import Bidder
 from sidesxl.tender.same_test import BY_THE_DAY, ON_PAPER
-from sidesxl.tender.scoring import Admission, Offers
+from sidesxl.tender.scoring import NO_GATE, Admission, Offers
 
 Known = tuple[Cell, Cell]
 """Figures, and 1 where each is known. Both have a row for each option."""
 
 
-def blocking(work: WholeColumns, judged: Judged) -> dict[Measure, Known]:
-    """Each bid's share of attacks blocked, and its false blocks a day."""
-    return {}
+class OwnTests:
+    """What each option's own test measured."""
 
-
-def other_tests(
-    work: WholeColumns,
-    judged: Judged,
-    criteria: Criteria,
-    admission: Admission,
-    offers: Offers,
-    facts: TenderFacts,
-) -> list[tuple[Cell | str, Cell]]:
-    """The complaints about a bid whose trial is smaller than another's, as in `same_test`."""
-    is_out = sum((1 * admission.fails[gate] for gate in ON_PAPER), 0 * offers.unmet) > 0
-    counts = work.column(
-        "Its test counts", facts.needs_a_test * offers.is_a_bid * offers.is_tested * (1 - is_out)
-    )
-
-    def falls_short(key: str) -> Cell:
-        is_typed = judged.options["is_counted"].spread
-        size = work.column(
-            f"Its test's {key}", counts * is_typed * as_number(judged.options[key].spread)
+    def __init__(self, work: WholeColumns, judged: Judged) -> None:
+        self._work, self._judged = work, judged
+        options, alone, given = judged.options, judged.weighed.alone, judged.given.at_once
+        tp, fn = (given.number(f"detector.counts.{key}") for key in ("tp", "fn"))
+        caught, tried, blocked, false_blocks = (
+            given.number(f"detector.trial.{key}")
+            for key in ("caught", "tried", "blocked", "false_blocks")
         )
-        return (size > 0) & (size <= work.figure("The most", xl.MAX(size)) - 1)
+        self._tried = tried = work.column("Attacks tried", tried + tp + fn + alone["tried"].spread)
+        self._days = days = work.column("Days of its own", as_number(options["own_days"].spread))
+        is_measurable = 1 * options["is_measurable"].spread
 
-    by_day = sum(
-        (work.count(criteria.measures(each)) for each in BY_THE_DAY),
-        1 * facts.given.has("tender.max_false_alarms_per_day"),
-    )
-    by_day = work.figure("The rules count by the day", by_day > 0)
-    return [
-        (
-            f" was not judged on the same attacks as another bid. {OTHER_ATTACKS}",
-            falls_short("tried"),
-        ),
-        (f" has fewer days than another bid. {OTHER_DAYS}", by_day * falls_short("days")),
-    ]
+        def known(heading: str, count: Cell, size: Cell, has_it: Cell, otherwise: Known) -> Known:
+            is_typed = work.column(f"{heading}: is typed", has_it * (size > 0))
+            figure = xl.IF(is_typed > 0, count / (size + (size == 0)), otherwise[0])
+            is_known = 1 * (is_typed + otherwise[1] > 0)
+            return work.column(heading, figure), work.column(f"{heading}: is known", is_known)
+
+        on_attacks = judged.detectors[layout.ATTACKS]
+        endings = judged.scored.ending_of(judged.detectors["row"], alone=True)
+        blocks = options.where(on_attacks > 0, 0).add(
+            "Blocked on Attacks, alone", xl.SUM(1 * (endings == BLOCKED)), array=True
+        )
+        has_noise = is_measurable * options["has_noise"].spread
+        self.figures = {
+            Measure.DETECTION: known(
+                "Share caught",
+                caught + tp + alone["caught"].spread,
+                tried,
+                tried > 0,
+                (as_number(options["detection"].spread), is_measurable),
+            ),
+            Measure.FALSE_ALARMS_PER_DAY: known(
+                "False alarms a day",
+                as_number(options["alarms"].spread),
+                days,
+                days > 0,
+                (self._noise(), has_noise * judged.basis.assumed.has_time),
+            ),
+            Measure.BLOCKED: known(
+                "Share blocked",
+                blocked + blocks.spread,
+                tried,
+                given.has("detector.trial.blocked") | (on_attacks.spread > 0),
+                self._stored(Measure.BLOCKED),
+            ),
+            Measure.FALSE_BLOCKS_PER_DAY: known(
+                "False blocks a day",
+                false_blocks,
+                days,
+                given.has("detector.trial.false_blocks"),
+                self._stored(Measure.FALSE_BLOCKS_PER_DAY),
+            ),
+            Measure.CID: (xl.IF(has_noise > 0, as_number(options["cid"].spread), 0), has_noise),
+            Measure.SECONDS_TO_DETECT: self._stored(Measure.SECONDS_TO_DETECT),
+        }
+
+    def _noise(self) -> Cell:
+        """False alarms a day. A test of events is restated at the traffic that is published."""
+        options, given = self._judged.options, self._judged.given
+        traffic = clean = given.assumed.exposure.clean
+        for key in ("environment.events_per_day", "tender.clean_events_per_day"):
+            traffic = xl.IF(given.has(key), given.number(key), traffic)
+        scale = self._work.figure("Published traffic, against yours", traffic / clean)
+        scale = xl.IF(options["is_by_event"].spread == 1, scale, 1)
+        return as_number(options["noise"].spread) * scale
+
+    def _stored(self, measure: Measure) -> Known:
+        """What Python read from files. It holds only at the threshold that it read them with."""
+        stored, study = self._judged.stored, self._judged.given.study
+        if not stored.read:
+            return 0 * self._tried, 0 * self._tried
+        bids = (
+            Bidder(0, keys, found if found.tested else None, study) for keys, found in stored.read
+        )
+        figures = (bid.measured(measure).value for bid in bids)
+        stored.table.values(
+            f"For a tender: {measure}",
+            [-1 if isnan(f) else min(f, NO_GATE) for f in figures],
+            key=f"own {measure}",
+        )
+        figure = self._work.table.add(f"From its file: {measure}", stored.of(f"own {measure}", -1))
+        is_known = (as_number(figure.spread) >= 0) * self._judged.options["Stands as stored"].spread
+        return is_known * as_number(figure.spread), is_known
+
+    def problems(
+        self, criteria: Criteria, admission: Admission, offers: Offers, facts: TenderFacts
+    ) -> list[tuple[Cell | str, Cell]]:
+        """The complaints about a bid whose test is not another's, or that only Python can score."""
+        work, judged = self._work, self._judged
+        is_out = sum((1 * admission.fails[gate] for gate in ON_PAPER), 0 * offers.unmet) > 0
+        counts = facts.needs_a_test * offers.is_a_bid * offers.is_tested * (1 - is_out)
+        column = work.table.add_at_once("Its test counts", counts)
+        counts, scored = column.spread, judged.scored
+
+        endings = scored.attacks.spanning(scored.alone[0], scored.alone[-1]).spreading
+        runs = product((endings != "") * (endings > NOT_RUN), column.rows(1, work.table.rows - 1))
+        met = work.figure(
+            "Attacks that any bid met", xl.IF(scored.rows.any_there, xl.SUM(1 * (runs > 0)), 0)
+        )
+
+        def falls_short(sizes: Cell, least: Cell | int = 0) -> Cell:
+            most = work.figure("The most", xl.MAX(counts * sizes, least))
+            return (counts * sizes > 0) & (sizes <= most - 1)
+
+        by_day = 1 * facts.given.has("tender.max_false_alarms_per_day")
+        by_day = sum((work.count(criteria.measures(each)) for each in BY_THE_DAY), by_day)
+        by_day = work.figure("The rules count by the day", by_day > 0)
+        scores_cid = work.figure("They score C_ID", work.count(criteria.measures(Measure.CID)) > 0)
+        is_mixed = counts * (KEPT > 0) * (scores_cid | (self._tried == 0))
+        return [
+            (
+                f" was not judged on the same attacks as another bid. {OTHER_ATTACKS}",
+                falls_short(self._tried, met),
+            ),
+            (f" has fewer days than another bid. {OTHER_DAYS}", by_day * falls_short(self._days)),
+            (
+                f" cannot be scored here, as a detector stays. {RUN_REPORT}, and read the PDF.",
+                is_mixed,
+            ),
+        ]

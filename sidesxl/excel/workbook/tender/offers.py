@@ -1,0 +1,87 @@
+"""What the bids would be paid, and for how long, on cells."""
+
+from functools import reduce
+from operator import add
+
+from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.workbook.tender.lists import (
+    Lists,
+    Marks,
+)
+from sidesxl.excel.workbook.tender.whole_columns import (
+    WholeColumns,
+    across,
+    as_number,
+    product,
+)
+from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.model.tender import Paid
+from sidesxl.model.tender_refusals import TenderFacts
+from sidesxl.readers.study import layout
+from sidesxl.stats.prices import Contract
+
+
+def _count_in(text: Cell, sign: str) -> Cell:
+    return xl.LEN(text) - xl.LEN(xl.SUBSTITUTE(text, sign, ""))
+
+
+def panel_size(judged: Judged) -> Cell:
+    """How many evaluators the rules name."""
+    names = xl.TRIM(joined(judged.basis.typed["tender.panel"], ""))
+    return (
+        _count_in(names, layout.LIST_SEPARATOR)
+        + (names != "")
+        - (xl.RIGHT(names, 1) == layout.LIST_SEPARATOR)
+    )
+
+
+def extensions(work: WholeColumns, judged: Judged) -> tuple[Cell, Cell]:
+    """The sum of such text as 1+1, and whether the text is of another form."""
+    typed = xl.SUBSTITUTE(joined(judged.basis.typed["tender.optional_years"], ""), " ", "")
+    text = work.figure("Optional years, as typed", xl.SUBSTITUTE(typed, ";", "+"))
+    counts = {digit: _count_in(text, str(digit)) for digit in range(1, 10)}
+    digits = work.figure("Extensions", reduce(add, counts.values()))
+    is_right = (xl.LEN(text) == 2 * digits - 1) & (_count_in(text, "+") == digits - 1)
+    years = work.figure("Optional years", reduce(add, (n * count for n, count in counts.items())))
+    return years, (text != "") & ~is_right
+
+
+def of_each_bid(work: WholeColumns, owners: Cell, values: Cell, heading: str) -> Cell:
+    """Add a column with the sum of a list's values for each option."""
+    return work.column(heading, product(work.table["row"].spread == across(owners), values))
+
+
+def contracts(
+    work: WholeColumns,
+    judged: Judged,
+    facts: TenderFacts,
+    lists: Lists,
+    marks: Marks,
+    optional_years: Cell,
+) -> tuple[Contract, Cell, Cell]:
+    """Each bid's contract, whether it has a price, and whether one that is typed is amiss."""
+    typed = {
+        paid: judged.detectors[f"detector.{key}"].spread
+        for paid, key in ((Paid.YEARLY, "annual_price"), (Paid.ONCE, "setup_cost"))
+    }
+    sums = {p: of_each_bid(work, marks.owner, marks.prices[p], f"Items paid {p}") for p in typed}
+    priced = of_each_bid(work, marks.owner, marks.has_price, "Items priced")
+    has_all = facts.has_a_schedule * (
+        priced >= work.figure("Items", work.count(lists.items.is_used))
+    )
+    is_priced = work.column("Has a price", 1 * (has_all + (typed[Paid.YEARLY] != "") > 0))
+    price, setup = (
+        work.column(f"Paid {paid}", is_priced * xl.IF(has_all > 0, sums[paid], as_number(cells)))
+        for paid, cells in typed.items()
+    )
+    gaps = ((cells != "") * (as_number(cells) - sums[paid]) for paid, cells in typed.items())
+    differs = work.column(
+        "Differs from its schedule", has_all * reduce(add, (gap**2 for gap in gaps)) >= 0.005**2
+    )
+    rise = work.column(
+        "Yearly rise", as_number(judged.detectors["detector.price_escalation"].spread)
+    )
+    years = work.figure(
+        "Years priced", judged.given.number("environment.contract_years") + optional_years
+    )
+    return Contract(price, setup, years, rise), is_priced, differs

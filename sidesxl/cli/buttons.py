@@ -13,6 +13,7 @@ from typer import Exit
 
 from sidesxl.cli.console import explained
 from sidesxl.cli.doctor import doctor
+from sidesxl.cli.letters import letters
 from sidesxl.cli.new import new
 from sidesxl.cli.pack import pack
 from sidesxl.cli.report import report
@@ -51,6 +52,11 @@ def _pack(study: Path) -> Path:
     return folder
 
 
+def _letters(study: Path) -> Path:
+    letters(study, folder := Path(f"{study.stem} letters"))
+    return folder
+
+
 def _study_from_files(*files: Path) -> Path:
     names = (Path(f"{files[0].stem} study{f' {n}' * (n > 1)}.xlsx") for n in count(1))
     new(study := next(name for name in names if not name.exists()), list(files), from_files=True)
@@ -66,6 +72,7 @@ BUTTONS: dict[str, Callable[..., Path | None]] = {
     "memo": _memo,
     "files": _study_from_files,
     "pack": _pack,
+    "letters": _letters,
     "check": _check,
 }
 

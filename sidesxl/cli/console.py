@@ -71,13 +71,13 @@ def progress() -> "Iterator[Progress]":
     if _watchers:
         yield _watchers[-1]
         return
-    if sys.stderr.isatty():
+    if (screen := sys.stderr).isatty():
         from rich.console import Console
         from rich.progress import BarColumn, TaskProgressColumn, TextColumn
         from rich.progress import Progress as Bar
 
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-        with Bar(*columns, console=Console(file=sys.stderr), transient=True) as bar:
+        with Bar(*columns, console=Console(file=screen), transient=True) as bar:
             line = bar.add_task("Starting", total=1)
             yield lambda task, done: bar.update(line, description=task, completed=done)
         return
@@ -88,6 +88,6 @@ def progress() -> "Iterator[Progress]":
         nonlocal last
         if monotonic() - last > _QUIET_SECONDS:
             last = monotonic()
-            print(f"{task}: {done:.0%}", file=sys.stderr)
+            print(f"{task}: {done:.0%}", file=screen)
 
     yield log

@@ -13,6 +13,8 @@
         <group id="tender" label="Tender">
           <button id="pack" label="Tender pack" imageMso="FilePackageForCD" size="large" onAction="SidesxlPress"
             supertip="Saves this workbook, and writes what you publish: the scoring rules, the test plan and a response form."/>
+          <button id="letters" label="Letters" imageMso="MailMergeStartMailMergeMenu" size="large" onAction="SidesxlPress"
+            supertip="Saves this workbook, and writes every bidder's letter, each in a folder of its own."/>
         </group>
         <group id="help" label="Help">
           <button id="check" label="Check set-up" imageMso="Help" size="large" onAction="SidesxlPress"

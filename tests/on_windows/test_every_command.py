@@ -23,6 +23,7 @@ import stand_ins
 from audits import arguments, page_texts, snapshot, write_month, write_policy
 from logs import BANK, at
 from studies import MONEY, rates, write_study, write_table
+from tenders import BIDS, write_tender
 
 NAMES = ["Müller α", "名 🚀"]
 COVERED = {"doctor"}  # In test_real_dll.py.
@@ -169,6 +170,15 @@ def test_pack(does, folder):
     does("pack", "tender.toml", "-o", "pack 名")
     assert {"pack.docx", "rules.json"} < set(snapshot(folder / "pack 名"))
     assert "Page 1 of" in page_texts(folder / "pack 名/pack.pdf")[0]
+
+
+@covers("letters")
+def test_letters(does, folder):
+    write_tender(folder)
+    does("letters", "tender.toml", "-o", "letters 名", "--formats", "pdf")
+    for bidder in BIDS:
+        (letter,) = (folder / "letters 名" / bidder).glob("*.pdf")
+        assert bidder in page_texts(letter)[0]
 
 
 @covers("fill")

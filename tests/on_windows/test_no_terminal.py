@@ -4,9 +4,11 @@ import subprocess
 import sys
 import time
 import winreg
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import win32api
 import win32con
 import win32gui
 from conftest import FOLDER
@@ -16,7 +18,7 @@ from audits import page_texts, snapshot
 from books import defined_names, edited
 from ribbon_host import Application, Workbook
 
-NAME = "R&D %OS% ^名.xlsx"
+NAME = "R&D %OS% ^Łódź.xlsx"
 ADDIN = "Roaming/Microsoft/Excel/XLSTART/sidesxl.xlam"
 RECORD = "import sys; open(sys.argv[1], 'w', encoding='utf-8').write(sys.argv[2])"
 
@@ -29,13 +31,24 @@ def awaited(question):
     pytest.fail("It never happened.")
 
 
+def shown():
+    window = win32gui.FindWindow("#32770", "sidesxl")
+    return window and win32gui.IsWindowVisible(window) and window
+
+
+def pythons():
+    return subprocess.run(["tasklist"], capture_output=True).stdout.count(b"pythonw.exe")
+
+
+@pytest.fixture(autouse=True)
+def _nothing_more_is_said_or_left_running():
+    yield
+    awaited(lambda: shown() or not pythons())
+    assert not shown(), message()
+
+
 def message():
     """The text of sidesxl's next message, which is then closed."""
-
-    def shown():
-        window = win32gui.FindWindow("#32770", "sidesxl")
-        return window and win32gui.IsWindowVisible(window) and window
-
     window, texts = awaited(shown), []
     win32gui.EnumChildWindows(window, lambda part, _: texts.append(win32gui.GetWindowText(part)), 0)
     win32gui.PostMessage(window, win32con.WM_COMMAND, win32con.IDOK, 0)
@@ -52,6 +65,8 @@ def opened(tmp_path):
     """The next file or folder that Windows is asked to open."""
     record = tmp_path / "opened"
     command = f'"{sys.executable}" -c "{RECORD}" "{record}" "%1"'
+    with suppress(win32api.error):
+        win32api.RegDeleteTree(win32con.HKEY_CLASSES_ROOT, r"Folder\shell\open\ddeexec")
     for ending in (".pdf", ".docx", ".xlsx"):
         winreg.SetValue(winreg.HKEY_CLASSES_ROOT, ending, winreg.REG_SZ, "Folder")
     winreg.SetValue(winreg.HKEY_CLASSES_ROOT, r"Folder\shell\open\command", winreg.REG_SZ, command)
@@ -96,7 +111,9 @@ def test_one_double_click_adds_the_addin_and_another_removes_it(folder):
 
 def test_a_workbook_that_is_dropped_opens_its_report(study, opened):
     before = set(FOLDER.rglob("*"))
-    assert double_click("Drop a workbook here", study).wait() == 0
+    run = double_click("Drop a workbook here", study)
+    awaited(lambda: shown() or run.poll() is not None)
+    assert run.poll() == 0
     assert (pdf := opened()) == study.with_name(f"{study.stem} report") / "report.pdf"
     assert "Page 1 of" in page_texts(pdf)[0]
     assert set(FOLDER.rglob("*")) == before
@@ -151,6 +168,15 @@ def test_tender_pack(excel, opened):
     assert "Page 1 of" in page_texts(opened() / "pack.pdf")[0]
 
 
+def test_letters(excel, opened):
+    press(excel, "Letters")
+    assert "its own folder" in message()
+    letters = list(opened().glob("*/*.pdf"))
+    assert len(letters) > 1
+    for letter in letters:
+        assert letter.parent.name.split("-")[0] in page_texts(letter)[0]
+
+
 def test_check_set_up(excel):
     press(excel, "Check set-up")
     said = message()
@@ -158,10 +184,6 @@ def test_check_set_up(excel):
 
 
 def test_a_second_click_stops_python_and_its_helper(excel, folder):
-    def pythons():
-        return subprocess.run(["tasklist"], capture_output=True).stdout.count(b"pythonw.exe")
-
-    awaited(lambda: pythons() == 0)
     before = snapshot(folder)
     excel.click("Report")
     awaited(lambda: pythons() == 2)

@@ -109,7 +109,7 @@ def reference(
     (top, bottom), (left, right) = sorted(edges[::2]), sorted(edges[1::2])
     areas = tuple(Area(sheet, top, left, bottom, right) for sheet in sheets)
     is_many = top < bottom or left < right
-    keeps_shape = bottom < LAST_ROW and moves[:2] == moves[2:]
+    keeps_shape = moves[:2] == moves[2:]
     form = OperandForm(
         is_reference=True,
         is_many=is_many,

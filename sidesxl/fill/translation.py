@@ -332,7 +332,7 @@ class _Translator:
 
     def _stretched(self, term: Term, branch: Term) -> Term:
         """The term, repeated to fit a branch. The engine ignores one that it never takes."""
-        if not (term.is_many and any(map(lt, term.shape or (), branch.shape or ()))):
+        if not (term.is_many and any(map(lt, term.shape or (1, 1), branch.shape or ()))):
             return term
         ones = branch._replace(text=guard("SIDESXL.CALL", '"ISERROR"', branch.text) + "*0+1")
         return combined(f"IF({','.join(self._aligned([ones, term]))})", term.gives, ones, term)

@@ -36,6 +36,7 @@ def test_an_array_past_the_limit_fails_even_inside_iferror():
         "TRANSPOSE(N!A1:ZZ9000)*N!A:XFD",
     ]
     huge += ["OFFSET(N!A1,0,0,90000,700)*1", "(N!A1:INDEX(N!ZZ:ZZ,90000))*1"]
+    huge += ["IFERROR(N!A:A,N!1:1)", "IF(N!1:1>=0,1,N!A:A)"]
     huge += ["N!D1:ZZ90000", "INDEX(N!A1:ZZ90000,0,0)*1"]
     answers = by_fill([f"{{IFERROR(SUM({each}),0)}}" for each in huge], add_numbers)
     assert [
@@ -53,6 +54,8 @@ def test_whole_columns_and_small_grids_are_still_calculated():
         "{SUM(IFERROR(1/N!A1:B2,N!B1:B2))}": pytest.approx(2 + 1 / 2 + 1 + 1 / 5),
         # A branch that is never taken still gives the result its shape.
         "{SUM(IFERROR(N!B1:B3,N!A1:B1))}": 2 * 14,
+        "{SUM(IFERROR(N!B:B,N!A1:B1))}": 2 * 14,
+        "{SUM(IFERROR(SEQUENCE(3),N!A1:B1))}": 2 * 6,
         "{SUM(IF(N!B1:B3>0,1,N!A1:B1))}": 6,
         "{SUM(IF(N!B1:B3>2,N!A2:B2,100))}": 2 * 100 + 2 * 6,
         "COUNT(N!A:XFD)": 3005,

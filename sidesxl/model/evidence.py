@@ -167,7 +167,11 @@ class FalseAlarms:
     alerts: Floats
     """The alerts before any grouping."""
     blocks: Floats | None = None
-    """The alarms that also blocked something. None if the log never says that it blocked."""
+    """The alarms that are known to have blocked something harmless. None if nobody knows."""
+    unjudged_blocks: int = 0
+    """The alarms that blocked something, of which nobody has said whether it was harmless."""
+    further_blocks: float = 0.0
+    """The false blocks that the study counts beyond `blocks`. They are in no other figure here."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,6 +221,8 @@ class Oversights:
     """Outside an audit, the tests that lie outside the period of the logs."""
     tests_unlogged: tuple[str, ...] = ()
     """The tests that ran before the log starts or after it stops, and so are not judged."""
+    tests_unseen: tuple[str, ...] = ()
+    """The tests that name their victim in a way that the log never does, and so are not judged."""
     flood_rules: tuple[str, ...] = ()
     flood_alerts: int = 0
 

@@ -96,6 +96,10 @@ class Alerts(DispositionWords, TimedFile):
         "Other columns", "Names any other column, as: raised = Created; date = Day", {}
     )
     use_outcomes: Flag | None = ask("Use recorded outcomes", _OUTCOMES_HINT)
+    false_blocks: Count | None = ask(
+        "Harmless things blocked",
+        "How many of its blocks outside the tests stopped something harmless, such as 3.",
+    )
 
     @model_validator(mode="after")
     def _suits_its_format(self) -> Self:

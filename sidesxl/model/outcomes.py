@@ -50,6 +50,7 @@ USUAL_WORDS = {
     ),
     AttackOutcome.IGNORED: ("n/a", "not run", "not tested", "TBD", "not applicable", "skipped"),
 }
+_AND = re.compile(r"(?i)[&+,/]|\band\b")
 
 
 def outcome_key(text: str) -> str:
@@ -74,8 +75,10 @@ class OutcomeWords:
         """The outcome that a word means. Raises ValueError with a complaint if it is unknown."""
         if outcome := self.meanings.get(outcome_key(text)):
             return outcome
+        parts = {self.meanings.get(outcome_key(part)) for part in _AND.split(text)}
+        if parts == {AttackOutcome.CAUGHT, AttackOutcome.BLOCKED}:
+            return AttackOutcome.BLOCKED
         raise ValueError(
             f"is '{text.strip()[:40]}', which is not a known outcome such as detected, missed or "
-            f"not run. Correct it, or list it under {AttackOutcome.CAUGHT}, {AttackOutcome.MISSED} "
-            f"or {AttackOutcome.IGNORED}."
+            f"not run. Correct it, or list it under one of {', '.join(AttackOutcome)}."
         )

@@ -147,6 +147,11 @@ FINDINGS = {
         "{name} raised more than the {capacity} alerts that your analysts can read on {busy} of "
         "{days}, so an attack on such a day may go unread. Its cost allows for that."
     ),
+    NoteCode.BLOCKS_UNJUDGED: (
+        "Outside the tests, {name} blocked something {times}, and nobody has said whether it was "
+        "harmless. These count as false alarms, but not as false blocks. Say how many were "
+        "harmless (false_blocks), and the rest will cost nothing."
+    ),
     NoteCode.FALSE_BLOCKS_UNCOUNTED: (
         "Nobody counted how often {name} blocked something harmless, so no such cost is included. "
         "Count those false blocks before you allow blocking."

@@ -184,3 +184,18 @@ def test_the_other_sheets_of_a_workbook_are_named(run):
     book.create_sheet("Retest").append(["Notes"])
     book.save("red.xlsx")
     assert "which has: Sheet, Retest." in run("new", "s.toml", "--from", "red.xlsx").out
+
+
+def test_minutes_and_totals_are_no_detector_and_no_outcome(run):
+    sheet = (
+        "#,Test case,ATT&CK ID,Acme,Acme time to detect (min),Bolt\n"
+        "1,a,T1003,Detected & Blocked,<1,no\n2,b,T1059,missed,n/a,yes\n"
+        "3,c,T1082,alerted,~ 2 h,yes\n,Total,,2,,2\n"
+    )
+    said = drafted(run, {"red.csv": sheet}).out
+    assert "does not" not in " ".join(said.split())
+    study = Path("s.toml").read_text(encoding="utf-8").replace('= ""', "= 7")
+    Path("s.toml").write_text(study, encoding="utf-8")
+    found = {d.name: d.counts for d in sidesxl.evaluate(sidesxl.load_study("s.toml")).detectors}
+    assert found.keys() == {"Acme", "Bolt"}
+    assert [found["Acme"][key] for key in ("tp", "fn", "blocked", "late")] == [2, 1, 1, 1]

@@ -68,7 +68,8 @@ def test_minutes_as_people_type_them():
 
 
 @pytest.mark.parametrize(
-    "text", ["soon", "<5", "5-10", "-3", "1,500", "1:75", "50%", "2 weeks", "1:30 PM", "1e999"]
+    "text",
+    ["soon", "<2 h", ">5", "5-10", "-3", "1,500", "1:75", "50%", "2 weeks", "1:30 PM", "1e999"],
 )
 def test_unclear_minutes_are_refused(tmp_path, text):
     (tmp_path / "t.csv").write_text(f'A,Took\nyes,5\nyes,"{text}"\n')

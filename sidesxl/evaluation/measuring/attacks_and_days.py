@@ -42,6 +42,8 @@ class FalseAlarmCount:
     """The share of a week that the count may have left out."""
     parts: tuple["FalseAlarmCount", ...] = ()
     """Of a sum of two detectors' counts on different days: the two counts."""
+    unjudged_blocks: int = 0
+    """The alarms that blocked something which may or may not have been harmless."""
 
     @property
     def is_by_event(self) -> bool:
@@ -228,18 +230,20 @@ def observed_log(
     def at(threshold: float) -> Observed:
         false, days = trail.false_alarms, trail.coverage.days
         counts = false.score >= threshold
-        by_day = np.bincount(false.day[counts], false.alarms[counts], len(days)).astype(float)
+        logged = np.bincount(false.day[counts], false.alarms[counts], len(days)).astype(float)
+        by_day = logged + false.further_blocks * days / (days.sum() or 1)
         daily = DailyCounts(by_day, days if flows is None else flows)
         clean = nan if flows is None else flows.sum()
-        blocks = nan if false.blocks is None else false.blocks.sum()
+        blocks = nan if false.blocks is None else false.blocks.sum() + false.further_blocks
         noise = FalseAlarmCount(
-            by_day.sum(),
+            logged.sum() + false.further_blocks,
             days.sum(),
             clean,
             daily,
             trail.coverage,
-            false.alerts[counts].sum(),
+            false.alerts[counts].sum() + false.further_blocks,
             blocks,
+            unjudged_blocks=false.unjudged_blocks,
         )
         return Observed.of(Outcomes.logged(trail, test, threshold), noise, threshold)
 

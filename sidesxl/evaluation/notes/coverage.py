@@ -120,9 +120,12 @@ def _has_alike_variants(seen: Observed) -> bool:
 
 
 def _on_false_blocks(observed: Mapping[str, Observed], study: Study) -> Iterator[Note]:
-    if uncounted := [
-        n for n, seen in observed.items() if seen.blocked and isnan(seen.noise.blocks)
-    ]:
+    unjudged = {n: count for n, seen in observed.items() if (count := seen.noise.unjudged_blocks)}
+    if unjudged:
+        times = counted(sum(unjudged.values()), "time")
+        yield finding(NoteCode.BLOCKS_UNJUDGED, name=_named(unjudged), times=times)
+    blocking = {n: seen for n, seen in observed.items() if seen.blocked and n not in unjudged}
+    if uncounted := [n for n, seen in blocking.items() if isnan(seen.noise.blocks)]:
         yield finding(NoteCode.FALSE_BLOCKS_UNCOUNTED, name=_named(uncounted))
     blocks = {name: seen.noise.blocks for name, seen in observed.items() if seen.noise.blocks > 0}
     if blocks and study.environment.false_block_cost is None:

@@ -143,6 +143,8 @@ def _why_it_does_not_pay(option: Option, result: DetectorResult) -> Note:
         why = "it saves less than its price"
     elif costing.as_tested - option.charge < blind:
         why = "it saves money only on the very test that its threshold was tuned on"
+    elif option.cost - option.charge - costing.false_blocks < blind:
+        why = "its false blocks cost more than it saves"
     else:
         why = "its alerts cost more to check than they save"
     hope = (

@@ -125,6 +125,13 @@ def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
             f"{listed(dict.fromkeys(unlogged), _MOST_NAMED)}. Check that the export was not cut "
             "short.",
         )
+    if unseen := passed_over.tests_unseen:
+        yield Note(
+            NoteCode.TESTS_UNSEEN,
+            f"{name} is not judged on {counted(len(unseen), 'test')} whose victim its log cannot "
+            f"show: {listed(dict.fromkeys(unseen), _MOST_NAMED)}. Give each victim both its host "
+            "name and its address.",
+        )
     if flood := passed_over.flood_alerts:
         rules = listed((f"“{rule}”" for rule in passed_over.flood_rules if rule), 3)
         yield Note(

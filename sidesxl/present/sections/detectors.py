@@ -153,7 +153,7 @@ def _blocked_and_late(detector: DetectorResult) -> str:
     phrases = {
         "blocked": "blocked {} of the attacks",
         "late": "alerted late on {} of the attacks",
-        "false_blocks": "blocked something harmless in {} of its false alarms",
+        "false_blocks": "blocked something harmless in {} of its alerts",
     }
     said = [phrase.format(figure(n)) for key, phrase in phrases.items() if (n := counts.get(key))]
     return f"It {listed(said)}." if said else ""

@@ -1,13 +1,15 @@
-"""Signs that a log's clock, zone or year is wrong."""
+"""Signs that a log's clock, zone or year is wrong, or that it has lost its seconds."""
 
 from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 
 from sidesxl.readers.periods.timeline import HOUR, Times
 from sidesxl.stats.optima import Indices
 
 ATTACKS_TO_TRY = 2000
+_MINUTE = HOUR // 60
 _SHIFTS = np.array(sorted(range(-14, 15), key=abs))
 
 
@@ -31,3 +33,16 @@ def likely_shift(
     best, runner_up = np.argsort(-hits, kind="stable")[:2]
     stands_out = hits[best] >= max(hits[runner_up] + 2, 2 * hits[runner_up], 0.6 * attacks)
     return int(_SHIFTS[best]) if stands_out else 0
+
+
+def with_lost_seconds(alerts: pl.DataFrame, starts: Times) -> pl.DataFrame:
+    """Sorted alerts. If they have no seconds, none precedes an attack that began in its minute.
+
+    Excel drops the seconds when it saves a CSV, which puts a prompt alert before its attack.
+    """
+    times = alerts["time"].to_numpy()
+    if (times[:100] % _MINUTE).any() or (times % _MINUTE).any():
+        return alerts
+    latest = {start - start % _MINUTE: start for start in sorted(starts.tolist())}
+    columns = pl.selectors.by_name("time", "raised", "last_activity", require_all=False)
+    return alerts.with_columns(columns.replace(latest))

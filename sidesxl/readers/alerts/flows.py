@@ -12,7 +12,7 @@ import polars as pl
 
 from sidesxl.errors import InputError
 from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, AlertTrail, Attack, Controls, RowAccount
-from sidesxl.model.log_keys import Truth
+from sidesxl.model.log_keys import Alerts, Truth
 from sidesxl.progress import Progress
 from sidesxl.readers.alerts.clock import ATTACKS_TO_TRY, likely_shift
 from sidesxl.readers.alerts.ends import tidy_ends
@@ -159,7 +159,7 @@ class Flows:
         """What became of the rows of the flows' files, which is the same for every detector."""
         return self._accounts
 
-    def trail(self, log: Log, group_seconds: float | None) -> AlertTrail:
+    def trail(self, log: Log, spec: Alerts) -> AlertTrail:
         """Holds a log against the flows. Alerts that count neither way are set aside in it."""
         calendar = self._calendar
         refuse_without_machines(log)
@@ -186,7 +186,7 @@ class Flows:
             ),
             in_doubt=np.full(len(self._attacks), -np.inf),
             controls=Controls(np.empty(0, np.intp), np.empty(0)),
-            false_alarms=false_alarms_of(false_alarms, calendar, group_seconds),
+            false_alarms=false_alarms_of(false_alarms, calendar, spec.group_seconds),
             clean_flows=clean_flows.astype(float),
             alerts=number_of(log.alerts),
             in_period=number_of(log.alerts, in_period),

@@ -159,6 +159,7 @@ def _refuse_if_all_passed_over(tables: Sequence[TableReader], spec: Alerts) -> N
         raise NoEvidenceError(
             f"{spec.file}: all its rows were passed over ({'; '.join(found)}). Check the export"
             + (" and 'only'" if spec.only else "")
+            + (", and that the sensor's rules are loaded" if reasons[NOT_AN_ALERT] else "")
             + ". If the detector truly raised no alert, give a log with no rows."
         )
 

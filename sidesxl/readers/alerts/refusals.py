@@ -7,6 +7,8 @@ from sidesxl.readers.alerts.log import Log
 from sidesxl.readers.trials.attack_tests import Window
 from sidesxl.readers.trials.machines import is_address, machines_in
 
+MOST_UNSEEN = 0.1
+"""The share of the tests that a comparison may leave out, for a victim that a log cannot show."""
 _BY_TIME = "To match by time and technique alone, give the truth match_machines = false."
 
 
@@ -30,11 +32,14 @@ def refuse_without_machines(log: Log, other_way: str = "") -> None:
         )
 
 
-def refuse_unmatchable(log: Log, tests: Sequence[Window]) -> None:
-    """Refuses a log that lacks the sources, victims or ports by which these tests are named."""
+def unmatchable(log: Log, tests: Sequence[Window], needs_all: bool) -> list[bool]:
+    """Which tests give only an address where the log has only host names, or the reverse.
+
+    Refuses a log that has many such, or that lacks the sources, victims or ports that tests name.
+    """
     targets = [test.target for test in tests]
     if not (log.alerts.height and any(target.is_named for target in targets)):
-        return
+        return [False] * len(tests)
     refuse_without_machines(log, _BY_TIME)
     file, has_sources = log.accounts[0].file, _has(log, "source")
     if not has_sources and any(t.attackers and not t.victims for t in targets):
@@ -53,26 +58,24 @@ def refuse_unmatchable(log: Log, tests: Sequence[Window]) -> None:
             f"{file}: gives no ports, but the attacks name some. Name its heading with "
             'columns = { destination_port = "…" }, or take the ports out of the attacks.'
         )
-    _refuse_strangers(log, tests)
-
-
-def _refuse_strangers(log: Log, tests: Sequence[Window]) -> None:
-    """Refuses a log that has only host names where a test has only addresses, or the reverse."""
-    one_way = {
-        kinds.pop(): test
-        for test in reversed(tests)
-        if len(kinds := set(map(is_address, test.target.victims))) == 1
-    }
-    for key in ("host", "destination", "source"):
-        for value in log.alerts[key].drop_nulls().unique() if one_way else ():
-            for machine in machines_in(value):
-                one_way.pop(is_address(machine), None)
-            if not one_way:
-                return
-    for by_address, test in one_way.items():
-        given, lacking = ("address", "host name") if by_address else ("host name", "address")
+    kinds = [set(map(is_address, target.victims)) for target in targets]
+    lacking = _never_named(log, {min(kind) for kind in kinds if len(kind) == 1})
+    is_unseen = [bool(kind) and kind <= lacking for kind in kinds]
+    if sum(is_unseen) > (0 if needs_all else MOST_UNSEEN * len(tests)):
+        first = is_unseen.index(True)
+        given, other = ("address", "host name") if min(kinds[first]) else ("host name", "address")
         raise InputError(
-            f"{log.accounts[0].file}: names machines only by {lacking}, and {test.place} names its "
+            f"{file}: names machines only by {other}, and {tests[first].place} names its "
             f"victim only by {given}, so no alert could match it. Give each victim both, as: "
             "WS01 192.0.2.7. In a tool's log, an address that several hosts share does not count."
         )
+    return is_unseen
+
+
+def _never_named(log: Log, ways: set[bool]) -> set[bool]:
+    """Those ways of naming a machine that the log never uses. True is by address."""
+    for key in ("host", "destination", "source"):
+        for value in log.alerts[key].drop_nulls().unique() if ways else ():
+            if not (ways := ways - set(map(is_address, machines_in(value)))):
+                break
+    return ways

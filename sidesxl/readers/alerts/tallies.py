@@ -1,12 +1,20 @@
 """What is kept of a log's alerts once each is known to be true or false."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import polars as pl
 
-from sidesxl.model.evidence import FalseAlarms, Sightings
+from sidesxl.model.evidence import FalseAlarms, Flags, Sightings
+from sidesxl.model.log_keys import Alerts
+from sidesxl.readers.alerts.log import Log
 from sidesxl.readers.periods.timeline import SECOND, Calendar, Times, duration
+from sidesxl.readers.tickets.dispositions import Closed
 from sidesxl.readers.trials.machines import plain_machine, stem
 from sidesxl.stats.optima import Indices
+
+_HARMLESS = Closed.FALSE_POSITIVE.value, Closed.BENIGN_POSITIVE.value
 
 
 def sightings_of(alerts: pl.DataFrame, starts: Times) -> Sightings:
@@ -39,6 +47,34 @@ def as_raised(alerts: pl.DataFrame) -> pl.DataFrame:
     return alerts.with_columns(time="raised").sort("time") if "raised" in alerts else alerts
 
 
+def judged_false_alarms(
+    log: Log, is_false: Flags, calendar: Calendar, spec: Alerts
+) -> tuple[FalseAlarms, Flags]:
+    """The false alarms among these alerts, counted and flagged.
+
+    A block is false only if it was closed so, since an IPS drops real scans all day. The study's
+    own count of false blocks takes the place of the blocks that nobody judged.
+    """
+    alerts, unjudged = log.alerts, 0
+    if "blocked" in alerts:
+        is_harmless = pl.col("closed").is_in(_HARMLESS) if "closed" in alerts else pl.lit(False)
+        is_open = alerts.select(pl.col("blocked") & ~is_harmless).to_series() & pl.Series(is_false)
+        alerts = alerts.with_columns(pl.col("blocked") & is_harmless)
+        if spec.false_blocks is None:
+            unjudged = number_of(alerts, is_open)
+        else:
+            log.count_as_unused(is_open, "a block that false_blocks accounts for")
+            is_false = is_false & ~is_open.to_numpy()
+    found = false_alarms_of(as_raised(alerts.filter(is_false)), calendar, spec.group_seconds)
+    blocks = np.zeros(len(found.day)) if found.blocks is None else found.blocks
+    if spec.false_blocks is not None:
+        further = max(spec.false_blocks - blocks.sum(), 0.0)
+        found = replace(found, blocks=blocks, further_blocks=further)
+    elif unjudged:
+        found = replace(found, blocks=blocks if blocks.any() else None, unjudged_blocks=unjudged)
+    return found, is_false
+
+
 def false_alarms_of(
     alerts: pl.DataFrame, calendar: Calendar, group_seconds: float | None
 ) -> FalseAlarms:
@@ -64,7 +100,8 @@ def false_alarms_of(
     counts = counts.sort(keys)
     day, rule = (counts[key].to_numpy().astype(np.intp) for key in ("day", "rule"))
     figures = ("score", "alarms", "alerts", *blocks)
-    return FalseAlarms(day, rule, *(counts[key].to_numpy().astype(float) for key in figures))
+    columns: dict[str, Any] = {key: counts[key].to_numpy().astype(float) for key in figures}
+    return FalseAlarms(day, rule, **columns)
 
 
 def _groups(alerts: pl.DataFrame, length: int) -> tuple[Indices, Indices]:

@@ -13,6 +13,7 @@ from sidesxl.model.evidence import AlertTrail, RowAccount
 from sidesxl.model.log_keys import Alerts
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.study import Study
+from sidesxl.model.tender import Measure
 from sidesxl.progress import Progress
 from sidesxl.readers.alerts.flows import Flows
 from sidesxl.readers.alerts.formats import Detail
@@ -20,6 +21,8 @@ from sidesxl.readers.alerts.log import read_log
 from sidesxl.readers.alerts.windows import Windows
 from sidesxl.readers.trials.attack_tests import Tests
 from sidesxl.readers.trials.recorded import uses_outcomes
+
+_IDLE_COUNT: dict[str, str | None] = {"false_blocks": None}
 
 
 def read_alerts(
@@ -35,13 +38,18 @@ def read_alerts(
     for name, (spec, files) in logs.items():
         with problems.gathering():
             truth = truth_for(bool(tests and uses_outcomes(study, name, tests)))
+            idle = study.truth.idle_keys | spec.idle_keys
+            # One count cannot serve every period, and labelled flows say what was harmless.
+            if spec.false_blocks is not None and (study.period or not tests):
+                spec, idle = spec.model_copy(update={"false_blocks": None}), idle | _IDLE_COUNT
             needs = truth.needs | Detail.MACHINES if spec.group_seconds else truth.needs
             log = read_log(files, spec, needs | _bearing_on_cost(study, spec), progress)
-            trail = truth.trail(log, spec.group_seconds)
+            trail = truth.trail(log, spec)
+            _refuse_a_guess(study, spec, trail)
             oversights = replace(
                 trail.oversights,
                 truth_headings=tests.overlooked if tests else (),
-                idle_keys=(*study.truth.idle_keys.items(), *spec.idle_keys.items()),
+                idle_keys=tuple(idle.items()),
             )
             trails[name] = replace(
                 trail,
@@ -58,6 +66,16 @@ def read_alerts(
         for name, (truth, of_log) in accounts.items()
         for account in (*truth.accounts(trails[name], name), *of_log)
     ]
+
+
+def _refuse_a_guess(study: Study, spec: Alerts, trail: AlertTrail) -> None:
+    """An award that scores false blocks must have a count of them."""
+    unjudged = trail.false_alarms.unjudged_blocks
+    if unjudged and study.tender and study.tender.measures(Measure.FALSE_BLOCKS_PER_DAY):
+        raise InputError(
+            f"{spec.file}: the tender scores false blocks, but nobody has said how many of the "
+            f"{unjudged:,} blocks outside the tests stopped something harmless. Give false_blocks."
+        )
 
 
 def _with_the_same_tests(trails: dict[str, AlertTrail]) -> dict[str, AlertTrail]:

@@ -17,19 +17,20 @@ from sidesxl.model.evidence import (
     RowAccount,
     Sightings,
 )
+from sidesxl.model.log_keys import Alerts
 from sidesxl.model.outcomes import Ending
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.study import Study
-from sidesxl.readers.alerts.clock import ATTACKS_TO_TRY, likely_shift
+from sidesxl.readers.alerts.clock import ATTACKS_TO_TRY, likely_shift, with_lost_seconds
 from sidesxl.readers.alerts.controls import ControlWindows
 from sidesxl.readers.alerts.floods import floods_in
 from sidesxl.readers.alerts.formats import Detail
 from sidesxl.readers.alerts.log import Log
 from sidesxl.readers.alerts.matching import Channels, Matches
 from sidesxl.readers.alerts.ranges import Narrow
-from sidesxl.readers.alerts.refusals import refuse_unmatchable
+from sidesxl.readers.alerts.refusals import unmatchable
 from sidesxl.readers.alerts.routine import Routine
-from sidesxl.readers.alerts.tallies import as_raised, false_alarms_of, number_of, sightings_of
+from sidesxl.readers.alerts.tallies import judged_false_alarms, number_of, sightings_of
 from sidesxl.readers.periods.coverage import Pulse, coverage_of
 from sidesxl.readers.periods.timeline import (
     Calendar,
@@ -46,6 +47,7 @@ from sidesxl.readers.trials.runs import CLEAN_UP
 from sidesxl.stats.optima import Floats, Indices
 
 UNLOGGED = "outside the time that the log covers"
+UNSEEN = "on a machine that the log cannot show"
 
 
 def _details_needed(targets: list[Target]) -> Detail:
@@ -76,6 +78,7 @@ class Windows:
             for w, why in zip(windows, reasons, strict=True)
         ]
         self._tests, self._reasons, self._is_tender = tests, reasons, bool(study.tender)
+        self._is_formal = self._is_tender or is_audit
         self._unrun = [w.attack for w, why in zip(windows, reasons, strict=True) if why == NOT_RUN]
         self._outside = 0 if is_audit else reasons.count(OUTSIDE_THE_PERIOD)
         self._trials = [w for w, reason in zip(windows, reasons, strict=True) if not reason]
@@ -117,17 +120,20 @@ class Windows:
     def accounts(self, trail: AlertTrail, detector: str) -> list[RowAccount]:
         """What became of the tests' rows. The accounts name the detector if its log had a say."""
         assert trail.counted is not None
-        own = iter(np.where(trail.counted, "", np.where(self._failed, NOT_RUN, UNLOGGED)).tolist())
+        unseen = trail.oversights.tests_unseen
+        why = [UNSEEN if attack.name in unseen else UNLOGGED for attack in trail.attacks]
+        own = iter(np.where(trail.counted, "", np.where(self._failed, NOT_RUN, why)).tolist())
         accounts = self._tests.accounts([reason or next(own) for reason in self._reasons])
         is_shared = trail.counted.all() and not self._failed.any()
         return accounts if is_shared else [replace(a, detector=detector) for a in accounts]
 
-    def trail(self, log: Log, group_seconds: float | None) -> AlertTrail:
+    def trail(self, log: Log, spec: Alerts) -> AlertTrail:
         """Holds a log against the tests. Alerts that count neither way are set aside in it."""
         calendar, own = self._calendar, self._own
         log.put_in_order()
-        alerts = log.alerts
-        refuse_unmatchable(log, [w for w in self._trials if w.ending is None and not w.has_failed])
+        alerts = log.alerts = with_lost_seconds(log.alerts, self._starts[self._began])
+        to_match, is_unseen = self._is_matched & ~self._failed, np.zeros(len(self._trials), bool)
+        is_unseen[to_match] = unmatchable(log, [*compress(self._trials, to_match)], self._is_formal)
         times, scores = alerts["time"].to_numpy(), alerts["score"].to_numpy()
         if "blocked" in alerts:
             # A block counts at any threshold, and so does one that came by luck.
@@ -153,6 +159,7 @@ class Windows:
             else "during an attack, but of another technique",
         )
         is_false = is_apart & ~is_real & ~is_beside
+        false_alarms, is_false = judged_false_alarms(log, is_false, calendar, spec)
         gaps = Pulse(calendar, raised[is_stray], raised[in_period], self._blind).outages()
         closed, reach = gaps | self._blind, (self._starts, self._reach_ends)
         moved = ControlWindows(self._targets, reach, calendar, closed).of(
@@ -180,7 +187,7 @@ class Windows:
         )
         shift_hours = self._likely_shift(times, matches)
         del doubts, matches, same_technique, owners, trial  # They are as long as the log.
-        is_unlogged = self._unlogged(gaps, sightings.attack)
+        is_unlogged = self._unlogged(gaps, sightings.attack) & ~is_unseen
         is_shown = np.zeros(len(self._trials), bool)
         is_shown[sightings.attack[rare.sightings] if rare else sightings.attack] = True
         trail = AlertTrail(
@@ -191,9 +198,7 @@ class Windows:
             sightings=sightings,
             in_doubt=np.where(self._is_matched, in_doubt, -np.inf),
             controls=Controls(self._trial_of[moved[0]].astype(np.intp), lucky),
-            false_alarms=false_alarms_of(
-                as_raised(alerts.filter(is_false)), calendar, group_seconds
-            ),
+            false_alarms=false_alarms,
             clean_flows=None,
             alerts=number_of(alerts),
             in_period=number_of(alerts, pl.Series(in_period)),
@@ -208,12 +213,13 @@ class Windows:
             ),
             unconfirmed=unconfirmed,
             failed=self._failed,
-            counted=np.where(self._failed, is_shown, ~is_unlogged),
+            counted=np.where(self._failed, is_shown, ~is_unlogged & ~is_unseen),
             rare=rare,
             oversights=replace(
                 log.oversights,
                 tests_outside=self._outside,
                 tests_unlogged=tuple(w.attack.name for w in compress(self._trials, is_unlogged)),
+                tests_unseen=tuple(w.attack.name for w in compress(self._trials, is_unseen)),
                 flood_rules=tuple(
                     log.rules[i] for i in alerts["rule"].filter(is_flood).unique().sort()
                 ),

@@ -177,14 +177,17 @@ def _add_log(proposal: Proposal, files: Sequence[Recognised], folder: Path) -> t
     known = {
         key: value for key, value in spec.items() if key not in ("severity", "higher_is_attack")
     }
+    needs = Detail.MACHINES | Detail.BLOCKS
     log, open_keys = _with_stand_ins(
-        lambda keys: read_log(paths, Alerts.model_validate(known | keys), Detail.MACHINES, silently)
+        lambda keys: read_log(paths, Alerts.model_validate(known | keys), needs, silently)
     )
     proposal.remarks += [
         f"Left out {counted(rows, 'row')} of {account.file}: {reason}."
         for account in log.accounts
         for reason, rows in account.set_aside.items()
     ]
+    if "blocked" in log.alerts:
+        spec["false_blocks"] = TO_FILL_IN
     product = str(spec["format"])
     name = _bare_name(paths[0]) if product == "table" else _NAMES.get(product, product.title())
     _add_detector(proposal, name, Use.ALERTS, spec | open_keys)
@@ -255,6 +258,8 @@ def _add_columns(proposal: Proposal, file: Recognised, folder: Path) -> None:
     proposal.remarks.append(f"Read these columns as detectors: {', '.join(file.detectors)}.")
     for heading in file.detectors:
         keys = {"file": _file_key([file], folder), "column": heading, **file.keys}
+        if heading in file.minutes:
+            keys["minutes"] = file.minutes[heading]
         if file.use is Use.TRIAL:
             keys |= dict.fromkeys(("false_alarms", "days"), TO_FILL_IN)
         else:

@@ -1,5 +1,6 @@
 """What a user's file is, going by its headings and its first rows."""
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from sidesxl.errors import InputError
-from sidesxl.model.outcomes import OutcomeWords
+from sidesxl.model.outcomes import AttackOutcome, OutcomeWords
 from sidesxl.model.table_keys import OwnOutcomeWords, TableFile
 from sidesxl.progress import silently
 from sidesxl.readers.alerts.flows import FLOW_FIELDS, is_bare_unsw
@@ -24,6 +25,8 @@ from sidesxl.readers.table.fields import LIKE_A_TIME, has_all, shows
 from sidesxl.readers.table.json_documents import is_json
 from sidesxl.readers.table.stream import opening_text
 from sidesxl.readers.tickets import ID_HEADINGS
+from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
+from sidesxl.readers.trials.table import NAME_HEADINGS
 from sidesxl.readers.trials.tools import TOOLS
 from sidesxl.text.figures import listed
 
@@ -37,6 +40,10 @@ _OF_ATTACKS = "attack|attack name|test|test name|test case|scenario|attacker|vic
 _NO_DETECTOR = r"(?i)^(id|no\.?|#|number|step|row|index|weight|n|count|time|timestamp)$|[ _]id$"
 _OF_EITHER = "technique|technique id|tactic|step"
 _OF_A_RED_TEAM = r"(?i)missed|not.?detected|caught"
+_IN_MINUTES = re.compile(r"(?i)(\b|_)min(ute)?s?\b")
+_OF_A_DELAY = re.compile(rf"{_IN_MINUTES.pattern}|\b(time to|m?ttd|delay|seconds|hours)\b")
+_WORD = re.compile(r"[^\d\s.,%/()]")
+"""What a total lacks."""
 _IDS = ("incident id", "incident number", "case id", "alert id")
 _TABLES_SOURCES = [source for sources in TABLE.fields.values() for source in sources]
 _MOST_COLUMNS = 40
@@ -67,6 +74,8 @@ class Recognised:
     """In a table with a column for each detector, their headings."""
     remarks: tuple[str, ...] = ()
     """What is left out of it, and what the user should check."""
+    minutes: dict[str, str] = field(default_factory=dict)
+    """For such a detector, the heading of the minutes that it took to alert."""
 
 
 def recognise(path: Path) -> Recognised:
@@ -148,7 +157,7 @@ def _of_a_trial(
     path: Path, headings: Sequence[str], table: pl.DataFrame, may_be_a_log: bool
 ) -> Recognised | None:
     """A red team's sheet. A log may also have columns of yes, none or blocked, but no misses."""
-    shares = {column.name: _share_of_outcomes(column) for column in table}
+    shares = {c.name: _share_of_outcomes(c) for c in table if not _OF_A_DELAY.search(c.name)}
     sure = [table[name] for name, share in shares.items() if share >= 0.7]
     if not any(not may_be_a_log or cells.str.contains(_OF_A_RED_TEAM).any() for cells in sure):
         return None
@@ -157,13 +166,26 @@ def _of_a_trial(
     kind = _heading([headings], ("category", "tactic", "phase"))
     remarks = [
         f"{name} has outcomes that sidesxl does not know: {listed(words, 8)}. "
-        "List each under its caught_words, missed_words or ignored_words."
+        f"List each under one of its {', '.join(AttackOutcome)}."
         for name in tried
-        if (words := [f"'{word[:30]}'" for word in _unknown_words(table[name])])
+        if (
+            words := [
+                f"'{word[:30]}'" for word in _unknown_words(table[name]) if _WORD.search(word)
+            ]
+        )
     ]
-    remarks += _left_out(path, headings[1:], [kind, *tried])
+    minutes = {
+        max(owners, key=len): text
+        for text in headings
+        if _IN_MINUTES.search(text)
+        and (owners := [n for n in tried if n.lower() in text.lower() or len(tried) == 1])
+    }
+    read = [_heading([headings], names) for names in (NAME_HEADINGS, TECHNIQUE_HEADINGS)]
+    remarks += _left_out(path, headings[1:], [kind, *tried, *read, *minutes.values()])
     keys = _given({"category": kind})
-    return Recognised(path, Use.TRIAL, "a red team's outcomes", keys, tried, tuple(remarks))
+    return Recognised(
+        path, Use.TRIAL, "a red team's outcomes", keys, tried, tuple(remarks), minutes
+    )
 
 
 def _given(keys: dict[str, str | None]) -> dict[str, Any]:

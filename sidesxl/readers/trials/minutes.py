@@ -14,6 +14,8 @@ _UNITS = {
 }
 _CLOCK = re.compile(r"(?:(\d+) days?, )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 """Hours and minutes, as Excel reads 1:30. A spreadsheet's durations come in this form too."""
+_AT_MOST = re.compile(r"(?:<=?|≤|under) ?(\d.*)")
+_PROMPT = 15
 _PART = re.compile(r"(\d(?:[\d.,]*\d)?) ?([a-z]+)\.?,? ?")
 
 
@@ -22,6 +24,10 @@ def minutes_in(cell: str, decimal: DecimalMark | None) -> float:
     text = " ".join(cell.lower().split())
     if text in _UNKNOWN:
         return nan
+    text = re.sub(r"^([~≈]|about) ?", "", text)
+    # "<1" is near enough to 1, but "<2 h" could be in time or late.
+    if (bound := _AT_MOST.fullmatch(text)) and (most := minutes_in(bound[1], decimal)) <= _PROMPT:
+        return most
     if clock := _CLOCK.fullmatch(text):
         days, hours, minutes, seconds = (float(part or 0) for part in clock.groups())
         return 1440 * days + 60 * hours + minutes + seconds / 60

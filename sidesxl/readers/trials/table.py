@@ -21,7 +21,7 @@ from sidesxl.text.names import folded
 from sidesxl.text.numbers import decimal_mark_shown
 
 MAX_ATTACKS = 100_000
-_NAME_HEADINGS = (
+NAME_HEADINGS = (
     *("attack", "attack name", "test", "test name", "test case", "name", "scenario", "variant"),
     *("procedure", "title", "attack id", "test id", "id", "technique", "description"),
 )
@@ -98,7 +98,7 @@ def _descriptions(trials: Sequence[Trial], outcomes: Sequence[Wanted]) -> list[W
     technique = named_columns(trials, ("technique",), str(trials[0].file))
     return [
         *named,
-        Wanted("name", tuple(h for h in _NAME_HEADINGS if folded(h) not in taken), required=False),
+        Wanted("name", tuple(h for h in NAME_HEADINGS if folded(h) not in taken), required=False),
         *(technique or [Wanted("technique", TECHNIQUE_HEADINGS, required=False)]),
         FirstColumn("first", vendors, required=False),
     ]

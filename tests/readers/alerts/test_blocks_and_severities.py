@@ -6,8 +6,9 @@ import pytest
 
 from sidesxl.model.period import Period, for_period
 from sidesxl.pipeline import evaluate, load_study
+from sidesxl.present.caveats import caveats
 
-from logs import DAY, HOUR, alerts_in, as_csv, at, eve, trail_of
+from logs import BANK, DAY, HOUR, alerts_in, as_csv, at, eve, trail_of
 from studies import write_study, write_table
 
 TIME, RULE = "03/14/2025-09:26:53.000000", "[1:7:1] Probe"
@@ -72,11 +73,54 @@ def test_blocks_reach_the_catches_and_the_false_alarms(tmp_path, keys, alarms, b
     alerts = {
         "time": [HOUR + 5, 3 * HOUR + 5, DAY, DAY + 1, DAY + 2, 2 * DAY],
         "action": ["allowed", "blocked", "allowed", "blocked", "blocked", ""],
+        "verdict": ["FP"] * 6,
     }
     windows = {"start": [HOUR, 3 * HOUR], "end": [HOUR + 60, 3 * HOUR + 60]}
-    trail = trail_of(tmp_path, alerts, windows, days=3, **keys)
+    trail = trail_of(tmp_path, alerts, windows, days=3, disposition="verdict", **keys)
     assert trail.sightings.blocked.tolist() == [False, True]
     assert (trail.false_alarms.alarms.sum(), trail.false_alarms.blocks.sum()) == (alarms, blocks)
+
+
+def perimeter(folder, verdicts=(), period=None, **keys):
+    """In 14 days an IPS blocks its one test and 1,400 scans, and lets 14 false alarms pass."""
+    write_table(folder / "t.csv", start=[at(HOUR)], end=[at(HOUR)], host=["lab"])
+    times = [HOUR + 5, *(2 * HOUR + n * 850 for n in range(1414))]
+    write_table(
+        folder / "a.csv",
+        time=[*map(at, times)],
+        host=["lab"] + ["web"] * 1414,
+        action=["drop"] + ["pass" if n % 101 == 100 else "drop" for n in range(1414)],
+        verdict=["", *verdicts] + [""] * (1414 - len(verdicts)),
+    )
+    alerts = {"file": "a.csv", "format": "table", "disposition": "verdict"} | keys
+    truth = {"windows": "t.csv", "start": at(0), "end": at(14 * DAY)}
+    costs = BANK | {"false_block_cost": 500}
+    study = load_study(write_study(folder, {"IPS": {"alerts": alerts}}, costs, truth=truth))
+    return evaluate(for_period(study, Period.named(period)) if period else study)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "keys", "alarms", "blocks", "unjudged"),
+    [
+        ((), {}, 1414, None, "1,400"),
+        (("FP", "benign", "TP", "unknown"), {}, 1413, 2, "1,397"),
+        ((), {"false_blocks": 0}, 14, 0, None),
+        ((), {"false_blocks": 3}, 17, 3, None),
+        (("FP", "FP"), {"false_blocks": 3}, 17, 3, None),
+        (("FP", "FP"), {"false_blocks": 1}, 16, 2, None),
+        ((), {"false_blocks": 0, "period": "2026-03"}, 1414, None, "1,400"),
+    ],
+)
+def test_a_block_is_false_only_if_somebody_says_so(
+    tmp_path, verdicts, keys, alarms, blocks, unjudged
+):
+    result = perimeter(tmp_path, verdicts, **keys)
+    found = result.detectors[0]
+    assert (found.counts["fp"], found.counts["false_blocks"]) == (alarms, blocks)
+    by_hand = 500 * (blocks or 0) * 365 / 14
+    assert found.standing.money.false_blocks == pytest.approx(by_hand, rel=0.01)
+    said = [line for line in caveats(result) if "nobody has said" in line]
+    assert [f"{unjudged} times" in line for line in said] == [True] * bool(unjudged)
 
 
 def test_a_block_that_comes_every_day_is_luck_at_any_threshold(tmp_path):

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from sidesxl import InputError
+from sidesxl.present.caveats import caveats
 
-from logs import DAY, ENDS, HOUR, alerts_in, at, eve, evidence_of, trail_of
+from logs import BANK, DAY, ENDS, HOUR, alerts_in, at, eve, evidence_of, tally, trail_of
 from studies import DATA, needs_data, write_table
 
 MORNING = {"windows": "attacks.csv", "start": "2025-03-14T09:00:00Z", "end": "2025-03-14T11:00:00Z"}
@@ -258,3 +259,25 @@ def test_zeeks_labelled_flows(watched):
     truth = {"flows": str(DATA / "logs/zeek.conn.log.labeled"), "ignore": ["Unknown"]}
     trail, _ = watched(log, truth=truth)
     assert (len(caught(trail)), len(trail.attacks), trail.clean_flows.sum()) == (1, 719, 44)
+
+
+def test_one_victim_that_the_log_cannot_show_is_named_and_left_out(judge, tmp_path):
+    starts = [at(n * 7200) for n in range(10)]
+    victims = ["dc01"] + ["192.0.2.7"] * 9
+    write_table(tmp_path / "t.csv", name=[*"abcdefghij"], start=starts, end=starts, victim=victims)
+    write_table(tmp_path / "a.csv", time=starts[:7], dst=["192.0.2.1"] + ["192.0.2.7"] * 6)
+    detectors = {"d": {"alerts": {"file": "a.csv", "format": "table"}}}
+    truth = {"windows": "t.csv", "start": at(0), "end": at(86_400)}
+    result = judge(detectors, BANK, truth=truth)
+    assert tally(result) == (6, 3, 0)
+    assert "1 test whose victim its log cannot show: a." in " ".join(caveats(result))
+    assert {"on a machine that the log cannot show": 1} in [r.set_aside for r in result.rows]
+    with pytest.raises(InputError, match="row 2, names its victim only by host name"):
+        evidence_of(tmp_path, detectors, "2026-03", truth=truth)
+
+
+@pytest.mark.parametrize(("last", "found"), [(9000, [0]), (9001, [])])
+def test_a_log_that_lost_its_seconds_catches_a_test_of_the_same_minute(tmp_path, last, found):
+    trail = trail_of(tmp_path, {"time": [600, 3540, last]}, windows([640, 3610]))
+    assert trail.sightings.attack.tolist() == found
+    assert trail.false_alarms.alarms.sum() == 3 - len(found)

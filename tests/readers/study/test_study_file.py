@@ -140,7 +140,7 @@ def test_a_threshold_must_be_among_the_points(judge):
     [
         ("caught = 41, tried = 40, false_alarms = 1, days = 1", "caught cannot be more than tried"),
         ("caught = 1, false_alarms = 1, days = 1", "tried is missing"),
-        ("caught = 1, tried = 2", "false_alarms is missing. Give 0 if there were none"),
+        ("caught = 1, tried = 2, days = 7", "false_alarms is missing. Give 0 if there were none"),
         ("caught = 1, tried = 2, false_alarms = 5", "false_alarms needs days"),
         (
             "caught = 1, tried = 2, false_alarms = [5, 6], days = 3",

@@ -107,7 +107,8 @@ class Sheet:
         first, *others = product(range(row, row + size[0]), range(column, column + size[1]))
         self.store(*first, Formula(self.local(formula.text), True, size), style)
         for place in others:
-            self.store(*place, FILLED, style)
+            # An empty cell with no style takes no room in the file.
+            self.store(*place, FILLED, style if self.tab or style != "left" else "")
         return self.ref(row, column, row + size[0] - 1, column + size[1] - 1)
 
     def put_across(

@@ -34,6 +34,7 @@ BANK = {
 }
 COUNTED = {"caught": 34, "tried": 40, "false_alarms": 1400, "days": 14}
 TRIAL, RATES, COUNTS = {"trial": COUNTED}, rates(1e-4, 0.1), counts(45, 5, 30, 1e5)
+THREAT = {"name": "Fraud", "attacks_per_year": 1, "miss_cost": 1e6}
 ANALYSTS = {"minutes_per_alert": 15, "analyst_hourly_cost": 70}
 
 
@@ -97,6 +98,18 @@ REFUSED = [
     ({"A": TRIAL | {"setup_cost": 9}}, BANK, {}),
     ({"A": TRIAL | {"price_escalation": 0.03}}, BANK, {}),
     ({name: TRIAL | {"incumbent": True} for name in "AB"}, BANK, {}),
+    of_trial(blocked=30, late=5),
+    of_trial(false_blocks=1401),
+    of_trial(false_blocks=1),
+    ({"A": TRIAL | {"stays": True}}, BANK, {}),
+    ({name: {"trial": {"outcomes": ["yes"]}, "stays": True} for name in "AB"}, BANK, {}),
+    *(
+        ({"A": TRIAL}, ANALYSTS | {key: value}, {"threat": [THREAT]})
+        for key, value in (
+            *(("attacks_per_year", 1), ("base_rate", 0.1)),
+            *(("miss_cost", 1e6), ("loss_range", [1e5, 1e6])),
+        )
+    ),
 ]
 NOT_IN_A_WORKBOOK = (
     ("ranges.cost_ratio", "has a range but no value"),  # Every valid study has a cost ratio.

@@ -98,10 +98,12 @@ def _options(
     option = slots.where(rank > 0, 0).add("Its no.", lineup["option"].of(rank))
     is_known = slots.where(option > 0, False).add("Is measurable", lineup["is_known"].of(rank))
     is_tested = slots.where(is_known, False).add("Is tested", pick(options["is_tested"], option))
+    is_costed = is_tested & lineup["has_a_cost"].of(rank)
+    costed = slots.where(slots.where(is_tested, False).add("Has an interval", is_costed))
     shown, known, tested = (slots.where(each) for each in (rank > 0, is_known, is_tested))
     noise = xl.IF(assumed.has_time, pick(options["noise"], option), pick(options["alpha"], option))
     cost, low, high = (
-        tested.add(heading, pick(each, option))
+        costed.add(heading, pick(each, option))
         for heading, each in (
             ("Cost", prices.costing.cost),
             ("Low", prices.low),
@@ -116,16 +118,18 @@ def _options(
         ),
         "b": shown.add("Finding", lineup["finding"].of(rank)),
         "c": known.add("Caught", percent(pick(options["detection"], option), 2)),
-        "d": known.add("False alarms", three_digits(noise)),
+        "d": known.add(
+            "False alarms", xl.IF(pick(options["has_noise"], option), three_digits(noise), "")
+        ),
         "e": slots.where(option > 0).add("Price", pick(prices.yearly, option)),
         "f": shown.add("Cost, as shown", lineup["shown_cost"].of(rank)),
         **{key: shown.add(part, lineup[part].of(rank)) for key, part in BARS.items()},
-        "down": tested.add("Down", cost - low),
-        "up": tested.add("Up", high - cost),
+        "down": costed.add("Down", cost - low),
+        "up": costed.add("Up", high - cost),
     }
     small = {
         "a": slots.where(option > 0).add("Its test", xl.IF(is_tested, size, "Not tested")),
-        "g": tested.add("Its interval", joined(figure(low), " to ", figure(high))),
+        "g": costed.add("Its interval", joined(figure(low), " to ", figure(high))),
     }
     leads = xl.OR(*(line["b"] == REMARKS[each] for each in (Remark.CHEAPEST, Remark.CHOOSE_NOW)))
     look = shown.add("Look", xl.IF(leads, LEADS, xl.IF(stride == 1, RULED, "")))

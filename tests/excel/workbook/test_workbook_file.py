@@ -5,6 +5,8 @@ import json
 import re
 import subprocess
 from collections import Counter
+from functools import cache
+from html import unescape
 
 import formualizer
 import openpyxl
@@ -48,6 +50,7 @@ EXCEL_2016 = """ABS AND CHAR CHOOSE COUNT COUNTA COUNTIF EXP FIND FIXED FREQUENC
 INT ISLOGICAL ISNUMBER LEN LN LOG10 LOWER MATCH MAX MID MIN MMULT MOD N NOT OR REPT ROUND ROW ROWS
 SQRT SUBSTITUTE SUM SUMPRODUCT SUMSQ TRANSPOSE TRIM VLOOKUP _xlfn.BETA.INV _xlfn.GAMMA.INV
 _xlfn.LOGNORM.DIST _xlfn.LOGNORM.INV _xlfn.NORM.S.DIST _xlfn.NORM.S.INV _xlfn.T.INV"""
+built_afresh = cache(examples.built)
 TAKE_RANGES = "AND COUNT COUNTA COUNTIF MATCH MAX MIN OR ROWS SMALL SUM SUMIF SUMPRODUCT SUMSQ"
 
 
@@ -110,6 +113,20 @@ def test_the_template_is_small():
     assert sum(sheet.sheet_state == "visible" for sheet in book) <= 18
 
 
+@pytest.mark.parametrize("name", sorted(examples.READY_MADE))
+def test_an_auditor_can_read_the_formulas(name):
+    """Each cell of a shared formula counts."""
+    lengths = []
+    for xml in parts(built_afresh(name)).values():
+        for area, text in re.findall(
+            rb'<f(?: t="shared" ref="(.*?)"| t="array")?[^>/]*>(.*?)</f>', xml
+        ):
+            first, last = map(int, re.findall(rb"\d+", area) or (1, 1))
+            lengths += [len(unescape(text.decode()))] * (last - first + 1)
+    assert len(lengths) > 5000
+    assert sum(length > 1000 for length in lengths) <= 20
+
+
 def test_the_xlsm_calls_python_a_whole_range_at_a_time():
     xml = b"".join(parts(example_book(with_macros=True)).values())
     calls = re.findall(rb"<f( [^>]*)?>[^<]*\b(?:CID|EXPCOST)\(", xml)
@@ -120,7 +137,7 @@ def test_the_xlsm_calls_python_a_whole_range_at_a_time():
 @pytest.mark.parametrize("name", sorted(examples.READY_MADE))
 def test_the_committed_workbooks_have_not_drifted(name):
     """Run 'make workbooks' to renew them."""
-    built, committed = examples.built(name), examples.READY_MADE[name].read_bytes()
+    built, committed = built_afresh(name), examples.READY_MADE[name].read_bytes()
 
     def without_values(content):
         return {

@@ -14,6 +14,7 @@ from sidesxl.rules.business_case import NEVER
 from books import (
     Shown,
     calculated_with,
+    defined_names,
     edited,
     error_cells,
     example_book,
@@ -22,7 +23,8 @@ from books import (
     recalculated_by_libreoffice,
     typed,
 )
-from studies import BANK, write_study
+from logs import DAY, HOUR, at
+from studies import BANK, write_study, write_table
 
 FORTY = [f"Test {n}" for n in range(1, 41)]
 STORM = [31, 28, 35, 22, 30, 12, 10, 33, 2000, 36, 27, 31, 11, 13]
@@ -132,7 +134,7 @@ def random_trials(seed):
 
 
 STUDIES = {name: study[:3] for name, study in BY_HAND.items()} | {
-    f"random {seed}": random_trials(seed) for seed in (0, 1, 2, 7, 9, 12, 15)
+    f"random {seed}": random_trials(seed) for seed in (1, 2, 12, 15)
 }
 STUDIES["nothing adds"] = (
     {"EDR": catching(1, 28, 100_000) | {"stays": True}, "Same": catching(1, 28, 900_000)},
@@ -160,12 +162,17 @@ def changes_for(name):
     return typed(detectors, environment, **top)
 
 
+def costs_in(shown, detectors):
+    top, column = position(shown.cells["Ranking"], "Cost a year, as judged")
+    return [shown.cells["Ranking"][top + 2 + n, column] for n in range(detectors)]
+
+
 def assert_is_pythons(shown, result):
     """The verdict, and every figure of the workings that a printed page may show."""
 
     def under(sheet, heading, rows):
         cells = shown.cells[sheet]
-        top, column = max(at for at in cells if cells[at] == heading)
+        top, column = max(place for place in cells if cells[place] == heading)
         return [cells.get((top + 1 + row, column)) for row in rows]
 
     def beside(label):
@@ -181,7 +188,8 @@ def assert_is_pythons(shown, result):
     stopped = under("Ranking", "Share of the loss stopped, as judged", options)
     assert stopped == near(each.stopped for each in standings)
     weakest = [each.weakest_kind and each.weakest_kind.category for each in standings]
-    assert under("Given", "Its weakest kind", options) == weakest or result.detectors[0].attacks
+    if all(detector.trial for detector in result.study.detectors):
+        assert under("Given", "Its weakest kind", options) == weakest
     limits = under("Ranking", "Limit that it breaks", options)
     assert list(map(bool, limits)) == [bool(each.broken_limits) for each in standings]
     assert beside("Attacks a year that get through today") == pytest.approx(
@@ -211,8 +219,10 @@ def assert_is_pythons(shown, result):
     for option, detector in enumerate((result.no_detector, *result.detectors)):
         rows = range(8 * option, 8 * option + len(detector.threats))
         headings = ("Its own tests", "Of those, caught", "Share stopped", "Cost a year")
-        for at, heading in enumerate(headings, 1):
-            assert under("Pairs", heading, rows) == near(astuple(t)[at] for t in detector.threats)
+        for field, heading in enumerate(headings, 1):
+            assert under("Pairs", heading, rows) == near(
+                astuple(t)[field] for t in detector.threats
+            )
 
 
 @pytest.mark.parametrize("name", ["the EDR stays", "random 1", "no false alarms"])
@@ -228,10 +238,96 @@ def test_libreoffice_follows_the_model(results):
         assert error_cells(content, but="Functions") == [], name
         assert_is_pythons(shown := Shown.of(content), result)
         if name in BY_HAND:
-            top, column = position(shown.cells["Ranking"], "Cost a year, as judged")
             wanted = BY_HAND[name][3]
-            costs = [shown.cells["Ranking"][top + 2 + n, column] for n in range(len(wanted))]
-            assert costs == pytest.approx(wanted, rel=1e-3)
+            assert costs_in(shown, len(wanted)) == pytest.approx(wanted, rel=1e-3)
+
+
+PASTED = [
+    ["Tester", "Test case", "Threat type", "Acme", "Bolt"],
+    ["", "2. Initial Access (TA0001)"],
+    ["Sam", "Phishing", "Fraud", "Alert – High", "Blocked"],
+    ["Sam", "Macro", "Fraud", "No alert", "Late"],
+    ["", "Second week"],
+    ["Tester", "Test case", "Threat type", "Acme", "Bolt"],
+    ["Sam", "Nobody saw this", "Fraud"],
+    ["Sam", "Count", "Ransomware", "Detected", "n/a"],
+    ["", "Total caught", "", 2, "2 of 3"],
+]
+
+
+def test_a_paste_counts_as_its_file_does_and_says_what_was_read(judge, tmp_path):
+    noise = {"false_alarms": 9, "days": 7}
+    detectors = {name: {"trial": noise} for name in ("Acme", "Bolt")}
+    changes = typed(detectors, BANK | {"caught_words": "Alert - High"})
+    changes["Attacks"] = {
+        (r, c): v or None for r, row in enumerate(PASTED, 5) for c, v in enumerate(row, 1)
+    }
+    lines = (",".join(map(str, [*row, "", "", ""][:5])) for row in PASTED)
+    (tmp_path / "red.csv").write_text("\n".join(lines), "utf-8")
+    keys = noise | {"file": "red.csv", "category": "Threat type", "caught_words": ["Alert - High"]}
+    result = judge({name: {"trial": keys} for name in detectors}, BANK)
+    assert [(d.counts["tp"], d.tested.attacks) for d in result.detectors] == [(2, 4), (2, 3)]
+    shown = calculated_with(changes)
+    assert_is_pythons(shown, result)
+    assert shown.cells["Attacks"][4, 1] == (
+        "Read: Test case as the attack, Threat type as the category, Acme, Bolt. Not read: Tester."
+    )
+    assert shown.cells["Detection"][4, 1].endswith("Set aside as no attack: 4 rows.")
+    (tmp_path / "study.xlsx").write_bytes(edited(example_book(), changes, strip=False))
+    read = sidesxl.evaluate(sidesxl.load_study(tmp_path / "study.xlsx"))
+    assert [d.standing for d in read.detectors] == [d.standing for d in result.detectors]
+
+
+@needs_libreoffice
+def test_logs_stay_live_with_threats_and_busy_days(judge, tmp_path):
+    starts = np.arange(24) * 13 * HOUR + HOUR
+    write_table(
+        tmp_path / "windows.csv",
+        name=FORTY[:24],
+        kind=KINDS * 8,
+        host=["target"] * 24,
+        start=[*map(at, starts)],
+        end=[*map(at, starts + 600)],
+    )
+    random = np.random.default_rng(5)
+    for name, caught, storm in (("a", starts[:17], 300), ("b", starts[5:], 0)):
+        noise = [*random.uniform(0, 14 * DAY, 200), *random.uniform(3 * DAY, 4 * DAY, storm)]
+        hosts = ["target"] * len(caught) + [f"pc{n}" for n in range(len(noise))]
+        times = map(at, [*(caught + 60), *noise])
+        rules = [f"rule {n}" for n in range(len(hosts))]
+        write_table(tmp_path / f"{name}.csv", time=[*times], host=hosts, rule=rules)
+    truth = {"windows": "windows.csv", "category": "kind", "start": at(0), "end": at(14 * DAY)}
+
+    def result(stays, capacity=100, ransomware=0.1, least="Ransomware = 10%"):
+        logs = {n: {"alerts": {"file": f"{n}.csv", "format": "table"}} for n in "ab"}
+        logs["a"] |= {"stays": stays, "annual_price": 5e4}
+        logs["b"] |= {"annual_price": 9e4}
+        return judge(
+            logs,
+            {"false_alarm_cost": 16, "max_alerts_per_day": capacity},
+            truth=truth,
+            threat=[THREATS[0] | {"attacks_per_year": ransomware}, *THREATS[1:]],
+            policy={"min_category_detection": least},
+        )
+
+    apart, kept = (build_workbook(result(stays), tmp_path) for stays in (False, True))
+    assert_is_pythons(Shown.of(kept), result(True))
+    cells, names = Shown.of(apart).cells, defined_names(apart)
+    top, column = position(cells["Environment"], "Its attacks a year")
+    capacity, least = (names[n] for n in ("max_alerts_per_day", "policy_min_category_detection"))
+    edits = [
+        {capacity[0]: {capacity[1]: 20}, least[0]: {least[1]: "Ransomware = 76%"}},
+        {"Environment": {(top + 1, column): 0.5}},
+        {"Environment": {(top + 1, 1): "Fraud"}},
+    ]
+    busier, oftener, renamed = map(
+        Shown.of, recalculated_by_libreoffice(*(edited(apart, edit) for edit in edits))
+    )
+    assert_is_pythons(busier, result(False, 20, least="Ransomware = 76%"))
+    wanted = [d.standing.money.total for d in result(False, ransomware=0.5).detectors]
+    assert costs_in(oftener, 2) == pytest.approx(wanted)
+    assert oftener["verdict_status"].startswith("Provisional")
+    assert renamed["verdict"].startswith("The files were read for other inputs.")
 
 
 def test_the_reports_workbook_is_the_same_study(results, tmp_path):

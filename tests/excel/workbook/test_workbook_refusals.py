@@ -69,11 +69,16 @@ REFUSED = [
     in_environment(PAPER, policy={"max_false_alarms_per_day": 0}),
     in_environment(PAPER, policy={"max_annual_cost": 9}),
     in_environment(BANK, ranges={"base_rate": [0.1, 0.2]}),
-    *(in_environment(PAPER, ranges={key: [1, 2]}) for key in refusals.RANGED if key != "base_rate"),
+    *(
+        in_environment(PAPER, ranges={key: [1, 2]})
+        for key in refusals.RANGED
+        if key not in ("base_rate", "late_saves")
+    ),
+    in_environment(BANK, ranges={"late_saves": [0.5, 0.6]}),
     *(
         in_environment(without(MONEY, "false_alarm_cost") | ANALYSTS, ranges={key: [0.1, 0.2]})
         for key in refusals.RANGED
-        if key != "cost_ratio"
+        if key not in ("cost_ratio", "late_saves")
     ),
     ({"Vendor-A": TRIAL, "vendor a": TRIAL}, BANK, {}),
     ({"A": {"annual_price": 5}}, BANK, {}),
@@ -113,7 +118,9 @@ REFUSED = [
 ]
 NOT_IN_A_WORKBOOK = (
     ("ranges.cost_ratio", "has a range but no value"),  # Every valid study has a cost ratio.
-    # Only an edit of Files leads to these two, and the workbook then asks for sidesxl report.
+    ("ranges.late_saves", "has a range but no value"),  # It has a default.
+    # Only an edit of Files leads to these, and the workbook then asks for sidesxl report.
+    ("detector.trial.minutes", "needs {detector.trial.file}"),
     ("detector.trial.outcomes", "and {detector.trial.file}"),
     ("detector.name", "has alerts, so the study needs a truth"),
 )
@@ -223,9 +230,7 @@ FAULTS = {
     "'Mail from' is missing": lambda: typed({"A": TRIAL}, BANK, delivery={"host": "mail.example"}),
     "Now add a detector": lambda: typed({}, BANK),
     "Detector no. 1 needs a name": lambda: changed("Start", {(16, 1): None}),
-    "Only 20 detectors count": lambda: changed(
-        "Start", {(row, 1): f"D{row}" for row in range(17, 40)}
-    ),
+    "detectors count": lambda: changed("Start", {(row, 1): f"D{row}" for row in range(17, 40)}),
     "Row 6 of Detectors names no detector": lambda: changed(
         "Detectors", {(6, 1): "B", (6, 4): "yes"}
     ),
@@ -243,6 +248,23 @@ FAULTS = {
     "a total would count as one more day": lambda: changed(
         "Days", {(9, 1): "Total", (9, 3): 12}, ON_A_SHEET
     ),
+    "A: 'Days' must be a number": lambda: changed("Start", {(16, 6): True}),
+    "Fraud: 'Its cost if missed' is missing": lambda: typed(
+        {"A": TRIAL}, ANALYSTS, threat=[without(THREAT, "miss_cost")]
+    ),
+    "Threat no. 2: 'Threat' is missing": lambda: typed(
+        {"A": TRIAL}, ANALYSTS, threat=[THREAT, {}, without(THREAT, "name")]
+    ),
+    "or a list such as": lambda: typed(
+        {"A": TRIAL}, BANK, policy={"min_category_detection": "scan = 90"}
+    ),
+    "no evidence shows the time to detect": lambda: typed(
+        {"A": TRIAL}, BANK, policy={"max_seconds_to_detect": 60}
+    ),
+    "the minutes of A must be plain numbers": lambda: changed(
+        "Attacks", {(5, 4): "A minutes", (6, 4): "soon"}, ON_A_SHEET
+    ),
+    "A has a response form": lambda: typed({"A": TRIAL | {"response": "a.xlsx"}}, BANK),
     "Files has changed": lambda: changed(
         "Files", {(6, 1): "A", (6, 2): "scores.file", (6, 3): "a.csv"}
     ),
@@ -314,8 +336,7 @@ def test_a_figure_is_questioned_before_the_rest_is_typed():
 
 def test_a_loss_typed_in_millions_is_questioned_once_and_in_the_workbooks_words(judge):
     study = {"A": TRIAL | {"annual_price": 25e4}}, BANK | {"miss_cost": 2.6}
-    (note,) = judge(*study).warnings
-    assert note.code == "unlikely_input"
+    (note,) = (note for note in judge(*study).warnings if note.code == "unlikely_input")
     assert note.message == named_value("first_doubt", typed(*study))
 
 

@@ -12,8 +12,14 @@ from sidesxl.stats.ranges import Range
 _LONGEST_TITLE, _LONGEST_MESSAGE = 32, 255
 
 
-def validate(sheet: Sheet, area: Cell, field: Input, prompts: bool = True) -> None:
-    """Make cells accept only what an input allows. `prompts` shows its hint on selection."""
+def validate(
+    sheet: Sheet, area: Cell, field: Input, prompts: bool = True, stops: bool = True
+) -> None:
+    """Make cells accept only what an input allows. `prompts` shows its hint on selection.
+
+    LibreOffice lets no formula, such as =1/3, past a check. So where the workings refuse a wrong
+    number by name, `stops` is off.
+    """
     place = sheet.address(area)
     rule: dict[str, Any] = {"validate": "any"}
     if prompts:
@@ -21,11 +27,10 @@ def validate(sheet: Sheet, area: Cell, field: Input, prompts: bool = True) -> No
         rule["input_message"] = field.hint[:_LONGEST_MESSAGE]
     if isinstance(field.allowed, Range):
         first = Cell(place.partition(":")[0])
-        # LibreOffice checks the text of a formula, such as =1/3, and not its result.
-        accepts = xl.IF(xl.MID(first, 1, 1) == "=", True, _holds(first, field))
         rule |= {
             "validate": "custom",
-            "value": f"={accepts.text}",
+            "value": f"={_holds(first, field).text}",
+            "show_error": stops,
             "error_message": complaint(field),
         }
     elif field.allowed:

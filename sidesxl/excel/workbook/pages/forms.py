@@ -43,7 +43,7 @@ def put_input(sheet: Sheet, row: int, column: int, key: str, values: StudyValues
         sheet.put(row, column + item, values.typed(own_key), style, own_name)
         values.annotate(sheet, row, column + item, Anchor(key, item=item))
     area = sheet.ref(row, column, row, column + len(cells) - 1)
-    validate(sheet, area, field, prompts=False)
+    validate(sheet, area, field, prompts=False, stops=False)
     return area
 
 
@@ -86,7 +86,7 @@ def _put_threats(sheet: Sheet, values: StudyValues) -> int:
         field = layout.input_of(own_key.rstrip(".01"))
         cells = [threat[own_key] for threat in threats]
         column = table.inputs(heading, cells, input_style(field))
-        validate(sheet, column.all, field)
+        validate(sheet, column.all, field, stops=False)
         for item in range(len(threats)):
             values.annotate(sheet, table.top + item, column.number, Anchor(own_key, item=item))
     last = table.top + table.rows - 1

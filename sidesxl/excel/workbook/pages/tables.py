@@ -54,7 +54,7 @@ def input_column(table: Grid, key: str, given: Sequence[Any], style: str = "") -
     if key == layout.NAME and table.sheet.name != layout.START:
         offer(table.sheet, column.all, NAMES)
     else:
-        validate(table.sheet, column.all, field)
+        validate(table.sheet, column.all, field, stops=table.sheet.name not in layout.TABLES)
     return column
 
 
@@ -78,7 +78,7 @@ def further_table(name: str, values: StudyValues) -> Grid:
     ]
     detector_rows(table, described, values)
     sheet.put_groups(_TOP - 2, range(1, table.next_column), groups)
-    sheet.widths(20, *[min(12, 148 / len(keys))] * len(keys))
+    sheet.widths(20, *[11] * len(keys))
     if name == layout.DETECTORS and not values.has_a_tender:
         of_a_bid = table["detector.bid"].number - 1, table["detector.fingerprint"].number - 1
         for column in range(of_a_bid[0], of_a_bid[1] + 1):

@@ -94,7 +94,7 @@ def test_they_fail_in_ironcalc_if_it_gets_the_verdict_wrong(tmp_path):
 
 def test_a_wrong_answer_to_one_probe_is_told_on_start_and_result():
     cells = Shown.of(example_book()).cells["Checks"]
-    row = next(row for (row, _), text in cells.items() if text == "FREQUENCY")
+    row = next(row for (row, _), text in cells.items() if text == "MMULT with TRANSPOSE")
     shown = calculated_with({"Checks": {(row, 3): 3}})
     assert shown["checks_result"].startswith("A CHECK FAILS")
     for page in ("Start", "Result"):

@@ -7,7 +7,10 @@ from collections import Counter
 import pypdf
 import pytest
 
+import sidesxl
+from sidesxl.examples.shipped import example_files
 from sidesxl.excel.workbook.build import build_workbook
+from sidesxl.files import write_files
 from sidesxl.files.package import with_parts
 from sidesxl.present import board
 from sidesxl.present.cells import chance
@@ -57,11 +60,19 @@ def assert_prints_as_python(shown, result):
     for row, name in zip(shown.table("Risk", "Option"), names, strict=False):
         loss = (result.detector(name) if name else result.no_detector).annual_loss
         rare = [rounded(each, 2) or "no loss" for each in (loss.one_in_20, loss.one_in_100)]
-        assert row[3:] == [chance(loss.chance_of_a_loss), rounded(loss.mean), *rare]
+        assert row[2:] == [
+            chance(loss.chance_of_a_loss),
+            rounded(loss.cost_of_a_loss, 2),
+            rounded(loss.mean),
+            *rare,
+        ]
     (_, name, *_), *rows = shown.printed()[-1]
     case = result.detector(name).standing.business_case
     estimates = map(rounded, (case.extra_work, case.loss_avoided, case.present_value))
-    amounts = [money(each) for each in (case.setup, case.extra_price, *estimates)]
+    amounts = [
+        money(each, result.study.environment.currency)
+        for each in (case.setup, case.extra_price, *estimates)
+    ]
     assert [row[1] for row in rows] == [*amounts, board.payback(case)]
     assert any(board.inputs_imply(result) in str(text) for text in shown.cells["Result"].values())
 
@@ -104,6 +115,38 @@ def test_another_detector_can_be_picked(pick, words):
     row, column = position(Shown.of(example_book()).cells["Risk"], "Detector to show")
     changes["Risk"][row + 2, column] = pick
     assert calculated_with(changes).cells["Risk"][6, 1].startswith(words)
+
+
+def test_the_hospitals_page(tmp_path):
+    write_files(example_files("hospital", tmp_path / "hospital.toml"))
+    result = sidesxl.evaluate(sidesxl.load_study(tmp_path / "hospital.toml"))
+    shown = Shown.of(build_workbook(result, tmp_path))
+    assert_prints_as_python(shown, result)
+    options, threats, *_ = shown.printed()
+    assert [row[2:6] for row in options[1:3]] == [
+        ["82%", 10, 120_000, 395_000],
+        ["44%", 10, 95_000, 820_000],
+    ]
+    # 0.2 × 1,500,000 with no detector, and half of that with Halcyon.
+    theft = ["Data theft", "0.2 at £1,500,000", "6 of 12", "50%", 300_000, 150_000, "12 of 12"]
+    assert threats[2][:7] == theft
+
+
+def test_with_no_threats_it_shows_the_weakest_kind_and_a_detector_that_stays():
+    def sheet(caught):
+        outcomes = ["caught" if number in caught else "missed" for number in range(40)]
+        kinds = ["Execution"] * 34 + ["Impact"] * 6
+        names = [f"Test {number}" for number in range(40)]
+        trial = {"attacks": names, "categories": kinds, "outcomes": outcomes}
+        return {"trial": trial | {"false_alarms": 140, "days": 14}, "annual_price": 1e5}
+
+    detectors = {"EDR": sheet(range(28)) | {"stays": True}, "Other": sheet(range(20, 35))}
+    options, kinds, *_ = calculated_with(typed(detectors, PLAIN_BANK)).printed()
+    assert [(row[0], *row[2:5]) for row in options[1:]] == [
+        ("EDR plus Other", "88%", 20, 200_000),
+        ("EDR alone", "70%", 10, 100_000),
+    ]
+    assert kinds[1][5:7] == ["1 of 6", "Impact"]
 
 
 def many(count):

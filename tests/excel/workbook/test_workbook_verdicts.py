@@ -61,10 +61,11 @@ def assert_agrees(shown, result):
     assert shown["verdict_status"] == sentences.status(result)
     if has_money and shown["verdict_advice"]:
         assert shown["verdict_advice"] in sentences.advice(result)
-    _, *rows, none = shown.printed()[0]
-    assert [row[0] for row in rows] == [detector.name for detector in result.ranked]
+    _, *rows = shown.printed()[0]
+    if not result.study.kept:
+        assert rows.pop()[:2] == ["No detector", REMARKS[result.no_detector.remark] or None]
+    assert [row[0] for row in rows] == [result.study.option_name(d.name) for d in result.ranked]
     settings = shown.table("Curves", "Detector")
-    assert none[:2] == ["No detector", REMARKS[result.no_detector.remark] or None]
     exact_costs = [row[4] for row in shown.table("Drawn", "Name")]
     for (_, finding, _, _, _, rounded, *_, down, up), setting, cost, found in zip(
         rows, settings, exact_costs[:-1], result.ranked, strict=True

@@ -12,7 +12,6 @@ _GIVEN = {
     "n": (3, 1, 2, None, None),
     "words": ("b", " A-c ", "a", None, None),
     "truths": (False, True, True, None, None),
-    "bins": (1, 2, 3, None, None),
 }
 """What the probes read. {n} is its three values, {n_padded} has the empty cells too, {n1} is its
 first, and {both} is the first two columns."""
@@ -37,7 +36,7 @@ _PLAIN = {
     "Logic": ("IF(AND(OR({n1}>5,TRUE),NOT(ISNUMBER({words1}))),CHOOSE(2,7,8),0)+N({words1})", 8),
     "Errors and types": ("IFERROR(1/0,4)+ISLOGICAL({truths1})+({words1}>1E300)", 6),
     "Text": ('FIND("c",MID(SUBSTITUTE(LOWER(TRIM(" A-C")),"-",REPT(CHAR(10),2)),2,9))', 3),
-    "Ends of a text": ('1*(LEFT("abc",1)&RIGHT("abc",1)="AC")', 1),
+    "Text in any letter case": ('1*("a"&RIGHT("abc",1)="AC")', 1),
     "Counts of a range": ("COUNT({n_padded})+COUNTA({words_padded})+COUNTIF({truths},TRUE)", 8),
     "Sums of a range": ("SUM({n})+SUMSQ({n})+MIN({n})+MAX({n})+SUMPRODUCT({n},{n})", 38),
     "Places": ("ROWS({n})+ROW({n1})-ROW({n1})", 3),
@@ -57,6 +56,7 @@ _PLAIN = {
 }
 _OF_ARRAYS = {
     "IF over a range": ("MIN(IF({n}>1,{n},9))+MAX(IF({n}<3,{n}))+SUM(IF({truths},{n}^2,0))", 9),
+    "IF that gives a range": ("SUM(IF({n1}>1,{n},0))", 6),
     "Ranges in an array formula": (
         "MAX({n})+MIN({n})+SUM({n})+SUMSQ({n})+COUNT({n})+COUNTA({n})+ROWS({n})+INDEX({n},1)"
         "+SUMPRODUCT({n},{n})+MATCH(2,{n},0)+COUNTIF({n},2)",
@@ -82,7 +82,7 @@ _OF_ARRAYS = {
         "SUM(2*INDEX({both},0,1))+COUNTA(INDEX({both},2,0))+COUNT(INDEX({both},0,1))",
         17,
     ),
-    "FREQUENCY": ("SUMSQ(FREQUENCY(IF({truths},{n}),{bins}))", 2),
+    "Types of each cell": ("SUM(IF(ISLOGICAL({n}),0,{n}))+AND({n}>0)+AND({n}>1)", 7),
     "Functions of each cell": (
         "SUM(LN({n})+LOG10({n})*0+INT({n}/2)-LN(1*{n})+SQRT({n})^2+0*EXP({n}))",
         8,
@@ -98,6 +98,10 @@ _OF_ARRAYS = {
     "Text in each value": (
         'SUM(IFERROR(FIND("c",MID(SUBSTITUTE(LOWER(TRIM({words}&"")),"-","  "),2,9)),0))',
         3,
+    ),
+    "Looking up each cell": (
+        "SUM(VLOOKUP({n},{both},1,FALSE))+SUM(LEN(MID({words},1,2)))",
+        10,
     ),
     "Looking up each value": (
         "SUM(IFERROR(MATCH({n}+1,{n},0),0))+SUM(IFERROR(VLOOKUP({n}+1,{both},1,FALSE),0))",

@@ -27,7 +27,7 @@ from sidesxl.present import verdict_words as words
 from sidesxl.present.verdict_words import REMARKS
 
 COST_HEADING = Cell("cost_heading")
-_WIDTHS = (23.5, 14.3, 6.3, 8.1, 9.3, 9.8, 19.7)
+_WIDTHS = (23.5, 14.3, 6.9, 8.1, 9.5, 10.4, 18.8)
 _TOP, _LAST = 9, len(_WIDTHS)
 _ACROSS = (1, _LAST)
 _HEADING_PIXELS, _ROW_PIXELS = 48, 17
@@ -132,7 +132,7 @@ def _headings(sheet: Sheet, judged: Judged) -> None:
     sheet.put_row(
         _TOP - 1,
         2,
-        ["Finding", "Attacks caught", noise, price, COST_HEADING],
+        ["Finding", "Loss stopped", noise, price, COST_HEADING],
         "heading small right",
     )
 

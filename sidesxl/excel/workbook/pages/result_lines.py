@@ -22,13 +22,20 @@ from sidesxl.excel.workbook.texts import (
     whole_money,
 )
 from sidesxl.excel.workbook.workings.bad_years import PERIODS
-from sidesxl.excel.workbook.workings.frame import READY, TOP, pick, position
+from sidesxl.excel.workbook.workings.frame import KEPT, READY, TOP, pick, position
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import option_name
 from sidesxl.model.codes import Remark
 from sidesxl.model.environment import MAX_THREATS
 from sidesxl.present.sections.summary import COST_PARTS
-from sidesxl.present.verdict_words import BUSINESS_CASE, MOST_MONTHS, NO_LOSS, PAYBACKS, REMARKS
+from sidesxl.present.verdict_words import (
+    BUSINESS_CASE,
+    MOST_MONTHS,
+    NO_LOSS,
+    PAYBACKS,
+    REMARKS,
+    ROUGH_DIGITS,
+)
 from sidesxl.rules.business_case import NEVER
 from sidesxl.stats.annual import NO_LIMIT
 
@@ -47,7 +54,7 @@ def result_lines(figures: Figures, judged: Judged, lineup: Grid, risk: Risk) -> 
     """List the lines. Spare rows go to the bad years, then to the options, then between tables."""
     flow, add = Flow(figures.sheet, 4, CELLS), figures.where(READY).add
     chosen, threats = risk.years["Chosen"], judged.threats.count
-    listed = add("Options", xl.COUNT(lineup["option"].all))
+    listed = add("Options", xl.COUNT(lineup["option"].all) - (KEPT > 0))
     slots = add("Options that are shown", xl.MIN(listed, _SLOTS))
     weakest = [
         add(
@@ -98,10 +105,10 @@ def _options(
     option = slots.where(rank > 0, 0).add("Its no.", lineup["option"].of(rank))
     is_known = slots.where(option > 0, False).add("Is measurable", lineup["is_known"].of(rank))
     is_tested = slots.where(is_known, False).add("Is tested", pick(options["is_tested"], option))
-    is_costed = is_tested & lineup["has_a_cost"].of(rank)
-    costed = slots.where(slots.where(is_tested, False).add("Has an interval", is_costed))
-    shown, known, tested = (slots.where(each) for each in (rank > 0, is_known, is_tested))
-    noise = xl.IF(assumed.has_time, pick(options["noise"], option), pick(options["alpha"], option))
+    has_a_cost = slots.where(is_known, False).add("Has a cost", lineup["has_a_cost"].of(rank))
+    shown, known, costed = map(slots.where, (rank > 0, is_known, is_tested & has_a_cost))
+    noise = pick(judged.seen.false_alarms, option)
+    noise = xl.IF(assumed.has_time, noise, pick(options["alpha"], option))
     cost, low, high = (
         costed.add(heading, pick(each, option))
         for heading, each in (
@@ -110,14 +117,16 @@ def _options(
             ("High", prices.high),
         )
     )
-    tried = tested.add("Attacks tried", xl.N(pick(options["tried"], option)))
-    size = xl.IF(tried > 0, joined("Tested on ", counted(tried, "attack")), "")
+    tried = known.add("Attacks tried", xl.N(pick(options["tried"], option)))
+    caught = known.add("Caught", percent(pick(options["detection"], option), 2))
+    verb = xl.IF((KEPT > 0) & (option != KEPT), "Alone, ", "Caught ")
+    size = joined(verb, caught, " of ", xl.IF(tried > 0, counted(tried, "attack"), "attacks"))
     line = {
         "a": shown.add(
             "Name", xl.IF(option > 0, option_name(judged, option), lineup["name"].of(rank))
         ),
         "b": shown.add("Finding", lineup["finding"].of(rank)),
-        "c": known.add("Caught", percent(pick(options["detection"], option), 2)),
+        "c": known.add("Stopped", percent(pick(judged.stopped, option), 2)),
         "d": known.add(
             "False alarms", xl.IF(pick(options["has_noise"], option), three_digits(noise), "")
         ),
@@ -161,7 +170,7 @@ def _threats(flow: Flow, add: Any, judged: Judged, lineup: Grid, risk: Risk) -> 
         chosen.is_known & (judged.threats.count > 0),
         HEADING,
         a=joined("Threats, with ", pick(label, chosen.option)),
-        b="A year, and each",
+        b="Attacks a year",
         c="Caught",
         d="Stopped",
         e="Loss today",
@@ -192,6 +201,7 @@ def _bad_years(flow: Flow, judged: Judged, risk: Risk, fits: Cell) -> None:
         d="Average",
         e=common,
         f=rare,
+        g="One loss costs about",
     )
     none, today, chosen = risk.years.values()
     for prefix, year, applies in (
@@ -208,6 +218,7 @@ def _bad_years(flow: Flow, judged: Judged, risk: Risk, fits: Cell) -> None:
             d=three_digits(year.mean),
             e=common_loss,
             f=rare_loss,
+            g=money(year.cost_of_a_loss, ROUGH_DIGITS),
         )
 
 

@@ -14,6 +14,7 @@ from sidesxl.excel.workbook.texts import (
     in_currency,
     money,
     three_digits,
+    to_digits,
     whole_money,
 )
 from sidesxl.excel.workbook.validation import offer
@@ -27,7 +28,7 @@ from sidesxl.present.charts import Axis, Chart
 from sidesxl.present.verdict_words import BAD_YEAR, NO_LOSS, RARE_YEAR, ROUGH_DIGITS
 
 _AMOUNTS = '[>=1000000000]#,##0.0,,,"bn";[>=1000000]0.0,,"m";#,##0'
-_WIDTHS = (11.5, 20, 8.5, 12, 13, 13, 13)
+_WIDTHS = (11.5, 17, 9.5, 12.5, 13, 13.7, 14)
 _LAST = len(_WIDTHS)
 _ACROSS = (1, _LAST)
 _CHOICE_ROW, _TABLE_ROW, _APPETITE_ROW, _CHART_ROW, _REGISTER_ROW = 4, 7, 13, 17, 19
@@ -109,16 +110,16 @@ def _bad_year(figures: Figures, year: BadYears, name: Cell) -> Cell:
 
 def _table(page: Sheet, judged: Judged, roles: dict[str, Any], years: dict[str, BadYears]) -> None:
     currency = judged.basis.typed["environment.currency"]
-    amounts = ["Average year", *(f"One year in {period}" for period in PERIODS)]
-    headings = ["Loss stopped", "Chance of a loss", *(in_currency(a, currency) for a in amounts)]
+    amounts = ["One loss, about", "Average year", *(f"One year in {period}" for period in PERIODS)]
+    headings = ["Chance of a loss", *(in_currency(a, currency) for a in amounts)]
     page.put_row(_TABLE_ROW, 1, ["Option", "Detector"], "heading")
     page.put_row(_TABLE_ROW, 3, headings, "heading right")
     for row, (key, year) in enumerate(years.items(), _TABLE_ROW + 1):
         name = xl.IF(year.option == 0, "None", option_name(judged, year.option))
         entries = [
             (name, "shrink"),
-            (year.stopped, "percent"),
             (chance(year.chance_of_a_loss), "right"),
+            (to_digits(year.cost_of_a_loss, ROUGH_DIGITS), "money"),
             (three_digits(year.mean), "money"),
             *((xl.IF(loss > 0, loss, NO_LOSS), "money") for loss in year.rare),
         ]
@@ -244,7 +245,7 @@ def _register(page: Sheet, is_live: Cell, currency: Cell) -> None:
     entries = [
         (xl.IF(is_live, "An attack gets through", ""), "wrap"),
         (chosen[1], "shrink"),
-        (chosen[3], "right"),
+        (chosen[2], "right"),
         (page.ref(_TABLE_ROW + 1, 5), "money"),
         *((cell, "money") for cell in chosen[4:]),
     ]

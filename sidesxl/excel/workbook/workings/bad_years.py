@@ -33,7 +33,6 @@ class BadYears:
 
     option: Cell
     is_known: Cell
-    stopped: Cell
     mean: Cell
     chance_of_a_loss: Cell
     cost_of_a_loss: Cell
@@ -235,7 +234,6 @@ class Losses:
         return BadYears(
             option,
             is_known,
-            stopped,
             add(
                 "Average year",
                 xl.IF(is_known, pick(parts.missed, option) + pick(parts.caught, option), 0),

@@ -197,6 +197,24 @@ def test_a_plan_is_judged_as_it_stands_and_an_old_approval_does_not_cover_it(aud
     assert (verified.status, verified.out.count("NOT APPROVED")) == (0, 1)
 
 
+def test_tests_after_the_end_of_a_cut_export_are_neither_missed_nor_left_out(audit, tmp_path):
+    write_team(tmp_path, PLANNED)
+    cut = audit(1, noise={"Rare domain": range(24)}, silent=range(16, 32))
+    assert (cut.status, cut.found, cut.policy["criteria"][0]["value"]) == (4, [], 1)
+
+
+def test_the_mail_gives_the_findings_and_nothing_private(audit, tmp_path, monkeypatch):
+    sent = []
+    monkeypatch.setattr("sidesxl.audit.unattended.mail._send", lambda _, mail: sent.append(mail))
+    delivery = '[delivery]\nhost = "localhost"\nsender = "a@example.org"\nto = "b@example.org"'
+    write_team(tmp_path, alerts=delivery)
+    audit(1, fates={"Run key": "cdcc"})
+    body = sent[0].get_body().get_content()
+    assert sent[0]["Subject"] == "Pass with findings: Monthly review, 2026-01"
+    assert re.search(r"Test not run in SIEM: T1547.001 .*, since 12 January 2026", body)
+    assert not re.search("Run key|lab|svc", body)
+
+
 def test_limits_that_are_lowered_in_a_revision_stay_unapproved(audit, run, tmp_path):
     write_team(tmp_path, "min_detection = 0.7\napproved_on = 2025-12-01")
     audit(1)

@@ -166,12 +166,8 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
         return "One rule's surge leaves this unsettled."
     if criterion.lack in (Lack.SLIPPED, Lack.MORE_TESTS) and _is_due_to_a_gap(criterion, judgement):
         return _BUT_FOR_THE_GAP
-    if (
-        criterion.lack is Lack.MORE_TESTS
-        and misses_by_itself(criterion)
-        and _has_lost(found, judgement)
-    ):
-        return "The misses of the open findings keep this from passing. Put those right first."
+    if criterion.lack is Lack.MORE_TESTS and _has_lost(found, judgement):
+        return "The misses of the open findings count against this. Put those right first."
     match criterion.lack:
         case None:
             return None

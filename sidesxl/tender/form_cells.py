@@ -49,13 +49,13 @@ def read_form(path: Path, tender: Tender, currency: str) -> Form:
         TableReader(path, columns, TableFile(), silently),
         Form({}, {}, defaultdict(list)),
     )
-    expected: dict[int, list[str]] = {}
+    rows, expected = dict[int, Question](), dict[int, list[str]]()
     for batch in table:
         for row, text, cell in batch.select(ROW, "question", "answer").iter_rows():
             # A question that is there twice is an addition the second time.
             if question := known.pop(folded(text or ""), None):
                 found.places[question], answer = f"row {row}", (cell or "").strip()
-                expected[row] = [question.text, question.hint, answer]
+                rows[row], expected[row] = question, [question.text, question.hint, answer]
                 if answer:
                     found.answers[question] = answer
     heads = [form.TITLE, tender.name or "", form.instruction(currency), form.NO_ADDITIONS]
@@ -67,6 +67,10 @@ def read_form(path: Path, tender: Tender, currency: str) -> Form:
             expected.get(row, heads).remove(same[0])
         else:
             found.additions[f"row {row}"].append(text)
+    # A CSV file may leave out the whole column of hints.
+    for row, question in rows.items() if form.HINT not in heads else ():
+        if question.hint in expected[row]:
+            found.additions[f"row {row}"].append(f"(removed) {question.hint}")
     return found
 
 
@@ -128,8 +132,13 @@ def _contents(path: Path, currency: str) -> Found:
         yield None, 0, f"(a {ending} file, whose notes and drawings only you can check)"
 
 
+def _is_struck_out(cell: Any) -> bool:
+    parts = cell.value if isinstance(cell.value, list) else ()
+    return any(getattr(each, "font", None) and each.font.strike for each in (cell, *parts))
+
+
 def _beside_the_cells(content: bytes, file: str, currency: str) -> Found:
-    """Notes, number formats with words or another currency, page headers and drawings."""
+    """Notes, text struck out, number formats with words or a currency, margins and drawings."""
     from openpyxl import load_workbook
 
     with opened_package(content, file) as package, warnings.catch_warnings(action="ignore"):
@@ -137,7 +146,7 @@ def _beside_the_cells(content: bytes, file: str, currency: str) -> Found:
         drawings = (package.read(n) for n in names if re.fullmatch(r"xl/drawings/[^/]*\.xml", n))
         if any(map(_OBJECTS.match, names)) or any(map(_SHAPE.search, drawings)):
             yield None, 0, "(a picture, a text box or an attachment)"
-        book = load_workbook(io.BytesIO(content))
+        book = load_workbook(io.BytesIO(content), rich_text=True)
     for sheet in book.worksheets:
         margins = (sheet.oddHeader, sheet.oddFooter, sheet.firstHeader, sheet.firstFooter)
         for part in (part for each in margins for part in (each.left, each.center, each.right)):
@@ -145,6 +154,8 @@ def _beside_the_cells(content: bytes, file: str, currency: str) -> Found:
             if re.search(r"\w", re.sub(r"(\w+ )?&\w", "", part.text or "")):
                 yield None, 0, f"(in the page's margin) {part.text}"
         for cell in sheet._cells.values():
+            if cell.value is not None and _is_struck_out(cell):
+                yield sheet.title, cell.row, f"(struck out) {cell.value}"
             if cell.comment:
                 yield sheet.title, cell.row, f"(a note) {cell.comment.text}"
             shown = re.sub(r"\[\$([^]-]*)[^]]*\]", r'"\1"', cell.number_format)

@@ -5,7 +5,10 @@ import io
 import openpyxl
 import pytest
 import xlsxwriter
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 import sidesxl
 from sidesxl.errors import InputError
@@ -91,6 +94,13 @@ def put(address, **changes):
         (lambda s: s.append([PRICE, 5]), "row 17", f"{PRICE}; 5"),
         (put("D10", value="per sensor"), "row 10", "per sensor"),
         (put("C10", value="Travel is extra."), "row 10", "Travel is extra."),
+        (put("C10", value=None), "row 10", "Everything else that is paid"),
+        (put("A12", font=Font(strike=True)), "row 12", MEETS),
+        (
+            put("A12", value=CellRichText(MEETS[:-2], TextBlock(InlineFont(strike=True), "EU"))),
+            "row 12",
+            MEETS,
+        ),
         (put("A3", value="Our terms apply."), "row 3", "Our terms apply."),
         (put("B9", comment=Comment("Per site", "Sales")), "row 9", "Per site"),
         (put("B9", number_format='#,##0 "a month"'), "row 9", "a month"),

@@ -96,6 +96,7 @@ def _first_page(result: TenderResult, award: Award) -> Section:
         "Buyer": tender.buyer,
         "Winner": winner and ", ".join(filter(None, (winner.legal_name, winner.address))),
         "Bids": f"{len(award.bids)} received, and {len(award.admitted)} admitted",
+        "Read from their forms": f"{len(result.study.responses)} of {len(award.bids)}",
         "Not counted as bids": listed(others, len(others)),
         "Clarified": listed(queried, len(queried)),
         "Panel": listed(tender.panel, len(tender.panel)),

@@ -44,8 +44,10 @@ from tenders import (
     QUERY,
     REFUSED,
     RULES,
+    SCHEDULE,
     SUPPORT,
     bid,
+    scheduled,
     without,
     write_tender,
 )
@@ -169,9 +171,9 @@ def test_the_sheet_gives_the_sums_done_by_hand():
 
 
 def test_it_says_when_another_bid_costs_less_in_all():
-    def sentence(bids):
+    def sentence(bids, rules=RULES):
         return (
-            calculated_with(typed_tender(bids), _template_sheets(BLANK_TENDER))
+            calculated_with(typed_tender(bids, rules), _template_sheets(BLANK_TENDER))
             .cells["Tender"]
             .get((6, 1), "")
         )
@@ -181,6 +183,9 @@ def test_it_says_when_another_bid_costs_less_in_all():
         {"Cheap": bid(30, 10_000), "Good": bid(38, 100_000), "Out": bid(40, 1, meets=False)}
     )
     assert "Good would cost an estimated €950,000 a year less" in said
+    # The costs take their prices from a schedule too: 12 sensors at 7,500 more are 90,000.
+    bids = {"Cheap": scheduled(30, 100, 0, 4), "Good": scheduled(38, 7600, 0, 4)}
+    assert sentence(bids, RULES | {"item": SCHEDULE}) == said
 
 
 ANSWERS = {"annual_price": 5, "meets": {EU: True}}

@@ -90,9 +90,7 @@ def _set_pages(sheet: Sheet, second: int, room: int) -> None:
 def _cheaper_bid(tendered: TenderCells, judged: Judged) -> Cell:
     """A sentence, if another admitted bid would cost less in all than the winner."""
     work, winner = tendered.work, tendered.scoring.leader
-    # A schedule's prices are not among the costs until they stand on Start.
-    has_price = judged.given.at_once.has("detector.annual_price")
-    is_compared = tendered.admission.is_admitted & tendered.offers.is_tested & has_price
+    is_compared = tendered.admission.is_admitted & tendered.offers.is_tested
     cost = as_number(judged.prices.costing.cost.spread)
     cost = work.column("Cost a year, if admitted and tested", xl.IF(is_compared, cost, FAR))
     least = work.figure("The least of those", work.least(cost))

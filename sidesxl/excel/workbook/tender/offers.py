@@ -14,9 +14,9 @@ from sidesxl.excel.workbook.tender.whole_columns import (
     as_number,
     product,
 )
+from sidesxl.excel.workbook.workings.frame import SCHEDULED
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.tender import Paid
-from sidesxl.model.tender_refusals import TenderFacts
 from sidesxl.readers.study import layout
 from sidesxl.stats.prices import Contract
 
@@ -51,33 +51,34 @@ def of_each_bid(work: WholeColumns, owners: Cell, values: Cell, heading: str) ->
     return work.column(heading, product(work.table["row"].spread == across(owners), values))
 
 
+def define_scheduled_prices(work: WholeColumns, lists: Lists, marks: Marks) -> list[Cell]:
+    """Define SCHEDULED, from which the costs take a price that is not typed. Return its columns."""
+    items = work.figure("Items", work.count(lists.items.is_used))
+    has_all = (items > 0) * (
+        of_each_bid(work, marks.owner, marks.has_price, "Items priced") >= items
+    )
+    columns = []
+    for name, paid in zip(SCHEDULED.values(), (Paid.YEARLY, Paid.ONCE), strict=True):
+        total = of_each_bid(work, marks.owner, marks.prices[paid], f"Items paid {paid}")
+        columns.append(work.column(f"Scheduled, paid {paid}", xl.IF(has_all > 0, total, "")))
+        work.table.sheet.names[name.text] = columns[-1].text
+    return columns
+
+
 def contracts(
-    work: WholeColumns,
-    judged: Judged,
-    facts: TenderFacts,
-    lists: Lists,
-    marks: Marks,
-    optional_years: Cell,
+    work: WholeColumns, judged: Judged, scheduled: list[Cell], optional_years: Cell
 ) -> tuple[Contract, Cell, Cell]:
     """Each bid's contract, whether it has a price, and whether one that is typed is amiss."""
-    typed = {
-        paid: judged.detectors[f"detector.{key}"].spread
-        for paid, key in ((Paid.YEARLY, "annual_price"), (Paid.ONCE, "setup_cost"))
-    }
-    sums = {p: of_each_bid(work, marks.owner, marks.prices[p], f"Items paid {p}") for p in typed}
-    priced = of_each_bid(work, marks.owner, marks.has_price, "Items priced")
-    has_all = facts.has_a_schedule * (
-        priced >= work.figure("Items", work.count(lists.items.is_used))
-    )
-    is_priced = work.column("Has a price", 1 * (has_all + (typed[Paid.YEARLY] != "") > 0))
+    given = [judged.detectors[key].spread for key in SCHEDULED]
+    is_priced = work.column("Has a price", 1 * (given[0] != ""))
     price, setup = (
-        work.column(f"Paid {paid}", is_priced * xl.IF(has_all > 0, sums[paid], as_number(cells)))
-        for paid, cells in typed.items()
+        work.column("Price, as a number", is_priced * as_number(each)) for each in given
     )
-    gaps = ((cells != "") * (as_number(cells) - sums[paid]) for paid, cells in typed.items())
-    differs = work.column(
-        "Differs from its schedule", has_all * reduce(add, (gap**2 for gap in gaps)) >= 0.005**2
+    gaps = (
+        (sums != "") * (own - as_number(sums)) ** 2
+        for own, sums in zip((price, setup), scheduled, strict=True)
     )
+    differs = work.column("Differs from its schedule", reduce(add, gaps) >= 0.005**2)
     rise = work.column(
         "Yearly rise", as_number(judged.detectors["detector.price_escalation"].spread)
     )

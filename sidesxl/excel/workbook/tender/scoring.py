@@ -19,7 +19,13 @@ from sidesxl.excel.workbook.tender.lists import (
     offer_items,
     schedule_problem,
 )
-from sidesxl.excel.workbook.tender.offers import contracts, extensions, of_each_bid, panel_size
+from sidesxl.excel.workbook.tender.offers import (
+    contracts,
+    define_scheduled_prices,
+    extensions,
+    of_each_bid,
+    panel_size,
+)
 from sidesxl.excel.workbook.tender.whole_columns import (
     WholeColumns,
     across,
@@ -109,6 +115,7 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
     marks = Marks(lists, criteria, required, judged.detectors)
     queries = Clarifications(lists.clarifications, judged.detectors)
     always = WholeColumns(table, figures, HAS_TENDER)
+    scheduled = define_scheduled_prices(always, lists, marks)
     optional_years, is_misspelt = extensions(always, judged)
     facts = _facts(always, lists, criteria, required, judged)
     of_the_rules = _first_of(
@@ -126,7 +133,7 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
     terms, refusals = _terms(work, judged, facts), (marks.requirement > 0) * marks.says_no
     unmet = of_each_bid(work, marks.owner, refusals, "Requirements not met")
     is_rejected = of_each_bid(work, queries.owner, queries.excludes, "Rejections") > 0
-    contract, is_priced, differs = contracts(work, judged, facts, lists, marks, optional_years)
+    contract, is_priced, differs = contracts(work, judged, scheduled, optional_years)
     bid = _bid_facts(work, judged, facts, (unmet > 0) | is_rejected, differs)
     tests = OwnTests(work, judged)
     offers = _offers(work, judged, bid, contract, tests, unmet, is_rejected)

@@ -21,6 +21,8 @@ KEPT = Cell("detector_that_stays")
 """Its number, or 0 if none does."""
 HAS_TENDER, TENDER_PROBLEM = Cell("has_a_tender"), Cell("tender_problem")
 TENDER_HAS_CHANGED = Cell("tender_has_changed")
+SCHEDULED = {f"detector.{key}": Cell(f"scheduled_{key}") for key in ("annual_price", "setup_cost")}
+"""In a tender, what each option's unit prices come to. Empty unless it has priced every item."""
 
 WORKINGS = {
     "Basis": "The forms' inputs, what follows from them, and the first reason to give no verdict.",

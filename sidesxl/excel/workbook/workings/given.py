@@ -15,6 +15,7 @@ from sidesxl.excel.workbook.validation import as_entered, complaint, is_wrong
 from sidesxl.excel.workbook.workings.frame import (
     EXAMPLE,
     KEPT,
+    SCHEDULED,
     TOP,
     option_table,
     position,
@@ -122,7 +123,10 @@ def _fetch(table: Grid, typed: Grid, key: str, row: Cell, values: StudyValues) -
     """Add a column that copies one input of each detector from its row of an input table."""
     cell = as_entered(xl.INDEX(input_range(typed, key), row + 1), layout.input_of(key))
     examples = [values.given(key, each) for each in values.study.detectors if values.is_blank]
-    formulas = [xl.IF(row > 0, cell, "")] * table.rows
+    formula = xl.IF(row > 0, cell, "")
+    if values.has_a_tender and key in SCHEDULED:
+        cell = formula = xl.IF(formula == "", xl.INDEX(SCHEDULED[key], table["row"] + 1), cell)
+    formulas = [formula] * table.rows
     for option, example in enumerate(examples, 1):
         if example is not None:
             formulas[option] = xl.IF(EXAMPLE, example, cell)

@@ -227,7 +227,8 @@ def test_a_run_catches_up_on_the_periods_that_it_missed(run, tmp_path, monkeypat
     run(*arguments("2026-03"))
     outcome = daily(run, "2026-06-03")
     assert (outcome.status, outcome.out.count("Wrote")) == (3, 3)
-    assert "No report" not in run("verify", "archive").out
+    ledger, _, since = run("verify", "archive").out.partition("The archive ends at 2026-05.")
+    assert ("No report" in ledger, since.startswith(" No report covers 2026-06")) == (False, True)
     assert "Wrote" not in daily(run, "2026-06-04").out
 
 

@@ -256,6 +256,19 @@ class RawFile:
 
 
 @dataclass(frozen=True)
+class Fetched:
+    """How a raw file was fetched. The query may name machines, so only its hash is kept."""
+
+    file: str
+    system: str
+    asked: datetime
+    query_sha256: str
+    counted: int | None
+    """The server's own count of the alerts, if it gave one."""
+    alerts: int
+
+
+@dataclass(frozen=True)
 class Cover:
     """What a report says about itself, in every format of the archive."""
 
@@ -289,6 +302,7 @@ class AuditRecord(Cover):
     """Every report on this period. The last is this one."""
     approved_limits: dict[str, Any] | None = None
     """The limits of the first report that bore this policy's date of approval, if one has."""
+    fetched: tuple[Fetched, ...] = ()
 
 
 def agrees(found: Any, stored: Any) -> bool:

@@ -21,7 +21,7 @@ from sidesxl.audit.judging.rolling import first_remembered
 from sidesxl.audit.measuring.attack_tests import fingerprint
 from sidesxl.audit.measuring.embedded import embedded_study
 from sidesxl.audit.measuring.period import Measured, Private, measure, tests_of
-from sidesxl.audit.measuring.raw_files import files_needed
+from sidesxl.audit.measuring.raw_files import fetched_files, files_needed
 from sidesxl.audit.pages.result_file import result_file
 from sidesxl.audit.privacy import printable
 from sidesxl.audit.record import (
@@ -177,6 +177,7 @@ class Auditor:
             measurements=measured.measurements,
             history=history,
             revisions=[],
+            fetched=fetched_files(measured.sources),
             approved_limits=approved_limits(keys, [*earlier, *own]),
         )
 

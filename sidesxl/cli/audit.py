@@ -94,10 +94,10 @@ def audit(
                 f"{obstacle} Then run the audit again, which stores what was judged above."
             )
         if study.delivery:
-            from sidesxl.audit.unattended.mail import deliver
+            from sidesxl.audit.unattended.delivery import deliver
 
-            for report in deliver(study, folder):
-                print(f"Mailed {report}")
+            for line in deliver(study, folder):
+                print(line)
     codes = {Grade.FAIL: 3, Grade.INSUFFICIENT: 4, Grade.PASS_WITH_FINDINGS: 5, Grade.PASS: 0}
     raise Exit(codes[watch.worst])
 

@@ -19,7 +19,7 @@ from sidesxl.errors import InputError, MachineError
 from sidesxl.fetch.connection import Connection
 from sidesxl.fetch.sign_in import signed_in
 from sidesxl.fetch.systems import MOST_ALERTS, SYSTEMS, Page, Pages
-from sidesxl.files import write_files
+from sidesxl.files import sha256, write_files
 from sidesxl.files.drafts import drafted, remove_drafts
 from sidesxl.model.fetch_keys import Fetch
 from sidesxl.model.period import PLACEHOLDER, Period, for_period
@@ -76,6 +76,8 @@ def fetch_period(
             continue
         _check_the_name(given.alerts.file, detector.name)
         if (path := study.path(detector.alerts.file)).exists():
+            if (receipt := Receipt.of(path)) and receipt.sha256 != sha256(path):
+                raise InputError(f"{path.name}: has changed since it was fetched. Move it away.")
             yield path, None
             continue
         # A test at the very end of the period may be alerted after it.

@@ -189,15 +189,18 @@ Address = Annotated[str, BeforeValidator(_address)]
 
 
 class Delivery(StudySection):
-    """Where each new report is mailed. None of it is archived."""
+    """Where each new report is mailed or announced. None of it is archived."""
 
-    host: Name = ask("Mail server", "Give it to have each audit report mailed.", ...)
+    host: Name | None = ask("Mail server", "Give it to have each audit report mailed.")
     port: Annotated[int, Field(gt=0, lt=65536)] = ask("Mail port", "Default: 587.", 587)
-    sender: Address = ask("Mail from", "One address.", ...)
-    to: Annotated[tuple[Address, ...], BeforeValidator(as_list), Field(min_length=1)] = ask(
-        "Mail to", "One or more addresses.", ...
+    sender: Address | None = ask("Mail from", "One address.")
+    to: Annotated[tuple[Address, ...], BeforeValidator(as_list)] = ask(
+        "Mail to", "One or more addresses.", ()
     )
     username: Name | None = ask("Mail user name", "Its password goes in SIDESXL_SMTP_PASSWORD.")
     ca_file: FileName | None = ask(
         "Mail certificate file", "Only if the server's certificate comes from your own authority."
+    )
+    webhook: Annotated[str, one_of("teams", "slack")] | None = ask(
+        "Webhook", "Posts each status there. Its address goes in SIDESXL_WEBHOOK_URL."
     )

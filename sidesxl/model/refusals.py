@@ -208,6 +208,17 @@ OF_WHAT_FOLLOWS = (
         "must be fewer than the events in a year.",
         lambda g: g.assumed.stakes.base_rate >= 1,
     ),
+    _needs("delivery.host", "delivery.sender", "to mail a report"),
+    _needs("delivery.host", "delivery.to", "to mail a report"),
+    Refusal(
+        "delivery.host",
+        "is missing. Give it to mail each report, or give only {delivery.webhook}.",
+        lambda g: (
+            g.has("delivery")
+            & ~g.has("delivery.host")
+            & (g.has("delivery.to") | ~g.has("delivery.webhook"))
+        ),
+    ),
     _needs_days("environment.max_alerts_per_day"),
     _needs_days("environment.analyst_hours_per_day"),
     _needs_days("policy.max_false_alarms_per_day"),

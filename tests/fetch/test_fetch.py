@@ -3,10 +3,12 @@
 import hashlib
 import json
 from base64 import b64encode
+from types import SimpleNamespace
 
 import pytest
 import trustme
 
+from sidesxl.audit.archive.folders import OUTBOX
 from sidesxl.fetch import systems
 from sidesxl.fetch.sign_in import secret_variable
 
@@ -188,3 +190,58 @@ def test_bad_keys_are_refused_before_any_request(run, tmp_path, system, url, key
     study_of(tmp_path, system, url, **keys)
     outcome = run("fetch", "study.toml", "--period", period)
     assert (outcome.status, words in outcome.err, TOKEN in outcome.err) == (2, True, False)
+
+
+AUDIT = ("audit", "study.toml", "--archive", "archive", "--period", "2026-11")
+
+
+def test_an_audit_fetches_what_is_missing_and_records_how(run, tmp_path):
+    with serving(stand_ins.opensearch) as server:
+        study_of(tmp_path, "opensearch", server.url, query="agent.name:planted-host")
+        assert run(*FETCH).status == 0
+        (tmp_path / EXPORT).write_text("{}")
+        assert "has changed since it was fetched" in run(*AUDIT).err
+        (tmp_path / EXPORT).unlink()
+        outcome = run(*AUDIT, "--formats", "html")
+        assert (outcome.status, "Fetched 90 alerts" in outcome.out) == (0, True), outcome.err
+        assert run("verify", "archive", "--study", "study.toml").status == 0
+        asked = len(server.requests)
+        (tmp_path / EXPORT).unlink()
+        assert ("stands" in run(*AUDIT).out, len(server.requests)) == (True, asked)
+    stored = all_text(tmp_path / "archive/2026-11", SimpleNamespace(out="", err=""))
+    assert "It holds 90 alerts, and the server counted 90" in stored
+    assert not [
+        word for word in ("planted", "127.0.0.1", "wazuh-alerts", 'reader"') if word in stored
+    ]
+
+
+@pytest.mark.parametrize("webhook", ["teams", "slack"])
+def test_a_webhook_hears_the_status_once(run, tmp_path, monkeypatch, webhook):
+    def refuse_the_first(request, _):
+        return (500, {}, f"no {request.path}") if request.number < 1 else (202, {}, "")
+
+    with serving(stand_ins.elastic) as siem, serving(None, refuse_the_first) as chat:
+        study_of(tmp_path, "elastic", siem.url)
+        study = tmp_path / "study.toml"
+        study.write_text(
+            f'title = "<!channel> [x](y)"\ndelivery.webhook = "{webhook}"\n{study.read_text()}'
+        )
+        monkeypatch.setenv("SIDESXL_WEBHOOK_URL", f"{chat.url}/hooks/{TOKEN}?sig=planted-signature")
+        failed = run(*AUDIT)
+        assert (failed.status, "could not be posted" in failed.err) == (1, True)
+        assert "planted" not in all_text(tmp_path, failed)
+        assert ["Posted 2026-11-r1" in run(*AUDIT).out for _ in range(2)] == [True, False]
+    _, posted = chat.requests
+    assert (posted.path, posted.query) == (f"/hooks/{TOKEN}", {"sig": "planted-signature"})
+    if webhook == "slack":
+        assert "<" not in posted.json["text"]
+        texts = [block["text"] for block in posted.json["blocks"]]
+    else:
+        texts = [block["inlines"][0] for block in posted.json["attachments"][0]["content"]["body"]]
+    assert {text["type"] for text in texts} <= {"plain_text", "TextRun"}
+    digest = hashlib.sha256((tmp_path / "archive/2026-11/report.pdf").read_bytes()).hexdigest()
+    assert (texts[0]["text"], texts[-1]["text"]) == (
+        "Pass: <!channel> [x](y), 2026-11",
+        f"SHA-256: {digest}",
+    )
+    assert list(tmp_path.glob(f"archive/{OUTBOX}/*")) == []

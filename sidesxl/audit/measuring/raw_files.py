@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 
-from sidesxl.audit.record import Cover, RawFile
+from sidesxl.audit.measuring.attack_tests import fingerprint
+from sidesxl.audit.record import Cover, Fetched, RawFile
 from sidesxl.errors import NoEvidenceError
+from sidesxl.fetch import Receipt
 from sidesxl.files import sha256
 from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, RowAccount
 from sidesxl.model.study import FILE_KEYS, Source, Study
@@ -45,6 +47,16 @@ def labelled_files(sources: Sequence[Source]) -> list[RawFile]:
         name = f"{label} ({ending})" if ending in _ENDINGS else label
         files.append(RawFile(name, source.bytes, source.sha256))
     return files
+
+
+def fetched_files(sources: Sequence[Source]) -> tuple[Fetched, ...]:
+    """What the receipts say of the files that are still as they were fetched."""
+    receipts = [Receipt.of(source.path) for source in sources]
+    return tuple(
+        Fetched(file.name, r.system, r.asked, fingerprint(r.index, r.query), r.counted, r.alerts)
+        for file, r in zip(labelled_files(sources), receipts, strict=True)
+        if r and r.sha256 == file.sha256
+    )
 
 
 def labelled_rows(

@@ -12,7 +12,7 @@ from sidesxl.audit.pages import evidence_tables, tuning, wording
 from sidesxl.audit.pages.charts import daily_chart, trend_chart
 from sidesxl.audit.pages.controls import controls
 from sidesxl.audit.pages.first_page import first_page
-from sidesxl.audit.record import AuditRecord, Measurement
+from sidesxl.audit.record import AuditRecord, Fetched, Measurement
 from sidesxl.model.policy import Limit
 from sidesxl.model.result import DetectorResult
 from sidesxl.model.study import ReportOptions
@@ -229,7 +229,17 @@ def _provenance(evidence: AuditRecord) -> Section:
         Paragraph(embeds),
         Paragraph(place),
         files_table(evidence.files),
+        *(Paragraph(_how_fetched(each)) for each in evidence.fetched),
         rows_table(evidence.rows),
         SmallPrint(f"Made by sidesxl {__version__}.{credit}"),
     )
     return Section("provenance", "Provenance", content)
+
+
+def _how_fetched(file: Fetched) -> str:
+    count = "gave no count" if file.counted is None else f"counted {file.counted:,}"
+    return (
+        f"{file.file} was fetched from {file.system.capitalize()} at {file.asked:%Y-%m-%d %H:%M} "
+        f"UTC. It holds {file.alerts:,} alerts, and the server {count}. The query is in the "
+        f"file's receipt, and its SHA-256 begins {file.query_sha256[:16]}."
+    )

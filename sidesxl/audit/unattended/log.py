@@ -61,9 +61,9 @@ def watched(log: Path | None, archive: Path) -> Iterator[Watch]:
             print(error if isinstance(error, InputError | MachineError | OSError) else repr(error))
             _post(log, _BROKEN, f"The run of {started} broke: {error}", *_lines(watch))
             if watch.study and watch.study.delivery:
-                from sidesxl.audit.unattended.mail import mail_a_break
+                from sidesxl.audit.unattended.delivery import tell_of_a_break
 
-                mail_a_break(watch.study)
+                tell_of_a_break(watch.study)
             raise
         _post(log, watch.worst.upper(), f"The run of {started} found:", *_lines(watch))
     if watch.worst is not Grade.PASS:

@@ -99,7 +99,7 @@ FORMS = {
         "Only for sidesxl audit. File names may then hold {period}": tuple(
             key for key in _keys("policy") if key not in LIMITS
         ),
-        "Only to mail each audit's report": _keys("delivery"),
+        "Only to mail each audit's report, or post its status": _keys("delivery"),
     },
     RULES: {
         "Price": _keys("tender", "price_weight price_formula optional_years"),

@@ -171,7 +171,7 @@ def test_no_input_sheet_needs_scrolling_sideways():
     """On a laptop of 1536 pixels, LibreOffice shows 183 characters, and Excel more."""
     book = openpyxl.load_workbook(io.BytesIO(example_book(blank=BLANK_TENDER)))
     for name in (*layout.INPUT_SHEETS, "Result"):
-        columns = book[name].column_dimensions.values()
+        columns = [c for c in book[name].column_dimensions.values() if not c.hidden]
         assert sum(c.width * (c.max - c.min + 1) for c in columns) < 183, name
     assert book.sheetnames[0] == "Start"
 

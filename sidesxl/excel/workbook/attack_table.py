@@ -9,11 +9,12 @@ import numpy as np
 from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.model.evidence import Attack, Scorecard
 from sidesxl.model.kinds import Trial
-from sidesxl.model.outcomes import Ending, outcome_key
+from sidesxl.model.outcomes import Ending, OutcomeWords
 from sidesxl.model.result import Result
 from sidesxl.model.study import Study
 from sidesxl.model.techniques import ids_in, techniques_of
 from sidesxl.readers.study import layout
+from sidesxl.readers.study.pasted import rows_of_attacks
 
 _NOT_RUN = "not run"
 
@@ -52,17 +53,25 @@ def attack_table(result: Result) -> AttackTable:
         list(first.incidents),
         own_words=_own_words(first),
     )
-    # A row with no outcome at all could pass for a subheading, and an empty column is no trial.
-    rows = zip(*(trial.outcomes for trial, _ in trials.values()), strict=True)
-    has_any = [any(map(outcome_key, row)) for row in rows]
-    for name, (trial, card) in trials.items():
+    outcomes = {name: trial.outcomes for name, (trial, _) in trials.items()}
+    keeps_blanks = all(map(any, outcomes.values())) and _are_all_attacks(first, outcomes)
+    for name, (_, card) in trials.items():
         table.outcomes[name] = [
-            word if keeps and any(trial.outcomes) else "missed"
-            for word, keeps in zip(trial.outcomes, has_any, strict=True)
+            word or ("" if keeps_blanks else "missed") for word in outcomes[name]
         ]
         if card.minutes is not None:
             table.minutes[name] = _minutes(card)
     return table
+
+
+def _are_all_attacks(trial: Trial, outcomes: dict[str, tuple[str, ...]]) -> bool:
+    """False if a row with no outcome would be read back as a subheading."""
+    if all(map(any, zip(*outcomes.values(), strict=True))):
+        return True
+    details = {"name": trial.attacks, "category": trial.categories}
+    details |= {"technique": trial.techniques, "incident": trial.incidents}
+    details = {use: texts for use, texts in details.items() if texts}
+    return len(rows_of_attacks(details, outcomes, OutcomeWords(trial))) == len(trial.attacks)
 
 
 def _own_words(trial: Trial) -> dict[str, tuple[str, ...]]:

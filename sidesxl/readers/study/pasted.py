@@ -1,6 +1,6 @@
 """The sheets with a column for each detector: a row an attack, or a row a day."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -69,27 +69,34 @@ def _attacks(
     """The rows that are attacks. Subheadings and totals are set aside, as they are in a file."""
     if not outcomes:
         return [row for row in body if any(_values([row], at) for at in described)]
+    places = dict(zip(("name", "category", "technique", "incident"), described, strict=True))
+
+    def texts(at: int) -> list[str]:
+        return ["" if row[at].value is None else str(row[at].value) for row in body]
+
+    details = {key: texts(at) for key, at in places.items() if at is not None}
+    details["first"] = ["" if 0 in outcomes else row[0].text for row in body]
+    found = rows_of_attacks(details, {headings[at].text: texts(at) for at in outcomes}, words)
+    return [body[row] for row in found]
+
+
+def rows_of_attacks(
+    details: Mapping[str, Sequence[str]], outcomes: Mapping[str, Sequence[str]], words: OutcomeWords
+) -> list[int]:
+    """The positions of a table's attacks. `outcomes` are by heading, and `details` by use."""
     import polars as pl
 
     from sidesxl.readers.table import ROW, Wanted
     from sidesxl.readers.trials.table import attacks_among
 
-    places = dict(zip(("name", "category", "technique", "incident"), described, strict=True))
-    places |= {"first": None if 0 in outcomes else 0} | {f"outcome {at}": at for at in outcomes}
-    texts = {
-        key: ["" if at is None or row[at].value is None else str(row[at].value) for row in body]
-        for key, at in places.items()
-        if at is not None or key != "name"
-    }
-    wanted = [Wanted(key, (headings[at or 0].text,)) for key, at in places.items()]
+    judged = [Wanted(f"outcome {heading}", (heading,)) for heading in outcomes]
+    columns = {**details, **{each.key: outcomes[each.names[0]] for each in judged}}
+    wanted = [*(Wanted(key, (key,)) for key in ("name", "first", "technique")), *judged]
+    frame = pl.DataFrame({key: list(cells) for key, cells in columns.items()}).with_row_index(ROW)
     attacks, _ = attacks_among(
-        pl.DataFrame({ROW: range(len(body)), **texts}),
-        wanted,
-        wanted[-len(outcomes) :],
-        words,
-        lambda frame, which, _: frame.filter(~which),
+        frame, wanted, judged, words, lambda frame, which, _: frame.filter(~which)
     )
-    return [body[row] for row in attacks[ROW]]
+    return attacks[ROW].to_list()
 
 
 def _column_of(headings: Row, choices: Iterable[str]) -> int | None:

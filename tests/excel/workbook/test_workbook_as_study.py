@@ -15,6 +15,7 @@ from books import (
     PLAIN_BANK,
     Shown,
     calculated_with,
+    defined_names,
     edited,
     error_cells,
     example_book,
@@ -181,18 +182,19 @@ def test_problems_are_listed_by_cell(tmp_path):
         "ROC table": {"points": {"alpha": [0.1, "0,2%", 0.3], "detection": [0.5, "many", 0.7]}},
     }
     changes = typed(detectors, MONEY | {"events_per_day": "660.000"})
-    changes["Environment"] |= {(60, 1): "Cost ration", (60, 2): 5}
+    changes["Environment"] |= {(90, 1): "Cost ration", (90, 2): 5}
     changes["Points"][8, 1] = "ROC tabel"
     price = position(stored_values(example_book())["Start"], "Price a year")
     changes["Start"] |= {price: "Price a yaer", (price[0] + 1, price[1]): 5}
     (tmp_path / "study.xlsx").write_bytes(edited(example_book(), changes, strip=False))
     with pytest.raises(sidesxl.InputError) as raised:
         sidesxl.load_study(tmp_path / "study.xlsx")
+    _, (events_row, _) = defined_names(example_book())["events_per_day"]
     expected = [
-        "Environment!A60: 'Cost ration' is not a known setting. Did you mean 'Cost ratio'?",
+        "Environment!A90: 'Cost ration' is not a known setting. Did you mean 'Cost ratio'?",
         "Start!B15: 'Price a yaer' is not a known heading. Did you mean 'Price a year'?",
         "Points!A8: 'ROC tabel' is not a detector. Did you mean 'ROC table'?",
-        "Environment!B18: events a day is '660.000', which could be",
+        f"Environment!B{events_row}: events a day is '660.000', which could be",
         "Evidence!C6: detection rate is 97.78, but must be from 0 to 1. Did you mean 97.78%?",
         "Evidence!F7: attacks missed is missing.",
         "Evidence!J8: curve form 'weibul' is not known. Did you mean 'weibull'?",

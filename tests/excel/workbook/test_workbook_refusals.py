@@ -123,6 +123,7 @@ NOT_IN_A_WORKBOOK = (
     ("detector.trial.minutes", "needs {detector.trial.file}"),
     ("detector.trial.outcomes", "and {detector.trial.file}"),
     ("detector.name", "has alerts, so the study needs a truth"),
+    ("detector.name", "says where to fetch from"),
 )
 
 
@@ -286,7 +287,8 @@ def test_libreoffice_withholds_the_verdict_and_shows_no_error():
         typed(*study[:2], **study[2])
         for study in (REFUSED[0], REFUSED[-23], REFUSED[-4], REFUSED[-1])
     ]
-    cases += [make() for make in list(FAULTS.values())[::3]]
+    # LibreOffice both shows and counts a TRUE that was saved in a cell for numbers as 1.
+    cases += [make() for message, make in list(FAULTS.items())[::3] if "'Days'" not in message]
     books = recalculated_by_libreoffice(*(edited(example_book(), changes) for changes in cases))
     for changes, content in zip(cases, books, strict=True):
         shown = Shown.of(content)

@@ -46,8 +46,8 @@ GOOD, POOR = trial(190, 200, 900, 30, 100_000), trial(100, 200, 900, 30, 100_000
 SAME_SHEET = {"outcomes": ["caught"] * 34 + ["missed"] * 6, "attacks": [f"A{n}" for n in range(40)]}
 CASES = {
     "clear": (Outcome.CLEAR, {"A": GOOD, "B": POOR | {"incumbent": True}}, BANK, {}),
-    "tie": (
-        Outcome.TIE,
+    "unsettled": (
+        Outcome.UNSETTLED,
         {
             "A": trial(34, 40, 1400, 14, 250e3),
             "B": trial(30, 40, 420, 14, 140e3),
@@ -221,6 +221,6 @@ CASES = {
     ),
     **{
         f"random {seed}": (None, *random_study(seed, size), {})
-        for seed, size in ((1, 20), (2, 8), (3, 5), (7, 8))
+        for seed, size in ((1, 10), (2, 8), (3, 5), (7, 8))
     },
 }

@@ -90,7 +90,7 @@ def attack_rows(
     outcomes = table.spanning(codes[0], codes[-1])
     first, *rest = ((each != "") * (each != label) for each in (category, technique, campaign))
     is_described = live.add_at_once("Has details", 1 * (sum(rest, first) > 0))
-    used = _add_used(live, pasted, detectors, figures, outcomes, (name, label, is_described))
+    used = _add_used(live, pasted, detectors, figures, outcomes, (label, is_described))
     holds_something = (label.all != "") + table["answers"].all > 0
     set_aside = xl.IF(any_there, xl.SUMPRODUCT(holds_something * (1 - used.all)), 0)
 
@@ -155,10 +155,10 @@ def _add_used(
     detectors: Grid,
     figures: Figures,
     outcomes: Cell,
-    texts: tuple[GridColumn, GridColumn, GridColumn],
+    texts: tuple[GridColumn, GridColumn],
 ) -> GridColumn:
     """Add whether each row is an attack, and not a subheading, a total or the headings again."""
-    (name, label, is_described), number = texts, live["number"]
+    (label, is_described), number = texts, live["number"]
     column_of, columns = detectors[layout.ATTACKS], pasted.headings.table
     ones = 1 + 0 * detectors["row"].rows(1, detectors.rows - 1)
     answers = xl.MMULT((outcomes != "") * (outcomes != EMPTY), ones)
@@ -176,8 +176,8 @@ def _add_used(
         found = xl.MMULT(xl.TRANSPOSE(is_theirs.all), xl.IFERROR(1 * condition, 0))
         return live.add_at_once(heading, xl.TRANSPOSE(found))
 
-    # Digits and signs sort before letters.
-    worded = count("Outcomes in words", cells >= "a")
+    in_digits = count("Outcomes of 1", cells == "1") + count("Outcomes of 0", cells == "0")
+    worded = live.add_at_once("Outcomes in known words", answers - unknown - in_digits)
     headings = joined(xl.TRANSPOSE(xl.INDEX(pasted.area, pasted.heading_row, 0)), "")
     repeated = count("Headings again", cells == headings)
 
@@ -191,7 +191,7 @@ def _add_used(
         return figures.add(heading, xl.IF(xl.SUM(column_of.all) > 0, value, 0), array=True)
 
     last_row = figure("Last row with an outcome", xl.MAX(number.all * (answers.all > 0)))
-    sums_up = (name == "") * (number == last_row) * (unknown > 0)
+    sums_up = (label == "") * (number == last_row) * (unknown > 0)
     is_total = (worded == 0) * ((kind == _TOTAL) + sums_up)
     is_answered = (answers.all > 0) * (worded.all + (unknown.all == 0) > 0) * (kind.all != _TOTAL)
     all_described = (xl.SUM(is_answered * (1 - is_described.all)) == 0) & (last_row > 0)

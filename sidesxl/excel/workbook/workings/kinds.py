@@ -1,6 +1,7 @@
 """Detection by kind of attack, from the Attacks sheet. A campaign's steps count apart."""
 
 from dataclasses import dataclass
+from string import ascii_lowercase, digits
 
 from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND
 from sidesxl.excel.formula.cell import Cell, joined, xl
@@ -64,8 +65,11 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     keys = found.add("Kind", joined("=", folded(category)), "left")
     names = found.add("As typed", xl.IF(category == "", NO_CATEGORY, category), "left")
     count = found.add("Attacks", xl.COUNTIF(leaders, first))
-    order = xl.SUMPRODUCT((names.all < names) * (first.all > 0))
-    order = table.where(first > 0, 0).add("Kinds before it by name", order)
+    # `fill` cannot sort text, so a name's first letters are read as the digits of a fraction.
+    letters = (xl.MID(joined(keys, "    "), 2 + at, 1) for at in range(4))
+    places = (xl.IFERROR(xl.FIND(letter, f" {digits}{ascii_lowercase}"), 0) for letter in letters)
+    order = sum(place / 40**power for power, place in enumerate(places, 1))
+    order = table.where(first > 0, 0).add("Its place in the alphabet", order)
     is_of_it = (first.all == xl.TRANSPOSE(leaders)) * (first.all > 0)
 
     def block(heading: str, formula: Cell, otherwise: Cell | int | str = 0) -> Cell:
@@ -96,7 +100,7 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     row = detectors["row"]
     own = xl.INDEX(caught, 0, row) / xl.INDEX(met, 0, row)
     enough = xl.INDEX(met, 0, row) ** 2 > (FEWEST_OF_A_KIND - 1e-9) * xl.INDEX(sizes, 0, row)
-    shares = xl.IF(enough, own + order.all * 1e-9, 2)
+    shares = xl.IF(enough, own + order.all * 1e-7, 2)
     has_several = xl.COUNTIF(xl.INDEX(met, 0, row), ">0") > 1
     at = xl.IF((xl.MIN(shares) < 2) & has_several, xl.MATCH(xl.MIN(shares), shares, 0), 0)
     is_there = has_kinds & (detectors[layout.ATTACKS] > 0)

@@ -135,9 +135,20 @@ def tell(message: str, has_failed: bool) -> None:
         ctypes.windll.user32.MessageBoxW(None, message, "sidesxl", style)
 
 
+def _leave_the_pipes() -> None:
+    """Excel never reads Python's output, so a library that filled its pipe would wait for ever."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        import win32api
+
+        for stream, role in ((1, win32api.STD_OUTPUT_HANDLE), (2, win32api.STD_ERROR_HANDLE)):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            # Otherwise a helper process would be given the handle that has just been closed.
+            win32api.SetStdHandle(role, msvcrt.get_osfhandle(stream))
+
+
 if __name__ == "__main__":
     tune_process()
-    # Excel never reads these two pipes, so a library that filled one would wait for ever.
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    _leave_the_pipes()
     answer_excel(Path(sys.argv[1]))

@@ -1,5 +1,6 @@
 """The Windows folder's programs, and each button from its VBA to the file that opens."""
 
+import ctypes
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ import pytest
 import win32api
 import win32con
 import win32gui
+import win32process
 from conftest import FOLDER
 from win32com.client.dynamic import Dispatch
 
@@ -20,6 +22,7 @@ from ribbon_host import Application, Workbook
 
 NAME = "R&D %OS% ^Łódź.xlsx"
 ADDIN = "Roaming/Microsoft/Excel/XLSTART/sidesxl.xlam"
+TEXT = 0xFFFF  # The number of the text in a message box.
 RECORD = "import sys; open(sys.argv[1], 'w', encoding='utf-8').write(sys.argv[2])"
 
 
@@ -37,7 +40,13 @@ def shown():
 
 
 def pythons():
-    return subprocess.run(["tasklist"], capture_output=True).stdout.count(b"pythonw.exe")
+    """How many processes a button has running."""
+    names = []
+    for number in win32process.EnumProcesses():
+        with suppress(win32api.error):
+            process = win32api.OpenProcess(win32con.PROCESS_ALL_ACCESS, False, number)
+            names.append(Path(win32process.GetModuleFileNameEx(process, 0)).name)
+    return names.count("pythonw.exe")
 
 
 @pytest.fixture(autouse=True)
@@ -49,11 +58,11 @@ def _nothing_more_is_said_or_left_running():
 
 def message():
     """The text of sidesxl's next message, which is then closed."""
-    window, texts = awaited(shown), []
-    win32gui.EnumChildWindows(window, lambda part, _: texts.append(win32gui.GetWindowText(part)), 0)
+    window, text = awaited(shown), ctypes.create_unicode_buffer(9999)
+    ctypes.windll.user32.GetWindowTextW(win32gui.GetDlgItem(window, TEXT), text, len(text))
     win32gui.PostMessage(window, win32con.WM_COMMAND, win32con.IDOK, 0)
     awaited(lambda: not win32gui.IsWindow(window))
-    return max(texts, key=len)
+    return text.value
 
 
 def double_click(program, *dropped):
@@ -86,8 +95,9 @@ def study(folder):
 
 
 @pytest.fixture
-def excel(sidesxl_exe, folder, study):
+def excel(sidesxl_exe, folder, study, monkeypatch):
     sidesxl_exe("addin", "install")
+    monkeypatch.delenv("SIDESXL_DEBUG")  # A button has nowhere to print a traceback.
     excel = Application(folder / ADDIN, Dispatch)
     excel.ActiveWorkbook = Workbook(study)
     return excel
@@ -121,14 +131,18 @@ def test_a_workbook_that_is_dropped_opens_its_report(study, opened):
 
 def test_report_shows_progress_and_waits_for_a_viewer_to_close(excel, study, opened):
     press(excel, "Report")
+    awaited(lambda: shown() or not pythons())
+    assert not shown(), message()
     pdf = opened()
     assert "R&D %OS%" in "".join(page_texts(pdf))
     assert any("Setting the pages (40%)" in status for status in excel.statuses)
     before = snapshot(pdf.parent)
-    type_in(study, "miss_cost", 1234567)
+    type_in(study, "analyst_hourly_cost", 71)
     with pdf.open("rb"):
         press(excel, "Report")
-    assert ("close it and run again" in message(), snapshot(pdf.parent)) == (True, before)
+    said = message()
+    assert "close it and run again" in said, said
+    assert snapshot(pdf.parent) == before
 
 
 def type_in(study, name, value):

@@ -266,3 +266,11 @@ def test_an_input_added_to_start_moves_the_answer_aside(monkeypatch, judge, tmp_
     # 250,000 + 90,000 / 3 + 2 × 15% × 2,600,000 + 365 × 100 × 17.50 = 1,698,750
     (row,) = shown.table("Start", "Detector")
     assert row[6:11] == [90_000, None, 1, "Acme", 1_700_000]
+
+
+def test_new_makes_room_for_twenty_bids_in_a_blank_tender(run, tmp_path):
+    assert run("new", "bids.xlsx", "--example", "blank-tender", "--detectors", "20").status == 0
+    book = openpyxl.load_workbook(tmp_path / "bids.xlsx")
+    assert {"Tender", "Rules", "Criteria", "Marks"} <= set(book.sheetnames)
+    assert sum(not cell.protection.locked for cell in book["Start"]["A"]) == 20
+    assert "Rules" not in stored_values(example_book())

@@ -182,7 +182,7 @@ class Tender(OwnOutcomeWords):
         900.0,
     )
     group_seconds: Positive | None = ask(
-        "Seconds within which alerts are grouped",
+        "Seconds for grouping alerts",
         "For logs: alerts of one rule on one host within this time count once.",
     )
     clean_events_per_day: Positive | None = ask(

@@ -97,7 +97,7 @@ def _marks(tender: Tender | None, values: StudyValues) -> Grid:
             values.annotate(sheet, row, table[column].number, Anchor(f"{key}.{folded(item)}", name))
     offer(sheet, table[layout.NAME].all, NAMES)
     offer(sheet, table["item"].all, ITEMS)
-    sheet.widths(20, 36, 11, *[9.5] * len(layout.FURTHER_MARKS), 11, 11, 70)
+    sheet.widths(20, 36, 11, *[11] * len(layout.FURTHER_MARKS), 11, 11, 70)
     sheet.heights(32, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 2)
     sheet.print_area(_TOP + table.rows - 1, table.next_column - 1, 0)
@@ -139,8 +139,8 @@ def _clarifications(values: StudyValues) -> Grid:
         column = input_column(table, key, given, "wrap")
         for row, (name, at, _) in enumerate(rows, _TOP):
             values.annotate(sheet, row, column.number, Anchor(key, name, at))
-    sheet.widths(20, 28, 18, 36, 18, 10, 60)
-    sheet.heights(32, start=_TOP - 1)
+    sheet.widths(20, 28, 18, 36, 18, 10, 70)
+    sheet.heights(32, *[44] * table.rows, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 0)
     sheet.print_area(_TOP + table.rows - 1, table.next_column - 1, 0)
     return table

@@ -205,7 +205,7 @@ def write_bake_off(folder, random, is_tender=False, **rules):
         report=texts("report", "organisation", "classification")
         | {"templates": f"{private.name}/{secret('report.templates')}"}
         | {"word_template": f"{private.name}/{secret('report.word_template')}.docx"},
-        policy=texts("policy", "scope", "owner", "approved_by", "signing_key")
+        policy=texts("policy", "scope", "owner", "approved_by", "signing_key", "test_plan")
         | {"min_detection": 0.5, "exception": [exception], "outage": [outage]},
         delivery=texts("delivery", "host", "username", "ca_file")
         | {key: f"{secret(f'delivery.{key}')}@example.org" for key in ("sender", "to")},

@@ -149,8 +149,8 @@ FINDINGS = {
     ),
     NoteCode.BLOCKS_UNJUDGED: (
         "Outside the tests, {name} blocked something {times}, and nobody has said whether it was "
-        "harmless. These count as false alarms, but not as false blocks. Say how many were "
-        "harmless (false_blocks), and the rest will cost nothing."
+        "harmless. Each is costed like any other alert, and not as a false block. Say how many "
+        "were harmless (false_blocks), and the rest will cost nothing."
     ),
     NoteCode.FALSE_BLOCKS_UNCOUNTED: (
         "Nobody counted how often {name} blocked something harmless, so no such cost is included. "

@@ -63,6 +63,7 @@ def test_minutes_as_people_type_them():
     right = {"12": 12, "2,5": 2.5, "0.5 H": 30, "45 min": 45, "45m": 45, "90 secs": 1.5}
     right |= {"1 h 30": 90, "1h30m": 90, "1 hour, 5 mins.": 65, "1:30": 90, "0:01:30": 1.5}
     right |= {"1 day, 2:00:00": 1560, "2 days": 2880, "": nan, "N/A": nan, "0": 0}
+    right |= {"<1": 1, "< 30 s": 0.5, "~5": 5, "about 2 h": 120}
     found = {text: minutes_in(text, None) for text in right}
     assert found == pytest.approx(right, nan_ok=True)
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from sidesxl import InputError
 from sidesxl.model.period import Period, for_period
 from sidesxl.pipeline import evaluate, load_study
 from sidesxl.present.caveats import caveats
@@ -81,7 +82,7 @@ def test_blocks_reach_the_catches_and_the_false_alarms(tmp_path, keys, alarms, b
     assert (trail.false_alarms.alarms.sum(), trail.false_alarms.blocks.sum()) == (alarms, blocks)
 
 
-def perimeter(folder, verdicts=(), period=None, **keys):
+def perimeter(folder, verdicts=(), period=None, top=None, **keys):
     """In 14 days an IPS blocks its one test and 1,400 scans, and lets 14 false alarms pass."""
     write_table(folder / "t.csv", start=[at(HOUR)], end=[at(HOUR)], host=["lab"])
     times = [HOUR + 5, *(2 * HOUR + n * 850 for n in range(1414))]
@@ -95,7 +96,9 @@ def perimeter(folder, verdicts=(), period=None, **keys):
     alerts = {"file": "a.csv", "format": "table", "disposition": "verdict"} | keys
     truth = {"windows": "t.csv", "start": at(0), "end": at(14 * DAY)}
     costs = BANK | {"false_block_cost": 500}
-    study = load_study(write_study(folder, {"IPS": {"alerts": alerts}}, costs, truth=truth))
+    study = load_study(
+        write_study(folder, {"IPS": {"alerts": alerts}}, costs, truth=truth, **top or {})
+    )
     return evaluate(for_period(study, Period.named(period)) if period else study)
 
 
@@ -121,6 +124,12 @@ def test_a_block_is_false_only_if_somebody_says_so(
     assert found.standing.money.false_blocks == pytest.approx(by_hand, rel=0.01)
     said = [line for line in caveats(result) if "nobody has said" in line]
     assert [f"{unjudged} times" in line for line in said] == [True] * bool(unjudged)
+
+
+def test_a_tender_does_not_score_blocks_that_nobody_judged(tmp_path):
+    harm = {"name": "Harm", "weight": 100, "measure": "false_blocks_per_day", "worst": 2, "best": 0}
+    with pytest.raises(InputError, match=r"1,400 blocks outside the tests.*Give false_blocks"):
+        perimeter(tmp_path, top={"tender": {"price_weight": 0, "criterion": [harm]}})
 
 
 def test_a_block_that_comes_every_day_is_luck_at_any_threshold(tmp_path):

@@ -95,10 +95,9 @@ def perimeter(folder, verdicts=(), period=None, top=None, **keys):
     )
     alerts = {"file": "a.csv", "format": "table", "disposition": "verdict"} | keys
     truth = {"windows": "t.csv", "start": at(0), "end": at(14 * DAY)}
-    costs = BANK | {"false_block_cost": 500}
-    study = load_study(
-        write_study(folder, {"IPS": {"alerts": alerts}}, costs, truth=truth, **top or {})
-    )
+    costs = BANK | {"false_block_cost": 500, "contract_years": 1}
+    ips = {"IPS": {"alerts": alerts, "annual_price": 0}}
+    study = load_study(write_study(folder, ips, costs, truth=truth, **top or {}))
     return evaluate(for_period(study, Period.named(period)) if period else study)
 
 

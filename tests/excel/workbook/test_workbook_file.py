@@ -161,6 +161,7 @@ def test_every_key_has_one_place():
         *{key.rstrip(".01") for key in layout.THREAT_COLUMNS},
         *layout.FILE_KEYS.values(),
         *(*layout.CRITERION_COLUMNS, layout.REQUIREMENTS, *layout.MARK_KEYS),
+        *(*layout.TENDER_WORDS, *layout.ITEM_COLUMNS, *layout.CLARIFICATION_COLUMNS),
     ]
     assert sorted(placed) == sorted(inputs())
     for keys in (layout.FORM_KEYS, *layout.TABLES.values()):

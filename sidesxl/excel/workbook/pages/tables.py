@@ -78,7 +78,8 @@ def further_table(name: str, values: StudyValues) -> Grid:
     ]
     detector_rows(table, described, values)
     sheet.put_groups(_TOP - 2, range(1, table.next_column), groups)
-    sheet.widths(20, *[11] * len(keys))
+    width = min(11, 148 / len(keys)) if values.has_a_tender else 11
+    sheet.widths(20, *[width] * len(keys))
     if name == layout.DETECTORS and not values.has_a_tender:
         of_a_bid = table["detector.bid"].number - 1, table["detector.fingerprint"].number - 1
         for column in range(of_a_bid[0], of_a_bid[1] + 1):

@@ -95,7 +95,7 @@ class Outputs:
         require_folder(folder)
         self.folder, self.formats = folder, formats
         self.failure: MachineError | None = None
-        """Why the PDF is missing, if it is. The other files are still written."""
+        """Why the PDF or the workbook is missing. The other files are still written."""
         self._helper = None
         if is_full and {"pdf", "html"} & set(formats) and set(_WORKBOOKS) & set(formats):
             self._helper = ProcessPoolExecutor(1, get_context("spawn"))
@@ -132,11 +132,14 @@ class Outputs:
         }
         for name in flavours:
             progress("Writing the workbook", 0.8)
-            contents[name] = (
-                pending[name].result()
-                if pending
-                else _workbook(result, self.folder, name, annotations)
-            )
+            try:
+                contents[name] = (
+                    pending[name].result()
+                    if pending
+                    else _workbook(result, self.folder, name, annotations)
+                )
+            except MachineError as error:
+                self.failure = error
         files = self._files(contents, result.to_dict) | further
         from sidesxl.present.navigator import navigator_layers
 

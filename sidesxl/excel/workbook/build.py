@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sidesxl.errors import MachineError
 from sidesxl.excel.formula.cell import xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.sheet import Sheet
@@ -38,6 +39,9 @@ from sidesxl.readers.study import layout
 _FOR_REFERENCE = ("Functions", "Checks")
 """A blank .xlsx hides these, so that a newcomer meets fewer tabs."""
 
+MOST_ATTACK_ROWS = 2000
+"""The formulas set each attack against every other, so time and memory grow with the square."""
+
 
 def build_workbook(
     result: Result,
@@ -49,6 +53,11 @@ def build_workbook(
 ) -> bytes:
     """The bytes of a study's workbook. Paths in it are relative to `folder`, where it will go."""
     values = StudyValues(result, folder, annotations or Annotations(), blank)
+    if (attacks := len(values.attacks.names)) > MOST_ATTACK_ROWS:
+        raise MachineError(
+            f"No workbook: the trials have {attacks:,} rows of attacks, and a workbook can "
+            f"calculate {MOST_ATTACK_ROWS:,}. Leave it out, as in --formats pdf,json."
+        )
     sheets = workbook_sheets(values, with_macros)
     if result.tender and first_shown == "Result":
         first_shown = layout.TENDER

@@ -46,12 +46,12 @@ class Judged:
         _mark_idle_outcomes(scored, values)
         self.scored, self.weighed = scored, weighed_of(scored, detectors, basis)
         weighed = self.weighed
-        kinds = max((len(detector.categories) for detector in values.result.detectors), default=0)
-        kinds = max(FEWEST_KINDS, kinds, len(set(map(folded, values.attacks.categories))))
+        kinds = max(FEWEST_KINDS, len(set(map(folded, values.attacks.categories))))
         self.kinds = kinds_of(scored, detectors, kinds)
         self.stored = stored = stored_of(values, detectors, basis)
         changes = changes_of(basis, found, scored, typed, stored.table.sheet, values)
-        by_kind = limits_by_kind(basis, self.kinds, kinds + 1)
+        limits = str(values.given("policy.min_category_detection")).count("=")
+        by_kind = limits_by_kind(basis, self.kinds, FEWEST_KINDS + limits + 1)
         further = [*scored.problems, by_kind.problem]
         further.append(unchecked_time(detectors, basis, weighed, stored))
         self.given = given = GivenInCells(basis, detectors, stored, values.study)

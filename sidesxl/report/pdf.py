@@ -91,10 +91,12 @@ def _fitting_scale(summary: str, laid_out: Callable[[str, float], Any]) -> float
         if len(pages) == 1:
             break
         # Each layout is slow, so the step follows the overflow. It stays short of the square root,
-        # because a block that moves over whole makes the overflow look larger than it is.
+        # because a block that moves over whole makes the overflow look larger than it is. The
+        # report's own size of type is not stepped over.
         _, end, *_ = pages[-1].anchors.get("end-mark", (0, 0))
         overflow = len(pages) - 1 + end / pages[-1].height
-        scale = max(round(scale * min(overflow**-0.3, _LEAST_STEP), 2), _SMALLEST)
+        least = 1.0 if scale > 1 and len(pages) == 2 else _SMALLEST
+        scale = max(round(scale * min(overflow**-0.3, _LEAST_STEP), 2), least)
     return scale
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import docx
@@ -11,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from pypdf import PdfReader
 
 from sidesxl.model.study import ReportOptions
+from sidesxl.pipeline import report_document
 from sidesxl.present.chart_specs import Line, LineChart, Scale, Unit
 from sidesxl.present.document import Document, Section
 from sidesxl.present.table import Table, column
@@ -19,6 +21,8 @@ from sidesxl.report.charts.plot import chart_style
 from sidesxl.report.html import document_html
 from sidesxl.report.pdf import render_pdf
 from sidesxl.report.word import document_docx
+
+from studies import BANK, BANK_VENDORS, trial
 
 AMOUNT = "IDR\N{NO-BREAK SPACE}264,206,812,345"
 WIDE = Table.of(
@@ -41,6 +45,21 @@ def test_a_wide_table_stays_on_the_page():
     page.extract_text(visitor_text=note)
     assert page.extract_text().count("264,206,812,345") == 6
     assert max(found) < 595 - 40
+
+
+def test_page_1_of_five_detectors_is_in_9_point_type(judge):
+    more = {name: trial(30, 40, 500, 14, annual_price=150_000) for name in ("Dune", "Echo")}
+    document = replace(report_document(judge(BANK_VENDORS | more, BANK)), sections=())
+    sizes = []
+
+    def note(text, page_matrix, _text_matrix, _font, size):
+        if "One year in 20" in text:
+            sizes.append(size * page_matrix[0])
+
+    PdfReader(io.BytesIO(render_pdf(document_html(document)))).pages[0].extract_text(
+        visitor_text=note
+    )
+    assert min(sizes) > 8.99
 
 
 def test_word_gives_a_long_amount_room():

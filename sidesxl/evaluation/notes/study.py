@@ -50,8 +50,7 @@ def study_notes(
         yield Note(
             NoteCode.SEPARATE_TESTS,
             "The detectors are compared as separate tests, which is fair only if those were "
-            "equally hard. If they met the same attacks, give the outcome of each attack. A "
-            "smaller difference between them can then be shown.",
+            "equally hard. If they met the same attacks, give the outcome of each.",
         )
 
 

@@ -37,10 +37,10 @@ from sidesxl.text.figures import MISSING, counted, figure, listed, money, one_in
 
 COST_PARTS = {"Price and set-up": "#14344f", "False alarms": "#4f8fba", "Attacks": "#c9dceb"}
 _BLOCKS_COLOUR = "#d98e4a"
-_FULL_COLUMN = 750
-"""So many characters of warnings leave the break-evens to the other column."""
+_ROW_OF_WARNINGS = 70
+"""So many characters of warnings are as tall as one assumption, in the other column."""
 _CHART_ROOM = 9
-"""The detectors and warnings, in all, that leave room for a chart."""
+"""The rows, bars and warnings, in all, that leave room for a chart beside 9-point type."""
 _OF_A_TEST = (Remark.NOT_MEASURABLE, Remark.BREAKS_A_LIMIT, Remark.SHOWS_NOTHING)
 """The remarks that hold where no costs are compared."""
 _ColumnOf = tuple[str, Kind, Callable[[DetectorResult], Any]]
@@ -58,7 +58,8 @@ def summary(result: Result) -> Section:
     has_room = len(result.detectors) <= 2 * MOST_ROOMY_ROWS
     break_evens = sentences.changes_if(result) if result.verdict.leader and has_room else ()
     changes = Bullets(tuple(break_evens), "What would change the answer")
-    is_right_full = sum(map(len, (main, *others))) > _FULL_COLUMN
+    assumed = tuple(assumptions(result))
+    is_right_full = sum(map(len, (main, *others))) > _ROW_OF_WARNINGS * (len(assumed) + 3)
     findings, check = tuple(board.findings(result)), board.inputs_imply(result)
     content = blocks(
         VerdictBox(sentences.status(result), sentences.verdict(result), (advice,), tone),
@@ -70,7 +71,7 @@ def summary(result: Result) -> Section:
         SideBySide(
             blocks(
                 Heading("What you assumed"),
-                Facts(tuple(assumptions(result))),
+                Facts(assumed),
                 SmallPrint(check) if check else None,
                 changes if is_right_full else None,
             ),
@@ -91,7 +92,8 @@ def shows_threats(result: Result) -> bool:
 
 def shows_chart(result: Result) -> bool:
     """Whether page 1 has room for the chart of costs."""
-    return not result.study.threats and len(result.detectors) + len(caveats(result)) <= _CHART_ROOM
+    rows_and_bars = 2 * len(result.detectors) + len(result.study.threats)
+    return rows_and_bars + len(caveats(result)) <= _CHART_ROOM
 
 
 def shows_capability(result: Result) -> bool:
@@ -115,7 +117,8 @@ def _how_to_read(result: Result) -> SmallPrint:
             f"Every option includes {study.kept}, with its price." if study.kept else None,
             _why_stops_differ(result) if stops_differ(result) else None,
             "Total cost is the price, the analysts' time and the losses from attacks."
-            if study.environment.has_money and not study.is_on_detection_alone
+            if study.environment.has_money
+            and not (study.is_on_detection_alone or shows_chart(result))
             else None,
             sentences.capability_note(study) if is_plain else None,
             sentences.disagreement(result) if is_plain else None,

@@ -22,10 +22,10 @@ def stacked_bars(chart: StackedBars, width: float) -> Axes:
     places = np.arange(len(chart.names))
     is_flat = len(places) <= _MOST_NAMED_BARS
     if is_flat:
-        axes = new_axes(width, 22 + min(27 * len(places), 175), (12, 15, 22, 2))
+        axes = new_axes(width, 16 + 22 * len(places), (12, 14, 22, 0))
     else:
         axes = new_axes(width, 96, (42, 15, 4, 6))
-    bar, thickness = (axes.barh, 0.4) if is_flat else (axes.bar, 0.7)
+    bar, thickness = (axes.barh, 0.42) if is_flat else (axes.bar, 0.7)
     starts = stacks.cumsum(axis=0) - stacks
     for series, values, start in zip(chart.series, stacks, starts, strict=True):
         bar(places, values, thickness, start, color=series.colour, **_RIM)
@@ -36,8 +36,8 @@ def stacked_bars(chart: StackedBars, width: float) -> Axes:
     if is_flat:
         label_axis(axes.xaxis, chart.scale, 6)
         for place, name in enumerate(chart.names):
-            axes.annotate(name, (0, place - 0.3), (4, 0), textcoords="offset points", size=8)
-        axes.set(yticks=[], ylim=(places[-1] + 0.4, -0.75))
+            axes.annotate(name, (0, place - 0.32), (4, 0), textcoords="offset points", size=8)
+        axes.set(yticks=[], ylim=(places[-1] + 0.35, -0.75))
     else:
         label_axis(axes.yaxis, chart.scale, 4)
         axes.set_xticks(places, chart.short_names)

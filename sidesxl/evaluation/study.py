@@ -33,7 +33,7 @@ from sidesxl.evaluation.details.traces import digest_of, trace_of
 from sidesxl.evaluation.measuring.operating_point import point_of
 from sidesxl.evaluation.measuring.outcomes import with_incidents_merged
 from sidesxl.evaluation.measuring.profile import Profile, beside, profile_of
-from sidesxl.evaluation.measuring.settings import choose
+from sidesxl.evaluation.measuring.settings import choose, weighed_by_threats
 from sidesxl.evaluation.notes import detector_notes, study_notes
 from sidesxl.model.evidence import Evidence
 from sidesxl.model.period import zone_of_study
@@ -64,7 +64,8 @@ class _Candidate:
 
     @classmethod
     def of(cls, profile: Profile, study: Study, kept: Option | None = None) -> "_Candidate":
-        option = Option(profile, choose(profile, study.environment, study.policy), study, kept)
+        choices = choose(profile, study.environment, study.policy)
+        option = Option(profile, weighed_by_threats(choices, profile, study), study, kept)
         point = point_of(option.choice, study.environment, profile.sign, option.contract.price)
         categories = categories_of(option)
         broken = tuple(broken_limits(option, point, categories, study.policy))

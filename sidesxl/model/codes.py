@@ -32,6 +32,7 @@ class Outcome(StrEnum):
     WINNER_BUT_FOR_A_CLAIM = auto()
     CLAIM_IS_CHEAPER = auto()
     SHOWS_NOTHING = auto()
+    PROBABLY_BEST = auto()
     TOO_FEW_ATTACKS = auto()
     TIE = auto()
     ASSUMPTIONS = auto()

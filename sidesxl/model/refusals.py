@@ -116,6 +116,12 @@ def _ratio_disagrees(given: Given) -> Values:
     return (ratio > 0) & (gap > _SAME * assumed.miss_cost)
 
 
+_WITH_THREATS = {
+    "attacks_per_year": ", which for threats is their total",
+    "miss_cost": ", which for threats is the average over all their attacks",
+}
+
+
 def _range_rules(key: str, value: Callable[[Given], Values]) -> tuple[Refusal, ...]:
     def misses_the_value(given: Given) -> Values:
         low, high = (given.number(f"ranges.{key}.{end}") for end in (0, 1))
@@ -131,7 +137,8 @@ def _range_rules(key: str, value: Callable[[Given], Values]) -> tuple[Refusal, .
         ),
         Refusal(
             f"ranges.{key}",
-            "has a range that must run from low to high and include the study's own value.",
+            "has a range that must run from low to high and include the study's own value"
+            f"{_WITH_THREATS.get(key, '')}.",
             misses_the_value,
         ),
     )

@@ -237,10 +237,10 @@ class Study:
         return self.source.path.parent / name.replace("\\", "/")
 
     def contract(self, detector: Detector) -> Contract:
-        """What the detector's vendor is paid."""
+        """What the vendor is paid. The set-up of the one in use is spent, unless it bids anew."""
         return Contract(
             detector.annual_price or 0.0,
-            detector.setup_cost or 0.0,
+            0.0 if detector.incumbent and not self.tender else detector.setup_cost or 0.0,
             self.environment.contract_years or 1.0,
             detector.price_escalation,
         )

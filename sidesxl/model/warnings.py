@@ -161,7 +161,7 @@ FINDINGS = {
         "Give the cost of a false block ({key})."
     ),
     NoteCode.THREAT_UNTESTED: (
-        "No test stands for {threat}, so the results of all the tests are used in its place."
+        "No test stands for {threat}, so the results of all the tests are used instead."
     ),
     NoteCode.UNKNOWN_KIND: (
         "The tests for {threat} are said to include {kinds}, but no test is of such a kind. Check "

@@ -3,7 +3,7 @@
 from math import ceil, inf, isnan
 
 from sidesxl.model.codes import Outcome, Reason
-from sidesxl.model.result import AnnualLoss, BusinessCase, Result, Verdict
+from sidesxl.model.result import AnnualLoss, BusinessCase, Result
 from sidesxl.present import verdict_words as words
 from sidesxl.present.cells import chance
 from sidesxl.present.document import joined
@@ -28,16 +28,11 @@ def decision_sought(result: Result) -> str:
         return f"Choose between {pair} on other grounds than cost. If there are none, {step}."
     elif found.reason == Reason.ASSUMPTIONS:
         first = f"Settle {words.ASSUMPTIONS[found.assumption or '']} before choosing."
-    elif found.reason == Reason.SAMPLING and not _need_not_wait(found):
+    elif found.reason == Reason.SAMPLING and found.outcome != Outcome.PROBABLY_BEST:
         first = "Approve a larger test before choosing."
     else:
         return f"{step[0].upper()}{step[1:]}."
     return f"{first} If the choice cannot wait, {step}."
-
-
-def _need_not_wait(verdict: Verdict) -> bool:
-    is_worth_little = verdict.more_testing and verdict.more_testing.is_worth_little
-    return bool(is_worth_little and words.WORDINGS[verdict.outcome].advice_if_worth_little)
 
 
 def _step(result: Result) -> str:
@@ -98,12 +93,15 @@ def business_case(result: Result) -> str:
         work and f"{amount(work)} a year {side(work)} in false alarms",
     )
     against = "Against" if name == result.verdict.leader else "For comparison, against"
+    today = option_name(result, in_use := result.today.detector)
+    if in_use and result.detector(in_use).standing.broken_limits:
+        today += ", which breaks your limits"
     loss = "It avoids no loss."
     if avoided := case.loss_avoided:
         verb = "avoids" if avoided > 0 else "adds"
         loss = f"It {verb} {amount(avoided)} of loss a year, which is an average and not cash."
     return (
-        f"{against} {option_name(result, result.today.detector)}, {option_name(result, name)} "
+        f"{against} {today}, {option_name(result, name)} "
         f"costs {listed(each for each in outlays if each) or 'no more to run'}. {loss} Over "
         f"{contract_length(result)} its present value is "
         f"{money(rounded(case.present_value), currency)}, and {_pays_back(case)}."

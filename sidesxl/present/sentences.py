@@ -32,8 +32,8 @@ from sidesxl.text.figures import (
 
 RARE_ATTACKS = 0.9
 """Below so many a year, attacks are worded as one in so many years."""
-NEAR = 10
-"""A break-even within this factor of the study's value belongs on page 1."""
+NEAR, BELIEVABLE = 10, 100
+"""A break-even within these factors of the study's value belongs on page 1, and in the report."""
 
 
 def status(result: Result) -> str:
@@ -90,8 +90,6 @@ def advice(result: Result) -> list[str]:
     found, first = result.verdict, first_choice(result)
     wording, has_days = WORDINGS[found.outcome], found.more_testing and found.more_testing.days > 0
     template = wording.advice if has_days else wording.advice_by_event or wording.advice
-    if found.more_testing and found.more_testing.is_worth_little:
-        template = wording.advice_if_worth_little or template
     lines = [_filled(template, result)] if template else []
     if found.outcome == Outcome.DETECTION_ALONE:
         return [*_most_stopped(result), *lines]
@@ -175,19 +173,20 @@ def disagreement(result: Result) -> str | None:
 
 
 def changes_if(result: Result, everything: bool = False) -> list[str]:
-    """A sentence for each break-even. Without `everything`, only for those that page 1 shows."""
+    """A sentence for each believable break-even. Without `everything`, only those of page 1."""
     environment, what_if, lines = result.study.environment, result.what_if, []
+    reach = BELIEVABLE if everything else NEAR
     for end in what_if.break_evens:
         if end.priced:
-            is_near = end.priced == what_if.cheapest
+            is_shown = everything or end.priced == what_if.cheapest
         else:
             now = (
                 environment.stakes.cost_ratio
                 if end.parameter == "cost_ratio"
                 else environment.value_of(end.parameter)
             )
-            is_near = 1 / NEAR < end.value / now < NEAR
-        if everything or is_near:
+            is_shown = 1 / reach < end.value / now < reach
+        if is_shown:
             option = label(result, end.cheapest) if end.cheapest else _no_detector(end, environment)
             lines.append(_break_even(end, option, environment))
     return lines

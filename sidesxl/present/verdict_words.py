@@ -25,8 +25,6 @@ class Wording:
     advice: str = ""
     advice_by_event: str = ""
     """In place of the advice, where the further test has no days."""
-    advice_if_worth_little: str = ""
-    """In place of either, where the further test is not worth waiting for."""
 
 
 REGRETS = {True: "{amount} a year", False: "{amount} of the cost with no detector"}
@@ -50,11 +48,9 @@ MORE_TESTS = {
 ROUGH_DIGITS = 2
 """The significant digits of a bad year, and of what a test is worth."""
 
-_SAFEST = "safest choice is {leader}: at worst it costs {regret} more than the best{among}."
-_CHOOSE_NOW = f"If you must choose now, the {_SAFEST}"
-_NEED_NOT_WAIT = (
-    f"The {_SAFEST} More testing would be worth under {NEGLIGIBLE:.0%} of its cost, so the choice "
-    "need not wait."
+_CHOOSE_NOW = (
+    "If you must choose now, the safest choice is {leader}: at worst it costs {regret} more than "
+    "the best{among}."
 )
 _WHOLE_WEEKS = "Count false alarms day by day, for whole weeks."
 _WORTH = "{more} are worth about {worth}, because they may lead to a better choice."
@@ -109,10 +105,17 @@ WORDINGS = {
         "It alerts so often that any attack meets an alert. Name the host of each attack, or "
         "shorten the attacks, and test again.",
     ),
+    Outcome.PROBABLY_BEST: Wording(
+        "Likely winner",
+        "{The} best choice is probably {leader}, and the choice need not wait.",
+        "The tests do not quite rule out {rival}, but at worst {leader} costs {regret} more than "
+        f"the best{{among}}. More testing would be worth under {NEGLIGIBLE:.0%} of its cost.",
+    ),
     Outcome.TOO_FEW_ATTACKS: Wording(
         "Too close to call",
         "Too few attacks were tested to separate {leader} from {rival}.",
-        f"Test at least {ENOUGH_ATTACKS} different attacks, which takes {{more}}. {_CHOOSE_NOW}",
+        f"The tests count as fewer than {ENOUGH_ATTACKS} independent attacks, so add {{more}}. "
+        f"{_CHOOSE_NOW}",
     ),
     Outcome.TIE: Wording(
         "A tie",
@@ -129,7 +132,6 @@ WORDINGS = {
         "The tests are too small to separate {leader} from {rival}.",
         f"No practical test is likely to settle it, but {_WORTH} {_WHOLE_WEEKS} {_CHOOSE_NOW}",
         f"No practical test is likely to settle it, but {_WORTH} {_CHOOSE_NOW}",
-        _NEED_NOT_WAIT,
     ),
     Outcome.SAMPLING: Wording(
         "Too close to call",
@@ -138,7 +140,6 @@ WORDINGS = {
         f"{_WHOLE_WEEKS} {_CHOOSE_NOW}",
         "About {attacks} test attacks and {clean} clean events in all would probably settle it, "
         f"which is worth about {{worth}}. {_CHOOSE_NOW}",
-        _NEED_NOT_WAIT,
     ),
     Outcome.CLAIMS_ONLY: Wording(
         "Unverified",

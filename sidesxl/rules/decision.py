@@ -188,11 +188,17 @@ class _Decider:
         may_pay = (saving > -self.tolerance) & (self.options.row != leader)
         return work.column("Not beaten by the leader", self.runs & may_pay & is_open)
 
-    def across_ranges(self, leader: Values, cases: Sequence[CaseCosts]) -> tuple[Values, Values]:
-        """The assumption whose range changes the cheapest option, and the one that takes over."""
+    def across_ranges(
+        self, leader: Values, cases: Sequence[CaseCosts]
+    ) -> tuple[Values, Values, Values]:
+        """The assumption whose range changes the cheapest option, and the one that takes over.
+
+        The third is a column of the options that are the cheapest somewhere in the ranges.
+        """
         work, cheapest = self.work, self.least_among("Cheapest", self.cost, self.runs)
         assumption: Values = ""
         successor: Values = 0
+        takes_over = self.options.row == cheapest
         # Going backwards lets a single assumption be named before several together.
         for number, case in reversed(list(enumerate(cases, 1))):
             changes = work.figure(
@@ -206,8 +212,10 @@ class _Decider:
                 f"Case {number}: successor so far",
                 np.where(changes, work.row_of_least(case.costs), successor),
             )
+            takes_over = takes_over | (changes & (self.options.row == successor))
         successor = np.where(successor == leader, cheapest, successor)
-        return work.figure("Assumption that changes it", assumption), successor
+        takes_over = work.column("Is the cheapest within the ranges", takes_over)
+        return work.figure("Assumption that changes it", assumption), successor, takes_over
 
     def regret_in_ranges(
         self, leader: Values, margins: tuple[Values, Values], cases: Sequence[CaseCosts]
@@ -302,7 +310,7 @@ def decide(
         replace(case, costs=work.column(f"Case {n}: cost", np.where(steps.runs, case.costs, _FAR)))
         for n, case in enumerate(cases, 1)
     ]
-    assumption, successor = steps.across_ranges(leader, cases)
+    assumption, successor, takes_over = steps.across_ranges(leader, cases)
     range_regret = steps.regret_in_ranges(leader, margins, cases)
     regret = work.figure("Worst regret of the leader", np.maximum(work.pick(regrets, leader), 0))
     at_stake = exposure.at_stake * work.pick(options.costing.acted_on, leader)
@@ -334,13 +342,14 @@ def decide(
         attacks_are_few=test.attacks_are_few,
         testing_is_impractical=test.is_impractical,
         is_a_tie=test.is_a_tie,
+        need_not_wait=test.need_not_wait,
     )
     outcome = work.figure_of_cases(
         "Outcome", {key: rule.applies(facts) for key, rule in OUTCOMES.items()}
     )
     by_range = outcome == str(Outcome.ASSUMPTIONS)
     named_rival = work.figure("Rival that is named: no.", np.where(by_range, successor, rival))
-    contends = work.column("Contends", unbeaten | (by_range & (options.row == named_rival)))
+    contends = work.column("Contends", unbeaten | (by_range & takes_over & (options.row != leader)))
     ruled_out = work.column("Is cheaper but breaks a limit", options.breaks_a_limit & undercuts)
     return Decision(
         outcome=outcome,

@@ -50,6 +50,8 @@ class FurtherTest:
     """Whether no practical test would probably settle the choice."""
     is_worth_little: Values
     is_a_tie: Values
+    need_not_wait: Values
+    """Whether the leader is the cheaper by more than a tie, and the test is worth little."""
     attacks_are_few: Values
 
 
@@ -133,7 +135,9 @@ def further_test(
         "How far that test may move the gap",
         np.sqrt(error**2 * np.maximum(new_attacks, 0) + of_noise * (1 - 1 / of_count)) / Z,
     )
-    worth = work.figure("What that test is worth a year", worth_of_testing(gap, sigma))
+    # A leader that is the dearer but safer of the two would probably be dropped after the test.
+    premium = work.figure("What the leader costs above it", gap * (own > work.pick(cost, rival)))
+    worth = work.figure("What that test is worth a year", worth_of_testing(gap, sigma) + premium)
     is_worth_little = work.figure("That is little", worth < NEGLIGIBLE * own)
     is_a_tie = is_impractical & is_worth_little & (gap <= WIDEST_TIE * own)
     are_few = (tested.attacks > 0) & (tested.attacks < ENOUGH_ATTACKS) & (of_attacks > of_noise)
@@ -144,6 +148,7 @@ def further_test(
         is_impractical,
         is_worth_little,
         work.figure("It is a tie", is_a_tie),
+        work.figure("The choice need not wait", is_worth_little & ~is_a_tie & (premium == 0)),
         work.figure("The attacks are few", are_few),
     )
 

@@ -27,6 +27,7 @@ class OutcomeFacts:
     attacks_are_few: Values
     testing_is_impractical: Values
     is_a_tie: Values
+    need_not_wait: Values
 
     @property
     def lead_holds(self) -> Values:
@@ -72,6 +73,11 @@ OUTCOMES = {
     ),
     Outcome.CLAIM_IS_CHEAPER: Rule(lambda f: f.claim_is_cheaper, Status.UNVERIFIED),
     Outcome.SHOWS_NOTHING: Rule(lambda f: f.has_rival & f.luck_masks_it, Status.UNVERIFIED),
+    Outcome.PROBABLY_BEST: Rule(
+        lambda f: f.has_rival & f.need_not_wait & ~f.ranges_change_it,
+        Status.TOO_CLOSE,
+        Reason.SAMPLING,
+    ),
     Outcome.TOO_FEW_ATTACKS: Rule(
         lambda f: f.has_rival & f.testing_is_impractical & f.attacks_are_few,
         Status.TOO_CLOSE,

@@ -93,6 +93,34 @@ def test_a_campaign_that_is_seen_only_at_its_impact_is_caught_late(judge):
     assert {c.name: c.detected for c in late.categories}["Initial Access"] == 0
 
 
+def test_the_set_up_of_the_detector_in_use_is_spent(judge):
+    old = counted(100_000, caught=30, **QUIET) | {"incumbent": True, "setup_cost": 900_000}
+    new = counted(140_000, caught=30, **QUIET)
+    result = judge({"Old": old, "New": new}, BANK | {"contract_years": 3})
+    # 2 × 2,600,000 / 4 + 3,650 × 17.5, and the price.
+    assert totals(result) == approx({"Old": 1_463_875, "New": 1_503_875})
+
+
+def test_a_dearer_but_safer_leader_is_worth_testing(judge):
+    stormy = counted(100_000, caught=36, false_alarms=[10] * 13 + [3000])
+    steady = counted(100_000, caught=30, false_alarms=[30] * 14)
+    result = judge({"Stormy": stormy, "Steady": steady}, BANK | {"analyst_hours_per_day": 12})
+    costs, verdict = totals(result), result.verdict
+    assert (verdict.leader, verdict.more_testing.is_worth_little) == ("Steady", False)
+    assert verdict.more_testing.worth >= costs["Steady"] - costs["Stormy"] > 0
+
+
+def test_a_threshold_is_set_by_the_loss_that_it_stops(judge, tmp_path):
+    rows = ["0,,0"] * 990 + ["0,,5"] * 10 + ["1,Ransomware,5"] * 20 + ["1,Fraud,9"] * 980
+    (tmp_path / "scores.csv").write_text("\n".join(["label,kind,A", *rows]))
+    threats = [THREATS[0], {"name": "Fraud", "attacks_per_year": 1, "miss_cost": 1000}]
+    scores = {"scores": {"file": "scores.csv", "column": "A", "category": "kind"}}
+    result = judge({"A": scores}, HOSPITAL | {"events_per_day": 1000}, threat=threats)
+    # Ten false alarms a day cost 58,400. They buy 2% of the tests, but 800,000 of the loss.
+    assert result.detector("A").recommended.threshold == 5
+    assert totals(result) == approx({"A": 58_400}, rel=1e-3)
+
+
 def test_a_new_detector_is_valued_by_what_it_adds_to_the_one_that_stays(judge):
     detectors = {
         "EDR": listed(100_000, catching(1, 28)) | {"stays": True},
@@ -102,7 +130,8 @@ def test_a_new_detector_is_valued_by_what_it_adds_to_the_one_that_stays(judge):
     result = judge(detectors, BANK)
     assert totals(result) == approx({"EDR": 1_723_875, "Twin": 1_417_750, "Other": 377_750})
     assert (result.verdict.winner, result.detector("Other").counts["tp"]) == ("Other", 20)
-    assert (result.today.detector, result.today.attacks_through) == ("EDR", approx(0.6))
+    # Two attacks a year, of which 12½ in 41 get through.
+    assert (result.today.detector, result.today.attacks_through) == ("EDR", approx(25 / 41))
     case = result.detector("Other").standing.business_case
     assert (case.extra_price, case.extra_work, case.loss_avoided) == approx((150e3, 63_875, 1.56e6))
 

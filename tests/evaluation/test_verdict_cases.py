@@ -12,9 +12,9 @@ from scipy.stats import binom
 import sidesxl
 from sidesxl.present import sentences
 from sidesxl.present.caveats import caveats, main_caveat
-from sidesxl.present.sections.decision import by_kind
 from sidesxl.present.sections.detectors import settings_table
 from sidesxl.present.sections.summary import assumptions
+from sidesxl.present.sections.threats import by_kind
 
 from studies import (
     BANK,
@@ -156,7 +156,7 @@ def test_ten_attacks_seldom_say_that_a_paying_detector_does_not(judge):
 def test_few_attacks_are_never_called_a_tie(judge):
     result = judge({"a": trial(8, 10, 140, 14), "b": trial(8, 10, 140, 14)}, BANK)
     assert result.verdict.reason == "sampling"
-    assert "Test at least 30 different attacks" in page_1(result)
+    assert "fewer than 30 independent attacks, so add 40 more attacks" in page_1(result)
 
 
 def test_a_small_lucky_test_does_not_lead(judge):

@@ -73,7 +73,8 @@ def test_the_hospital_is_told_what_each_product_stops_of_each_threat(tmp_path):
         "Over 3 years its present value is £2,240,000",
         "an attack gets through about 2.3 times a year today",
         "rests on the tests of Ransomware",
-        "so the choice need not wait",
+        "Likely winner The best choice is probably Halcyon, and the choice need not wait.",
+        "Total cost a year Price and set-up False alarms Attacks",
     ):
         assert words in page
     sought = "Approve buying Halcyon for 3 years at £120,000 a year."
@@ -177,6 +178,25 @@ def test_a_perfect_test_gives_the_chance_of_a_loss_and_no_bare_zero(judge):
     assert "is 2.4%, and one would cost about €2,600,000. One year in 100" in page_1(result)
 
 
+def test_the_check_on_inputs_allows_for_the_size_of_a_perfect_test(judge):
+    result = judge({"A": trial(40, 40, 140, 14, incumbent=True)}, BANK)
+    assert "about once in 41 years" in board.inputs_imply(result)
+
+
+def test_an_unbelievable_break_even_is_left_out(judge):
+    dear = trial(901, 1000, 14, 14, annual_price=2_000_000)
+    result = judge({"A": trial(900, 1000, 14, 14, annual_price=1), "B": dear}, BANK)
+    assert any(end.side == "above" and not end.priced for end in result.what_if.break_evens)
+    lines = sentences.changes_if(result, everything=True)
+    assert not [line for line in lines if re.search("(face|attack costs) more", line)]
+
+
+def test_a_business_case_says_that_today_breaks_a_limit(judge):
+    detectors = {"Old": trial(20, 40, 140, 14, incumbent=True), "New": trial(36, 40, 140, 14)}
+    result = judge(detectors, BANK, policy={"min_detection": 0.8})
+    assert board.business_case(result).startswith("Against Old, which breaks your limits, New")
+
+
 def test_a_dearer_rival_to_the_detector_in_use_is_only_a_comparison(judge):
     detectors = {
         "Ours": trial(900, 1000, 140, 14) | {"annual_price": 100_000, "incumbent": True},
@@ -246,7 +266,7 @@ def test_a_logs_severity_is_named_and_its_false_blocks_questioned(judge, tmp_pat
     }
     page = page_1(judge(loud, BANK, truth=truth))
     assert "It is judged on those of severity “High” or worse" in page
-    assert "Loud blocked something harmless 3 times" in page
+    assert "Loud blocked something 3 times, and nobody has said whether it was harmless" in page
 
 
 def test_the_memo_opens_with_the_decision_and_repeats_no_table(tmp_path):

@@ -102,12 +102,13 @@ def test_a_shared_test_narrows_the_margin_of_the_alerts_that_are_read(
         ("clear", [option(999)], "none cheapest"),
         ("clear", [option(100), option(1000), claim(100)], "none cheapest does_not_pay none"),
         ("clear", [option(100, 49), option(150)], "none cheapest none"),
-        ("sampling", [option(100, 60), option(150, 60)], "none choose_now contender"),
-        ("sampling", [option(950, 90)], "contender choose_now"),
-        ("sampling", [option(1100, 150)], "choose_now contender"),
-        ("unsettled", [option(100, 50), option(150)], "none choose_now contender"),
+        ("sampling", [option(100, 300), option(300, 300)], "none choose_now contender"),
+        ("probably_best", [option(100, 60), option(150, 60)], "none choose_now contender"),
+        ("probably_best", [option(950, 90)], "contender choose_now"),
+        ("probably_best", [option(1100, 150)], "choose_now contender"),
+        ("probably_best", [option(100, 50), option(150)], "none choose_now contender"),
         ("tie", [option(100, 6), option(104.9)], "none choose_now contender"),
-        ("unsettled", [option(100, 6), option(105.1)], "none choose_now contender"),
+        ("probably_best", [option(100, 6), option(105.1)], "none choose_now contender"),
         ("tie", [option(1010, 90, stopped=0)], "choose_now does_not_pay"),
         ("nothing_adds", [option(500, stays=True), option(500)], "none cheapest does_not_pay"),
         ("clear", [option(1200, stays=True), option(1100)], "none none cheapest"),
@@ -120,7 +121,7 @@ def test_a_shared_test_narrows_the_margin_of_the_alerts_that_are_read(
         ),
         (
             "sampling",
-            [option(100, 60, attacks=29), option(150, 60)],
+            [option(100, 300, attacks=29), option(300, 300)],
             "none choose_now contender",
         ),
         ("none_pays", [option(1000)], "cheapest does_not_pay"),
@@ -203,7 +204,8 @@ def test_the_first_range_that_changes_the_cheapest_is_named():
     found = decided(option(100), option(200), option(300), barred, cases=cases)
     assert (found.outcome, found.assumption, found.rival) == ("assumptions", "miss", 3)
     assert found.worst_regret == 700 - 300
-    assert list(found.contends) == [False, False, False, True, False]
+    # Each of the two is the cheapest in one case.
+    assert list(found.contends) == [False, False, True, True, False]
 
 
 def test_where_a_range_favours_the_leader_its_rival_is_the_cheapest():

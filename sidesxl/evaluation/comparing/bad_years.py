@@ -69,10 +69,8 @@ class Defence:
 
     @property
     def attacks_through(self) -> float:
-        """The attacks a year that get through, on the estimates."""
-        return sum(
-            threat.attacks_per_year * (1 - stopped.share) for threat, stopped in self._each()
-        )
+        """The attacks a year that get through, allowing for the size of the test."""
+        return sum(each.a_year for each in self.year().missed)
 
     def _cost(self, threat: Threat, stopped: Stopped) -> float:
         caught = float(self.study.environment.exposure.caught)

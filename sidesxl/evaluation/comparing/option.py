@@ -161,7 +161,7 @@ class Option:
         """Its cost in other situations, with its threshold reset for each unless that is fixed."""
         exposure, fixed = self.environment.exposure, self.charge + self.costing.false_blocks
         if (allowed := self.choices.allowed) is not None:
-            # Tuning, and any threats, move the share stopped away from detection.
+            # Tuning moves the share stopped away from detection.
             shortfall = 1 - self.choice.gamma.value - self.performance.corrected
             least = situations.of_a_year(allowed.least_cost(situations.stakes))
             return fixed + least + shortfall * situations.at_stake

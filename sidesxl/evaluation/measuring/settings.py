@@ -9,10 +9,15 @@ import numpy as np
 
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.profile import Profile
-from sidesxl.evaluation.measuring.stopped import observed_performance
+from sidesxl.evaluation.measuring.stopped import (
+    observed_performance,
+    scored_against_threats,
+    scored_weights,
+)
 from sidesxl.model.environment import Environment
 from sidesxl.model.evidence import Events
 from sidesxl.model.policy import Limit, Policy
+from sidesxl.model.study import Study
 from sidesxl.rules.costing import breaks, effect_of
 from sidesxl.stats import formulas
 from sidesxl.stats.bursts import DailyCounts, bursty_rate
@@ -57,7 +62,7 @@ class Choices:
     min_cost: Choice
     recommended: Choice
     allowed: Settings | Curve | None = None
-    """What the recommended setting was chosen from, unless it is fixed or a severity."""
+    """What the recommended setting was chosen from, unless it is fixed, a severity or weighed."""
     levels: tuple[Observed, ...] = ()
     """The severities that it was chosen from, if it was."""
 
@@ -134,6 +139,36 @@ def choose(profile: Profile, environment: Environment, policy: Policy | None = N
         best(setting, stakes, True, *([] if allowed is profile.offered else [bounds])),
         allowed,
     )
+
+
+def weighed_by_threats(choices: Choices, profile: Profile, study: Study) -> Choices:
+    """The choices, with a scored detector's threshold set by the loss that it stops.
+
+    The paper's two optima still count every attack alike.
+    """
+    events, allowed, offered = profile.events, choices.allowed, profile.offered
+    if not (study.threats and events and events.categories is not None and profile.is_tuned):
+        return choices
+    if not (isinstance(allowed, Settings) and isinstance(offered, Settings)):
+        return choices
+    scores, stakes = events.attacks_of(profile.name)[0], study.environment.stakes
+    weights, order = scored_weights(events, profile.name, study)[0], np.argsort(scores)
+    below = np.minimum(np.r_[0, weights[order].cumsum()], 1)
+
+    def by_loss(settings: Settings) -> Settings:
+        # Never alarming has a threshold of NaN, which sorts after every score.
+        return replace(settings, gamma=below[np.searchsorted(scores[order], settings.threshold)])
+
+    best = by_loss(allowed).min_cost(stakes)
+    if isnan(best.threshold):
+        return replace(choices, recommended=_as_tested(profile, best), allowed=None)
+    overall = scored_against_threats(events, profile.name, best.threshold, study)[0]
+    trials = max(round(overall.trials), 1)
+    tested, attacks = (trials, profile.clean), (scores, weights * trials)
+    unseen = held_out(by_loss(offered), stakes.read_cost, tested, attacks, events.incidents)
+    choice = _as_tested(profile, allowed[int(np.argmax(allowed.threshold == best.threshold))])
+    choice = replace(choice, extra_misses=hidden_misses(best, unseen, stakes))
+    return replace(choices, recommended=choice, allowed=None)
 
 
 def _as_tested(profile: Profile, setting: Setting) -> Choice:

@@ -56,7 +56,6 @@ def scored_against_threats(
     events: Events, name: str, threshold: float, study: Study
 ) -> tuple[Stoppable, list[Stoppable]]:
     """What a detector of scored events would stop of the loss at stake, and of each threat's."""
-    assert events.categories is not None
     scores, counts = events.attacks_of(name)
     counts = np.ones(len(scores)) if counts is None else counts
     is_caught = scores >= threshold
@@ -68,15 +67,27 @@ def scored_against_threats(
         missed = float(np.average(~is_caught, weights=weights))
         return Stoppable(Rate.seen(missed, trials).flipped(), float(trials))
 
-    found, overall = [], np.zeros(len(scores))
+    overall, of_each = scored_weights(events, name, study)
+    return among(overall), [
+        replace(among(used), tests=round(own.sum()), caught=round(own[is_caught].sum()))
+        for own, used in of_each
+    ]
+
+
+def scored_weights(
+    events: Events, name: str, study: Study
+) -> tuple[Floats, list[tuple[Floats, Floats]]]:
+    """Each scored attack's share of the stake; and each threat's own tests, and those it uses."""
+    assert events.categories is not None
+    scores, counts = events.attacks_of(name)
+    counts = np.ones(len(scores)) if counts is None else counts
+    of_each, overall = [], np.zeros(len(scores))
     for threat, share in zip(study.threats, shares_of_the_stake(study), strict=True):
         own = counts * stands_for(threat, events.category_names)[events.categories]
         used = own if own.any() else counts
-        found.append(
-            replace(among(used), tests=round(own.sum()), caught=round(own[is_caught].sum()))
-        )
+        of_each.append((own, used))
         overall += share * used / used.sum()
-    return among(overall), found
+    return overall, of_each
 
 
 def observed_performance(

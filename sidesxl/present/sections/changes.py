@@ -50,7 +50,8 @@ def changes(result: Result) -> Section | None:
     ending = (
         "That changes in these cases:"
         if break_evens
-        else "No number of attacks, and no cost of a missed attack, changes that."
+        else f"That holds if attacks are up to {sentences.BELIEVABLE} times as common or as rare, "
+        "or as costly or as cheap."
     )
     content = blocks(
         Paragraph(
@@ -60,7 +61,7 @@ def changes(result: Result) -> Section | None:
                 if study.threats
                 else None,
                 "Any threshold that you have not fixed is chosen afresh for each case."
-                if adjustable(result)
+                if adjustable(result) and not study.threats
                 else None,
                 f"On your figures, {cheapest} costs least. {ending}",
             )

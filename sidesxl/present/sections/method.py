@@ -70,6 +70,8 @@ _VERDICT: Text = (
     Span("Clear winner:"),
     " it costs less than every tested rival and than buying nothing, beyond the 95% interval "
     "of each difference and throughout your ranges. ",
+    Span("Likely winner:"),
+    " it costs least, though not beyond doubt, and more testing is worth under 2% of its cost. ",
     Span("Too close to call:"),
     " the tests or your ranges leave it open. The safest choice is then the one that would "
     "waste least money if it proved not to be the best. ",

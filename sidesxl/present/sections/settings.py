@@ -103,7 +103,8 @@ def _optima(result: Result) -> Table:
         own_names(result, ranked),
         *columns,
         extra,
-        note="Both settings assume that your analysts can read every alert.",
+        note="Both settings assume that your analysts can read every alert"
+        + (", and count every attack alike, whatever its threat." if result.study.threats else "."),
         currency=environment.currency,
     )
 

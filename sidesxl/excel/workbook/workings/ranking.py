@@ -7,7 +7,7 @@ from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.workings.cases import OfferColumns
 from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
-from sidesxl.excel.workbook.workings.frame import KEPT, READY, pick
+from sidesxl.excel.workbook.workings.frame import HAS_TENDER, KEPT, READY, pick
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
 from sidesxl.model.performance import Paired, Performance
 from sidesxl.model.refusals import RANGED
@@ -43,9 +43,10 @@ def with_the_kept(column: GridColumn) -> Cell:
 def priced(work: CellWorkings, given: GivenInCells, seen: Performance) -> Priced:
     """Add each option's price, its cost a year in parts, and the ends of that cost's interval."""
     exposure, years = given.assumed.exposure, given.number("environment.contract_years")
+    is_spent = given.detectors["is_incumbent"] & ~HAS_TENDER
     contract = Contract(
         work.column("Price in the first year", given.number("detector.annual_price")),
-        work.column("Set-up cost", given.number("detector.setup_cost")),
+        work.column("Set-up cost", xl.IF(is_spent, 0, given.number("detector.setup_cost"))),
         work.figure("Contract years", xl.IF(years > 0, years, 1)),
         work.column("Yearly price rise", given.number("detector.price_escalation")),
     )

@@ -94,9 +94,7 @@ def put_into_words(judged: Judged) -> None:
     )
     always.add("Headline", xl.IF(READY, headline, NOT_READY), HEADLINE.text)
     always.add("Verdict", xl.IF(READY, substituted(own["sentence"]), PROBLEM), SENTENCE.text)
-    need_not_wait = decision.test.is_worth_little & (own["advice_if_worth_little"] != "")
-    to_test = xl.IF(by_event, own["advice_by_event"], own["advice"])
-    advice = xl.IF(need_not_wait, own["advice_if_worth_little"], to_test)
+    advice = xl.IF(by_event, own["advice_by_event"], own["advice"])
     advice = substituted(figures.add("Template of the advice", advice))
     by_cost = (
         f"This compares costs only, and includes any excluded bid. The award is on {layout.TENDER}."

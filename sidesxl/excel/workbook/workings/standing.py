@@ -13,6 +13,7 @@ from sidesxl.excel.workbook.workings.weighing import Weighed
 from sidesxl.model.environment import MAX_THREATS
 from sidesxl.model.result import BusinessCase
 from sidesxl.rules.business_case import Running, business_case
+from sidesxl.stats.losses import share_through
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,12 @@ def today_of(
     through = xl.IF(
         threats.count > 0,
         sum(
-            threats.table["attacks"].at(k) * (1 - xl.N(against.of("stopped", today, k + 1)))
+            threats.table["attacks"].at(k)
+            * share_through(*(xl.N(against.of(key, today, k + 1)) for key in ("stopped", "trials")))
             for k in range(MAX_THREATS)
         ),
-        assumed.exposure.attacks * (1 - pick(costing.stopped, today)),
+        assumed.exposure.attacks
+        * share_through(pick(costing.stopped, today), pick(options["trials"], today)),
     )
     through = xl.IF(assumed.has_time & pick(options["is_measurable"], today), through, "")
     discount = given.number("environment.discount_rate")

@@ -224,6 +224,7 @@ def _facts(detector: Detector, found: DetectorResult, result: Result) -> dict[st
     detection = seen.stoppable if isnan(point.detection) else point.detection
     most_missed = point.intervals.gamma if tested else (1 - detection,) * 2
     is_mixed = blocking.share or seen.late or seen.busy.share or study.threats or study.kept
+    is_weighed = study.threats and found.categories
     facts = {
         "is_by_event": found.is_by_event,
         "is_by_attack": found.false_alarms is not None,
@@ -242,7 +243,7 @@ def _facts(detector: Detector, found: DetectorResult, result: Result) -> dict[st
         "stoppable": seen.stoppable,
         "blocked": seen.stoppable * blocking.share,
         "late": seen.late,
-        "keeps_its_setting": bool(found.false_alarms and is_mixed),
+        "keeps_its_setting": bool((found.false_alarms and is_mixed) or is_weighed),
         "share_down": blocking.share - blocking.share_low,
         "share_up": blocking.share_high - blocking.share,
         "false_blocks": blocking.false_blocks,

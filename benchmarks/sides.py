@@ -193,18 +193,22 @@ cat(sprintf('{"seconds": %f, "answer": [%.12f]}', took[["elapsed"]], z))
 
 
 def eve_duckdb(log):
-    """A bare count: no hash, no times, no attacks."""
+    """Counts by rule, host and quarter-hour: no hash, no attacks, no check for outages."""
     import duckdb
 
     query = """
-        select count(*), count(distinct alert.signature_id)
-        from read_json(?, format = 'newline_delimited', columns = {
-            timestamp: 'varchar', event_type: 'varchar', src_ip: 'varchar',
-            alert: 'struct(signature_id integer)'
-        })
-        where event_type = 'alert'
+        select sum(alerts) from (
+            select count(*) as alerts
+            from read_json(?, format = 'newline_delimited', columns = {
+                timestamp: 'varchar', event_type: 'varchar', dest_ip: 'varchar',
+                alert: 'struct(signature_id integer)'
+            })
+            where event_type = 'alert'
+            group by alert.signature_id, dest_ip,
+                epoch_us(strptime(timestamp, '%Y-%m-%dT%H:%M:%S.%f%z')) // 900000000
+        )
     """
-    return lambda: duckdb.execute(query, [log]).fetchone()[:1]
+    return lambda: duckdb.execute(query, [log]).fetchone()
 
 
 def grid(how):

@@ -6,7 +6,7 @@ DuckDB parses the lines, three times as fast as polars does.
 import json
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, reduce
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +104,8 @@ def _parsed(lines: pl.DataFrame, paths: Paths) -> tuple[pl.DataFrame | None, pl.
         texts = texts.str.replace(_BEFORE_THE_RECORD, "{")
     frame = cells_of(texts, paths).with_columns(lines[ROW])
     is_record = frame.drop_in_place(IS_RECORD)
+    if is_record.all():
+        return frame, lines.clear()
     return frame.filter(is_record), lines.filter(~is_record)
 
 
@@ -206,13 +208,13 @@ def _pointer(path: KeyPath) -> str:
 def cells_of(lines: pl.Series, paths: Paths) -> pl.DataFrame:
     """Each column as text, and IS_RECORD for whether the line is one JSON object."""
     places = [*dict.fromkeys(path for each in paths.values() for path in each)]
-    found = f"try(json_extract_string(line, [{', '.join(map(_pointer, places))}])) as found"
-    columns = [
-        f"coalesce({', '.join(f'found[{places.index(path) + 1}]' for path in each)}) as c{number}"
-        for number, each in enumerate(paths.values())
-    ]
+    query = f"try(json_extract_string(line, [{', '.join(map(_pointer, places))}])) as found"
     with _database().cursor() as cursor:
-        rows = cursor.from_arrow(_Stream(lines.to_frame("line"))).select(found)
-        frame = pl.DataFrame(_Stream(rows.select(", ".join([*columns, "found is not null"]))))
-    frame.columns = [*paths, IS_RECORD]
-    return frame.with_columns(frame[IS_RECORD] & lines.str.starts_with("{"))
+        rows = cursor.from_arrow(_Stream(lines.to_frame("line"))).select(query)
+        found = pl.DataFrame(_Stream(rows)).to_series()
+    cells = {path: found.list.get(at, null_on_oob=True) for at, path in enumerate(places)}
+    columns = {
+        key: reduce(pl.Series.fill_null, [cells[path] for path in each])
+        for key, each in paths.items()
+    }
+    return pl.DataFrame({**columns, IS_RECORD: found.is_not_null() & lines.str.starts_with("{")})

@@ -67,10 +67,9 @@ class Matches:
         self._keys.sort()
         self.alert = (self._keys % self._stride).astype(np.uint32, copy=False)
 
-    @property
-    def channel(self) -> Indices:
-        """The channel of each key, as `alert` is its alert."""
-        return self._keys // self._stride
+    def channel_of(self, keys: Indices) -> Indices:
+        """The channel of the key at each of these positions, as `alert` has its alert."""
+        return (self._keys[keys] // self._stride).astype(np.intp)
 
     def only(self, keys: Flags) -> "Matches":
         """The matches with just these keys."""
@@ -148,7 +147,7 @@ class Matches:
         in_order, stride = np.sort(moments), len(moments) + 1
         places = channels * stride + np.searchsorted(in_order, moments)
         order = np.argsort(places)
-        offset = (self._keys[keys] // self._stride).astype(np.intp) * stride
+        offset = self.channel_of(keys) * stride
         low, high = (
             np.searchsorted(
                 places[order], offset + np.searchsorted(in_order, ends[self.alert[keys]], "right")

@@ -71,10 +71,12 @@ def highest_of_others(
 
 def highest_cover(size: int, low: Indices, high: Indices, values: Indices) -> Narrow:
     """For each position, the highest value among the ranges that hold it; -1 if none does."""
-    blocks = np.full(size, -1, np.int32)
+    edges = np.unique(np.r_[0, low, high, size])  # Between two of these nothing changes.
+    low, high = np.searchsorted(edges, low), np.searchsorted(edges, high)
+    blocks = np.full(len(edges) - 1, -1, np.int32)
     for length, which in reversed(list(_by_block(low, high))):
         for starts in (low[which], high[which] - length):
             np.maximum.at(blocks, starts, values[which].astype(np.int32))
         if half := length // 2:
             blocks[half:] = np.maximum(blocks[half:], blocks[:-half])
-    return blocks
+    return np.repeat(blocks, np.diff(edges))

@@ -32,7 +32,8 @@ def scores_of(
     score = sign * pl.when(~severity.is_in([*map(float, no_severity)])).then(severity)
     if spec.severity and alerts.height and not alerts.select(score.count()).item():
         raise InputError(f"{spec.file}: no alert has a severity. Remove 'severity', or log it.")
-    if not spec.severity and alerts.select(score.drop_nulls().n_unique()).item() < 2:
+    distinct = alerts.select(pl.col("severity").unique())
+    if not spec.severity and distinct.select(score.drop_nulls().n_unique()).item() < 2:
         return _ALL_ALIKE, nan, {}
     words = {number: text.strip(PADDING + "[]") for text, number in sorted(levels.items())}
     return score.fill_null(score.min() - 1), nan if spec.severity else sign, words

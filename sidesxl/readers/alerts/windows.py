@@ -31,7 +31,7 @@ from sidesxl.readers.alerts.ranges import Narrow
 from sidesxl.readers.alerts.refusals import unmatchable
 from sidesxl.readers.alerts.routine import Routine
 from sidesxl.readers.alerts.tallies import judged_false_alarms, number_of, sightings_of
-from sidesxl.readers.periods.coverage import Pulse, coverage_of
+from sidesxl.readers.periods.coverage import Pulse, coverage_of, thinned
 from sidesxl.readers.periods.timeline import (
     Calendar,
     Spans,
@@ -160,7 +160,8 @@ class Windows:
         )
         is_false = is_apart & ~is_real & ~is_beside
         false_alarms, is_false = judged_false_alarms(log, is_false, calendar, spec)
-        gaps = Pulse(calendar, raised[is_stray], raised[in_period], self._blind).outages()
+        alarms, signs_of_life = thinned(raised, is_stray), thinned(raised, in_period)
+        gaps = Pulse(calendar, alarms, signs_of_life, self._blind).outages()
         closed, reach = gaps | self._blind, (self._starts, self._reach_ends)
         moved = ControlWindows(self._targets, reach, calendar, closed).of(
             own[self._is_matched[: len(own)]], matches, is_stray

@@ -30,6 +30,13 @@ def coverage_of(calendar: Calendar, gaps: Spans, blind: Spans = _NO_TIME) -> Cov
     )
 
 
+def thinned(times: Times, which: Flags) -> Times:
+    """These of the times, less those in the same minute as the last. `Pulse` needs no more."""
+    size = 1 << 16  # A part at a time, so that a long log is not copied.
+    chosen = (times[at : at + size][which[at : at + size]] for at in range(0, len(times) + 1, size))
+    return np.concatenate([t[np.diff(t // (HOUR // 60), prepend=np.inf) != 0] for t in chosen])
+
+
 class Pulse:
     """Finds a log's outages from its busy hours. An hour of alarms is one episode at most.
 

@@ -212,9 +212,9 @@ def cells_of(lines: pl.Series, paths: Paths) -> pl.DataFrame:
     with _database().cursor() as cursor:
         rows = cursor.from_arrow(_Stream(lines.to_frame("line"))).select(query)
         found = pl.DataFrame(_Stream(rows)).to_series()
-    cells = {path: found.list.get(at, null_on_oob=True) for at, path in enumerate(places)}
-    columns = {
-        key: reduce(pl.Series.fill_null, [cells[path] for path in each])
-        for key, each in paths.items()
-    }
+
+    def cell(path: KeyPath) -> pl.Series:
+        return found.list.get(places.index(path), null_on_oob=True)
+
+    columns = {key: reduce(pl.Series.fill_null, map(cell, each)) for key, each in paths.items()}
     return pl.DataFrame({**columns, IS_RECORD: found.is_not_null() & lines.str.starts_with("{")})

@@ -151,6 +151,6 @@ def numbered_lines(path: Path, advance: Advance) -> Generator[pl.DataFrame]:
     """The lines in batches, as ROW, `line`, and `unended` for one that is still being written."""
     above = 0
     for block in blocks_of(path, advance):
-        frame = pl.read_lines(block, name="line").with_row_index(ROW, above + 1)
+        frame = pl.read_lines(block, name="line").rechunk().with_row_index(ROW, above + 1)
         above += frame.height
         yield frame.with_columns(unended=(pl.col(ROW) == above) & (not block.endswith(b"\n")))

@@ -1,9 +1,12 @@
 """Alerts whose activity is a span, routine rules, floods, and the tests that are not judged."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 from sidesxl.present.caveats import caveats
+from sidesxl.readers.alerts import routine
+from sidesxl.readers.alerts.matching import Matches
 
 from logs import BANK, DAY, HOUR, at, notes, tally, trail_of
 from studies import write_table
@@ -152,3 +155,23 @@ def test_a_routine_alert_does_not_show_that_a_failed_test_ran(judge_log):
     result = judge_log([*logins, *((start + 60, "dump", "ws1") for start in STARTS[7:])], windows)
     found = result.detectors[0].unjudged
     assert (tally(result)[:2], found.failed, found.not_run) == ((13, 0), 3, 7)
+
+
+@pytest.mark.parametrize("part", [7, 1000])
+def test_a_rule_is_routine_by_its_share_of_windows_in_parts_of_any_size(monkeypatch, part):
+    monkeypatch.setattr(routine, "_KEYS_AT_A_TIME", part)
+    random, length = np.random.default_rng(3), 1 << 22
+    times = np.sort(random.integers(0, 40, 300)) * length // 2
+    rules, hosts = random.zipf(1.5, 300) % 6, random.integers(0, 3, 300)
+    is_false = (random.random(300) < 0.9) & (np.arange(300) > 20)
+    matches = Matches(
+        pl.DataFrame({"attack": [0, 1, 2], "channel": [0, 1, 2]}),
+        [pl.DataFrame({"channel": hosts}).with_row_index("alert")],
+        pl.DataFrame({"time": times}),
+    )
+    found = routine.Routine(matches, pl.Series(rules), is_false, np.full(3, length), 170 * length)
+    attack, rule = np.divmod(np.arange(18), 6)
+    own = (times[is_false & (hosts == a) & (rules == r)] for a, r in zip(attack, rule, strict=True))
+    expected = [len({*each, *each - length // 2}) / 2 > 0.05 * 170 for each in own]
+    assert found.holds(attack, rule).tolist() == expected
+    assert 0 < sum(expected) < 18

@@ -155,7 +155,7 @@ def _merged_runs(roc: Roc, max_alpha: float) -> tuple[Floats, Floats]:
     return np.add.reduceat(attacks, starts), np.add.reduceat(clean, starts)
 
 
-_BUCKETS_A_LEVEL = 16
+_BUCKETS_A_LEVEL = 8
 _MOST_BUCKETS = 1 << 22
 
 
@@ -190,6 +190,7 @@ class RunLookup:
     def __call__(self, scores: Floats) -> Floats:
         values = self._table.take(self._bucket_of(scores), mode="clip")
         unsure = np.flatnonzero(np.isnan(values))
+        unsure = unsure[np.argsort(scores[unsure])]  # In order, each search finds the cache warm.
         below = np.searchsorted(self._levels, near := scores[unsure])
         values[unsure] = self._by_run[2 * below + (self._levels.take(below, mode="clip") == near)]
         return values

@@ -32,7 +32,7 @@ app = typer.Typer(
     help="Which intrusion detector to buy and where to set it, by capability and expected cost.\n\n"
     "Start with 'sidesxl new study.xlsx', fill it in, then run 'sidesxl report study.xlsx -o out'.",
     epilog="Exit status: 0 done, 1 the machine or the program failed, 2 bad input, 3 a policy or a "
-    "verification failed, 4 insufficient evidence.",
+    "verification failed, 4 insufficient evidence, 5 an audit passed with findings.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -149,12 +149,13 @@ def folder_files(conda: Path, wheels: Path) -> Files:
 
 def _download(scratch: Path, packages: list[str]) -> None:
     def run(*command: object) -> None:
-        if subprocess.run(list(map(str, command))).returncode:
-            sys.exit("A download failed, so no zip was written.")
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"{done.stderr}A download failed, so no zip was written.")
 
     channel = ("--override-channels", "-c", "conda-forge", "--platform", "win-64")
-    run("micromamba", "create", "-qy", "-r", scratch, "-p", scratch / "conda", *channel, *packages)
-    pip = (sys.executable, "-m", "pip", "-qq")
+    run("micromamba", "create", "-y", "-r", scratch, "-p", scratch / "conda", *channel, *packages)
+    pip = (sys.executable, "-m", "pip", "-q")
     run(*pip, "wheel", "--no-deps", "-w", scratch, PROJECT)
     windows = ("--platform", "win_amd64", "--python-version", PYTHON, "--only-binary", ":all:")
     # pip reads "only on Windows" by the system that it runs on, so those packages are named here.

@@ -13,6 +13,7 @@ import openpyxl
 import pytest
 import typer
 from conftest import BY_PIP, FOLDER, PROGRAM
+from pypdf import PdfReader
 from test_stored import write_next_key
 
 from sidesxl.cli import app
@@ -119,7 +120,9 @@ def test_report_writes_every_format_and_a_rerun_keeps_nothing(does, study, folde
     found = snapshot(folder / "résumé 名")
     assert sorted(found) == [f"report.{ending}" for ending in formats]
     assert NAMES[1] in found["report.html"].decode()
-    assert NAMES[0] in page_texts(folder / "résumé 名/report.pdf")[0]
+    # pypdf cannot read the text of a font that lacks a letter, and wine has no Chinese font.
+    bookmarks = str(PdfReader(folder / "résumé 名/report.pdf").outline)
+    assert [name for name in NAMES if name in bookmarks] == NAMES
     assert sorted(names_in(folder / "résumé 名/report.json")) == NAMES
 
 

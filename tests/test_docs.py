@@ -40,10 +40,18 @@ def test_the_study_and_the_python_example(tmp_path, monkeypatch):
     assert sidesxl.evaluate(sidesxl.load_study("study.toml")).verdict.leader == "Bolt"
 
 
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links():
-    for name, text in TEXTS.items():
-        for target in re.findall(r"\]\(([^)#]+)", re.sub(r"(?s)```.*?```", "", text)):
-            assert (PAGES[name].parent / target).exists(), (name, target)
+    for path in (*PAGES.values(), ROOT / "CHANGELOG.md"):
+        text = re.sub(r"(?s)```.*?```", "", path.read_text(encoding="utf-8"))
+        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+            target = path.parent / file if file else path
+            assert target.exists(), (path.name, file)
+            assert not anchor or anchor in anchors(target), (path.name, file, anchor)
 
 
 def test_every_key_and_function_is_named():

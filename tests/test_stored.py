@@ -6,6 +6,7 @@ import shutil
 import tarfile
 from datetime import datetime
 from functools import cache
+from html import unescape
 
 import pytest
 from cryptography import x509
@@ -118,6 +119,33 @@ def test_a_stored_tender_publishes_the_same_rules(run, written_by, tmp_path, nam
     published = (folder / pack / "rules.json").read_bytes()
     assert (tmp_path / "out/rules.json").read_bytes() == published
     assert hashlib.sha256(published).hexdigest() in outcome.out
+
+
+@pytest.mark.parametrize("proof", ["forms", "published", "a pack nearby"])
+def test_a_stored_pack_keeps_its_fingerprint_with_words_that_it_did_not_fix(
+    run, written_by, tmp_path, proof
+):
+    shutil.copytree(written_by("0.2.0") / "tenders", tmp_path, dirs_exist_ok=True)
+    study, wanted = tmp_path / "tender.toml", json.loads((tmp_path / "awards.json").read_bytes())
+    text = study.read_text("utf-8").replace("trial = {", 'trial = { missed_words = ["Partial"],')
+    if proof == "forms":
+        shutil.rmtree(tmp_path / "pack")
+    else:
+        bids = text.split("[[detector]]")
+        text = "[[detector]]".join(bid for bid in bids if "\nresponse =" not in bid)
+    if proof == "published":
+        text = text.replace("\n[tender]", '\n[tender]\npublished = "pack/rules.json"')
+    study.write_text(text, "utf-8")
+    for command, paper in (("report", "report.html"), ("letters", "Cedar/report.html")):
+        outcome = run(command, study, "-o", command, "--formats", "html")
+        assert outcome.status == 0, outcome.err
+        page = unescape((tmp_path / command / paper).read_text("utf-8"))
+        assert wanted["tender"]["fingerprint"] in page
+        assert "did not fix the testers' own words for outcomes." in page
+    study.write_text(text.replace("min_detection = 0.7", "min_detection = 0.6"), "utf-8")
+    outcome = run("report", study, "-o", "changed", "--formats", "json")
+    assert ("rules differ" in outcome.err) == (proof != "a pack nearby")
+    assert "0.2.0" not in outcome.out
 
 
 def test_stored_response_forms_are_still_read(written_by):

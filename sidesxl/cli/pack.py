@@ -36,9 +36,14 @@ def pack(
     from sidesxl.excel.workbook.tender.response_form import response_form
     from sidesxl.readers.study import load_rules
     from sidesxl.report.html import debrief_html
-    from sidesxl.tender.pages.pack import FORM_FILE, RULES_FILE, pack_document
+    from sidesxl.tender.pages.pack import pack_document
     from sidesxl.tender.plan import planned_test
-    from sidesxl.tender.published import PublishedRules, changes_since_publication
+    from sidesxl.tender.published import (
+        FORM_FILE,
+        RULES_FILE,
+        PublishedRules,
+        changes_since_publication,
+    )
 
     wanted = chosen_formats(formats)
     if others := [name for name in wanted if name not in (*_FORMATS, "json", "xlsx")]:

@@ -78,7 +78,8 @@ def _most_serious(notes: list[Note], result: Result) -> list[str]:
 
 def tender_caveats(result: Result, winner: DetectorResult | None) -> list[str]:
     """What an award's page 1 must say of the tests. There is always one."""
-    about_it = _OF_THE_LEADER - {NoteCode.PRICE_MISSING}
+    # Only the published gates can exclude a bid, and never the policy's limits.
+    about_it = _OF_THE_LEADER - {NoteCode.PRICE_MISSING, NoteCode.BREAKS_LIMIT}
     notes = [note for note in result.warnings if note.code in _SPOILS_A_SCORE]
     for detector in result.detectors:
         wanted = about_it if detector is winner else _SPOILS_A_SCORE

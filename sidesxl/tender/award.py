@@ -9,12 +9,12 @@ from sidesxl.evaluation.details.effects import effects_around
 from sidesxl.model import tender_refusals
 from sidesxl.model.evidence import Evidence
 from sidesxl.model.result import Result
-from sidesxl.model.tender import PRICE, Measure, PriceFormula, Tender, entry_for
+from sidesxl.model.tender import PRICE, BidKind, Measure, PriceFormula, Tender, entry_for
 from sidesxl.tender.bids import Bidder, Contest
 from sidesxl.tender.filled_forms import STEEP_RISE
 from sidesxl.tender.firmness import firmness_of, near_gates
 from sidesxl.tender.plan import planned_test
-from sidesxl.tender.published import PublishedRules, checked_against
+from sidesxl.tender.published import PublishedRules, as_published, checked_against
 from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate, TenderResult
 from sidesxl.tender.same_test import unfair_tests
 from sidesxl.tender.scoring import Scoring
@@ -32,7 +32,7 @@ def with_award(result: Result, tender: Tender, evidence: Evidence) -> TenderResu
     Raises InputError if the rules are not those that went out, if the bids' tests differ, or if an
     admitted bid lacks a mark or a figure.
     """
-    contest, rules = Contest(result, tender), PublishedRules.of(result.study)
+    contest, rules = Contest(result, tender), as_published(result.study)
     proofs = checked_against(rules, result.study)
     if gaps := list(_gaps(contest)) or list(unfair_tests(contest, evidence)):
         raise InputError(*(f"{result.study.source.name}: {gap}" for gap in gaps))
@@ -46,7 +46,7 @@ def with_award(result: Result, tender: Tender, evidence: Evidence) -> TenderResu
         checked_against=proofs,
         bids=tuple(_bid(bidder, contest, scoring, rules) for bidder in contest.bidders),
         firmness=firmness_of(contest, scoring),
-        warnings=tuple(_warnings(contest, proofs)),
+        warnings=tuple(_warnings(result, contest, rules, proofs)),
     )
     if winner and winner.test and not isnan(winner.test.recommended.cid):
         result = replace(
@@ -130,12 +130,21 @@ def _apart(value: float, limit: float, show: Callable[[float, int], str]) -> tup
     return show(value, digits), show(limit, 12)
 
 
-def _warnings(contest: Contest, proofs: tuple[str, ...]) -> Iterator[str]:
+def _warnings(
+    result: Result, contest: Contest, rules: PublishedRules, proofs: tuple[str, ...]
+) -> Iterator[str]:
     """The warnings about a tender's conduct, the most serious first."""
     if not proofs:
         yield (
             "Nothing shows that these are the rules that went out. Name the pack's rules.json "
             "under 'published', or link the bidders' forms."
+        )
+    if rules.caveat:
+        yield rules.caveat
+    if dropped := [d.name for d in result.study.listed if d.fingerprint and d.bid == BidKind.NONE]:
+        yield (
+            f"A form came from {listed(dropped)}, but the study counts no such bid, so it gets "
+            "no letter. To reject or withdraw a bid, record a clarification that excludes it."
         )
     for bidder in contest.admitted:
         if (rise := bidder.detector.price_escalation) > STEEP_RISE:

@@ -101,7 +101,7 @@ def written_answers_of(tender: Tender) -> tuple[Question, ...]:
         Question(
             f"Your offer on: {c.name}",
             (WRITTEN, c.name),
-            f"{c.description or ''} {how}".strip(),
+            f"{how} The panel looks for: {c.description}" if c.description else how,
             False,
         )
         for c in tender.criterion

@@ -15,9 +15,6 @@ from sidesxl.tender.records import Award, Bid, Fate, TenderResult
 from sidesxl.tender.rivals import is_named, names_a_rival, quotes_any, rivals_of
 from sidesxl.tender.scoring import in_hundredths
 
-_LEAST_TELLING_PRICE = 1000
-"""A smaller number in a reason is more likely a count of hours or of sites."""
-
 
 class Placing(StrEnum):
     """How a bid fared."""
@@ -131,7 +128,7 @@ def letter_of(result: TenderResult, bidder: str, name_winner: bool, price_points
 def _leaks(reason: str, bid: Bid, result: TenderResult) -> Iterator[str]:
     detectors = {each.name: each for each in result.study.listed}
 
-    def prices(each: Bid) -> set[int]:
+    def prices(each: Bid) -> set[float]:
         own = detectors[each.name]
         amounts = (
             each.contract_value,
@@ -140,15 +137,15 @@ def _leaks(reason: str, bid: Bid, result: TenderResult) -> Iterator[str]:
             *own.unit_prices.values(),
         )
         amounts += (own.annual_price or 0, own.setup_cost or 0)
-        return {round(amount) for amount in amounts if amount >= _LEAST_TELLING_PRICE}
+        return {amount for amount in amounts if amount > 0}
 
     own_names = f"{bid.name} {detectors[bid.name].legal_name or ''}".strip()
     for rival in rivals_of(result.study, bid.name):
         if is_named(rival, reason, own_names) and is_named(rival, reason, bid.name):
             yield f"name '{rival}'"
-    known = prices(bid) | {round(result.tender.rules.tender.max_price or 0)}
+    known = prices(bid) | {result.tender.rules.tender.max_price or 0}
     for other in result.tender.bids:
-        if quotes_any(reason, prices(other) - known):
+        if quotes_any(reason, prices(other), known):
             yield f"give the price of '{other.name}'"
 
 

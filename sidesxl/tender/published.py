@@ -2,24 +2,35 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from sidesxl.errors import InputError
 from sidesxl.files import read_input
 from sidesxl.model.log_keys import Truth
+from sidesxl.model.outcomes import AttackOutcome
 from sidesxl.model.study import Study
 from sidesxl.model.tender import NOT_RULES, BidKind, Measure, Tender
-from sidesxl.tender.form_questions import FINGERPRINT
+from sidesxl.tender.form_cells import read_form
+from sidesxl.tender.form_questions import ADDRESSEE, FINGERPRINT
 from sidesxl.text.figures import listed
 from sidesxl.text.names import folded
 
+RULES_FILE, FORM_FILE = "rules.json", "response.xlsx"
 SCORING = 1
 """The edition of the scoring method. It changes if a formula or the tie rule does."""
 _DIGITS = 12
 """Figures are published to this many digits, on which every computer and spreadsheet agrees."""
 _MATCHING = ("match_machines", "tolerance_seconds")
 """The keys of the truth that say when an alert belongs to an attack."""
+_COUNTING = {
+    **dict.fromkeys(map(str, AttackOutcome), "the testers' own words for outcomes"),
+    "group_seconds": "the grouping of alerts",
+    "clean_events_per_day": "the number of clean events a day",
+    "match_machines": "whether an alert must name the attacked machine",
+    "tolerance_seconds": "how far an alert may fall outside its flow",
+}
+"""The keys of rules.json that a pack of 0.2.0 never held, and what each settles."""
 _MOST_BYTES = 1 << 20
 
 
@@ -36,6 +47,8 @@ class PublishedRules:
     base_rate: float | None = None
     """This and the next are given only where C_ID is scored, since it depends on them."""
     events_per_day: float | None = None
+    unfixed: tuple[str, ...] = ()
+    """The keys of counting that apply, but are not in rules.json because 0.2.0 wrote the pack."""
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -56,10 +69,22 @@ class PublishedRules:
         """The years that are priced: those of the contract, and every optional one."""
         return self.contract_years + sum(self.tender.extensions)
 
+    @property
+    def caveat(self) -> str:
+        """What the fingerprint does not vouch for. It gives no figure, since none was published."""
+        settings = list(dict.fromkeys(_COUNTING[key] for key in self.unfixed))
+        return (
+            f"The pack was written by sidesxl 0.2.0, and did not fix {listed(settings, 5)}. The "
+            "buyer's own settings were applied to every bid alike."
+            if settings
+            else ""
+        )
+
     def to_json(self) -> bytes:
         """The content of rules.json. Rules that say the same give the same bytes."""
         tender = self.tender
         keys = tender.model_dump(exclude={"criterion", "price_weight", *NOT_RULES}) | self.matching
+        keys |= dict.fromkeys(self.unfixed)
         criteria = [
             {"points": tender.points(each.weight), **each.model_dump(exclude={"weight"})}
             for each in tender.criterion
@@ -81,6 +106,28 @@ class PublishedRules:
     def fingerprint(self) -> str:
         """The SHA-256 of rules.json."""
         return hashlib.sha256(self.to_json()).hexdigest()
+
+
+def as_published(study: Study) -> PublishedRules:
+    """The rules with the fingerprint that bidders hold, which in 0.2.0 left the counting out.
+
+    Where the counting is the default, old and new packs have the same rules.json. So only the forms
+    can show a pack to be old: those of 0.2.0 asked for no legal name or address.
+    """
+    rules = PublishedRules.of(study)
+    given = json.loads(rules.to_json())
+    old = replace(rules, unfixed=tuple(key for key in _COUNTING if key in given))
+    if not old.unfixed or rules.fingerprint in (bid.fingerprint for bid in study.listed):
+        return rules
+    assert study.tender
+    named = study.tender.published
+    packs = [study.path(named)] if named else study.source.path.parent.glob(f"*/{RULES_FILE}")
+    files = [*(each.path for each in study.responses), *(p.with_name(FORM_FILE) for p in packs)]
+    # A CSV file may have been typed afresh, so its questions show nothing.
+    books = (file for file in files if file.suffix.lower() == ".xlsx" and file.is_file())
+    forms = (read_form(file, study.tender, rules.currency) for file in books)
+    ours = [f for f in forms if f.answers.get(FINGERPRINT) in (old.fingerprint, rules.fingerprint)]
+    return old if ours and not any(form.places.keys() & ADDRESSEE for form in ours) else rules
 
 
 def changes_since_publication(rules: PublishedRules, study: Study) -> list[str]:

@@ -7,6 +7,8 @@ from unicodedata import normalize
 from sidesxl.model.study import Study
 from sidesxl.text.names import letters_of
 
+_LEAST_TELLING_PRICE = 1000
+"""A smaller whole number in a reason is more likely a count of hours or of sites."""
 _DISTINCT = 6
 """A name of this many letters is unlikely to be a common word, or part of one, by chance."""
 _PLAIN = str.maketrans("øæœłđ\N{LATIN SMALL LETTER DOTLESS I}", "oaoldi")
@@ -66,10 +68,25 @@ def is_named(rival: str, text: str, bidder: str) -> bool:
     return False
 
 
-def quotes_any(text: str, amounts: Iterable[int]) -> bool:
-    """Whether the text gives one of these amounts, however its thousands are separated."""
-    patterns = (f"{amount:,}".replace(",", r"[\s,.'’]?") for amount in amounts)
-    return any(re.search(rf"(?<!\d)(?<!\d[,.]){each}(?![,.]\d{{3}}|\d)", text) for each in patterns)
+def quotes_any(text: str, amounts: Iterable[float], known: Iterable[float]) -> bool:
+    """Whether the text gives one of these amounts, in a way that fits none of the known ones."""
+    theirs, ours = ({way for each in some for way in _written(each)} for some in (amounts, known))
+    patterns = (rf"(?i)(?<!\d)(?<!\d[,.]){way}(?![,.]\d{{3}}|\d)" for way in theirs - ours)
+    return any(re.search(pattern, text) for pattern in patterns)
+
+
+def _written(amount: float) -> Iterator[str]:
+    """Patterns for an amount as people write it: 41.17, 520,973, 521,000, 521k or 0.52m."""
+    if amount >= _LEAST_TELLING_PRICE:
+        for whole in (round(amount), int(amount), *[round(amount, -3)] * (amount >= 1e5)):
+            yield f"{whole:,.0f}".replace(",", r"[\s,.'’]?")
+    elif round(amount, 2) % 1 > 0:
+        yield f"{amount:.2f}".replace(".", "[.,]")
+    for size, unit in ((1e3, "k|thousand"), (1e6, "m|mn|million")):
+        for short in (f"{amount / size:.{places}f}" for places in range(3)):
+            # A single digit, as in 1m, fits too many amounts to tell of any.
+            if amount >= size / 10 and len(short.replace(".", "").lstrip("0")) > 1:
+                yield rf"{short.replace('.', '[.,]')}\s?({unit})\b"
 
 
 def _short_names(rival: str, bidder: str) -> Iterator[tuple[str, bool]]:

@@ -33,8 +33,10 @@ from tenders import (
     FIVE_YEARS,
     NOISE,
     RULES,
+    SCHEDULE,
     SUPPORT,
     bid,
+    scheduled,
     without,
     write_tender,
 )
@@ -441,7 +443,11 @@ def test_a_debrief_gives_the_figures_of_the_full_report(run, tmp_path):
     [
         ("Another bid came to €409,136.", True),
         ("Another asks 90 000 a year.", True),
+        ("Another came to €409k.", True),
+        ("Another came to about 409,000.", True),
+        ("Another came to 0,41 million.", True),
         ("It asks 200,000 a year.", False),
+        ("It asks 200k a year, for 90 kiosks and 0.4m of rack.", False),
         ("It handles 1,090,000 events, or 90,000,000 bytes.", False),
     ],
 )
@@ -453,6 +459,14 @@ def test_no_letter_quotes_a_rivals_price(tmp_path, reason, is_refused):
             letter_of(result, "Crux", False, False)
     else:
         assert letter_of(result, "Crux", False, False).reasons == {"Support": reason}
+
+
+def test_no_letter_quotes_a_rivals_small_unit_price(tmp_path):
+    reasons = {"Support": "Its 41.17 would be fair for 12 sensors."}
+    bids = {"Acme": scheduled(34, 41.17, 12, 4), "Bolt": scheduled(34, 50, 9, 4, reasons=reasons)}
+    study = write_tender(tmp_path, bids, RULES | {"item": SCHEDULE})
+    with pytest.raises(sidesxl.InputError, match="give the price of 'Acme'"):
+        letter_of(sidesxl.evaluate(sidesxl.load_study(study)), "Bolt", False, False)
 
 
 def to_nine_digits(record):

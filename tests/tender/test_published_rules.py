@@ -206,3 +206,9 @@ def test_only_rules_that_match_the_pack_are_called_published(run, tmp_path):
         for outcome in (*papers(rules | change), run(*pack)):
             assert (outcome.status, key in outcome.err) == (2, True)
     assert parts_in(tmp_path / "out") == before
+
+
+def test_the_policy_does_not_say_that_the_winner_cannot_win(run, tmp_path):
+    study = write_tender(tmp_path, policy={"min_detection": 0.99})
+    outcome = run("report", study, "-o", "out", "--formats", "json")
+    assert ("Acme wins" in outcome.out, "cannot win" in outcome.out) == (True, False)

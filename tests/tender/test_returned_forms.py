@@ -71,6 +71,17 @@ def test_a_study_reads_the_form_back(judged, price):
     assert in_the_award(result, "Acme Networks Ltd, 1 High Street, Leeds", "the published rules")
 
 
+def test_a_form_that_is_not_counted_as_a_bid_is_pointed_out(judged):
+    result = judged(bid="none")
+    assert result.tender.award == "Bolt"
+    assert any("A form came from Acme" in each for each in result.tender.warnings)
+
+
+def test_a_new_form_refuses_words_that_were_added_after_the_pack(judged):
+    with pytest.raises(InputError, match="the rules differ from those that Acme answered"):
+        judged(trial=ACME["trial"] | {"caught_words": ["Logged only"]})
+
+
 @needs_libreoffice
 def test_saving_a_form_in_libreoffice_adds_nothing(judged):
     result = judged(saved=lambda content: recalculated_by_libreoffice(content)[0])

@@ -96,7 +96,7 @@ def _first_page(result: TenderResult, award: Award) -> Section:
         "Buyer": tender.buyer,
         "Winner": winner and ", ".join(filter(None, (winner.legal_name, winner.address))),
         "Bids": f"{len(award.bids)} received, and {len(award.admitted)} admitted",
-        "Read from their forms": f"{len(result.study.responses)} of {len(award.bids)}",
+        "Forms read": str(len(result.study.responses)),
         "Not counted as bids": listed(others, len(others)),
         "Clarified": listed(queried, len(queried)),
         "Panel": listed(tender.panel, len(tender.panel)),
@@ -114,7 +114,7 @@ def _first_page(result: TenderResult, award: Award) -> Section:
         Heading("Approval"),
         Signatures(("Chair of the panel: name", "Signature", "Date")),
         Signatures(("Approved for the buyer: name", "Signature", "Date")),
-        fingerprint_note(award.fingerprint, award.checked_against),
+        fingerprint_note(award.rules, award.checked_against),
     )
     return Section("award", "", content, is_dense=len(award.bids) > MOST_ROOMY_ROWS)
 

@@ -61,7 +61,7 @@ def letter_document(letter: Letter, paper: str) -> Document:
         *map(Paragraph, filter(None, (_price(letter), _next_steps(letter)))),
         Paragraph("Yours faithfully,"),
         Signatures((f"For {tender.buyer or 'the buyer'}", "Date")),
-        fingerprint_note(letter.fingerprint, letter.checked_against),
+        fingerprint_note(letter.rules, letter.checked_against),
     )
     marks = Section("marks", "Your marks", (reasons,)) if is_long else None
     test = letter.test and Section(

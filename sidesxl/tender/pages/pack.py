@@ -28,10 +28,9 @@ from sidesxl.tender.form_questions import (
 from sidesxl.tender.pages.rules import counting_rules, rule_blocks
 from sidesxl.tender.pages.words import when
 from sidesxl.tender.plan import planned_test
-from sidesxl.tender.published import PublishedRules
+from sidesxl.tender.published import FORM_FILE, RULES_FILE, PublishedRules
 from sidesxl.text.figures import counted
 
-RULES_FILE, FORM_FILE = "rules.json", "response.xlsx"
 _LINE, _ROOM = 60, 1800
 """In characters: what a further line takes up, and what page 1 has room for."""
 

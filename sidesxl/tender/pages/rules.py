@@ -22,13 +22,14 @@ _EXACT = 12
 """A rule is printed with every digit that it has."""
 
 
-def fingerprint_note(fingerprint: str, checked_against: tuple[str, ...]) -> SmallPrint:
+def fingerprint_note(rules: PublishedRules, checked_against: tuple[str, ...]) -> SmallPrint:
     """The line by which a reader can match a document to the pack."""
-    checked = f" It matches {listed(checked_against)}, so these are the published rules."
-    code = Span(fingerprint, Emphasis.HASH)
-    return SmallPrint(
-        ("Fingerprint of the rules: ", code, f".{checked}" if checked_against else "")
+    checked = f"It matches {listed(checked_against)}, so these are the published rules."
+    code, said = (
+        Span(rules.fingerprint, Emphasis.HASH),
+        joined(checked if checked_against else None, rules.caveat),
     )
+    return SmallPrint(("Fingerprint of the rules: ", code, said and f". {said}"))
 
 
 def rule_blocks(rules: PublishedRules) -> Blocks:

@@ -223,6 +223,10 @@ class Oversights:
     """The tests that ran before the log starts or after it stops, and so are not judged."""
     tests_unseen: tuple[str, ...] = ()
     """The tests that name their victim in a way that the log never does, and so are not judged."""
+    tests_untimed: tuple[str, ...] = ()
+    """The tests that are not judged because their hour repeats, and a time in it has no offset."""
+    possible_clean_ups: tuple[str, ...] = ()
+    """The steps that are not judged because each may be a clean-up or a further test."""
     flood_rules: tuple[str, ...] = ()
     flood_alerts: int = 0
 

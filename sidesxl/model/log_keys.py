@@ -43,13 +43,14 @@ ALERT_COLUMNS = (
 )
 WINDOW_COLUMNS = (
     *("name", "start", "end", "date", "end_date", "attacker", "victim", "port", "category"),
-    *("incident", "technique", "outcome", "round"),
+    *("incident", "technique", "outcome", "round", "address"),
 )
 FLOW_COLUMNS = (
     *("start", "end", "date", "end_date", "duration", "protocol", *_ENDS),
     *("label", "category", "incident"),
 )
 _ONLY_HINT = "Keeps the rows that match, as: name = Suricata:*"
+_COMPLETE_HINT = "Only if sidesxl asks: yes if the days with no row were truly quiet."
 _OUTCOMES_HINT = "Whether the outcomes that the attack tests record are this detector's."
 
 
@@ -96,6 +97,7 @@ class Alerts(DispositionWords, TimedFile):
         "Other columns", "Names any other column, as: raised = Created; date = Day", {}
     )
     use_outcomes: Flag | None = ask("Use recorded outcomes", _OUTCOMES_HINT)
+    complete: Flag | None = ask("Export is complete", _COMPLETE_HINT)
     false_blocks: Count | None = ask(
         "Harmless things blocked",
         "How many of its blocks outside the tests stopped something harmless, such as 3.",
@@ -158,6 +160,7 @@ class Tickets(DispositionWords, TimedFile):
         "Test attacks missed", "The attacks of the same test that raised no ticket.", 0.0
     )
     use_outcomes: Flag | None = ask("Use recorded outcomes", _OUTCOMES_HINT)
+    complete: Flag | None = ask("Export is complete", _COMPLETE_HINT)
 
 
 class Truth(OwnOutcomeWords, TimedFile, Labelled):

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks import outages
+from sidesxl.errors import InputError
 
-from logs import DAY, HOUR, at, trail_of
+from logs import DAY, HOUR, at, evidence_of, trail_of
 
 NO_ATTACKS = {"start": [], "end": []}
 
@@ -47,10 +48,20 @@ def office(days, weekend=(6, 0)):
 @pytest.mark.parametrize("repeats", [1, 5])
 def test_gaps(tmp_path, times, gaps, repeats):
     repeated = [time + second for time in times for second in range(repeats)]
-    coverage = trail_of(tmp_path, {"time": repeated}, NO_ATTACKS).coverage
+    coverage = trail_of(tmp_path, {"time": repeated}, NO_ATTACKS, complete=False).coverage
     found = [(start.isoformat(), end.isoformat()) for start, end in coverage.gaps]
     assert found == [(at(start * DAY), at(end * DAY)) for start, end in gaps]
     assert coverage.days.sum() == pytest.approx(31 - sum(end - start for start, end in gaps))
+
+
+def test_a_lone_storm_is_not_guessed_to_be_a_cut_export(tmp_path):
+    storm = {"time": daily(200, [12], (3, 15))}
+    with pytest.raises(InputError, match=r"alerts\.csv: .* give it complete = true"):
+        trail_of(tmp_path, storm, NO_ATTACKS)
+    assert trail_of(tmp_path, storm, NO_ATTACKS, complete=True).coverage.days.sum() == 31
+    audited = {"d": {"alerts": {"file": "alerts.csv", "format": "table"}}}
+    evidence = evidence_of(tmp_path, audited, "2026-03", truth={"windows": "windows.csv"})
+    assert evidence.trails["d"].coverage.days.sum() == 1
 
 
 def test_a_log_of_true_alerts_is_covered_throughout(tmp_path):

@@ -132,6 +132,20 @@ def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
             f"show: {listed(dict.fromkeys(unseen), _MOST_NAMED)}. Give each victim both its host "
             "name and its address.",
         )
+    if untimed := passed_over.tests_untimed:
+        yield Note(
+            NoteCode.TESTS_UNSEEN,
+            f"{name} is not judged on {counted(len(untimed), 'test')} in the hour that repeats "
+            f"when clocks go back: {listed(dict.fromkeys(untimed), _MOST_NAMED)}. Give the times "
+            "of that hour an offset, in the tests and in the log.",
+        )
+    if steps := passed_over.possible_clean_ups:
+        yield Note(
+            NoteCode.TESTS_UNSEEN,
+            f"Caldera's log does not say whether the last run of "
+            f"{listed(dict.fromkeys(steps), _MOST_NAMED)} was a clean-up or a further test, so it "
+            "is not judged. If it was a test, add it in a table of attack windows.",
+        )
     if flood := passed_over.flood_alerts:
         rules = listed((f"“{rule}”" for rule in passed_over.flood_rules if rule), 3)
         yield Note(

@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from sidesxl.readers.periods.timeline import HOUR, Times
+from sidesxl.readers.periods.timeline import HOUR, MINUTE, Times
 from sidesxl.stats.optima import Indices
 
 ATTACKS_TO_TRY = 2000
-_MINUTE = HOUR // 60
 _SHIFTS = np.array(sorted(range(-14, 15), key=abs))
 
 
@@ -41,8 +40,8 @@ def with_lost_seconds(alerts: pl.DataFrame, starts: Times) -> pl.DataFrame:
     Excel drops the seconds when it saves a CSV, which puts a prompt alert before its attack.
     """
     times = alerts["time"].to_numpy()
-    if (times[:100] % _MINUTE).any() or (times % _MINUTE).any():
+    if (times[:100] % MINUTE).any() or (times % MINUTE).any():
         return alerts
-    latest = {start - start % _MINUTE: start for start in sorted(starts.tolist())}
+    latest = {start - start % MINUTE: start for start in sorted(starts.tolist())}
     columns = pl.selectors.by_name("time", "raised", "last_activity", require_all=False)
     return alerts.with_columns(columns.replace(latest))

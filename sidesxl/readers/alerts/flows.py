@@ -173,7 +173,8 @@ class Flows:
         log.count_as_unused(is_unrelated, "unrelated to any labelled flow")
         false_alarms = log.alerts.filter(is_false)
         related = times[(in_period & ~is_unrelated).to_numpy()]
-        gaps = Pulse(calendar, false_alarms["time"].to_numpy(), related).outages()
+        pulse = Pulse(calendar, false_alarms["time"].to_numpy(), related)
+        gaps = pulse.outages(spec.file, spec.complete)
         watched = self._clean_starts[~gaps.overlap(self._clean_starts, self._clean_starts)]
         clean_flows = np.bincount(calendar.day_of(watched), minlength=calendar.days)
         return AlertTrail(

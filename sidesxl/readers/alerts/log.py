@@ -54,6 +54,8 @@ class Log:
     """The `rule` column holds positions in this."""
     accounts: list[RowAccount]
     oversights: Oversights
+    repeated_times: set[int]
+    """The times with no offset that lie in the hour that repeats when clocks go back."""
     severity_sign: float = nan
     """As in AlertTrail, like `severity_words`."""
     severity_words: dict[float, str] = field(default_factory=dict)
@@ -128,7 +130,7 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
     names, numbers = rules.numbered(alerts["rule"])
     alerts = alerts.with_columns(pl.col(INSTANT).cast(pl.Int64), rule=numbers)
     accounts = [table.account for table in tables]
-    log = Log(alerts, names, accounts, _oversights(tables, spec, needs))
+    log = Log(alerts, names, accounts, _oversights(tables, spec, needs), times.repeated)
     _keep_latest_states(log)
     scores, log.severity_sign, log.severity_words = scores_of(log.alerts, spec, no_severity)
     # A flag that is never set tells nothing, and need not be carried.

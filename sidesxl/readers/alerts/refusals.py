@@ -69,6 +69,14 @@ def unmatchable(log: Log, tests: Sequence[Window], needs_all: bool) -> list[bool
             f"victim only by {given}, so no alert could match it. Give each victim both, as: "
             "WS01 192.0.2.7. In a tool's log, an address that several hosts share does not count."
         )
+    unsure = [t for t in tests if t.has_runners_address and any(map(is_address, t.target.victims))]
+    if unsure and _never_named(log, {False}):
+        raise InputError(
+            f"{file}: names machines only by address, and {unsure[0].place} gives the address of "
+            "the machine that started the test. If the tests ran on another, correct it. Then "
+            'confirm it in the truth, with columns = { address = "IP Address" }, or "target.ip" '
+            "for ATTiRe."
+        )
     return is_unseen
 
 

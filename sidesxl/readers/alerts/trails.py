@@ -42,6 +42,9 @@ def read_alerts(
             # One count cannot serve every period, and labelled flows say what was harmless.
             if spec.false_blocks is not None and (study.period or not tests):
                 spec, idle = spec.model_copy(update={"false_blocks": None}), idle | _IDLE_COUNT
+            if study.period:
+                # An audit cannot stop to ask, and calls a log that may be cut short insufficient.
+                spec = spec.model_copy(update={"complete": bool(spec.complete)})
             needs = truth.needs | Detail.MACHINES if spec.group_seconds else truth.needs
             log = read_log(files, spec, needs | _bearing_on_cost(study, spec), progress)
             trail = truth.trail(log, spec)

@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
+from sidesxl.errors import InputError
 from sidesxl.model.evidence import (
     OUTSIDE_THE_PERIOD,
     AlertTrail,
@@ -18,7 +19,7 @@ from sidesxl.model.evidence import (
     Sightings,
 )
 from sidesxl.model.log_keys import Alerts
-from sidesxl.model.outcomes import Ending
+from sidesxl.model.outcomes import NOT_RUN, Ending
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.study import Study
 from sidesxl.readers.alerts.clock import ATTACKS_TO_TRY, likely_shift, with_lost_seconds
@@ -33,6 +34,8 @@ from sidesxl.readers.alerts.routine import Routine
 from sidesxl.readers.alerts.tallies import judged_false_alarms, number_of, sightings_of
 from sidesxl.readers.periods.coverage import Pulse, coverage_of, thinned
 from sidesxl.readers.periods.timeline import (
+    HOUR,
+    MINUTE,
     Calendar,
     Spans,
     Times,
@@ -41,13 +44,14 @@ from sidesxl.readers.periods.timeline import (
     moment_of,
 )
 from sidesxl.readers.tickets.dispositions import Closed, tally_of
-from sidesxl.readers.trials.attack_tests import NOT_RUN, Tests, reason_to_set_aside
+from sidesxl.readers.trials.attack_tests import Tests, reason_to_set_aside
 from sidesxl.readers.trials.machines import Target
-from sidesxl.readers.trials.runs import CLEAN_UP
+from sidesxl.readers.trials.runs import CLEAN_UPS, PERHAPS_A_CLEAN_UP
 from sidesxl.stats.optima import Floats, Indices
 
 UNLOGGED = "outside the time that the log covers"
 UNSEEN = "on a machine that the log cannot show"
+UNTIMED = "in the hour that repeats when clocks go back"
 
 
 def _details_needed(targets: list[Target]) -> Detail:
@@ -80,6 +84,11 @@ class Windows:
         self._tests, self._reasons, self._is_tender = tests, reasons, bool(study.tender)
         self._is_formal = self._is_tender or is_audit
         self._unrun = [w.attack for w, why in zip(windows, reasons, strict=True) if why == NOT_RUN]
+        self._possible_clean_ups = tuple(
+            w.attack.name
+            for w in windows
+            if w.set_aside == PERHAPS_A_CLEAN_UP and start <= microseconds(w.attack.start) < end
+        )
         self._outside = 0 if is_audit else reasons.count(OUTSIDE_THE_PERIOD)
         self._trials = [w for w, reason in zip(windows, reasons, strict=True) if not reason]
         self._failed = np.array([window.has_failed for window in self._trials], bool)
@@ -91,7 +100,7 @@ class Windows:
             for key in ("start", "end")
         )
         self._reach_ends = self._ends + duration(truth.detect_within_seconds)
-        self._ran = np.array([w.set_aside not in (NOT_RUN, CLEAN_UP) for w in dated], bool)
+        self._ran = np.array([w.set_aside not in (NOT_RUN, *CLEAN_UPS) for w in dated], bool)
         self._began = self._ran | np.array([window.has_failed for window in dated], bool)
         self._own = np.flatnonzero([not reason for reason in reasons[: len(dated)]])
         # The last entry answers for an alert that has no attack.
@@ -120,8 +129,9 @@ class Windows:
     def accounts(self, trail: AlertTrail, detector: str) -> list[RowAccount]:
         """What became of the tests' rows. The accounts name the detector if its log had a say."""
         assert trail.counted is not None
-        unseen = trail.oversights.tests_unseen
-        why = [UNSEEN if attack.name in unseen else UNLOGGED for attack in trail.attacks]
+        named = dict.fromkeys(trail.oversights.tests_untimed, UNTIMED)
+        named |= dict.fromkeys(trail.oversights.tests_unseen, UNSEEN)
+        why = [named.get(attack.name, UNLOGGED) for attack in trail.attacks]
         own = iter(np.where(trail.counted, "", np.where(self._failed, NOT_RUN, why)).tolist())
         accounts = self._tests.accounts([reason or next(own) for reason in self._reasons])
         is_shared = trail.counted.all() and not self._failed.any()
@@ -134,6 +144,7 @@ class Windows:
         alerts = log.alerts = with_lost_seconds(log.alerts, self._starts[self._began])
         to_match, is_unseen = self._is_matched & ~self._failed, np.zeros(len(self._trials), bool)
         is_unseen[to_match] = unmatchable(log, [*compress(self._trials, to_match)], self._is_formal)
+        is_untimed = self._in_a_repeated_hour(log, to_match & ~is_unseen)
         times, scores = alerts["time"].to_numpy(), alerts["score"].to_numpy()
         if "blocked" in alerts:
             # A block counts at any threshold, and so does one that came by luck.
@@ -161,7 +172,8 @@ class Windows:
         is_false = is_apart & ~is_real & ~is_beside
         false_alarms, is_false = judged_false_alarms(log, is_false, calendar, spec)
         alarms, signs_of_life = thinned(raised, is_stray), thinned(raised, in_period)
-        gaps = Pulse(calendar, alarms, signs_of_life, self._blind).outages()
+        pulse = Pulse(calendar, alarms, signs_of_life, self._blind)
+        gaps = pulse.outages(spec.file, spec.complete)
         closed, reach = gaps | self._blind, (self._starts, self._reach_ends)
         moved = ControlWindows(self._targets, reach, calendar, closed).of(
             own[self._is_matched[: len(own)]], matches, is_stray
@@ -188,7 +200,7 @@ class Windows:
         )
         shift_hours = self._likely_shift(times, matches)
         del doubts, matches, same_technique, owners, trial  # They are as long as the log.
-        is_unlogged = self._unlogged(gaps, sightings.attack) & ~is_unseen
+        is_unlogged = self._unlogged(gaps, sightings.attack) & ~is_unseen & ~is_untimed
         is_shown = np.zeros(len(self._trials), bool)
         is_shown[sightings.attack[rare.sightings] if rare else sightings.attack] = True
         trail = AlertTrail(
@@ -214,13 +226,15 @@ class Windows:
             ),
             unconfirmed=unconfirmed,
             failed=self._failed,
-            counted=np.where(self._failed, is_shown, ~is_unlogged & ~is_unseen),
+            counted=np.where(self._failed, is_shown, ~(is_unlogged | is_unseen | is_untimed)),
             rare=rare,
             oversights=replace(
                 log.oversights,
                 tests_outside=self._outside,
-                tests_unlogged=tuple(w.attack.name for w in compress(self._trials, is_unlogged)),
-                tests_unseen=tuple(w.attack.name for w in compress(self._trials, is_unseen)),
+                tests_unlogged=self._names(is_unlogged),
+                tests_unseen=self._names(is_unseen),
+                tests_untimed=self._names(is_untimed),
+                possible_clean_ups=self._possible_clean_ups,
                 flood_rules=tuple(
                     log.rules[i] for i in alerts["rule"].filter(is_flood).unique().sort()
                 ),
@@ -236,6 +250,23 @@ class Windows:
             dispositions=tally_of(triaged["closed"], triaged.get_column("weight", default=None)),
             real_incidents=np.bincount(real["rule"], weights, len(log.rules)).astype(np.intp),
         )
+
+    def _names(self, which: Flags) -> tuple[str, ...]:
+        return tuple(window.attack.name for window in compress(self._trials, which))
+
+    def _in_a_repeated_hour(self, log: Log, among: Flags) -> Flags:
+        """Which of these tests may be an hour off their alerts. A tender with any is refused."""
+        repeated = np.array([*self._tests.repeated_times, *log.repeated_times], np.int64)
+        unsure = Spans.of(repeated, repeated + HOUR + MINUTE)
+        found = np.zeros(len(self._trials), bool)
+        for times in (self._starts[self._own], self._reach_ends[self._own]):
+            found[: len(times)] |= unsure.overlap(times, times) & among[: len(times)]
+        if self._is_tender and found.any():
+            raise InputError(
+                f"{self._trials[found.argmax()].place} ran {UNTIMED}. Give the times of that hour "
+                f"an offset, there and in {log.accounts[0].file}, or take the test out."
+            )
+        return found
 
     def _floods(self, alerts: pl.DataFrame, is_stray: Flags) -> Flags:
         if Detail.MACHINES not in self.needs:

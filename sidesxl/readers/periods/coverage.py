@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sidesxl.errors import InputError
 from sidesxl.model.evidence import Coverage, Flags
 from sidesxl.readers.periods.timeline import DAY, HOUR, Calendar, Spans, Times, moment_of
 from sidesxl.stats.optima import Floats, Indices
@@ -11,7 +12,7 @@ from sidesxl.stats.optima import Floats, Indices
 EPISODES_OF_AN_OUTAGE = 8
 _MOST_OUTAGES = 60
 _STORM_DAYS = 2
-_CUT_EXPORT_DAYS, _CUT_EXPORT_BUSY_HOURS = 14, 4
+_LONG_PERIOD_DAYS, _BURST_HOURS = 14, 4
 _LONG_SILENCE_DAYS, _LONG_SILENCE_CHANCE = 7, 0.02
 _SATURDAY, _WORKDAY = 5, 7
 _NO_TIME = Spans.of()
@@ -58,10 +59,20 @@ class Pulse:
         hour = np.minimum((grid[:-1] - calendar.midnights[self._day]) // HOUR, 23)
         self._kind = self._kinds_of_day()[self._day] * 24 + hour
 
-    def outages(self) -> Spans:
-        """The silences that the log's own habits cannot explain."""
-        if self._is_a_cut_export():
-            return self._silent_ends()
+    def outages(self, file: str = "", complete: bool | None = False) -> Spans:
+        """The silences that the log's own habits cannot explain.
+
+        A log of one burst has no habits, so it is refused unless `complete` is known.
+        """
+        if self._is_one_burst():
+            if complete is None:
+                raise InputError(
+                    f"{file}: all its rows lie within two of the period's "
+                    f"{self._calendar.days} days, as in a storm or an export that was cut short. "
+                    "If the other days were truly quiet, give it complete = true. If not, export "
+                    "it again, or give complete = false to judge it on that time alone."
+                )
+            return _NO_TIME if complete else self._silent_ends()
         silences = np.flatnonzero(np.diff(np.r_[True, self._heard, True])).reshape(-1, 2)
         usual = np.r_[0, np.cumsum(self._expected(np.ones_like(self._busy)))]
         order = np.argsort(usual[silences[:, 0]] - usual[silences[:, 1]], kind="stable")
@@ -111,11 +122,11 @@ class Pulse:
         first, last = np.flatnonzero(self._heard)[[0, -1]]
         return self._spans([slice(0, first), slice(last + 1, len(self._heard))])
 
-    def _is_a_cut_export(self) -> bool:
-        """Whether weeks hold one burst of alarms alone, as when an export was cut short."""
+    def _is_one_burst(self) -> bool:
+        """Whether weeks hold one burst of alarms and nothing else."""
         return bool(
-            self._calendar.days >= _CUT_EXPORT_DAYS
-            and self._busy.sum() >= _CUT_EXPORT_BUSY_HOURS
+            self._calendar.days >= _LONG_PERIOD_DAYS
+            and self._busy.sum() >= _BURST_HOURS
             and np.ptp(np.flatnonzero(self._heard)) < 24 * _STORM_DAYS
         )
 

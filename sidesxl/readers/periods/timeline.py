@@ -11,7 +11,8 @@ from sidesxl.stats.optima import Indices
 from sidesxl.text.zones import zone_of
 
 SECOND = 1_000_000
-HOUR = 3600 * SECOND
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 MAX_YEARS = 30
 Times = NDArray[np.int64]

@@ -83,6 +83,8 @@ class TimeReader:
         self._options, self._native_order = options, order
         self._shown: set[str] = set()
         self.lacks_year = False
+        self.repeated: set[int] = set()
+        """The times that occur twice as clocks go back, in microseconds of the first occurrence."""
 
     def read(
         self,
@@ -190,17 +192,18 @@ class TimeReader:
         local = each("date", self._midnight) + clock.round().cast(pl.Int64)
         offset = each("zone", self._offset)
         instant = local - offset
-        zone = self._options.timezone
+        zone, repeated = self._options.timezone, pl.lit(None)
         if zone and fixed_offset(zone) is None:
-            # The hour that repeats in autumn is read as its first occurrence.
-            zoned = local.cast(pl.Datetime("us")).dt.replace_time_zone(
-                zone, ambiguous="earliest", non_existent="null"
-            )
+            in_zone = local.cast(pl.Datetime("us")).dt.replace_time_zone
+            zoned = in_zone(zone, ambiguous="earliest", non_existent="null")
+            is_twice = zoned != in_zone(zone, ambiguous="latest", non_existent="null")
             local_names = [name for name in parts["zone"].unique() if self._is_local(name)]
             has_offset = ~pl.col("zone").is_in(local_names)
             instant = pl.when(has_offset).then(instant).otherwise(zoned.cast(pl.Int64))
+            repeated = pl.when(is_twice & ~has_offset).then(instant)
         is_sound = offset.is_not_null() & (local.is_not_null() | clock.is_null())
-        found = parts.select("text", instant=instant, day=is_sound)
+        found = parts.select("text", instant=instant, day=is_sound, repeated=repeated)
+        self.repeated.update(found["repeated"].drop_nulls())
         if zone or parts["zone"].str.len_bytes().min():
             for text in found.filter(pl.col("instant").is_null() & pl.col("day"))["text"][:3]:
                 complain(text, f"is '{text.strip()}', which is no time in {zone or 'its zone'}.")

@@ -99,7 +99,8 @@ def _by_day(tickets: pl.DataFrame, spec: Tickets, when: TimeFrame) -> TicketDays
     times = tickets["time"].to_numpy()
     start, end = map(microseconds, when.period) if when.period else _span(times, spec, when.zone)
     calendar = Calendar(start, end, when.zone, spec.file)
-    gaps = Pulse(calendar, times, times).outages()
+    complete = bool(spec.complete) if when.period else spec.complete
+    gaps = Pulse(calendar, times, times).outages(spec.file, complete)
 
     def daily(*kinds: Closed) -> Floats:
         chosen = tickets.filter(pl.col("kind").is_in([kind.value for kind in kinds]))

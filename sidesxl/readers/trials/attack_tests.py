@@ -14,27 +14,28 @@ import polars as pl
 from sidesxl.errors import InputError, NoEvidenceError, did_you_mean
 from sidesxl.model.evidence import OUTSIDE_THE_PERIOD, Attack, RowAccount, Scorecard
 from sidesxl.model.log_keys import Truth
-from sidesxl.model.outcomes import AttackOutcome, Ending, OutcomeWords, outcome_key
+from sidesxl.model.outcomes import NOT_RUN, AttackOutcome, Ending, OutcomeWords, outcome_key
 from sidesxl.model.table_keys import LATEST
 from sidesxl.progress import Progress
 from sidesxl.readers.table import ROW, TableReader
 from sidesxl.readers.table.columns import PADDING
-from sidesxl.readers.table.fields import (
-    columns_for,
-    gathered,
-    overlooked,
-)
+from sidesxl.readers.table.fields import columns_for, gathered, overlooked
 from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.times import TimeReader
-from sidesxl.readers.trials.machines import BETWEEN_MACHINES, Target, network_of, plain_machine
+from sidesxl.readers.trials.machines import (
+    BETWEEN_MACHINES,
+    Target,
+    is_address,
+    network_of,
+    plain_machine,
+)
 from sidesxl.readers.trials.names import spelt_alike, techniques_in
-from sidesxl.readers.trials.runs import CLEAN_UP, LISTED_TWICE, reconciled
+from sidesxl.readers.trials.runs import CLEAN_UPS, LISTED_TWICE, reconcile
 from sidesxl.readers.trials.tools import TOOLS, Tool, tool_of
 from sidesxl.text.names import folded
 
 MAX_WINDOWS = 100_000
 MAX_COMBINATIONS = 1_000_000
-NOT_RUN = "not run"
 _ANY = ("", "*", "any", "all", "-", "n/a")
 _RAN, _FAILED = "ran", "failed"
 _STATUSES = {"": _RAN, "completed": _RAN, "timeout": _FAILED} | dict.fromkeys(
@@ -57,6 +58,8 @@ class Window:
     has_failed: bool
     """Whether it was started but ended in an error, as a test that was blocked does."""
     place: str
+    has_runners_address: bool
+    """Whether its only address is the test runner's, which may or may not be the victim."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ class Tests:
     windows: list[Window]
     files: list[RowAccount]
     overlooked: tuple[str, ...]
+    repeated_times: set[int]
+    """The times with no offset that lie in the hour that repeats when clocks go back."""
 
     @property
     def has_outcomes(self) -> bool:
@@ -99,7 +104,7 @@ def reason_to_set_aside(
     A recorded outcome needs no log, so only an audit holds it to the period.
     """
     start = window.attack.start
-    if period and window.set_aside != CLEAN_UP and (is_audit or window.ending is None):
+    if period and window.set_aside not in CLEAN_UPS and (is_audit or window.ending is None):
         if not start:
             return window.set_aside or "has no time"
         if not period[0] <= start < period[1]:
@@ -109,12 +114,13 @@ def reason_to_set_aside(
 
 def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests:
     """Reads the files of test attacks, each of which may come from another tool."""
-    rows, accounts, unused = list[dict[str, Any]](), [], []
+    rows, accounts, unused, repeated = list[dict[str, Any]](), [], [], set[int]()
     for index, path in enumerate(files):
         tool = TOOLS[truth.format or tool_of(path, truth.sheet)]
         columns = columns_for(tool.fields, truth.headings, tool.required)
         reader = partial(read_json, unpack=tool.unpack) if tool.unpack else None
-        table = TableReader(path, columns, truth, progress, reader, TimeReader(truth))
+        times = TimeReader(truth)
+        table = TableReader(path, columns, truth, progress, reader, times)
         of_file = f" of {path.name}" if len(files) > 1 else ""
         for row in _rows(table, tool, truth):
             places = {
@@ -127,12 +133,13 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
         if tool.unpack and not table.account.read:
             raise NoEvidenceError(f"{path.name}: holds no test. Check that it is {tool.title}.")
         accounts.append(table.account)
+        repeated |= times.repeated
         if tool is TOOLS["table"]:
             # A study that names columns of a kind has looked at the others.
             named = truth.headings.keys()
             addresses = truth.match_machines and not named & {"attacker", "victim"}
             unused += overlooked(table, not named & {"start", "end"}, addresses)
-    reconciled([row for row in rows if row["is_a_tools"]])
+    reconcile([row for row in rows if row["is_a_tools"]])
     for row in rows:
         if row.get("no_test") == LISTED_TWICE:
             accounts[row["file"]] = accounts[row["file"]].less(1, LISTED_TWICE)
@@ -143,7 +150,7 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
             "a victim, a port and a technique. Name networks, such as 192.0.2.0/24."
         )
     windows = _of_one_round(_windows(rows), truth) if truth.round else _windows(rows)
-    return Tests(windows, accounts, tuple(dict.fromkeys(unused)))
+    return Tests(windows, accounts, tuple(dict.fromkeys(unused)), repeated)
 
 
 def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, Any]]:
@@ -175,6 +182,9 @@ def _rows(table: TableReader, tool: Tool, truth: Truth) -> Iterator[dict[str, An
                 "end": start and max(start, end or start),
                 "target": _target(row | {"addresses": addresses}, table, truth.match_machines),
                 "addresses": tuple(map(plain_machine, addresses)),
+                "has_runners_address": tool.logs_the_runner
+                and "address" not in truth.headings
+                and not any(map(is_address, _words(row.get("victim")))),
                 "has_failed": bool(start) and status == _FAILED,
                 "outcome": outcome,
             }
@@ -226,6 +236,7 @@ def _windows(rows: list[dict[str, Any]]) -> list[Window]:
             row.get("no_test") or (NOT_RUN if row["outcome"] is AttackOutcome.IGNORED else None),
             row["has_failed"] and "no_test" not in row,
             row["place"],
+            row["has_runners_address"],
         )
         for row, name, kind, incident, technique, round_name in zip(rows, *described, strict=True)
     ]

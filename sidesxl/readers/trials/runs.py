@@ -9,12 +9,14 @@ from sidesxl.readers.trials.machines import is_address, stem
 
 Row = dict[str, Any]
 CLEAN_UP = "cleans up after a test"
+PERHAPS_A_CLEAN_UP = "may be a clean-up or a further test"
+CLEAN_UPS = CLEAN_UP, PERHAPS_A_CLEAN_UP
 LISTED_TWICE = "listed twice"
 _GUID = re.compile(r"-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 """Atomic Red Team's runner adds each test's GUID to the name of its machine."""
 
 
-def reconciled(rows: list[Row]) -> None:
+def reconcile(rows: list[Row]) -> None:
     """Mends the rows that tools wrote. One that is no test gets the reason under `no_test`."""
     _mark_clean_ups(rows)
     _mark_repeats(rows)
@@ -30,7 +32,7 @@ def _ability(row: Row) -> str | None:
 
 
 def _mark_clean_ups(rows: list[Row]) -> None:
-    """Caldera's come last on an agent, and repeat an earlier ability with another command."""
+    """Marks an agent's last steps in Caldera, if they repeat abilities with other commands."""
     agents = defaultdict(list)
     for row in rows:
         if row.get("command") and row["start"]:
@@ -38,14 +40,18 @@ def _mark_clean_ups(rows: list[Row]) -> None:
     for steps in agents.values():
         steps.sort(key=lambda step: step["start"])
         first = {_ability(step): step for step in reversed(steps)}
-        last = steps[-1]
+        last, repeats = steps[-1], []
         for before, step in zip(steps[-2::-1], steps[:0:-1], strict=True):
             own = first[_ability(step)]
             # An ability runs once for each fact that suits it, but all clean-ups go out together.
             is_a_variant = _ability(before) == _ability(step) and step["end"] < last["start"]
             if is_a_variant or own["command"] == step["command"] or own["start"] == step["start"]:
                 break
-            step["no_test"] = CLEAN_UP
+            repeats.append(step)
+        # The log does not tell one ability's clean-up from its run with a further fact.
+        reason = CLEAN_UP if len(set(map(_ability, repeats))) > 1 else PERHAPS_A_CLEAN_UP
+        for step in repeats:
+            step["no_test"] = reason
 
 
 def _mark_repeats(rows: list[Row]) -> None:

@@ -9,7 +9,7 @@ import polars as pl
 from sidesxl.errors import NoEvidenceError
 from sidesxl.model.evidence import RowAccount, Scorecard
 from sidesxl.model.kinds import Trial
-from sidesxl.model.outcomes import AttackOutcome, OutcomeWords, outcome_key
+from sidesxl.model.outcomes import NOT_RUN, AttackOutcome, OutcomeWords, outcome_key
 from sidesxl.model.techniques import TACTICS
 from sidesxl.progress import Progress, silently
 from sidesxl.readers.table import ROW, SHEET_ENDINGS, TableReader, Wanted, whole_table
@@ -70,7 +70,7 @@ def read_trial_table(
         )
         table.problems.raise_any()
         accounts += [
-            replace(table.account.less(count, "not run"), detector=name)
+            replace(table.account.less(count, NOT_RUN), detector=name)
             for name, count in not_run.items()
         ]
         place = f" of {path.name}" if len(sheets) > 1 else ""

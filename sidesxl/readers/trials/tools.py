@@ -21,6 +21,8 @@ class Tool:
     fields: Fields
     required: tuple[str, ...]
     unpack: Unpack | None = None
+    logs_the_runner: bool = False
+    """Whether `address` is that of the machine that started a test, even if it ran on another."""
 
 
 def _objects(value: Any) -> list[Record]:
@@ -119,6 +121,7 @@ TOOLS = {
             "status": ("ExitCode",),
         },
         required=("name", "start"),
+        logs_the_runner=True,
     ),
     # https://github.com/SecurityRiskAdvisors/ATTiRe/blob/HEAD/attire-1-1-schema.json
     "attire": Tool(
@@ -135,6 +138,7 @@ TOOLS = {
         },
         required=("name", "start"),
         unpack=_procedures,
+        logs_the_runner=True,
     ),
     # https://caldera.readthedocs.io/en/3.1.0/Operation-Results.html
     "caldera": Tool(

@@ -166,6 +166,33 @@ def test_calderas_clean_ups_are_no_tests(judged, later, tests):
     assert ("".join(a.name for a in found.attacks.each), found.attacks.not_run) == (tests, 0)
 
 
+def test_a_step_that_may_be_a_clean_up_or_a_test_is_named_on_page_1(judged):
+    steps = ("a", "do a", 0, 2), ("b", "do b", 10, 12), ("b", "do b elsewhere", 20, 22)
+    assert "the last run of b was a clean-up or" in " ".join(caveats(judged(LOG, events(*steps))))
+    assert "tests_unseen" not in notes(judged(LOG, events(*steps, ("a", "undo a", 20, 24))))
+
+
+@pytest.mark.parametrize(("export", "heading"), [(atomic, "IP Address"), (attire, "target.ip")])
+def test_the_runners_address_alone_must_be_confirmed(judged, export, heading):
+    log = "time,destination\n2026-03-10T10:40:20Z,192.0.2.10\n"
+    with pytest.raises(InputError, match="the machine that started the test"):
+        judged(log, export())
+    assert tally(judged(log, export(), {"columns": {"address": heading}})) == (1, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("test", "alert", "caught"),
+    [("02:30", "01:30:20Z", 1), ("01:30Z", "02:30:20", 1), ("02:30+01:00", "01:30:20Z", 2)],
+)
+def test_a_test_in_the_hour_that_repeats_needs_offsets(judged, test, alert, caught):
+    day, zone = "2026-10-25T", {"timezone": "Europe/Berlin"}
+    tests = f"name,start,end\nnight,{day}{test},{day}{test}\nnoon,{day}12:00,{day}12:00\n"
+    period = {"start": f"{day}00:00", "end": f"{day}23:00"}
+    result = judged(f"time\n{day}{alert}\n{day}12:00:20\n", tests, period | zone, **zone)
+    assert tally(result)[:2] == (caught, 0)
+    assert ("clocks go back: night" in " ".join(caveats(result))) == (caught == 1)
+
+
 def test_a_clean_up_takes_no_alert_from_its_test(judged):
     log = "time,host,technique\n2026-03-10T10:10:30Z,ws01,T1003\n"
     assert tally(judged(log, events(("a", "do", 0, 2), ("a", "undo", 5, 7)))) == (1, 0, 0)

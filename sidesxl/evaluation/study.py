@@ -35,18 +35,11 @@ from sidesxl.evaluation.measuring.outcomes import with_incidents_merged
 from sidesxl.evaluation.measuring.profile import Profile, beside, profile_of
 from sidesxl.evaluation.measuring.settings import choose, weighed_by_threats
 from sidesxl.evaluation.notes import detector_notes, study_notes
+from sidesxl.model.cost_results import BrokenLimit, Standing
 from sidesxl.model.evidence import Evidence
 from sidesxl.model.period import zone_of_study
 from sidesxl.model.point_results import Point, TradeOff
-from sidesxl.model.result import (
-    BrokenLimit,
-    Category,
-    DetectorResult,
-    Result,
-    Shown,
-    Standing,
-    Tested,
-)
+from sidesxl.model.result import Category, DetectorResult, Result, Shown, Tested
 from sidesxl.model.study import Detector, Study
 from sidesxl.progress import Progress, silently
 from sidesxl.stats.optima import Floats, Settings

@@ -3,7 +3,8 @@
 from math import ceil, inf, isnan
 
 from sidesxl.model.codes import Outcome, Reason
-from sidesxl.model.result import AnnualLoss, BusinessCase, Result
+from sidesxl.model.cost_results import AnnualLoss, BusinessCase
+from sidesxl.model.result import Result
 from sidesxl.present import verdict_words as words
 from sidesxl.present.cells import chance
 from sidesxl.present.document import joined

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sidesxl.model.result import BusinessCase
+from sidesxl.model.cost_results import BusinessCase
 from sidesxl.stats.formulas import Step, Values, inline
 from sidesxl.stats.prices import Contract
 

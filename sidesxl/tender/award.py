@@ -6,8 +6,8 @@ from math import isnan, nan
 
 from sidesxl.errors import InputError
 from sidesxl.evaluation.details.effects import effects_around
-from sidesxl.model import tender_refusals
 from sidesxl.model.evidence import Evidence
+from sidesxl.model.refusals import tender as tender_refusals
 from sidesxl.model.result import Result
 from sidesxl.model.tender import PRICE, BidKind, Measure, PriceFormula, Tender, entry_for
 from sidesxl.tender.bids import Bidder, Contest

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from sidesxl.model.evidence import Evidence
+from sidesxl.model.refusals.tender import OTHER_ATTACKS, OTHER_DAYS
 from sidesxl.model.tender import Measure
-from sidesxl.model.tender_refusals import OTHER_ATTACKS, OTHER_DAYS
 from sidesxl.tender.bids import Bidder, Contest
 from sidesxl.tender.records import Fate, Gate
 from sidesxl.text.figures import counted, listed

@@ -7,8 +7,8 @@ from math import hypot
 import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
+from sidesxl.model.cost_results import AnnualLoss, ThreatResult
 from sidesxl.model.environment import Threat
-from sidesxl.model.result import AnnualLoss, ThreatResult
 from sidesxl.model.study import Study
 from sidesxl.stats.annual import loss_sigma
 from sidesxl.stats.losses import Losses, YearOfLosses, dispersion, share_through

@@ -8,10 +8,11 @@ import numpy as np
 from sidesxl.errors import InputError
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import NoteCode
+from sidesxl.model.cost_results import BrokenLimit
 from sidesxl.model.outcomes import Ending
 from sidesxl.model.point_results import Point
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
-from sidesxl.model.result import BrokenLimit, Category, Note
+from sidesxl.model.result import Category, Note
 from sidesxl.model.study import Study
 from sidesxl.rules.costing import breaks
 from sidesxl.text.figures import listed

@@ -8,18 +8,17 @@ from sidesxl.evaluation.comparing.bad_years import Defence
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.verdict import costing_of_none
 from sidesxl.model.codes import Remark
-from sidesxl.model.environment import Environment
-from sidesxl.model.performance import BusyDays
-from sidesxl.model.result import (
+from sidesxl.model.cost_results import (
     BrokenLimit,
     BusinessCase,
-    Category,
     Money,
-    NoDetector,
     Standing,
     Today,
     WeakestKind,
 )
+from sidesxl.model.environment import Environment
+from sidesxl.model.performance import BusyDays
+from sidesxl.model.result import Category, NoDetector
 from sidesxl.model.study import Study
 from sidesxl.rules.business_case import NEVER, Running, business_case
 from sidesxl.rules.costing import CLOSE, Costing, costed

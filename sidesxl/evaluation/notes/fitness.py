@@ -7,9 +7,10 @@ from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND, capacity_cost
 from sidesxl.evaluation.details.kinds import weak_spots
 from sidesxl.model.codes import NoteCode
+from sidesxl.model.cost_results import BrokenLimit
 from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit, Policy
-from sidesxl.model.result import BrokenLimit, Category, Claim, DetectorResult, Note
+from sidesxl.model.result import Category, Claim, DetectorResult, Note
 from sidesxl.model.warnings import CLAIMS, FINDINGS
 from sidesxl.stats.formulas import TIE
 from sidesxl.text.figures import counted, duration, figure, listed, money, percent, rounded

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from sidesxl.model.result import DetectorResult, Result, ThreatResult
+from sidesxl.model.cost_results import ThreatResult
+from sidesxl.model.result import DetectorResult, Result
 from sidesxl.present import words
 from sidesxl.present.cells import cost_heading, if_none_is_an_option, label, names, total_cost
 from sidesxl.present.document import joined

@@ -7,9 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from sidesxl.model import refusals
 from sidesxl.model.inputs import inputs
-from sidesxl.model.refusals import Refusal
+from sidesxl.model.refusals import Given, Refusal
+from sidesxl.model.refusals.detectors import OF_A_DETECTOR
+from sidesxl.model.refusals.environment import (
+    OF_A_THREAT,
+    OF_THE_ENVIRONMENT,
+    OF_WHAT_FOLLOWS,
+)
 from sidesxl.model.study import Study, StudyKeys
 from sidesxl.model.tender import BidKind, Measure
 from sidesxl.readers.study.messages import Locate, Place
@@ -63,7 +68,7 @@ class _Typed:
         return np.bool_(truth and folded(self.keys.environment.unit or "") == truth.unit)
 
 
-def given_in(study: Study, index: int = 0) -> refusals.Given:
+def given_in(study: Study, index: int = 0) -> Given:
     """A loaded study's figures by dotted key, with its detector of this index at hand."""
     keys = StudyKeys.model_construct(environment=study.environment, detector=study.detectors)
     return _Typed(keys, study.environment.assumed, index)
@@ -72,14 +77,14 @@ def given_in(study: Study, index: int = 0) -> refusals.Given:
 def refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Naming) -> list[str]:
     """Each reason to refuse the study, with its place in the file."""
     typed = _Typed(keys, assumed)
-    found = list(_applying(refusals.OF_THE_ENVIRONMENT, typed))
+    found = list(_applying(OF_THE_ENVIRONMENT, typed))
     for index in range(len(keys.threat)):
-        found += _applying(refusals.OF_A_THREAT, replace(typed, index=index))
+        found += _applying(OF_A_THREAT, replace(typed, index=index))
     if not found:
-        found += _applying(refusals.OF_WHAT_FOLLOWS, typed)
+        found += _applying(OF_WHAT_FOLLOWS, typed)
     for index, detector in enumerate(keys.detector):
         if detector.bid != BidKind.UNTESTED:
-            found += _applying(refusals.OF_A_DETECTOR, replace(typed, index=index))
+            found += _applying(OF_A_DETECTOR, replace(typed, index=index))
     found += tender_refused(keys, lambda index: replace(typed, index=index))
     return _worded(found, keys, locate, naming)
 
@@ -91,7 +96,7 @@ def rules_refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Nam
     return _worded(tender_refused(keys, lambda _: _Typed(keys, assumed)), keys, locate, naming)
 
 
-def _applying(rules: Sequence[Refusal], typed: _Typed) -> Iterator[tuple[Place, str]]:
+def _applying(rules: Sequence[Refusal[Given]], typed: _Typed) -> Iterator[tuple[Place, str]]:
     for rule in rules:
         if rule.applies(typed):
             section, *rest = rule.key.split(".")

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from sidesxl.errors import did_you_mean
-from sidesxl.model import tender_refusals as refusals
-from sidesxl.model.refusals import Given
-from sidesxl.model.study import Detector, StudyKeys
-from sidesxl.model.tender import MAX_EVALUATORS, PRICE, BidKind, PriceFormula, Tender, entry_for
-from sidesxl.model.tender_refusals import (
+from sidesxl.model.refusals import Given, Refusal
+from sidesxl.model.refusals import tender as refusals
+from sidesxl.model.refusals.tender import (
     BidFacts,
     CriterionFacts,
     EntryFacts,
     TenderFacts,
-    TenderRefusal,
 )
+from sidesxl.model.study import Detector, StudyKeys
+from sidesxl.model.tender import MAX_EVALUATORS, PRICE, BidKind, PriceFormula, Tender, entry_for
 from sidesxl.readers.study.messages import Place
 from sidesxl.readers.study.tender_keys import scheduled_prices
 from sidesxl.text.names import folded
@@ -63,7 +62,7 @@ def tender_refused(keys: StudyKeys, given_for: Callable[[int], Given]) -> Found:
         yield ("detector", 0, "bid"), "is untested for every detector. At least one needs evidence."
 
 
-def _found(rules: Sequence[TenderRefusal[Any]], facts: Any, *index: int) -> Found:
+def _found(rules: Sequence[Refusal[Any]], facts: Any, *index: int) -> Found:
     for rule in rules:
         if rule.applies(facts):
             *groups, name = rule.key.split(".")

@@ -8,8 +8,14 @@ import sidesxl
 from sidesxl.excel.workbook.build import workbook_sheets
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.workings.refusals import worded
-from sidesxl.model import refusals, warnings
+from sidesxl.model import warnings
 from sidesxl.model.annotations import Annotations
+from sidesxl.model.refusals.detectors import OF_A_DETECTOR
+from sidesxl.model.refusals.environment import (
+    OF_THE_ENVIRONMENT,
+    OF_WHAT_FOLLOWS,
+    RANGED,
+)
 from sidesxl.present.caveats import caveats
 
 from books import (
@@ -25,7 +31,7 @@ from books import (
 from logs import DAY, at
 from studies import IDS1, MONEY, PAPER, counts, rates, write_study, write_table
 
-RULES = (*refusals.OF_THE_ENVIRONMENT, *refusals.OF_WHAT_FOLLOWS, *refusals.OF_A_DETECTOR)
+RULES = (*OF_THE_ENVIRONMENT, *OF_WHAT_FOLLOWS, *OF_A_DETECTOR)
 BANK = {
     "attacks_per_year": 2,
     "miss_cost": 2.6e6,
@@ -71,13 +77,13 @@ REFUSED = [
     in_environment(BANK, ranges={"base_rate": [0.1, 0.2]}),
     *(
         in_environment(PAPER, ranges={key: [1, 2]})
-        for key in refusals.RANGED
+        for key in RANGED
         if key not in ("base_rate", "late_saves")
     ),
     in_environment(BANK, ranges={"late_saves": [0.5, 0.6]}),
     *(
         in_environment(without(MONEY, "false_alarm_cost") | ANALYSTS, ranges={key: [0.1, 0.2]})
-        for key in refusals.RANGED
+        for key in RANGED
         if key not in ("cost_ratio", "late_saves")
     ),
     ({"Vendor-A": TRIAL, "vendor a": TRIAL}, BANK, {}),

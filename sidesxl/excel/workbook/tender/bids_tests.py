@@ -8,8 +8,8 @@ from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, as_number,
 from sidesxl.excel.workbook.workings.attack_rows import BLOCKED, NOT_RUN
 from sidesxl.excel.workbook.workings.frame import KEPT, RUN_REPORT
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.model.refusals.tender import OTHER_ATTACKS, OTHER_DAYS, TenderFacts
 from sidesxl.model.tender import Measure
-from sidesxl.model.tender_refusals import OTHER_ATTACKS, OTHER_DAYS, TenderFacts
 from sidesxl.readers.study import layout
 from sidesxl.tender.bids import Bidder
 from sidesxl.tender.same_test import BY_THE_DAY, ON_PAPER

@@ -22,10 +22,10 @@ from sidesxl.excel.workbook.workings.basis import differs
 from sidesxl.excel.workbook.workings.frame import HAS_TENDER, TOP, position
 from sidesxl.excel.workbook.workings.given import copied_column, overflow_complaint
 from sidesxl.excel.workbook.workings.refusals import labelled
-from sidesxl.model import tender_refusals
 from sidesxl.model.fields import YES_NO, YES_OR_NO
+from sidesxl.model.refusals import tender as tender_refusals
+from sidesxl.model.refusals.tender import CriterionFacts, EntryFacts, TenderFacts
 from sidesxl.model.tender import PRICE, Measure, Paid
-from sidesxl.model.tender_refusals import CriterionFacts, EntryFacts, TenderFacts
 from sidesxl.readers.study import layout
 from sidesxl.stats.ranges import Range
 

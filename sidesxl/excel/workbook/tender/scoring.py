@@ -1,4 +1,4 @@
-"""A tender on cells. The rules are in `sidesxl.tender.scoring` and `model.tender_refusals`."""
+"""A tender on cells. The rules are in `sidesxl.tender.scoring` and `model.refusals.tender`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -46,9 +46,9 @@ from sidesxl.excel.workbook.workings.frame import (
 )
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.refusals import labelled, worded
-from sidesxl.model import tender_refusals
+from sidesxl.model.refusals import tender as tender_refusals
+from sidesxl.model.refusals.tender import BidFacts, TenderFacts
 from sidesxl.model.tender import HOW_TO_EXTEND, BidKind, Measure, PriceFormula, Tender
-from sidesxl.model.tender_refusals import BidFacts, TenderFacts
 from sidesxl.readers.study import layout
 from sidesxl.stats.prices import Contract
 from sidesxl.tender.scoring import (

@@ -10,7 +10,7 @@ from sidesxl.excel.workbook.workings.cell_workings import CellWorkings
 from sidesxl.excel.workbook.workings.frame import HAS_TENDER, KEPT, READY, pick
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
 from sidesxl.model.performance import Paired, Performance
-from sidesxl.model.refusals import RANGED
+from sidesxl.model.refusals.environment import RANGED
 from sidesxl.rules.costing import Costing, costed
 from sidesxl.rules.decision import Decision, Options, decide
 from sidesxl.rules.further_testing import Sizes

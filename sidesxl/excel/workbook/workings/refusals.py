@@ -18,13 +18,18 @@ from sidesxl.excel.workbook.workings.staleness import Changes
 from sidesxl.excel.workbook.workings.stored import Stored
 from sidesxl.excel.workbook.workings.threats import TYPED
 from sidesxl.excel.workbook.workings.weighing import Weighed
-from sidesxl.model import refusals, warnings
+from sidesxl.model import warnings
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.inputs import inputs
 from sidesxl.model.policy import Limit
-from sidesxl.model.refusals import Refusal
+from sidesxl.model.refusals import Given, Refusal
+from sidesxl.model.refusals.detectors import OF_A_DETECTOR
+from sidesxl.model.refusals.environment import (
+    OF_A_THREAT,
+    OF_THE_ENVIRONMENT,
+    OF_WHAT_FOLLOWS,
+)
 from sidesxl.model.study import Study
-from sidesxl.model.tender_refusals import TenderRefusal
 from sidesxl.model.warnings import FINDINGS
 from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
@@ -173,7 +178,7 @@ def labelled(message: str) -> str:
     return re.sub(r"\{(.*?)\}", lambda key: _named(key[1]), message)
 
 
-def worded(refusal: Refusal | TenderRefusal[Any]) -> str:
+def worded(refusal: Refusal[Any]) -> str:
     """A refusal as the workbook words it. One about a detector continues from its name."""
     message = labelled(refusal.message)
     if refusal.key == layout.NAME:
@@ -182,11 +187,11 @@ def worded(refusal: Refusal | TenderRefusal[Any]) -> str:
     return f": {sentence}" if refusal.key.startswith("detector.") else sentence
 
 
-def _half_a_range(key: str) -> Refusal:
+def _half_a_range(key: str) -> Refusal[Given]:
     return Refusal(key, "needs both its ends.", lambda g: g.has(f"{key}.0") != g.has(f"{key}.1"))
 
 
-def _missing(key: str) -> Refusal:
+def _missing(key: str) -> Refusal[Given]:
     group = key.rpartition(".")[0]
     return Refusal(key, "is missing.", lambda g: g.has(group) & ~g.has(key))
 
@@ -213,8 +218,8 @@ def _of_the_forms(given: GivenInCells) -> list[tuple[str, Check]]:
             for key in given.basis.typed
             if key in inputs() and inputs()[key].is_required
         ),
-        *refusals.OF_THE_ENVIRONMENT,
-        *refusals.OF_WHAT_FOLLOWS,
+        *OF_THE_ENVIRONMENT,
+        *OF_WHAT_FOLLOWS,
     ]
     return checks + [(rule.key, (worded(rule), rule.applies(given))) for rule in rules]
 
@@ -235,7 +240,7 @@ def _of_the_threats(given: GivenInCells) -> list[Check]:
     ]
     checks += [
         (f"{_named(rule.key)} {labelled(rule.message)}", rule.applies(given))
-        for rule in (_half_a_range(THREATS_RANGE), *refusals.OF_A_THREAT)
+        for rule in (_half_a_range(THREATS_RANGE), *OF_A_THREAT)
     ]
     fault = table.where(number <= threats.count).first_true("Refusal", checks)
     at = given.basis.figures.add(
@@ -271,7 +276,7 @@ def _of_a_detector(given: GivenInCells, points: Grid, weighed: Weighed) -> list[
     is_listed = xl.SUMPRODUCT(own * (points["threshold"].all == threshold) * (threshold != "")) > 0
     rules = [
         *(_missing(f.key) for f in fields if f.is_required and f.key != layout.NAME),
-        *refusals.OF_A_DETECTOR,
+        *OF_A_DETECTOR,
         Refusal(
             "detector.curve.form",
             "and its parameters give no ROC curve. The Guide has each form's equation.",

@@ -10,8 +10,8 @@ from sidesxl.excel.workbook.workings.frame import KEPT, READY, pick
 from sidesxl.excel.workbook.workings.ranking import Priced, with_the_kept
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
 from sidesxl.excel.workbook.workings.weighing import Weighed
+from sidesxl.model.cost_results import BusinessCase
 from sidesxl.model.environment import MAX_THREATS
-from sidesxl.model.result import BusinessCase
 from sidesxl.rules.business_case import Running, business_case
 from sidesxl.stats.losses import share_through
 

@@ -4,28 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from sidesxl.model.kinds import Kind
-from sidesxl.model.refusals import Given
+from sidesxl.model.refusals import Given, Refusal, has_any
 from sidesxl.model.tender import MAX_EVALUATORS, MAX_YEARS, PRICE, Measure
 from sidesxl.stats.formulas import Values
 
-_Facts = TypeVar("_Facts")
 _YEARS = "environment.contract_years"
 _WHOLE_WEIGHTS = 10
 """Where the weights add up to more, one below 1 was typed as a percentage."""
-
-
-@dataclass(frozen=True)
-class TenderRefusal(Generic[_Facts]):
-    """One mistake. Its message continues from its key's name, and names other keys in braces."""
-
-    key: str
-    message: str
-    applies: Callable[[_Facts], Values]
 
 
 @dataclass(frozen=True)
@@ -96,8 +85,8 @@ def _is_a_percentage(weight: Values, tender: TenderFacts) -> Values:
 
 _MIXED_WEIGHTS = "is below 1, unlike the others. Write every weight as a percentage, or none."
 
-OF_THE_RULES: tuple[TenderRefusal[TenderFacts], ...] = (
-    TenderRefusal(
+OF_THE_RULES: tuple[Refusal[TenderFacts], ...] = (
+    Refusal(
         _YEARS,
         f"must be a whole number from 1 to {MAX_YEARS}, because a tender scores the whole "
         "contract.",
@@ -107,22 +96,22 @@ OF_THE_RULES: tuple[TenderRefusal[TenderFacts], ...] = (
             | (np.floor(t.given.number(_YEARS)) != t.given.number(_YEARS))
         ),
     ),
-    TenderRefusal(
+    Refusal(
         "tender.price_weight",
         "is 0 and there is no criterion, so nothing would be scored.",
         lambda t: t.total_weight <= 0,
     ),
-    TenderRefusal(
+    Refusal(
         "tender.price_weight",
         _MIXED_WEIGHTS,
         lambda t: _is_a_percentage(t.given.number("tender.price_weight"), t),
     ),
-    TenderRefusal(
+    Refusal(
         "tender.price_formula",
         "is linear, which needs {tender.max_price}: the price that earns no points.",
         lambda t: t.is_linear & ~t.given.has("tender.max_price"),
     ),
-    TenderRefusal(
+    Refusal(
         "tender.max_false_alarms_per_day",
         "needs {environment.events_per_day}.",
         lambda t: (
@@ -131,10 +120,8 @@ OF_THE_RULES: tuple[TenderRefusal[TenderFacts], ...] = (
             & ~t.given.assumed.has_time
         ),
     ),
-    TenderRefusal(
-        "tender.requirements", "has the same entry twice.", lambda t: t.repeats_a_requirement
-    ),
-    TenderRefusal(
+    Refusal("tender.requirements", "has the same entry twice.", lambda t: t.repeats_a_requirement),
+    Refusal(
         "tender.detect_within_seconds",
         "is published, so the truth must allow the same time. Give both the same value.",
         lambda t: t.differs_from_the_truth,
@@ -146,20 +133,20 @@ def _is_a_share(criterion: CriterionFacts) -> Values:
     return reduce(or_, (criterion.measures(each) for each in Measure if each.is_a_share))
 
 
-def _end_rules(end: str, earns: str) -> tuple[TenderRefusal[CriterionFacts], ...]:
+def _end_rules(end: str, earns: str) -> tuple[Refusal[CriterionFacts], ...]:
     key = f"tender.criterion.{end}"
     return (
-        TenderRefusal(
+        Refusal(
             key,
             f"is missing. Give the figure that earns {earns}.",
             lambda c: c.has("measure") & ~c.has(end),
         ),
-        TenderRefusal(
+        Refusal(
             key,
             "is only for a criterion with a {tender.criterion.measure}. Remove it.",
             lambda c: c.has(end) & ~c.has("measure"),
         ),
-        TenderRefusal(
+        Refusal(
             key,
             "must be from 0 to 1, or a percentage with its % sign.",
             lambda c: _is_a_share(c) & (c.number(end) > 1),
@@ -171,35 +158,35 @@ def _has_ends(criterion: CriterionFacts) -> Values:
     return criterion.has("measure") & criterion.has("worst") & criterion.has("best")
 
 
-OF_A_CRITERION: tuple[TenderRefusal[CriterionFacts], ...] = (
-    TenderRefusal(
+OF_A_CRITERION: tuple[Refusal[CriterionFacts], ...] = (
+    Refusal(
         "tender.criterion.name",
         f"must differ from '{PRICE}', from each requirement and from the other criteria.",
         lambda c: c.name_is_taken,
     ),
-    TenderRefusal(
+    Refusal(
         "tender.criterion.weight",
         _MIXED_WEIGHTS,
         lambda c: _is_a_percentage(c.number("weight"), c.tender),
     ),
-    TenderRefusal(
+    Refusal(
         "tender.criterion.out_of",
         "or {tender.criterion.measure} must be given, but not both.",
         lambda c: c.has("out_of") == c.has("measure"),
     ),
     *_end_rules("worst", "no points"),
     *_end_rules("best", "full points"),
-    TenderRefusal(
+    Refusal(
         "tender.criterion.best",
         "must be above {tender.criterion.worst}, because more of this measure is better.",
         lambda c: _has_ends(c) & _is_a_share(c) & (c.number("best") <= c.number("worst")),
     ),
-    TenderRefusal(
+    Refusal(
         "tender.criterion.best",
         "must be below {tender.criterion.worst}, because less of this measure is better.",
         lambda c: _has_ends(c) & ~_is_a_share(c) & (c.number("best") >= c.number("worst")),
     ),
-    TenderRefusal(
+    Refusal(
         "tender.criterion.category",
         "is only for the measure 'detection'. Remove it.",
         lambda c: c.has("category") & ~c.measures(Measure.DETECTION),
@@ -212,11 +199,11 @@ def _is_scored_on_a_test(bid: BidFacts) -> Values:
 
 
 def _has(bid: BidFacts, *keys: str) -> Values:
-    return reduce(or_, (bid.tender.given.has(f"detector.{key}") for key in keys))
+    return has_any(bid.tender.given, *(f"detector.{key}" for key in keys))
 
 
-OF_A_BID: tuple[TenderRefusal[BidFacts], ...] = (
-    TenderRefusal(
+OF_A_BID: tuple[Refusal[BidFacts], ...] = (
+    Refusal(
         "detector.annual_price",
         "is missing, but a bid needs one. Give 0 if it is free. If it is not a bid, set "
         "{detector.bid} to none.",
@@ -224,27 +211,27 @@ OF_A_BID: tuple[TenderRefusal[BidFacts], ...] = (
             b.is_a_bid & ~b.is_ruled_out & ~b.tender.has_a_schedule & ~_has(b, "annual_price")
         ),
     ),
-    TenderRefusal(
+    Refusal(
         "detector.annual_price",
         "and {detector.setup_cost} follow from the bid's unit prices. Leave both out.",
         lambda b: b.is_a_bid & b.tender.has_a_schedule & b.differs_from_its_schedule,
     ),
-    TenderRefusal(
+    Refusal(
         "detector.bid",
         "must be none for a detector that stays whatever you buy.",
         lambda b: b.is_a_bid & (b.tender.given.number("detector.stays") > 0),
     ),
-    TenderRefusal(
+    Refusal(
         "detector.bid",
         "is untested, but the detector has evidence. Remove one or the other.",
         lambda b: b.is_untested & _has(b, *Kind),
     ),
-    TenderRefusal(
+    Refusal(
         "detector.name",
         "is repeated. Give each detector a name of its own.",
         lambda b: b.is_untested & (b.tender.given.namesakes() > 0),
     ),
-    TenderRefusal(
+    Refusal(
         "detector.threshold",
         "is missing. A tender scores the setting that the bidder named before the test.",
         lambda b: (
@@ -253,18 +240,18 @@ OF_A_BID: tuple[TenderRefusal[BidFacts], ...] = (
     ),
 )
 
-OF_AN_ENTRY: tuple[TenderRefusal[EntryFacts], ...] = (
-    TenderRefusal(
+OF_AN_ENTRY: tuple[Refusal[EntryFacts], ...] = (
+    Refusal(
         "detector.marks",
         "is not a criterion that the panel marks.",
         lambda e: e.is_a_mark & (e.out_of <= 0),
     ),
-    TenderRefusal(
+    Refusal(
         "detector.meets",
         "is not one of the requirements.",
         lambda e: e.is_an_answer & ~e.names_a_requirement,
     ),
-    TenderRefusal(
+    Refusal(
         "detector.reasons",
         "is neither a criterion nor a requirement.",
         lambda e: (
@@ -272,27 +259,27 @@ OF_AN_ENTRY: tuple[TenderRefusal[EntryFacts], ...] = (
             & ~(e.names_a_criterion | e.names_a_requirement)
         ),
     ),
-    TenderRefusal(
+    Refusal(
         "detector.unit_prices",
         "is not an item of the price schedule.",
         lambda e: e.is_a_price & ~e.names_an_item,
     ),
-    TenderRefusal(
+    Refusal(
         "detector.moderated",
         "has a moderated mark, which needs its reason.",
         lambda e: e.is_moderated & ~e.has_a_reason,
     ),
-    TenderRefusal(
+    Refusal(
         "detector.marks",
         f"needs one mark from each evaluator. One panel of up to {MAX_EVALUATORS} marks every bid.",
         lambda e: e.lacks_an_evaluator,
     ),
-    TenderRefusal(
+    Refusal(
         "detector.marks",
         "must be a mark from 0 to the criterion's {tender.criterion.out_of}.",
         lambda e: e.is_a_mark & (e.out_of > 0) & e.is_off_the_scale,
     ),
-    TenderRefusal("detector.marks", "is given twice.", lambda e: e.is_repeated),
+    Refusal("detector.marks", "is given twice.", lambda e: e.is_repeated),
 )
 """Each message continues from the name of the criterion or requirement."""
 REPEATED_ITEM = "must differ from the other items, the criteria and the requirements."

@@ -7,7 +7,7 @@ import subprocess
 import zipfile
 from collections import defaultdict
 from copy import copy
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +17,8 @@ from openpyxl.utils import get_column_letter
 from python_calamine import CalamineWorkbook
 
 import sidesxl
-from sidesxl.excel.formula.calculate import calculated
+from sidesxl.excel.formula.calculate import calculated, loaded, values_of
+from sidesxl.excel.formula.sheet import Formula
 from sidesxl.excel.workbook.build import build_workbook, workbook_sheets
 from sidesxl.excel.workbook.pages import result_lines
 from sidesxl.excel.workbook.study_values import Blank, StudyValues
@@ -51,10 +52,13 @@ def _example(name):
     return sidesxl.evaluate(sidesxl.load_study(EXAMPLES / f"{name}.toml"))
 
 
-@cache
 def example_book(name="starter", with_macros=False, blank=TEMPLATE):
     """The starter's is blank."""
-    blank = blank if name == "starter" else None
+    return _book(name, with_macros, blank if name == "starter" else None)
+
+
+@cache
+def _book(name, with_macros, blank):
     return build_workbook(_example(name), EXAMPLES, with_macros, blank=blank)
 
 
@@ -94,22 +98,28 @@ def error_cells(content, but=None):
     ]
 
 
+def _rewritten(content, names, edit):
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        found = {name: part for name, part in sheet_parts(package).items() if names(name)}
+        sheets = {name: SheetXml(package.read(part)) for name, part in found.items()}
+    for name, sheet in sheets.items():
+        for position, value in edit(name, sheet):
+            sheet.store(position, value)
+    return with_parts(content, {found[name]: sheet.to_bytes() for name, sheet in sheets.items()})
+
+
+@lru_cache(4)
+def _without_results(content):
+    def results(_, sheet):
+        return [(at, None) for f in sheet.formulas for at in positions_from(f.first, f.last)]
+
+    return _rewritten(content, bool, results)
+
+
 def edited(content, changes, strip=True):
     """`changes` maps a sheet to new values by position. `strip` removes every stored result."""
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        names = sheet_parts(package)
-        sheets = {
-            name: SheetXml(package.read(part))
-            for name, part in names.items()
-            if strip or name in changes
-        }
-    for name, sheet in sheets.items():
-        for formula in sheet.formulas if strip else ():
-            for position in positions_from(formula.first, formula.last):
-                sheet.store(position, None)
-        for position, value in changes.get(name, {}).items():
-            sheet.store(position, value)
-    return with_parts(content, {names[name]: sheet.to_bytes() for name, sheet in sheets.items()})
+    content = _without_results(content) if strip else content
+    return _rewritten(content, changes.__contains__, lambda name, _: changes[name].items())
 
 
 def libreoffice(ending, folder, *files):
@@ -150,6 +160,7 @@ def position(cells, text):
     return next(place for place in sorted(cells) if cells[place] == text)
 
 
+@lru_cache(4)
 def defined_names(content):
     """The sheet and position of each name that stands for one cell."""
     found = re.findall(
@@ -270,55 +281,59 @@ def _blank(book):
 
 
 @cache
-def _template_sheets(blank=TEMPLATE):
+def template_sheets(blank):
     return workbook_sheets(StudyValues(_example("starter"), EXAMPLES, Annotations(), blank))
 
 
-def _changed(changes, sheets):
-    sheets = [copy(sheet) for sheet in sheets or _template_sheets()]
+@cache
+def _template_engine(blank, skips_idle):
+    return loaded(template_sheets(blank), skips_idle)
+
+
+def _typed_into_a_template(changes, blank, skips_idle, sheets):
+    """One engine serves every case, since it calculates only what a change reaches."""
+    engine = _template_engine(blank, skips_idle)
+    edits = [
+        ((sheet.name, *at), value, sheet.cells.get(at, (None,))[0])
+        for sheet in template_sheets(blank)
+        for at, value in changes.get(sheet.name, {}).items()
+    ]
+    try:
+        for cell, value, _ in edits:
+            engine.set_value(*cell, None if value == "" else value)
+        return values_of(engine, sheets)
+    finally:
+        for cell, _, was in edits:
+            if isinstance(was, Formula):
+                _template_engine.cache_clear()
+            else:
+                engine.set_value(*cell, None if was == "" else was)
+
+
+def calculated_with(changes, book=TEMPLATE):
+    """A blank workbook, or a list of sheets, with these cells changed, in the build's engine."""
+    is_blank = isinstance(book, Blank)
+    sheets = [copy(sheet) for sheet in (template_sheets(book) if is_blank else book)]
     for sheet in sheets:
         sheet.cells = sheet.cells | {
             at: (value, "") for at, value in changes.get(sheet.name, {}).items()
         }
-    return sheets
-
-
-def _leaves_attacks_alone(changes):
-    """The formulas that a build skips are those of Attacks, which are slow to calculate."""
-    return layout.ATTACKS not in changes
-
-
-def named_value(name, changes, sheets=None):
-    """As below, but quicker: only the sheets that check the inputs are calculated."""
-    sheets = _changed(changes, sheets)
-    for sheet in sheets:
-        if sheet.name not in (
-            *layout.INPUT_SHEETS,
-            "Basis",
-            "Given",
-            "Listed",
-            "Scored",
-            "Pairs",
-            "Stored",
-        ):
-            sheet.cells = {(1, 1): (None, "")}
-    sheet, _, cell = next(s.names[name] for s in sheets if name in s.names).partition("!")
-    return calculated(sheets, _leaves_attacks_alone(changes))[sheet][
-        position_of(cell.replace("$", ""))
-    ]
-
-
-def calculated_with(changes, sheets=None):
-    """The blank template, or other sheets, with these cells changed, in the build's own engine."""
-    sheets = _changed(changes, sheets)
+    # The formulas that a build skips are those of Attacks, which are slow to calculate.
+    skips_idle = layout.ATTACKS not in changes
+    values = (
+        _typed_into_a_template(changes, book, skips_idle, sheets)
+        if is_blank
+        else calculated(sheets, skips_idle)
+    )
     names = {
         name: (sheet.name, position_of(place.partition("!")[2].replace("$", "")))
         for sheet in sheets
         for name, place in sheet.names.items()
         if ":" not in place
     }
-    cells = {
-        name: {at: v for at, v in own.items() if v != ""}
-        for name, own in calculated(sheets, _leaves_attacks_alone(changes)).items()
-    }
+    cells = {name: {at: v for at, v in own.items() if v != ""} for name, own in values.items()}
     return Shown(cells, names)
+
+
+def named_value(name, changes, book=TEMPLATE):
+    return calculated_with(changes, book)[name]

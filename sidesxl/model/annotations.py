@@ -23,3 +23,5 @@ class Annotations:
     """By sheet and heading, the further columns of a pasted table."""
     left_behind: tuple[str, ...] = ()
     """What has no place in a filled workbook, in words."""
+    on_pages: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """By defined name, what is typed on the pages of results, such as a risk appetite."""

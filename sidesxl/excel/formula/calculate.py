@@ -47,7 +47,7 @@ def defined_names(sheets: Sequence[Sheet]) -> dict[str, str]:
     return {name: place for sheet in sheets for name, place in sheet.names.items()}
 
 
-def _loaded(sheets: Sequence[Sheet], skips_idle: bool) -> Any:
+def loaded(sheets: Sequence[Sheet], skips_idle: bool) -> Any:
     """An engine that holds the sheets, not yet calculated."""
     skeleton = io.BytesIO()
     with Workbook(skeleton, {"in_memory": True}) as book:
@@ -88,9 +88,13 @@ def calculated(sheets: Sequence[Sheet], skips_idle: bool = False) -> Values:
     """
     if not has_engine():
         return {sheet.name: dict.fromkeys(sheet.cells) for sheet in sheets}
+    return values_of(loaded(sheets, skips_idle), sheets)
+
+
+def values_of(engine: Any, sheets: Sequence[Sheet]) -> Values:
+    """Let an engine calculate what has changed, and give the value of each cell of the sheets."""
     import formualizer
 
-    engine = _loaded(sheets, skips_idle)
     engine.evaluate_all()
     values: Values = {}
     for sheet in sheets:

@@ -71,6 +71,14 @@ class GridColumn(Cell):
         return xl.INDEX(self.all, position)
 
 
+def spanning(columns: Sequence[GridColumn]) -> Cell:
+    """The range of a table's rows from the first of these columns to the last."""
+    table = columns[0].table
+    return table.sheet.ref(
+        table.top, columns[0].number, table.top + table.rows - 1, columns[-1].number
+    )
+
+
 class Grid:
     """Columns under a row of headings.
 
@@ -117,10 +125,6 @@ class Grid:
     def upcoming(self) -> GridColumn:
         """The next column to be added, for a formula that reads its own row above."""
         return GridColumn(self, self.next_column)
-
-    def spanning(self, first: GridColumn, last: GridColumn) -> Cell:
-        """The range of its rows from one column to another."""
-        return self.sheet.ref(self.top, first.number, self.top + self.rows - 1, last.number)
 
     def reserve(self, columns: int) -> None:
         """Leave the next columns to another table."""

@@ -57,7 +57,6 @@ STYLES: dict[str, dict[str, Any]] = {
     "measured": {"num_format": "[<1]0.000;[<100]0.0#;#,##0", **_ANY_SIZE},
     "total": {"num_format": "[=0]0;[<10]0.000000;#,##0", **_ANY_SIZE},
     "percent": {"num_format": "[>=1]0%;[>=0.995]0.00%;0%", "align": "right"},
-    "chance": {"num_format": '[<0.095]0.0%;[<0.995]0%;"over 99%"', "align": "right"},
     "small_share": {"num_format": "[<0.01]0.000%;0.0%", "align": "right"},
     "hundredths": {"num_format": "0.00", "align": "right"},
     "change": {"num_format": "+#,##0;\N{MINUS SIGN}#,##0;0", **_ANY_SIZE},

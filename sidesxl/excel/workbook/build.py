@@ -120,6 +120,8 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
             if page.name in _FOR_REFERENCE and not with_macros:
                 page.tab = ""
     else:
+        for page in pages:
+            values.retype(page)
         pages.append(report_sheet(values.result))
     sheets = [*inputs, *pages, *found.sheets, lineup.sheet]
     sheets.append(guide_sheet(sheets, with_macros))

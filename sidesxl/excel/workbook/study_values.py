@@ -8,8 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from sidesxl.excel.formula.cell import Cell
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.attack_table import AttackTable, attack_table
+from sidesxl.fill.sheet_xml import position_of
 from sidesxl.model.annotations import Anchor, Annotations
 from sidesxl.model.fields import YES_OR_NO
 from sidesxl.model.policy import EVERY_CATEGORY
@@ -55,6 +57,7 @@ class StudyValues:
         """The detectors that the workbook has rows for."""
         self.has_a_tender = blank.has_a_tender if blank else self.study.tender is not None
         self.own_columns = annotations.columns
+        self._on_pages = annotations.on_pages
         self._folder, self._notes = folder, dict(annotations.notes)
 
     @cached_property
@@ -123,6 +126,14 @@ class StudyValues:
         rest = [f"{at.detector} {at.key}: {text}".strip() for at, text in self._notes.items()]
         self._notes = {Anchor(""): "\n".join(rest)}
         self.annotate(sheet, 1, 1, Anchor(""))
+
+    def retype(self, page: Sheet) -> None:
+        """Puts back what the user had typed in the yellow cells of a page of results."""
+        for name in self._on_pages.keys() & page.names.keys():
+            corners = page.address(Cell(page.names[name])).split(":")
+            (top, column), (bottom, _) = position_of(corners[0]), position_of(corners[-1])
+            for row, value in zip(range(top, bottom + 1), self._on_pages[name], strict=False):
+                page.cells[row, column] = value, page.cells[row, column][1]
 
     def _as_cell(self, key: str, value: Any) -> Any:
         name = key.rpartition(".")[2]

@@ -1,16 +1,17 @@
-"""The notes, columns and sheets that a user added to a study workbook."""
+"""The notes, columns and sheets that a user added to a study workbook, and its pages' inputs."""
 
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 from sidesxl.errors import Problems
 from sidesxl.files import read_input
 from sidesxl.files.package import opened_package, parse, sheet_parts
 from sidesxl.model.annotations import Anchor, Annotations
-from sidesxl.readers.study import MAX_STUDY_BYTES
+from sidesxl.readers.study import MAX_STUDY_BYTES, layout
 
 
 def annotations_in(path: Path) -> Annotations:
@@ -36,7 +37,21 @@ def annotations_in(path: Path) -> Annotations:
     for anchor, text in draft.remarks:
         notes[anchor].append(text)
     joined = {anchor: "\n".join(texts) for anchor, texts in notes.items()}
-    return Annotations(joined, draft.own_columns, tuple(left_behind))
+    return Annotations(joined, draft.own_columns, tuple(left_behind), _on_pages(content, path.name))
+
+
+def _on_pages(content: bytes, file: str) -> dict[str, list[Any]]:
+    """The values down each of `layout.ON_PAGES` that the workbook has, with None for no value."""
+    from sidesxl.fill.book import Book
+    from sidesxl.fill.references import References
+
+    book, found = Book(content, file), {}
+    for name in layout.ON_PAGES:
+        if ("", name) in book.names and (area := References(book).named_area(name)):
+            rows = range(area.top, area.bottom + 1)
+            values = (book.values(area.sheet).get((row, area.left)) for row in rows)
+            found[name] = [each if isinstance(each, str | float) else None for each in values]
+    return found
 
 
 def _notes(package: ZipFile, sheet_part: str) -> Iterator[tuple[str, str]]:

@@ -199,6 +199,12 @@ FILE_KEYS = {
 
 OWN_HEADINGS = ("Check", "What it means", "Example", "Rank", "Option", "Cost a year", "Finding")
 """Columns that the workbook fills."""
+ON_PAGES = (
+    *("risk_appetite", "risk_appetite_years", "detector_to_show"),
+    *("detector_to_trace", "detectors_to_draw"),
+    *(f"calculator_{key}" for key in ("base_rate", "alpha", "gamma", "cost_ratio")),
+)
+"""The defined names of the yellow cells on the pages of results. They are no keys of a study."""
 
 
 def input_of(key: str) -> Input:

@@ -12,8 +12,8 @@ from sidesxl.excel.formula.sheet import Formula
 from books import (
     BLANK_TENDER,
     PLAIN_BANK,
+    TEMPLATE,
     Shown,
-    _template_sheets,
     calculated_with,
     defined_names,
     edited,
@@ -21,6 +21,7 @@ from books import (
     needs_libreoffice,
     parts,
     recalculated_by_libreoffice,
+    template_sheets,
     typed,
 )
 
@@ -62,7 +63,7 @@ def forms_on(sheets):
 
 def test_checks_tries_every_form_that_the_workbook_uses():
     """Add a probe to pages/probes.py for each form that this lists."""
-    sheets = _template_sheets(BLANK_TENDER)
+    sheets = template_sheets(BLANK_TENDER)
     tried = forms_on(sheet for sheet in sheets if sheet.name == "Checks")
     tried |= {form[:1] for form in tried}
     used = forms_on(sheet for sheet in sheets if sheet.name not in ("Checks", "Functions"))
@@ -122,6 +123,6 @@ def test_a_log_axis_meets_only_numbers_above_0_while_inputs_are_missing(environm
 
 def test_no_formula_of_the_printed_pages_is_too_long_to_read():
     ours = ("Result", "Risk", "Printed", "RiskSteps", "Checks", "Sweeps", "Calculator", "Map")
-    for sheet in (each for each in _template_sheets() if each.name in ours):
+    for sheet in (each for each in template_sheets(TEMPLATE) if each.name in ours):
         formulas = (f.text for f, _ in sheet.cells.values() if isinstance(f, Formula))
         assert max(map(len, formulas)) <= 1000, sheet.name

@@ -2,7 +2,6 @@
 
 import io
 from collections import defaultdict
-from copy import copy
 from functools import cache
 
 import numpy as np
@@ -19,7 +18,6 @@ from sidesxl.tender.pages.award import verdict
 from books import (
     BLANK_TENDER,
     Shown,
-    _template_sheets,
     calculated_with,
     edited,
     error_cells,
@@ -52,17 +50,6 @@ from tenders import (
     write_tender,
 )
 
-READ_BY_A_TENDER = (
-    "Pairs",
-    "Basis",
-    "Given",
-    "Listed",
-    "Scored",
-    "Settings",
-    "Optima",
-    "Stored",
-    "Scoring",
-)
 LISTED = ("meets", "marks", "moderated", "unit_prices", "reasons", "clarification")
 
 
@@ -123,12 +110,7 @@ def typed_tender(bids=BIDS, rules=RULES, environment=FIVE_YEARS):
 
 
 def tender_shown(changes):
-    """The sheets that a tender does not read are left out, which is quicker."""
-    sheets = [copy(sheet) for sheet in _template_sheets(BLANK_TENDER)]
-    for sheet in sheets:
-        if sheet.name not in (*layout.INPUT_SHEETS, layout.TENDER, *READ_BY_A_TENDER):
-            sheet.cells = {(1, 1): (None, "")}
-    return calculated_with(changes, sheets)
+    return calculated_with(changes, BLANK_TENDER)
 
 
 def rows_of(shown):
@@ -172,11 +154,7 @@ def test_the_sheet_gives_the_sums_done_by_hand():
 
 def test_it_says_when_another_bid_costs_less_in_all():
     def sentence(bids, rules=RULES):
-        return (
-            calculated_with(typed_tender(bids, rules), _template_sheets(BLANK_TENDER))
-            .cells["Tender"]
-            .get((6, 1), "")
-        )
+        return tender_shown(typed_tender(bids, rules)).cells["Tender"].get((6, 1), "")
 
     assert sentence({"Good": bid(38, 100_000), "Poor": bid(30, 100_000)}) == ""
     said = sentence(
@@ -349,8 +327,7 @@ def test_the_filled_workbook_is_the_same_tender(tmp_path):
         assert [(b.name, b.excluded, b.reasons) for b in again.tender.bids] == [
             (b.name, b.excluded, b.reasons) for b in result.tender.bids
         ]
-        assert_as_python(Shown.of(content), again.tender)
-        shown = Shown.of(content)
+        assert_as_python(shown := Shown.of(content), again.tender)
         assert_as_python(shown, result.tender)
         assert (shown["checks_result"], shown["report_is_current"]) == ("All checks pass.", True)
         assert error_cells(content) == []
@@ -395,17 +372,19 @@ def test_blocks_are_scored_live_and_a_detector_that_stays_changes_nothing(tmp_pa
     bids = {
         "Acme": on_a_sheet("bbalmx", false_blocks=7),
         "Bolt": on_a_sheet("bmaaax", false_blocks=0),
+        "Weak": on_a_sheet("mmaaax", false_blocks=0),
     }
     kept = on_a_sheet("bbbbbb", false_alarms=900, false_blocks=50)["trial"]
     bids["EDR"] = {"trial": kept, "stays": True, "bid": "none"}
-    study = write_tender(
-        tmp_path, bids, RULES | {"criterion": criteria}, FIVE_YEARS | {"false_block_cost": 9}
-    )
+    # With the EDR, Weak would pass the gate on detection, and every bid fail this one.
+    rules = RULES | {"criterion": criteria, "max_false_alarms_per_day": 10}
+    study = write_tender(tmp_path, bids, rules, FIVE_YEARS | {"false_block_cost": 9})
     result = sidesxl.evaluate(sidesxl.load_study(study))
     content = build_workbook(result, tmp_path)
     assert [each.value for each in result.tender.bid("Acme").figures.values()] == pytest.approx(
         [0.4, 0.5, 0.8, 2, 4]
     )
+    assert {each.name for each in result.tender.admitted} == {"Acme", "Bolt"}
     assert_as_python(Shown.of(content), result.tender)
     row, column = position(stored_values(content)["Attacks"], "Bolt")
     swapped = {"Attacks": {(row + 2, column): "n/a", (row + 6, column): "Alerted"}}

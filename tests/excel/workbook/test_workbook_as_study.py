@@ -148,6 +148,13 @@ def test_notes_columns_and_sheets_are_welcome(run, tmp_path):
     book["Result"]["B2"].comment = Comment("Show the board", "Kim")
     book["Start"]["M15"], book["Start"]["M16"] = "Remarks", "Quote of 3 May"
     book["Attacks"]["F5"], book["Attacks"]["F7"] = "Tester", "Sam"
+    on_pages = {"risk_appetite": 2e6, "risk_appetite_years": 100, "detector_to_show": "Bolt"}
+    on_pages |= {"detector_to_trace": "Acme", "calculator_alpha": 0.01}
+    for name, value in on_pages.items():
+        sheet, place = defined_names(example_book())[name]
+        book[sheet].cell(*place, value)
+    row, column = position(stored_values(example_book())["Curves"], "Draw another instead")
+    book["Curves"].cell(row + 2, column, "Bolt")
     book.create_sheet("Minutes")["A1"] = "Agreed"
     book.save(tmp_path / "study.xlsx")
     outcome = run("report", "study.xlsx", "-o", "out", "--formats", "xlsx")
@@ -157,6 +164,10 @@ def test_notes_columns_and_sheets_are_welcome(run, tmp_path):
     assert filled["Start"]["D5"].comment.text == "From the insurer"
     assert filled["Start"]["A16"].comment.text == "Remarks: Quote of 3 May"
     assert [cell.value for cell in filled["Attacks"]["D"][4:7]] == ["Tester", None, "Sam"]
+    shown = Shown.of((tmp_path / "out/report.xlsx").read_bytes())
+    assert {name: shown[name] for name in on_pages} == on_pages
+    assert "With Bolt we are outside it" in shown["risk_appetite_finding"]
+    assert shown.cells["Curves"][row + 2, column] == "Bolt"
 
 
 def test_a_formula_with_no_stored_value_is_calculated(tmp_path):

@@ -80,6 +80,7 @@ def test_what_the_schema_check_misses(with_macros):
     assert not [name for name in names if re.fullmatch(r"(?i)[a-z]{1,3}\d+|[rc]|r\d*c\d*", name)]
     assert ("CID" in names) != with_macros
     titles = [sheet.get("name") for sheet in book.iterfind(".//{*}sheet")]
+    assert set(layout.ON_PAGES) <= names
     assert titles == [name for name in layout.SHEETS if name in titles]
 
     functions, shapes = set(), set()

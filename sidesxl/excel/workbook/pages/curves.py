@@ -1,15 +1,18 @@
 """Curves: where to set each detector, and detection, C_ID and cost along the ROC of a few."""
 
-from sidesxl.excel.formula.cell import xl
+from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import PAPER_TAB
 from sidesxl.excel.workbook.native_charts import add_chart, line, points
-from sidesxl.excel.workbook.pages.comparison import put_settings
+from sidesxl.excel.workbook.pages.result import mark_leader
 from sidesxl.excel.workbook.validation import offer
+from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.drawn import CHOICES, LINES, MEASURES, POINTS, Drawn
+from sidesxl.excel.workbook.workings.frame import pick
 from sidesxl.excel.workbook.workings.given import NAMES
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.excel.workbook.workings.sentences import SENTENCE
 from sidesxl.present import charts, words
 from sidesxl.present.chart_specs import line_style
 
@@ -19,6 +22,7 @@ _SAMPLES = {
     "dash_dot": "– · ● · –",
     "round_dot": "· · · ● · · ·",
 }
+_TOP = 7
 _WIDTH, _HEIGHT = 600, 19 * 20 - 10
 _CHART_ROWS, _KEY_COLUMN = 19, 6
 PAPERS_TERMS = (
@@ -43,7 +47,7 @@ def curves_sheet(judged: Judged, lineup: Grid, drawn: Drawn) -> Sheet:
         "and any limit on alerts. One unit is the cost of a false alarm."
     )
     sheet = Sheet("Curves", "Where to set each detector", note, PAPER_TAB)
-    table = put_settings(sheet, judged, lineup)
+    table = _put_settings(sheet, judged, lineup)
     top = table.top + table.rows + 1
     key_row = top + _CHART_ROWS
     marks = (
@@ -82,3 +86,45 @@ def curves_sheet(judged: Judged, lineup: Grid, drawn: Drawn) -> Sheet:
     )
     sheet.print_area(key_row + _CHART_ROWS - 1, table.next_column - 1)
     return sheet
+
+
+def _put_settings(sheet: Sheet, judged: Judged, lineup: Grid) -> Grid:
+    """Write a row for each detector, in the order of its rank."""
+    sheet.put(3, 1, _capability_in_words(judged.basis), "note")
+    sheet.put(4, 1, SENTENCE, "lead")
+    options, option = judged.options, lineup["option"]
+    table = Grid(sheet, _TOP, lineup.rows - 1, subject=lineup.subject)
+    listed = table.where(xl.N(option) > 0)
+    name = listed.add("Detector", lineup["name"], "left shrink")
+    finding = listed.add("Finding", lineup["finding"], "left")
+    is_known = lineup["is_known"] & (xl.N(option) > 0)
+    has_more = xl.IF(is_known, pick(options["count"], option) > 0, False)
+    groups = {}
+    for title, applies, key, threshold in (
+        ("Recommended: the least cost within your limits", is_known, "", "threshold"),
+        ("The highest capability, if it has other settings", has_more, "best_", "ablest_threshold"),
+    ):
+        groups[table.next_column], shown = title, table.where(applies)
+        shown.add("Threshold", pick(options[threshold], option), "right")
+        shown.add("False-positive rate α", pick(options[f"{key}capped"], option), "rate")
+        shown.add("Detection rate", 1 - pick(options[f"{key}gamma"], option), "share")
+        shown.add("C_ID", pick(options[f"{key}cid"], option), "capability")
+        shown.add("Expected cost", pick(options[f"{key}expected_cost"], option), "cost")
+        if not key:
+            shown.add("Alerts that are real", pick(options["ppv"], option), "small_share")
+    sheet.put_groups(_TOP - 2, range(1, table.next_column), groups)
+    mark_leader(sheet, table.area, name, finding)
+    sheet.widths(34, 16, *[11] * 11)
+    sheet.heights(46, start=_TOP - 1)
+    return table
+
+
+def _capability_in_words(basis: Basis) -> Cell:
+    """What C_ID is, and the kind of event on which it depends."""
+    unit = basis.typed["environment.unit"]
+    by_second = basis.assumed.has_time & (basis.typed["environment.events_per_day"] == "")
+    event = xl.IF(by_second, "second", unit)
+    return joined(
+        "Capability (C_ID) is 0 for a coin toss and 1 for a detector that is never wrong",
+        xl.IF(by_second | (unit != ""), joined(", where an event is one ", event, "."), "."),
+    )

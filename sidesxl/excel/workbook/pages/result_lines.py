@@ -225,7 +225,10 @@ def _bad_years(flow: Flow, judged: Judged, risk: Risk, fits: Cell) -> None:
 def _case_and_assumptions(
     flow: Flow, figures: Figures, judged: Judged, lineup: Grid, chosen: Cell
 ) -> None:
-    """Side by side. If the chosen option is today's, the best other one makes the case."""
+    """Add the business case, with the assumptions beside it.
+
+    If the chosen option is today's, the case is made for the best other one.
+    """
     add, today, years = figures.where(READY).add, judged.today, judged.prices.contract.years
     ranks = judged.work.column(
         "Rank, if it can make a case",

@@ -60,6 +60,7 @@ def risk_sheet(judged: Judged, losses: Losses, figures: Figures) -> Risk:
     # Beside the page, so that it is not printed.
     page.put(_CHOICE_ROW - 2, _LAST + 2, "Detector to show", "bold")
     choice = page.put(_CHOICE_ROW, _LAST + 2, None, "input text")
+    page.names["detector_to_show"] = choice.text
     offer(page, choice, NAMES)
     hint = "Pick one for this page and for Result, or leave it empty for the first choice."
     page.put(_CHOICE_ROW + 2, _LAST + 2, hint, "note top wrap")
@@ -153,11 +154,12 @@ def _appetite(page: Sheet, figures: Figures, years: dict[str, BadYears], name: C
     row = _APPETITE_ROW + 1
     page.put_band(_APPETITE_ROW, _ACROSS, "Risk appetite", "section")
     page.put(row, 1, "The most that we can bear to lose in a year")
-    typed = page.put(row, 4, None, "input typed", "risk_appetite")
+    typed = page.put(row, 4, None, "input typed")
     rule = {"validate": "decimal", "criteria": ">", "value": 0, "error_message": "Give an amount."}
-    page.call("data_validation", page.address(typed := page.ref(row, 4)), rule)
+    page.call("data_validation", page.address(typed), rule)
     page.put(row, 6, "to be passed only one year in ", "right")
     period = page.put(row, _LAST, PERIODS[0], "input typed")
+    page.names |= {"risk_appetite": typed.text, "risk_appetite_years": period.text}
     page.call(
         "data_validation", page.address(period), {"validate": "list", "source": list(PERIODS)}
     )
@@ -241,7 +243,7 @@ def _register(page: Sheet, is_live: Cell, currency: Cell) -> None:
     headings = ["Chance in a year", *(in_currency(text, currency) for text in amounts)]
     page.put_row(_REGISTER_ROW + 1, 1, ["Risk", "Control"], "heading")
     page.put_row(_REGISTER_ROW + 1, 3, headings, "heading right")
-    chosen = [page.ref(_TABLE_ROW + 3, column) for column in range(_LAST + 1) if column]
+    chosen = [page.ref(_TABLE_ROW + 3, column) for column in range(1, _LAST + 1)]
     entries = [
         (xl.IF(is_live, "An attack gets through", ""), "wrap"),
         (chosen[1], "shrink"),

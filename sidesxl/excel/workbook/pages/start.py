@@ -1,7 +1,7 @@
 """Start: a few questions, a row for each detector, and the answer beside them."""
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import INPUT_TAB, TINT
 from sidesxl.excel.workbook.native_charts import add_cost_bars
@@ -133,8 +133,8 @@ def add_answer(typed: Grid, judged: Judged, lineup: Grid) -> None:
     colour_verdict(sheet, sheet.ref(top, across[0], top + 6, across[1]))
 
     # Once there is an answer, an empty count is one that another sheet gives.
-    first, last = typed["detector.trial.caught"], typed["detector.trial.days"]
-    counts = sheet.ref(typed.top, first.number, typed.top + typed.rows - 1, last.number)
+    first = typed["detector.trial.caught"]
+    counts = spanning([first, typed["detector.trial.days"]])
     is_empty = Cell(sheet.address(first.at(0))) == ""
     sheet.highlight(counts, READY & (typed[layout.NAME].first != "") & is_empty, {"bg_color": TINT})
 

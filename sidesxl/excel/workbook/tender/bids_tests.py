@@ -3,6 +3,7 @@
 from math import isnan
 
 from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.grid import spanning
 from sidesxl.excel.workbook.tender.lists import Criteria
 from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, as_number, product
 from sidesxl.excel.workbook.workings.attack_rows import BLOCKED, NOT_RUN
@@ -45,7 +46,8 @@ class OwnTests:
         blocks = options.where(on_attacks > 0, 0).add(
             "Blocked on Attacks, alone", xl.SUM(1 * (endings == BLOCKED)), array=True
         )
-        has_noise = is_measurable * options["has_noise"].spread
+        # A trial with no days of its own must not take the count of the detector that stays.
+        has_noise = is_measurable * options["has_noise"].spread * (1 - options["is_apart"].spread)
         self.figures = {
             Measure.DETECTION: known(
                 "Share caught",
@@ -117,7 +119,7 @@ class OwnTests:
         column = work.table.add_at_once("Its test counts", counts)
         counts, scored = column.spread, judged.scored
 
-        endings = scored.attacks.spanning(scored.alone[0], scored.alone[-1]).spreading
+        endings = spanning(scored.alone).spreading
         runs = product((endings != "") * (endings > NOT_RUN), column.rows(1, work.table.rows - 1))
         met = work.figure(
             "Attacks that any bid met", xl.IF(scored.rows.any_there, xl.SUM(1 * (runs > 0)), 0)

@@ -6,21 +6,11 @@ from operator import add
 from sidesxl.excel.formula.cell import Cell, joined
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.tender.bids_tests import Known, OwnTests
-from sidesxl.excel.workbook.tender.lists import (
-    Criteria,
-    Marks,
-)
-from sidesxl.excel.workbook.tender.whole_columns import (
-    WholeColumns,
-    across,
-    as_number,
-    product,
-)
-from sidesxl.excel.workbook.workings.frame import (
-    TOP,
-)
+from sidesxl.excel.workbook.tender.lists import Criteria, Marks
+from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, across, as_number, product
+from sidesxl.excel.workbook.texts import matched
+from sidesxl.excel.workbook.workings.frame import TOP
 from sidesxl.excel.workbook.workings.judged import Judged
-from sidesxl.text import names
 
 
 def criterion_figures(
@@ -61,8 +51,7 @@ def _by_kind(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
     row, kinds = work.table["row"], judged.kinds
     rates, owners = kinds.rates.spreading, row.spread == across(row.rows(1, work.table.rows - 1))
     # A kind's key is its name, as it is matched, after a sign that makes it text.
-    keys = kinds.names.table["Kind"].spread
-    is_meant = keys == across(joined("=", criteria.category))
+    is_meant = kinds.keys.spread == across(joined("=", criteria.category))
     figure, is_known = (
         product(owners, product(across(cells), is_meant))
         for cells in (as_number(rates), rates != "")
@@ -73,7 +62,7 @@ def _by_kind(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
 def _stored_kinds(work: WholeColumns, criteria: Criteria, judged: Judged) -> Known:
     """Each bid's detection of each criterion's kind of attack, from files that Python read."""
     rows = [
-        (_matched(detector.name), _matched(kind.name), kind.detection)
+        (matched(detector.name), matched(kind.name), kind.detection)
         for detector, found in judged.stored.read
         for kind in found.categories
     ]
@@ -87,8 +76,3 @@ def _stored_kinds(work: WholeColumns, criteria: Criteria, judged: Judged) -> Kno
     owners = judged.detectors["key"].spread == across(joined(name, ""))
     is_meant = (joined(kind, "").spreading == across(criteria.category)) * (kind != "")
     return product(owners, is_meant * rate), product(owners, is_meant)
-
-
-def _matched(name: str) -> str:
-    """A name as `texts.folded` gives it in a cell."""
-    return names.folded(name).replace("_", " ")

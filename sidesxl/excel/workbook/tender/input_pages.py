@@ -59,7 +59,7 @@ def tender_tables(values: StudyValues) -> dict[str, Grid]:
         *range(items.left, items.next_column),
     )
     sheet.put_groups(_TOP - 2, used, groups | {items.left: "The price schedule"})
-    sheet.widths(19, 8, 9, 21, 8, 8, 16, 38, 1, 46, 1, 26, 9, 8)
+    sheet.widths(17, 7.5, 8, 20, 7, 7, 13, 26, 1, 29, 1, 18, 9, 8)
     sheet.heights(32, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 0)
     sheet.print_area(_TOP + requirements.rows - 1, items.next_column - 1)
@@ -97,7 +97,7 @@ def _marks(tender: Tender | None, values: StudyValues) -> Grid:
             values.annotate(sheet, row, table[column].number, Anchor(f"{key}.{folded(item)}", name))
     offer(sheet, table[layout.NAME].all, NAMES)
     offer(sheet, table["item"].all, ITEMS)
-    sheet.widths(20, 36, 11, *[11] * len(layout.FURTHER_MARKS), 11, 11, 70)
+    sheet.widths(16, 27, 10, *[9.5] * len(layout.FURTHER_MARKS), 11, 10, 42)
     sheet.heights(32, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 2)
     sheet.print_area(_TOP + table.rows - 1, table.next_column - 1, 0)
@@ -139,7 +139,7 @@ def _clarifications(values: StudyValues) -> Grid:
         column = input_column(table, key, given, "wrap")
         for row, (name, at, _) in enumerate(rows, _TOP):
             values.annotate(sheet, row, column.number, Anchor(key, name, at))
-    sheet.widths(20, 28, 18, 36, 18, 10, 70)
+    sheet.widths(16, 24, 16, 30, 16, 10, 64)
     sheet.heights(32, *[44] * table.rows, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 0)
     sheet.print_area(_TOP + table.rows - 1, table.next_column - 1, 0)

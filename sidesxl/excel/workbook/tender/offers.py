@@ -4,16 +4,8 @@ from functools import reduce
 from operator import add
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
-from sidesxl.excel.workbook.tender.lists import (
-    Lists,
-    Marks,
-)
-from sidesxl.excel.workbook.tender.whole_columns import (
-    WholeColumns,
-    across,
-    as_number,
-    product,
-)
+from sidesxl.excel.workbook.tender.lists import Lists, Marks
+from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, across, as_number, product
 from sidesxl.excel.workbook.workings.frame import SCHEDULED
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.tender import Paid

@@ -26,12 +26,7 @@ from sidesxl.excel.workbook.tender.offers import (
     of_each_bid,
     panel_size,
 )
-from sidesxl.excel.workbook.tender.whole_columns import (
-    WholeColumns,
-    across,
-    product,
-    row_sums,
-)
+from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, across, product, row_sums
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.workings.frame import (
     HAS_TENDER,

@@ -6,7 +6,7 @@ from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, as_cell, xl
 from sidesxl.excel.formula.figures import Figures
-from sidesxl.excel.formula.grid import Grid
+from sidesxl.excel.formula.grid import Grid, spanning
 from sidesxl.excel.workbook.workings.frame import position
 from sidesxl.stats.formulas import Values
 
@@ -47,7 +47,7 @@ class WholeColumns:
 
     def __init__(self, table: Grid, figures: Figures, condition: Cell | None = None) -> None:
         self.table = table if condition is None else table.where(condition)
-        self.figures, self._condition = figures.where(condition), condition
+        self.figures = figures.where(condition)
 
     def column(self, heading: str, values: Values) -> Cell:
         table, formula = self.table, as_cell(values)
@@ -59,11 +59,7 @@ class WholeColumns:
 
     def columns(self, headings: list[str], values: Cell) -> Cell:
         """Add several columns side by side, from one formula."""
-        first, *_ = (self.table.values(heading, []) for heading in headings)
-        table = self.table
-        formula = values if self._condition is None else xl.IF(self._condition, values, "")
-        size = table.rows, len(headings)
-        return table.sheet.put_array(table.top, first.number, size, formula).spreading
+        return spanning(self.table.add_block(headings, values)).spreading
 
     def figure(self, heading: str, value: Values) -> Cell:
         return self.figures.add(heading, value, array=True)

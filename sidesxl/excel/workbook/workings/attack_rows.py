@@ -6,7 +6,7 @@ from string import digits
 
 from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
 from sidesxl.excel.formula.figures import Figures
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.texts import replaced, squeezed
 from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import RUN_REPORT, position
@@ -42,7 +42,7 @@ class AttackRows:
     @property
     def outcomes(self) -> Cell:
         """`codes` as one area."""
-        return self.table.spanning(self.codes[0], self.codes[-1])
+        return spanning(self.codes)
 
     def minutes(self, column: Cell) -> Cell:
         """The minutes in a column of Attacks, with -1 for a cell that gives none."""
@@ -87,7 +87,7 @@ def attack_rows(
     )
     label = xl.IF(name == "", xl.IF(category == "", text("First column", 1), category), name)
     label = live.add_at_once("Label", label, "left")
-    outcomes = table.spanning(codes[0], codes[-1])
+    outcomes = spanning(codes)
     first, *rest = ((each != "") * (each != label) for each in (category, technique, campaign))
     is_described = live.add_at_once("Has details", 1 * (sum(rest, first) > 0))
     used = _add_used(live, pasted, detectors, figures, outcomes, (label, is_described))

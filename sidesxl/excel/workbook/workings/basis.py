@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
-from sidesxl.excel.formula.grid import Grid
+from sidesxl.excel.formula.grid import Grid, spanning
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import CURRENCY, currency_prefix
 from sidesxl.excel.workbook.validation import as_entered, is_wrong
@@ -104,7 +104,7 @@ def basis_of(values: StudyValues) -> Basis:
         figures.add(
             "The forms have changed since the report",
             differs(typed.rows(0, last), then.rows(0, last))
-            | differs(*(threats.table.spanning(each[0], each[-1]) for each in (now, frozen))),
+            | differs(spanning(now), spanning(frozen)),
         ),
     )
 

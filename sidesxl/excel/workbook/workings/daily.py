@@ -24,9 +24,9 @@ class Daily:
     problem: Cell
     checksum: Cell
 
-    def series(self, column: Cell, shares_days: Cell, count: Cell, skipping: int = 0) -> Cell:
+    def series(self, column: Cell, shares_days: Cell, count: Cell) -> Cell:
         """The counts in a column, plus those of the detector that stays if it shares the days."""
-        return _series(self.pasted, self.detectors, column, shares_days, count, skipping)
+        return _series(self.pasted, self.detectors, column, shares_days, count)
 
 
 def _series(

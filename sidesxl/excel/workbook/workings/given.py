@@ -42,7 +42,7 @@ class Gathered:
     """The tables on Given and Listed, and what is wrong with the rows that they were read from."""
 
     detectors: Grid
-    """A column for each key, and: label, key, is_present, listed, form, and FLAGS."""
+    """A column for each key of a detector, and: label, key, is_present, listed, form and FLAGS."""
     points: Grid
     problems: list[Cell]
     """The first problem of each further sheet. Empty text if it has none."""

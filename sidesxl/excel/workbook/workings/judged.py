@@ -17,11 +17,7 @@ from sidesxl.excel.workbook.workings.optima import choose_settings
 from sidesxl.excel.workbook.workings.pairs import pairs_of
 from sidesxl.excel.workbook.workings.performance import performance_of, restate
 from sidesxl.excel.workbook.workings.ranking import decided, priced
-from sidesxl.excel.workbook.workings.refusals import (
-    GivenInCells,
-    question_inputs,
-    refuse,
-)
+from sidesxl.excel.workbook.workings.refusals import GivenInCells, question_inputs, refuse
 from sidesxl.excel.workbook.workings.scored import Scored
 from sidesxl.excel.workbook.workings.settings import settings_of
 from sidesxl.excel.workbook.workings.staleness import changes_of

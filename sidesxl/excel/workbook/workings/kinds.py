@@ -5,7 +5,7 @@ from string import ascii_lowercase, digits
 
 from sidesxl.evaluation.comparing.standing import FEWEST_OF_A_KIND
 from sidesxl.excel.formula.cell import Cell, joined, xl
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.texts import folded
 from sidesxl.excel.workbook.workings.attack_rows import MISSED, NOT_RUN
 from sidesxl.excel.workbook.workings.frame import KEPT, TOP, pick
@@ -39,7 +39,7 @@ class Kinds:
     rates: Cell
     """A row a kind and a column a detector. Empty text where it met none."""
     rates_together: Cell
-    """The same with the detector that stays, if one does."""
+    """As `rates`, for each detector together with the one that stays, if one does."""
     weakest_kind: WeakestKind
     are_too_many: Cell
 
@@ -74,8 +74,7 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
 
     def block(heading: str, formula: Cell, otherwise: Cell | int | str = 0) -> Cell:
         headings = [f"{heading} no. {n}" for n in range(1, detectors.rows)]
-        left, *_, right = table.add_block(headings, xl.IF(has_kinds, formula, otherwise))
-        return table.spanning(left, right)
+        return spanning(table.add_block(headings, xl.IF(has_kinds, formula, otherwise)))
 
     def flags(codes: Cell) -> tuple[Cell, Cell]:
         return (codes != "") * (codes != NOT_RUN), (codes != "") * (codes > MISSED)
@@ -88,7 +87,7 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     catches = catches + xl.IF(stays, kept_catches, 0) > 0
     caught = block("With any that stays, caught by", xl.MMULT(is_of_it, meets * catches))
     together = block("As a share, for", xl.IFERROR(caught / xl.MMULT(is_of_it, meets), ""), "")
-    excused = attacks.spanning(scored.excused[0], scored.excused[-1])
+    excused = spanning(scored.excused)
     meets = meets * (catches + (excused != 1) > 0)
     met = block("But for misses after a catch, met by", xl.MMULT(is_of_it, meets))
     tests = scored.repeats.first.all * (1 + attacks.rows) + leaders

@@ -1,4 +1,4 @@
-"""The policy's limits against each option's figures, as `evaluation.comparing.limits`."""
+"""Which of the policy's limits each option breaks, by `evaluation.comparing.limits`' rules."""
 
 from dataclasses import dataclass
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, xl
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.workings.attack_rows import MISSED, NOT_RUN
 from sidesxl.excel.workbook.workings.daily import Daily
@@ -103,7 +103,7 @@ def pairs_of(
             lambda option: xl.IF(options["is_by_event"].at(option) == 1, clean, 1),
         ),
     )
-    endings = scored.attacks.spanning(scored.alone[0], scored.alone[-1])
+    endings = spanning(scored.alone)
     met, caught = ((endings != "") * (endings > least) for least in (NOT_RUN, MISSED))
 
     def overlap(heading: str, own: Cell, other: Cell) -> Cell:

@@ -32,9 +32,9 @@ class Pasted:
         last = self.heading_row + (rows + skipping if skipping else rows)
         return between(xl.INDEX(self.area, first, column), xl.INDEX(self.area, last, column))
 
-    def cells(self, column: Cell | int, rows: Cell | int, skipping: int = 0) -> Cell:
-        """The same, for arithmetic in an array formula."""
-        return xl.TRANSPOSE(xl.TRANSPOSE(self.below(column, rows, skipping)))
+    def cells(self, column: Cell | int, rows: Cell | int) -> Cell:
+        """So many cells under a heading, in a form that allows arithmetic in an array formula."""
+        return xl.TRANSPOSE(xl.TRANSPOSE(self.below(column, rows)))
 
     def entries(self, column: Cell) -> Cell:
         """How many cells under a heading hold anything."""

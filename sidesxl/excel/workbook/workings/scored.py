@@ -1,11 +1,11 @@
-"""From the rows of Attacks to how each attack ended, as `evaluation.measuring.outcomes`."""
+"""How each attack on Attacks ended. `evaluation.measuring.outcomes` has the same rules."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.texts import folded, squeezed, without_wildcards
 from sidesxl.excel.workbook.workings.attack_rows import (
     ALERTED,
@@ -34,7 +34,7 @@ from sidesxl.readers.study import layout
 from sidesxl.text.names import letters_of
 
 _STEPS = 1000
-"""More than a campaign has. A sum of its powers then shows the highest of them."""
+"""More steps than a campaign has, so that a sum of _STEPS ** ending shows the best ending."""
 
 
 @dataclass(frozen=True)
@@ -86,24 +86,26 @@ class Scored:
         self.alone = self._endings()
         """How each attack ended for each detector. NOT_RUN in a row that is no attack."""
         self.together = [self._beside_the_kept(n, own) for n, own in enumerate(self.alone, 1)]
-        """The same with the detector that stays, if one does."""
+        """As `alone`, for each detector together with the one that stays, if one does."""
         self.excused = self._after_a_catch()
         """For each option, 1 in the steps of a campaign that it had already stopped."""
         self.of_threats = self._tests_of_threats()
         """A row for each attack and a column for each threat, with 1 where it stands for it."""
         self.problems = [problem_on_attacks(self.rows, detectors, figures), self.daily.problem]
+        self.kinds = self._first_with("Kind", folded(table["category"]))
+        """For each row, the first of its kind of attack."""
         self.checksums = [self._checksum(), self.daily.checksum]
 
     def ending_of(self, option: Any, alone: bool = False) -> Cell:
         """A detector's column of endings, with the detector that stays unless it is `alone`."""
-        area = self.attacks.spanning(self.alone[0], self.together[-1])
+        area = spanning(self.alone + self.together)
         return xl.INDEX(area, 0, option if alone else option + self._shift)
 
-    def any_step(self, flags: Cell) -> Cell:
+    def _any_step(self, flags: Cell) -> Cell:
         """For each row, 1 if it or another step of its campaign has a flag."""
         return 1 * (xl.IF(self.campaigns.applies, self.campaigns.shared(flags), flags) > 0)
 
-    def first_with(self, heading: str, key: Cell) -> GridColumn:
+    def _first_with(self, heading: str, key: Cell) -> GridColumn:
         """Add, for each row that is an attack, the first row that has the same text."""
         keys = xl.IF(self.attacks["used"] == 1, joined("of ", xl.MID(key, 1, 200)), "none")
         keys = self._live.add_at_once(heading, without_wildcards(keys), "left")
@@ -112,7 +114,7 @@ class Scored:
 
     def _groups(self, heading: str, key: Cell, unlike: GridColumn | None = None) -> Groups:
         """Group the rows by a text. That applies if it groups any otherwise than `unlike` does."""
-        first, row = self.first_with(heading, key), self.attacks["number"]
+        first, row = self._first_with(heading, key), self.attacks["number"]
         differs = self.attacks["used"].all * (first.all != (row if unlike is None else unlike).all)
         applies = xl.IF(self.rows.any_there, xl.SUMPRODUCT(differs) > 0, False)
         applies = self.figures.add(f"{heading}: some rows share one", applies)
@@ -179,7 +181,7 @@ class Scored:
         return endings
 
     def _beside_the_kept(self, option: int, own: GridColumn) -> GridColumn:
-        kept = xl.INDEX(self.attacks.spanning(self.alone[0], self.alone[-1]), 0, KEPT)
+        kept = xl.INDEX(spanning(self.alone), 0, KEPT)
         applies = (self._shift > 0) & (self._detectors[layout.ATTACKS].at(option) > 0)
         return self.attacks.where(applies).add_at_once(
             f"With the one that stays: no. {option}",
@@ -192,10 +194,7 @@ class Scored:
         kept = xl.IF(self._shift > 0, xl.INDEX(codes, 0, KEPT), "")
         stops = sum((c == BLOCKED) + (c == ALERTED) for c in (codes, kept))
         is_earlier = (first == xl.TRANSPOSE(first.all)) * (number > xl.TRANSPOSE(number.all))
-        alone, together = (
-            table.spanning(each[0], each[-1]) for each in (self.alone, self.together)
-        )
-        endings = xl.IF(self._shift > 0, together, alone)
+        endings = xl.IF(self._shift > 0, spanning(self.together), spanning(self.alone))
         # A campaign whose alerts were all late had no such catch.
         in_time = self.campaigns.shared((endings == ALERTED) + (endings == BLOCKED))
         return table.where(self.campaigns.applies).add_block(
@@ -209,14 +208,13 @@ class Scored:
         kind = live.add_at_once("Its kind", joined(";", folded(table["category"]), ";"), "left")
         is_of_it = xl.IFERROR(1 * (xl.FIND(kind, xl.TRANSPOSE(threats.table["kinds"].all)) > 0), 0)
         headings = [f"Stands for threat no. {n}" for n in range(1, threats.table.rows + 1)]
-        return live.add_block(headings, self.any_step(is_of_it * (kind != ";;") * table["used"]))
+        return live.add_block(headings, self._any_step(is_of_it * (kind != ";;") * table["used"]))
 
     def _checksum(self) -> Cell:
-        """A whole number, so that every computer gets the same."""
-        table, number = self.attacks, self.attacks["number"]
-        endings = table.spanning(self.alone[0], self.alone[-1])
+        """A number that changes with Attacks. It is whole, so that every computer gets the same."""
+        number = self.attacks["number"]
+        endings = spanning(self.alone)
         codes = xl.IF(endings == "", 0, endings) + xl.IF(endings == "", 0, self.rows.outcomes)
         weighted = codes * number.all * xl.TRANSPOSE(number.rows(0, len(self.alone) - 1))
-        self.kinds = self.first_with("Kind", folded(table["category"]))
         groups = xl.SUM(self.repeats.first.all, self.variants.first.all, self.kinds.all)
         return xl.IF(self.rows.any_there, xl.SUM(weighted) + groups, 0)

@@ -230,11 +230,9 @@ def _changes(judged: Judged) -> Iterator[Line]:
             "odds": joined("1 in ", figure(1 / there.stakes.base_rate)),
         }
         shown = judged.work.figures.where(xl.IF(READY, option != "", False))
-        blanks |= {
-            blank: shown.add(f"Break-even of {axis}, {side:+}: {blank}", text)
-            for blank, text in blanks.items()
-            if isinstance(text, Cell)
-        }
+        used = ("amount",) if axis == "miss" else ("attacks", "years", "odds")
+        for blank in ("option", *used):
+            blanks[blank] = shown.add(f"Break-even of {axis}, {side:+}: {blank}", blanks[blank])
         miss, often, rarely, by_event = (
             filled(BREAK_EVENS[key], **blanks)
             for key in ("miss", "attacks", "rare_attacks", "base_rate")

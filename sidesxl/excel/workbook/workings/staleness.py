@@ -33,9 +33,10 @@ _SNAPSHOTS = 80
 
 @dataclass(frozen=True)
 class Changes:
-    """Whether the sheet Files differs from what the report saw."""
+    """The changes since the report that only Python can follow."""
 
     of_files: Cell
+    """Whether the sheet Files differs."""
     of_the_reading: Cell
     """Whether an input differs that Python used to judge the attacks in files."""
 

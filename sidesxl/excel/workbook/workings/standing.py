@@ -68,12 +68,11 @@ class Today:
 
     option: Cell
     """The number of the detector in use, or else of the one that stays, or else 0."""
-    name: Cell
     attacks_through: Cell
     """How many attacks a year the inputs imply get through now. Empty text if that is unknown."""
     has_a_case: GridColumn
     case: BusinessCase
-    """A column for each field, of empty text unless `has_a_case`. For never, see `NEVER`."""
+    """A column for each field, of empty text unless `has_a_case`. A payback may be NEVER."""
 
 
 def today_of(
@@ -118,7 +117,6 @@ def today_of(
     setup = table.add("Set-up against today", contract.setup * (row != KEPT))
     return Today(
         today,
-        work.figure("Today: name", pick(detectors["label"], today)),
         work.figure("Attacks a year that get through today", through),
         has_a_case,
         business_case(running, now, setup, contract.years, discount, table.add),

@@ -8,7 +8,7 @@ import numpy as np
 
 from sidesxl.evaluation.measuring.outcomes import shares_of_the_stake
 from sidesxl.excel.formula.cell import Cell, xl
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.texts import folded, matched
 from sidesxl.excel.workbook.workings.basis import Basis
@@ -274,11 +274,9 @@ def _margins(result: Result, options: list[int], table: Grid) -> tuple[Cell, Cel
     }
     areas = []
     for heading, matrix in matrices.items():
-        first, *_, last = (
+        columns = [
             table.values(f"{heading}: against no. {number}", column.tolist())
             for number, column in enumerate(matrix.T, 1)
-        )
-        areas.append(
-            table.sheet.ref(table.top, first.number, table.top + table.rows - 1, last.number)
-        )
+        ]
+        areas.append(spanning(columns))
     return areas[0], areas[1]

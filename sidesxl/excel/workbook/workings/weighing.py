@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, xl
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.workings.attack_rows import ALERTED, BLOCKED, LATE, MISSED, NOT_RUN
 from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.frame import KEPT, TOP, pick, working_sheet
@@ -31,7 +31,7 @@ class Weighing:
     def __init__(self, scored: Scored, basis: Basis) -> None:
         self.scored, self._threats = scored, basis.threats
         self._late_saves = basis.numbers["environment.late_saves"]
-        self.tests = scored.attacks.spanning(scored.of_threats[0], scored.of_threats[-1])
+        self.tests = spanning(scored.of_threats)
 
     def saved(self, ending: Cell) -> Cell:
         """The share of each attack's loss that would be stopped if every alert were read."""

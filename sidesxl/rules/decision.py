@@ -212,9 +212,11 @@ class _Decider:
                 f"Case {number}: successor so far",
                 np.where(changes, work.row_of_least(case.costs), successor),
             )
-            takes_over = takes_over | (changes & (self.options.row == successor))
+            takes_over = work.column(
+                f"Case {number}: has been the cheapest",
+                takes_over | (changes & (self.options.row == successor)),
+            )
         successor = np.where(successor == leader, cheapest, successor)
-        takes_over = work.column("Is the cheapest within the ranges", takes_over)
         return work.figure("Assumption that changes it", assumption), successor, takes_over
 
     def regret_in_ranges(

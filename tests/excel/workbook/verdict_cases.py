@@ -43,6 +43,7 @@ def red_team(seed, vendors, attacks, days=12):
 
 
 GOOD, POOR = trial(190, 200, 900, 30, 100_000), trial(100, 200, 900, 30, 100_000)
+LARGE = trial(16_000, 20_000, 900, 300, 100_000)
 SAME_SHEET = {"outcomes": ["caught"] * 34 + ["missed"] * 6, "attacks": [f"A{n}" for n in range(40)]}
 CASES = {
     "clear": (Outcome.CLEAR, {"A": GOOD, "B": POOR | {"incumbent": True}}, BANK, {}),
@@ -58,13 +59,20 @@ CASES = {
     ),
     "sampling": (
         Outcome.SAMPLING,
-        {"A": trial(36, 40, 400, 14, 1e5), "B": trial(30, 40, 400, 14, 1e5)},
+        {"A": trial(36, 40, 400, 14, 1e5), "B": trial(33, 40, 400, 14, 13e4)},
         BANK,
         {},
     ),
+    "probably best": (
+        Outcome.PROBABLY_BEST,
+        {"A": trial(36, 40, 400, 14, 1e5), "B": trial(29, 40, 400, 14, 1e5, incumbent=True)},
+        BANK,
+        {},
+    ),
+    "tie": (Outcome.TIE, {"A": LARGE, "B": LARGE}, BANK, {}),
     "sampling by event": (
         Outcome.SAMPLING,
-        {"A": counts(36, 4, 5, 1e5), "B": counts(30, 10, 5, 1e5)},
+        {"A": counts(36, 4, 5, 1e5), "B": counts(32, 8, 5, 1e5)},
         PAPER,
         {},
     ),

@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sidesxl.audit.judging.flattery import reruns
 from sidesxl.audit.judging.judgement import judgement_of
 from sidesxl.audit.judging.rolling import Pool
+from sidesxl.audit.pages.remarks import remarks
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     AlarmCount,
@@ -50,13 +52,13 @@ def suite(weeks, size=6):
     return [run for n in range(size) for run in runs(f"s{n}", "c" * weeks)]
 
 
-def judged(tests, months, plan=(), rules=None, **policy):
+def judged(tests, months, plan=(), rules=None, skipped=None, **policy):
     """The judgement of each month from January. `rules` gives each rule's days from 1 January."""
     keys = {"environment": ENVIRONMENT, "policy": {"min_detection": 0.3} | policy, "detector": []}
     row = dict.fromkeys(("technique", "category", "tactic"))
     keys["test_plan"] = [{"label": name, "name": name} | row for name in plan]
-    history, judgements, period = [], [], JANUARY
-    for _ in range(months):
+    history, judgements = [], []
+    for period in (Period.named(f"2026-{n:02}") for n in range(1, months + 1) if n != skipped):
         start, end = period.bounds("UTC")
         first, days = (period.first_day - JANUARY.first_day).days, (end - start).days
         found = Measurement(
@@ -81,7 +83,6 @@ def judged(tests, months, plan=(), rules=None, **policy):
         history.append(
             replace(past, findings=now.findings + now.accepted_findings, failures=failures)
         )
-        period = period.next
     return judgements
 
 
@@ -255,6 +256,33 @@ def test_running_a_lost_test_never_helps_less_than_skipping_it(
         return list(Grade).index(status)
 
     assert rank(outcomes) >= rank("-----")
+
+
+@pytest.mark.parametrize("plan", [(), ("x", *(f"s{n}" for n in range(30)))])
+def test_a_window_that_is_stretched_until_luck_catches_it_is_no_catch(plan):
+    tests = suite(4, 30) + [replace(run, controls=20) for run in runs("x", "llll")]
+    january = judged(tests, 1, plan, min_detection=0.98)[0]
+    caught = january.criteria[0]
+    assert (caught.status, caught.value) == (Grade.INSUFFICIENT, pytest.approx(30 / 31))
+    assert "does not count 4 runs that a false alarm" in remarks(january)[0]
+
+
+def test_a_plan_takes_luck_out_of_the_test_that_had_it():
+    blind = [replace(run, luck=0.25, controls=20) for run in runs("x", "cmmm")]
+    assert Pool((*suite(4, 3), *blind), is_a_plan=True).miss_rate.value == pytest.approx(1 / 4)
+
+
+@pytest.mark.parametrize("rerun", [["x"], ["x", *(f"s{n}" for n in range(6))]])
+def test_reruns_that_raise_the_result_are_named(rerun):
+    tests = suite(13) + runs("x", "ccccmmmmmmmmc")
+    extra = [run for label in rerun for run in runs(label, "ccc", every=1, first=55)]
+    _, february, march = judged(tests + extra, 3)
+    assert "Reruns raised the result. 1 test ran more often" in remarks(february)[0]
+    assert not any(reruns(month.records["SIEM"]) for month in (march, *judged(tests, 3)))
+
+
+def test_a_skipped_month_does_not_hide_a_test_that_stopped():
+    assert kinds(judged(suite(17) + runs("x", "c" * 8), 4, skipped=3)[-1]) == ["not_run"]
 
 
 def test_variants_of_one_technique_are_not_fresh_tests():

@@ -18,6 +18,7 @@ from sidesxl.errors import InputError
 from sidesxl.readers import tickets
 
 from audits import arguments, days_of, leave_pages_blank, page_texts, pages, snapshot, stored
+from books import edited, example_book, typed
 from parts import found_in, parts_in
 from studies import ROOT
 
@@ -57,6 +58,7 @@ def test_a_blind_kind_leads_page_1_and_fails_until_it_is_caught_again(audit, run
     lead = "are open. • Blind kind of attack: Credential Access, since 3 February 2026. All 8 runs"
     assert lead.replace("• ", "") in first.replace("• ", "").replace(" ,", ",")
     assert "would settle it" not in first
+    assert "attacks caught did not change" not in rest
     assert re.search("2026-01 2026-02 Pass FAIL", first)
     assert "T1003.001 LSASS Memory 1/1 1/1 1/1 1/1 0/1 0/1 0/1 0/1" in rest
     assert "2026-02-03 09:10" not in rest
@@ -97,6 +99,7 @@ def test_a_recorded_catch_needs_an_alert_if_the_log_covers_its_machine(audit, tm
     alert = days_of("2026-01")[20] + timedelta(hours=14, minutes=21), "lab", "Account discovery"
     january = audit(1, more=[alert])
     assert (january.status, january.found) == (5, [("unconfirmed", "2026-01-22")])
+    assert "counts 1 run as caught on the testers' word alone" in january.out
     assert audit(2).found == january.found
 
 
@@ -191,10 +194,38 @@ def test_a_plan_is_judged_as_it_stands_and_an_old_approval_does_not_cover_it(aud
         [("not_run", "2026-03-01")],
         pytest.approx(5 / 6),
     )
-    assert "plan gained 1 test and lost 1 test. Approved by the Risk committee" in march.pages[0]
+    assert "plan gained 1 test and lost 1 test (T1547.001). Approved by the Risk" in march.pages[0]
     assert found_in(parts_in(tmp_path / "archive"), ["zq7secret", "ZQ7SECRET", "plan.csv"]) == []
     verified = run("verify", "archive")
     assert (verified.status, verified.out.count("NOT APPROVED")) == (0, 1)
+
+
+def test_a_workbook_names_its_plan(run, tmp_path, monkeypatch):
+    leave_pages_blank(monkeypatch)
+    write_weeks(tmp_path, "2026-01", fates={"Run key": "m"})
+    (tmp_path / "plan.csv").write_text(PLAN)
+    cells = typed(
+        {"SIEM": {"alerts": {"file": "alerts-{period}.csv", "format": "table"}}},
+        {"attacks_per_year": 2, "miss_cost": 900_000, "false_alarm_cost": 20},
+        truth={"windows": "tests-{period}.csv"},
+        policy={"min_detection": 0.8, "test_plan": "plan.csv"},
+    )
+    (tmp_path / "study.xlsx").write_bytes(edited(example_book(), cells, strip=False))
+    outcome = run("audit", "study.xlsx", *arguments("2026-01")[2:])
+    assert outcome.status == 0, outcome.err
+    caught = stored(tmp_path, "2026-01")["policy"]["criteria"][0]
+    assert caught["interval"] == pytest.approx([5 / 6] * 2)
+
+
+def test_a_new_archive_or_a_new_name_does_not_hide_what_it_leaves_behind(audit, tmp_path):
+    write_team(tmp_path, PLANNED)
+    assert "The record begins with this period" in audit(1).out
+    assert "The record begins" not in audit(2, fates=BLIND).out
+    study = tmp_path / "study.toml"
+    study.write_text(study.read_text().replace('"SIEM"', '"New"'))
+    renamed = audit(3).out
+    assert "Since 2026-02: SIEM was removed; New was added." in renamed
+    assert "SIEM is no longer audited. It left 1 failed limit and 3 findings" in renamed
 
 
 def test_tests_after_the_end_of_a_cut_export_are_neither_missed_nor_left_out(audit, tmp_path):

@@ -168,7 +168,7 @@ class Judge:
             found.grade,
             found.estimate.value,
             found.estimate.interval,
-            found.span.periods,
+            1 if self.record.is_a_plan and key in OF_TESTS_ALONE else found.span.periods,
             nan if key is Limit.MAX_FALSE_ALARMS_PER_DAY else found.span.tests.independent,
             estimate(key, self._this_period.of_category(category), self.environment).value,
             lack=self._lack(key, found) if found.grade is Grade.INSUFFICIENT else None,

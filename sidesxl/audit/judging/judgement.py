@@ -7,9 +7,11 @@ from itertools import pairwise
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Judge, with_what_broke
 from sidesxl.audit.judging.estimates import estimate
 from sidesxl.audit.judging.findings import Finder, acceptance
+from sidesxl.audit.judging.flattery import with_luck_in_doubt
 from sidesxl.audit.judging.plan import Plan
 from sidesxl.audit.judging.policy_changes import (
     assumptions_of,
+    detectors_of,
     differences,
     limits_of,
     reading_differences,
@@ -78,6 +80,11 @@ class Judgement:
         """The detectors whose evidence could not be used."""
         return {c.detector for c in self.shortfalls if c.criterion is Check.EVIDENCE}
 
+    def has_lost_tests(self, name: str) -> bool:
+        """Whether a detector has an open finding of a lost test or a blind kind."""
+        lost = FindingKind.BLIND_KIND, FindingKind.LOST_TEST
+        return any(each.kind in lost and each.detector == name for each in self.findings)
+
     def measurement(self, name: str) -> Measurement:
         """What was measured of one detector in this period."""
         return next(found for found in self.evidence.measurements if found.name == name)
@@ -127,7 +134,7 @@ def with_findings(
     judge: Judge, finder: Finder, failures: list[Failure]
 ) -> tuple[list[AuditCriterion], list[Finding]]:
     """A detector's criteria in the light of its findings, and those findings, open or accepted."""
-    policy, record, plan = judge.policy, judge.record, finder.plan
+    policy, record, plan = judge.policy, with_luck_in_doubt(judge.record), finder.plan
     findings = finder.findings(is_usable=not (judge.found.fault or judge.is_repeat))
     blind = [each.key for each in findings if each.kind is FindingKind.BLIND_KIND]
     if plan:
@@ -159,7 +166,11 @@ def changes_between(then: PastPeriod, now: PastPeriod) -> list[str]:
         *([f"The method changed: {NEW_METHODS[older]}"] if then.format != now.format else []),
         *differences(then.limits, now.limits),
         *differences(then.assumptions, now.assumptions),
-        *reading_differences(then.reading, now.reading),
+        *reading_differences(
+            then.reading,
+            now.reading,
+            detectors_of(then.assumptions) ^ detectors_of(now.assumptions),
+        ),
     ]
 
 

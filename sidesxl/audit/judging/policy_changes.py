@@ -46,6 +46,12 @@ def assumptions_of(keys: Keys) -> dict[str, Any]:
     return {key: value for key, value in assumed.items() if value is not None}
 
 
+def detectors_of(assumptions: Collection[str]) -> set[str]:
+    """The names of the detectors that these assumptions are about."""
+    terms = (term.partition(_SEPARATOR) for term in assumptions)
+    return {name for key, _, name in terms if key == _EVIDENCE}
+
+
 def differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     """A line for each limit or assumption that differs, as: Least detection from 80% to 60%"""
     return [
@@ -53,13 +59,22 @@ def differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def reading_differences(then: Mapping[str, str] | None, now: Mapping[str, str] | None) -> list[str]:
-    """A line for each key on how evidence is read that differs. Their values are not archived."""
+def reading_differences(
+    then: Mapping[str, str] | None,
+    now: Mapping[str, str] | None,
+    come_or_gone: Collection[str] = (),
+) -> list[str]:
+    """A line for each key on how evidence is read that differs. Their values are not archived.
+
+    The detectors that have `come_or_gone` need no line for each of their keys.
+    """
     if then is None or now is None:
         return []
     lines = []
     for term in (term for term in {**then, **now} if then.get(term) != now.get(term)):
         key, _, whose = term.partition(_SEPARATOR)
+        if whose in come_or_gone:
+            continue
         how = "added" if term not in then else "changed" if term in now else "removed"
         lines.append(
             f"{'The filter' if key == 'only' else 'The key'} '{key}' was {how} for {whose}"
@@ -78,7 +93,11 @@ def _plan_difference(then: Collection[str], now: Collection[str]) -> str:
         tests = counted(len(then or now), "test")
         return f"A test plan of {tests} was {'adopted' if now else 'dropped'}"
     moves = {"gained": len({*now} - {*then}), "lost": len({*then} - {*now})}
-    return "The test plan " + listed(f"{how} {counted(n, 'test')}" for how, n in moves.items() if n)
+    moved = listed(f"{how} {counted(n, 'test')}" for how, n in moves.items() if n)
+    # A row is its name's hash, its technique and its kind.
+    rows = (row.split(" ", 2)[1:] for row in {*then} - {*now})
+    lost = {kind if technique == "None" else technique for technique, kind in rows} - {"None"}
+    return f"The test plan {moved}" + (f" ({listed(sorted(lost))})" if lost else "")
 
 
 def _difference(term: str, then: Mapping[str, Any], now: Mapping[str, Any]) -> str:

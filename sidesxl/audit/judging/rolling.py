@@ -98,13 +98,16 @@ class Pool:
         """The share of attacks that were missed, with lucky catches taken out."""
         if not self.runs:
             return Rate(nan, nan, nan)
-        share = self._mean(lambda run: 1 - run.caught / run.attacks)
-        beyond_doubt = self._mean(lambda run: 0 if run.in_doubt else 1 - run.caught / run.attacks)
-        if self.is_a_plan and not self.shows_nothing:
-            least, most = (
-                min(x / max(1 - self.luck.value, 1e-9), 1) for x in (beyond_doubt, share)
-            )
-            return Rate(most, least, most)
+        is_exact = self.is_a_plan and not self.shows_nothing
+
+        def misses(run: AttackTest) -> float:
+            # In a plan, a miss also stands for those of the same test that luck hid.
+            return (1 - run.caught / run.attacks) / (max(1 - run.luck, 1e-9) if is_exact else 1)
+
+        share = self._mean(misses)
+        beyond_doubt = self._mean(lambda run: 0 if run.in_doubt else misses(run))
+        if is_exact:
+            return Rate(min(share, 1), min(beyond_doubt, 1), min(share, 1))
         trials = self.independent
         missed = Rate.seen(min(share, 1), trials)
         missed = replace(missed, low=float(rate_low(min(beyond_doubt, 1), trials)))

@@ -54,7 +54,9 @@ class Routine:
         """The tests that ran in most of the rounds before this period, or else in this one."""
         length, share, least = _HABITS[first.every]
         fewest = _FEWEST_DAILY_ROUNDS if first.every == "day" else _FEWEST_ROUNDS
-        last = Period.around(self.period.first_day, first.every).previous
+        # A period that was skipped must not make a suite look irregular.
+        known = max((p for p in self.recorded if p < self.period), default=self.period.previous)
+        last = Period.around(known.next.first_day, first.every).previous
         if last.back(fewest - 1) < first:
             last = max((max(own) for own in rounds.values()), default=last)
         due = max(last.back(length - 1), first).through(last)

@@ -10,7 +10,7 @@ from sidesxl.audit.pages.wording import HEADLINES, approval, first_few
 from sidesxl.audit.record import AuditRecord, Grade, Revision
 from sidesxl.model.period import Period
 from sidesxl.present.document import Band, Matrix, Shade, Tile
-from sidesxl.text.figures import listed
+from sidesxl.text.figures import counted, listed
 
 _STATUSES_SHOWN = 12
 _TILES = {
@@ -68,12 +68,18 @@ def earlier_periods(judgement: Judgement, most_changes: int | None = None) -> li
     """What has changed since the period before, and which periods were revised or are missing."""
     period, lines = judgement.period, []
     if not (audited := [past for past in judgement.evidence.history if past.grades]):
-        return []
+        return ["The record begins with this period. No earlier result or finding is carried over."]
     before = audited[-1]
     if changes := judgement.changed_assumptions.get(period.label):
         has_new_limits = before.limits != limits_of(judgement.keys)
         approved = f" {approval(judgement.keys, judgement.evidence)}." if has_new_limits else ""
         lines.append(f"Since {before.period}: {first_few(changes, most_changes)}.{approved}")
+    names = {found.name for found in judgement.evidence.measurements}
+    for name in (found.name for found in before.measurements if found.name not in names):
+        left = {"failed limit": before.failures, "finding": before.findings}
+        counts = {what: sum(each.detector == name for each in own) for what, own in left.items()}
+        if unmended := listed(counted(n, what) for what, n in counts.items() if n):
+            lines.append(f"{name} is no longer audited. It left {unmended} not put right.")
     # A period that was skipped is missing from the record for as long as that reaches back.
     on_record = min(period.back(SPANS[period.every][-1] - 1), Period.named(before.period))
     due = max(on_record, Period.named(audited[0].period)).through(period.previous)

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import IntEnum, auto
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Lack
 from sidesxl.audit.judging.estimates import OF_TESTS_ALONE, estimate
+from sidesxl.audit.judging.flattery import lucky_catches, reruns
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.judging.rolling import Pool, Span
+from sidesxl.audit.judging.rolling import Pool, RollingRecord, Span
 from sidesxl.audit.judging.trends import Shift
 from sidesxl.audit.pages import tuning, wording
 from sidesxl.audit.record import Grade, Measurement
-from sidesxl.model.policy import FindingKind, Limit
+from sidesxl.model.kinds import Kind
+from sidesxl.model.policy import Limit
 from sidesxl.present.document import joined
 from sidesxl.rules.costing import breaks
 from sidesxl.stats.intervals import Rate
@@ -166,7 +168,9 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
         return "One rule's surge leaves this unsettled."
     if criterion.lack in (Lack.SLIPPED, Lack.MORE_TESTS) and _is_due_to_a_gap(criterion, judgement):
         return _BUT_FOR_THE_GAP
-    if criterion.lack is Lack.MORE_TESTS and _has_lost(found, judgement):
+    if criterion.lack in (Lack.IN_DOUBT, Lack.SLIPPED, Lack.MORE_TESTS) and lucky_catches(record):
+        return "The catches that may be luck leave this unsettled."
+    if criterion.lack is Lack.MORE_TESTS and judgement.has_lost_tests(found.name):
         return "The misses of the open findings count against this. Put those right first."
     match criterion.lack:
         case None:
@@ -196,11 +200,6 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
             )
         case lack:
             return _LACKS[lack]
-
-
-def _has_lost(found: Measurement, judgement: Judgement) -> bool:
-    lost = FindingKind.BLIND_KIND, FindingKind.LOST_TEST
-    return any(f.kind in lost and f.detector == found.name for f in judgement.findings)
 
 
 def _same_test(found: Measurement, judgement: Judgement) -> str:
@@ -243,6 +242,7 @@ def _cautions(
     """What a reader of page 1 should know, whatever the status."""
     record, evidence = judgement.records[found.name], judgement.evidence
     yield from _silences(found, judgement)
+    yield from (_Remark(_Urgency.CAUSE, text) for text in _doubtful_catches(found, record))
     if surge := tuning.surge(found):
         is_short = any(
             c.status is not Grade.PASS for c in own if c.criterion is Limit.MAX_FALSE_ALARMS_PER_DAY
@@ -266,6 +266,28 @@ def _cautions(
     if blind := [kind for kind in unjudged if not year.of_category(kind).caught]:
         text = f"Every test of {listed(blind, 3)} was missed, but there were too few to judge by."
         yield _Remark(_Urgency.ASIDE, text)
+
+
+def _doubtful_catches(found: Measurement, record: RollingRecord) -> Iterator[str]:
+    """The catches that an auditor would want to ask about."""
+    if lucky := lucky_catches(record):
+        yield (
+            f"Detection does not count {counted(lucky, 'run')} that a false alarm would probably "
+            "have hit by luck. Name each attack's host, or keep the attacks short."
+        )
+    if repeated := reruns(record):
+        usual, extra = (Pool(tuple(chain(*runs))) for runs in zip(*repeated, strict=True))
+        yield (
+            f"Reruns raised the result. {counted(len(repeated), 'test')} ran more often than usual "
+            f"after a miss, with {usual.caught} of {usual.attacks} usual runs caught and "
+            f"{extra.caught} of {extra.attacks} extra ones."
+        )
+    caught = (test for test in found.tests if not test.is_unconfirmed and test.seconds is None)
+    if found.kind is Kind.ALERTS and (unlogged := sum(test.caught for test in caught)):
+        yield (
+            f"Detection counts {counted(unlogged, 'run')} as caught on the testers' word alone, "
+            "with no alert in the log."
+        )
 
 
 def _silences(found: Measurement, judgement: Judgement) -> Iterator[_Remark]:

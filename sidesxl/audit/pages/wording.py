@@ -174,7 +174,9 @@ def shifts(judgement: Judgement, name: str, kinds: tuple[Shift, ...] = tuple(Shi
             continue
         subject = "False alarms" if key.is_ceiling else "The share of attacks caught"
         if change is Shift.NOISE:
-            lines.append(f"{subject} did not change by more than chance would explain.")
+            # Lost tests are no chance, though they may be too few to move the whole share.
+            if key.is_ceiling or not judgement.has_lost_tests(name):
+                lines.append(f"{subject} did not change by more than chance would explain.")
         else:
             moved = "rose" if (change is Shift.WORSE) == key.is_ceiling else "fell"
             lines.append(f"{subject} {moved} by more than chance would explain.")

@@ -76,8 +76,10 @@ def earlier_periods(judgement: Judgement, most_changes: int | None = None) -> li
         lines.append(f"Since {before.period}: {first_few(changes, most_changes)}.{approved}")
     names = {found.name for found in judgement.evidence.measurements}
     for name in (found.name for found in before.measurements if found.name not in names):
-        left = {"failed limit": before.failures, "finding": before.findings}
-        counts = {what: sum(each.detector == name for each in own) for what, own in left.items()}
+        counts = {
+            "failed limit": sum(failure.detector == name for failure in before.failures),
+            "finding": sum(finding.detector == name for finding in before.findings),
+        }
         if unmended := listed(counted(n, what) for what, n in counts.items() if n):
             lines.append(f"{name} is no longer audited. It left {unmended} not put right.")
     # A period that was skipped is missing from the record for as long as that reaches back.

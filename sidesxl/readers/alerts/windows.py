@@ -84,11 +84,6 @@ class Windows:
         self._tests, self._reasons, self._is_tender = tests, reasons, bool(study.tender)
         self._is_formal = self._is_tender or is_audit
         self._unrun = [w.attack for w, why in zip(windows, reasons, strict=True) if why == NOT_RUN]
-        self._possible_clean_ups = tuple(
-            w.attack.name
-            for w in windows
-            if w.set_aside == PERHAPS_A_CLEAN_UP and start <= microseconds(w.attack.start) < end
-        )
         self._outside = 0 if is_audit else reasons.count(OUTSIDE_THE_PERIOD)
         self._trials = [w for w, reason in zip(windows, reasons, strict=True) if not reason]
         self._failed = np.array([window.has_failed for window in self._trials], bool)
@@ -98,6 +93,11 @@ class Windows:
         self._starts, self._ends = (
             np.array([microseconds(getattr(w.attack, key)) for w in dated], np.int64)
             for key in ("start", "end")
+        )
+        self._possible_clean_ups = tuple(
+            window.attack.name
+            for window, began in zip(dated, self._starts, strict=True)
+            if window.set_aside == PERHAPS_A_CLEAN_UP and start <= began < end
         )
         self._reach_ends = self._ends + duration(truth.detect_within_seconds)
         self._ran = np.array([w.set_aside not in (NOT_RUN, *CLEAN_UPS) for w in dated], bool)

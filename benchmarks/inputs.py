@@ -156,6 +156,26 @@ def days(folder, name, count):
     )
 
 
+def kinds(folder, name, count):
+    """Three vendors' trial in a red team's sheet, with two attacks of each kind."""
+    random, vendors = np.random.default_rng(11), ("Acme", "Bolt", "Crux")
+    is_caught = random.random((2 * count, len(vendors))) < (0.85, 0.8, 0.7)
+    lines = [
+        f"Attack {row},Kind {row % count},{','.join(outcomes)}\n"
+        for row, outcomes in enumerate(np.where(is_caught, "detected", "missed"))
+    ]
+    (folder / f"{name}.csv").write_text(f"attack,kind,{','.join(vendors)}\n{''.join(lines)}")
+    listed = (
+        f'[[detector]]\nname = "{vendor}"\nannual_price = 100000\ntrial = {{ file = "{name}.csv", '
+        'category = "kind", false_alarms = [12, 11, 14, 9, 13, 6, 5] }\n'
+        for vendor in vendors
+    )
+    (folder / f"{name}.toml").write_text(
+        "[environment]\nattacks_per_year = 2\nmiss_cost = 2600000\nfalse_alarm_cost = 20\n"
+        + "".join(listed)
+    )
+
+
 def cells(folder, name, rows):
     """A user's own workbook, with a call of CID in each row."""
     from xlsxwriter import Workbook
@@ -189,6 +209,8 @@ INPUTS = {
     **{f"{kind}10m": (alerts, 10_000_000, kind) for kind in ("eve", "tagged")},
     "siem_array": (answer,),
     "days": (days, 120),
+    "kinds100": (kinds, 100),
+    "kinds1000": (kinds, 1000),
     "cells2k": (cells, 2000),
     "cells20k": (cells, 20_000),
     "flows20k": (flows, 20_000),

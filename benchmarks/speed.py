@@ -198,6 +198,11 @@ def growth():
     show("A sheet of 500,000 rows", report("sheet500k"), {"50,000": report("sheet50k")})
 
 
+def kinds():
+    many, few = (report(name, formats="pdf,xlsx,json") for name in ("kinds1000", "kinds100"))
+    show("A trial with 1,000 kinds of attack", many, {"100 kinds": few})
+
+
 def fill():
     def filled(path):
         return cold(*SIDESXL, "fill", path, "-o", f"filled{path.suffix}")._replace(answer=[])
@@ -267,7 +272,7 @@ def archive():
 
 
 AGAINST_PEERS = roc, csv, intervals, delong, eve, grid, fill, start, example
-AGAINST_ITSELF = logs, attacks, huge, growth, recalculate, release, archive, lab
+AGAINST_ITSELF = logs, attacks, huge, growth, kinds, recalculate, release, archive, lab
 JOBS = {job.__name__: job for job in (*AGAINST_PEERS, *AGAINST_ITSELF)}
 
 if __name__ == "__main__":

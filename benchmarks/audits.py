@@ -131,7 +131,7 @@ def audited(keys, month, found, history):
     policy, record = Policy(**keys["policy"]), RollingRecord.of(measured, "UTC")
     judge = Judge(policy, ENVIRONMENT, month.bounds("UTC"), found, record, False)
     finder = Finder(policy, plan_of(keys), record, measured, history)
-    criteria, findings = with_findings(judge, finder, history[-1].failures if history else [])
+    criteria, findings, _ = with_findings(judge, finder, history[-1].failures if history else [])
     failed = (c for c in criteria if c.status is Grade.FAIL)
     failures = [Failure(c.detector, c.criterion, c.category, c.limit) for c in failed]
     past = PastPeriod(month.label, ARCHIVE_FORMAT, [Grade.PASS], [found], {}, {})

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sidesxl.audit.judging.flattery import reruns
 from sidesxl.audit.judging.judgement import judgement_of
 from sidesxl.audit.judging.rolling import Pool
-from sidesxl.audit.pages.remarks import remarks
+from sidesxl.audit.pages.first_page_tables import exceptions
+from sidesxl.audit.pages.remarks import needed, remarks
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     AlarmCount,
@@ -70,6 +70,7 @@ def judged(tests, months, plan=(), rules=None, skipped=None, **policy):
         evidence = SimpleNamespace(
             format=ARCHIVE_FORMAT,
             period=period.label,
+            date=end.date(),
             zone="UTC",
             start=start,
             end=end,
@@ -267,6 +268,56 @@ def test_a_window_that_is_stretched_until_luck_catches_it_is_no_catch(plan):
     assert "does not count 4 runs that a false alarm" in remarks(january)[0]
 
 
+def stretched(count):
+    return [replace(run, controls=20) for n in range(count) for run in runs(f"x{n}", "l")]
+
+
+def labels(tests):
+    return sorted({test.label for test in tests})
+
+
+def says(judgement, words):
+    return any(words in line for line in remarks(judgement))
+
+
+@pytest.mark.parametrize("lucky", [10, 20, 25])
+def test_stretching_most_windows_does_not_pass_a_plan(lucky):
+    tests = suite(1, 30 - lucky) + stretched(lucky)
+    caught = judged(tests, 1, labels(tests), min_detection=0.9)[0].criteria[0]
+    assert (caught.status, caught.value) == (Grade.INSUFFICIENT, pytest.approx(1 - lucky / 30))
+
+
+def test_lucky_catches_that_carry_over_are_still_named():
+    tests = suite(1, 5) + stretched(1)
+    february = judged(tests, 2, labels(tests), min_detection=0.9, max_evidence_age_days=90)[-1]
+    assert says(february, "does not count 1 run")
+    assert "may be luck" in needed(february.criteria[0], february)
+
+
+def test_luck_is_not_blamed_where_the_tests_are_too_few_anyway():
+    january = judged(suite(1, 4) + stretched(1), 1, min_detection=0.7)[0]
+    assert "holds 5 different tests" in needed(january.criteria[0], january)
+
+
+def test_tests_outside_the_plan_are_not_said_to_move_its_result():
+    others = stretched(1) + runs("y", "mccccc", every=1)
+    assert remarks(judged(suite(4) + others, 1, labels(suite(4)))[0]) == []
+
+
+def test_an_exception_for_one_kind_accepts_no_other():
+    tests = [run for kind in ("Impact", "Discovery") for run in runs(kind, "m", category=kind)]
+    accepted = {"owner": "CISO", "until": "2027-01-01", "reason": "Known", "subject": "impact"}
+    january = judged(
+        tests + suite(1),
+        1,
+        labels(tests + suite(1)),
+        min_category_detection={"Impact": 0.5, "Discovery": 0.5},
+        exception=[accepted | {"criterion": "min_category_detection"}],
+    )[0]
+    owners = {row[1][0]: row[2][0] for row in exceptions(january).shown()}
+    assert owners == {"Caught: Impact": "CISO", "Caught: Discovery": "Not assigned"}
+
+
 def test_a_plan_takes_luck_out_of_the_test_that_had_it():
     blind = [replace(run, luck=0.25, controls=20) for run in runs("x", "cmmm")]
     assert Pool((*suite(4, 3), *blind), is_a_plan=True).miss_rate.value == pytest.approx(1 / 4)
@@ -278,7 +329,34 @@ def test_reruns_that_raise_the_result_are_named(rerun):
     extra = [run for label in rerun for run in runs(label, "ccc", every=1, first=55)]
     _, february, march = judged(tests + extra, 3)
     assert "Reruns raised the result. 1 test ran more often" in remarks(february)[0]
-    assert not any(reruns(month.records["SIEM"]) for month in (march, *judged(tests, 3)))
+    assert not any(says(month, "Reruns") for month in (march, *judged(tests, 3)))
+
+
+@pytest.mark.parametrize("month", [0, 1, 2])
+def test_one_rerun_of_a_monthly_test_is_named(month):
+    tests = [run for n in range(6) for run in runs(f"s{n}", "ccc", every=30)]
+    tests += runs("x", "c" * month + "m", every=30) + runs("x", "c", first=7 + 30 * month)
+    assert says(judged(tests, month + 1)[-1], "0 of 1 usual runs caught and 1 of 1 extra")
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        pytest.param(suite(17) + runs("x", "c" * 13 + "mcccc", first=0), id="fifth Thursday"),
+        pytest.param(
+            [run for name in "xyz" for run in runs(name, "-" * 10 + "ccmcccc", first=8)],
+            id="begun in the middle of March",
+        ),
+        pytest.param(
+            [run for name in "abcde" for run in runs(name, "c", first=95)]
+            + runs("x", "mccc", first=95)
+            + runs("y", "cccc", first=95),
+            id="new, among tests that run once",
+        ),
+    ],
+)
+def test_a_weekly_test_that_keeps_its_day_is_no_rerun(tests):
+    assert not says(judged(tests, 4)[-1], "Reruns")
 
 
 def test_a_skipped_month_does_not_hide_a_test_that_stopped():

@@ -14,6 +14,9 @@ from openpyxl import load_workbook
 from pypdf import PdfReader
 from weekly import CREDENTIALS, PLAN, SUITE, write_team, write_weeks
 
+from sidesxl.audit.archive.folders import Archive
+from sidesxl.audit.summary.year import Year
+from sidesxl.audit.verifying.reports import Verification
 from sidesxl.errors import InputError
 from sidesxl.readers import tickets
 
@@ -226,6 +229,9 @@ def test_a_new_archive_or_a_new_name_does_not_hide_what_it_leaves_behind(audit, 
     renamed = audit(3).out
     assert "Since 2026-02: SIEM was removed; New was added." in renamed
     assert "SIEM is no longer audited. It left 1 failed limit and 3 findings" in renamed
+    (check := Verification()).check_archive(Archive(tmp_path / "archive"))
+    states = [state for _, state in Year(check.periods, list(check.periods)).findings()]
+    assert states == ["Not audited from 2026-03"] * 3
 
 
 def test_tests_after_the_end_of_a_cut_export_are_neither_missed_nor_left_out(audit, tmp_path):

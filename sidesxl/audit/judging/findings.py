@@ -10,7 +10,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from sidesxl.audit.judging.plan import Plan, Run, unrun
+from sidesxl.audit.judging.plan import Plan, unrun
 from sidesxl.audit.judging.rolling import SPANS, RollingRecord
 from sidesxl.audit.judging.routine import PAUSE_DAYS, Routine
 from sidesxl.audit.record import (
@@ -74,10 +74,10 @@ class Finder:
         """
         missed = []
         for label in (each.key for each in still_open if each.kind is FindingKind.NOT_RUN):
-            when, last = self._runs[label][-1] if self._runs.get(label) else (None, None)
-            if when and last and not last.caught:
-                times = len(self.left_out.get(label, ())) or int(not self._is_now(when))
-                missed += [replace(last, at=None)] * times
+            for when, last in self.record.by_test.get(label, [])[-1:]:
+                if not last.caught:
+                    times = len(self.left_out.get(label, ())) or int(not self._is_now(when))
+                    missed += [replace(last, at=None)] * times
         return missed
 
     @property
@@ -104,7 +104,7 @@ class Finder:
                     tally.caught and self._is_now(when)
                     for when, tally in self._kinds[folded(finding.key)]
                 )
-        own = [run for when, run in self._runs.get(finding.key, ()) if self._is_now(when)]
+        own = [run for when, run in self.record.by_test.get(finding.key, ()) if self._is_now(when)]
         if self.plan and finding.kind is FindingKind.NOT_RUN:
             if not (row := self._planned.get(finding.key)):
                 return True
@@ -112,25 +112,16 @@ class Finder:
         return any(run.caught and not run.is_unconfirmed and _tells(run) for run in own)
 
     @cached_property
-    def _runs(self) -> dict[str, list[Run]]:
-        """By label, the runs of each test that is listed by itself, the earliest first."""
-        found = defaultdict(list)
-        for when, run in sorted(self.record.tests, key=lambda entry: entry[0]):
-            if run.attacks == 1:
-                found[run.label].append((when, run))
-        return dict(found)
-
-    @cached_property
     def _planned(self) -> dict[str, PlannedTest]:
         """The plan's rows, by their own labels and by those of their runs."""
-        rows = {label: self.plan.row_of(runs[-1][1]) for label, runs in self._runs.items()}
+        rows = {label: self.plan.row_of(runs[-1][1]) for label, runs in self.record.by_test.items()}
         return {row.label: row for row in self.plan.tests} | {k: r for k, r in rows.items() if r}
 
     @cached_property
     def _kinds(self) -> dict[str, list[tuple[datetime, Tally]]]:
         """By kind of attack, the outcomes that tell anything, the earliest first."""
         found = defaultdict(list)
-        for when, run in sorted(self.record.tests, key=lambda entry: entry[0]):
+        for when, run in self.record.in_order:
             own = {run.category: Tally(run.attacks, run.caught, 1)} if run.category else {}
             for kind, tally in (own | run.by_category).items() if _tells(run) else ():
                 found[folded(kind)].append((when, tally))
@@ -163,7 +154,7 @@ class Finder:
                 )
 
     def _lost_tests(self) -> Iterator[Finding]:
-        for every_run in self._runs.values():
+        for every_run in self.record.by_test.values():
             runs = [(when, run) for when, run in every_run if _tells(run)]
             misses = len(list(takewhile(lambda entry: not entry[1].caught, reversed(runs))))
             if not (FEWEST_MISSES <= misses < len(runs) and self._is_now(runs[-1][0])):
@@ -180,7 +171,7 @@ class Finder:
                 yield self._of_a_test(FindingKind.LOST_TEST, runs[-1][1], since, cause)
 
     def _unconfirmed(self) -> Iterator[Finding]:
-        for runs in self._runs.values():
+        for runs in self.record.by_test.values():
             if own := [
                 (when, run) for when, run in runs if run.is_unconfirmed and self._is_now(when)
             ]:
@@ -197,7 +188,7 @@ class Finder:
             return {}  # Totals and bundles do not say which tests ran.
         usable = [(period, found) for period, found in self.measured if not found.fault]
         ran, failed = defaultdict[str, set[date]](set), defaultdict[str, set[date]](set)
-        for label, runs in self._runs.items():
+        for label, runs in self.record.by_test.items():
             ran[label] = {self.record.day_of(when) for when, _ in runs}
         for period, test in ((period, test) for period, found in usable for test in found.unrun):
             when = self.record.day_of(test.at) if test.at else period.first_day
@@ -212,14 +203,14 @@ class Finder:
         period = self.record.period
         failed = {test.label for test in self._now.unrun if not test.in_a_gap}
         known = {test.label: test for _, found in self.measured for test in found.unrun}
-        known |= {label: runs[-1][1] for label, runs in self._runs.items()}
+        known |= {label: runs[-1][1] for label, runs in self.record.by_test.items()}
 
         def finding(test: AttackTest, since: date, cause: str) -> Finding:
             cause += " It failed to start." if test.label in failed else ""
             return self._of_a_test(FindingKind.NOT_RUN, test, since, cause)
 
         for label, rounds in self.left_out.items():
-            if not self.plan or self.plan.row_of(known[label]):
+            if self.plan.counts(known[label]):
                 every = rounds[0].every
                 cause = (
                     f"It usually runs every {every}, but was left out of "

@@ -1,24 +1,24 @@
 """Runs that make detection look better than it is: lucky catches, and reruns of a miss."""
 
-from collections import Counter, defaultdict
 from dataclasses import replace
+from datetime import datetime
+from itertools import pairwise
 from statistics import median
 
 from sidesxl.audit.judging.findings import LIKELY_LUCK
-from sidesxl.audit.judging.rolling import RollingRecord
+from sidesxl.audit.judging.plan import Plan
+from sidesxl.audit.judging.rolling import RollingRecord, Run
 from sidesxl.audit.record import AttackTest
-
-_MOST_GROWTH = 1.25
-"""A month of five weeks may follow one of four."""
 
 
 def with_luck_in_doubt(record: RollingRecord) -> RollingRecord:
     """The record, in which a catch that luck would probably have given is a miss in doubt.
 
-    The correction for luck uses its mean, which is too little for a few tests with long windows.
-    Where luck is likely throughout, the mean serves.
+    The usual correction takes out the mean luck, which is too little for a few long tests. It
+    serves where luck is likely throughout a sample, but a plan answers for each of its tests.
     """
-    if record.since(record.period).luck.value >= LIKELY_LUCK:
+    tests = record.latest_tests
+    if tests.shows_nothing or (tests.luck.value >= LIKELY_LUCK and not record.is_a_plan):
         return record
 
     def doubted(run: AttackTest) -> AttackTest:
@@ -30,27 +30,42 @@ def with_luck_in_doubt(record: RollingRecord) -> RollingRecord:
 
 
 def lucky_catches(record: RollingRecord) -> int:
-    """How many of this period's catches are in doubt for that reason."""
-    then, now = (each.since(record.period) for each in (record, with_luck_in_doubt(record)))
-    return then.caught - now.caught
+    """How many of the latest catches `with_luck_in_doubt` takes away."""
+    return record.latest_tests.caught - with_luck_in_doubt(record).latest_tests.caught
 
 
-def reruns(record: RollingRecord) -> list[tuple[list[AttackTest], list[AttackTest]]]:
+def reruns(record: RollingRecord, plan: Plan) -> list[tuple[list[AttackTest], list[AttackTest]]]:
     """The usual and the extra runs of each test whose extra runs in this period raised its result.
 
-    A test usually runs as often as in the period before, or if it is new, as the others do.
+    A run is extra if it follows the one before in less than half the test's usual wait. That is
+    its wait in the period before, or else that of the tests which began this period with a catch.
     """
-    start, runs = record.period.bounds(record.zone)[0], defaultdict(list)
-    for when, run in sorted(record.tests, key=lambda entry: (entry[0], entry[1].caught)):
-        if when >= start and run.attacks == 1:
-            runs[run.label].append(run)
-    before = Counter(run.label for run in record.since(record.period.previous).runs)
-    before -= Counter(run.label for run in record.since(record.period).runs)
-    growth = median([len(own) / before[k] for k, own in runs.items() if before[k]] or [1])
-    typical, found = median([len(own) for own in runs.values()] or [1]), []
-    for label, own in runs.items():
-        due = max(round(before[label] * min(growth, _MOST_GROWTH) or typical), 1)
-        usual, extra = own[:due], own[due:]
-        if sum(run.caught for run in extra) * due > sum(run.caught for run in usual) * len(extra):
+    start, end = record.period.bounds(record.zone)
+    earlier = record.period.previous.bounds(record.zone)[0]
+    # Runs with no time of their own share one, and a rerun would have followed the miss.
+    tests = {
+        label: sorted((r for r in runs if r[0] >= start), key=lambda r: (r[0], r[1].caught))
+        for label, runs in record.by_test.items()
+        if runs[-1][0] >= start
+    }
+    of_others = [
+        w for runs in tests.values() if runs[0][1].caught for w in _waits(runs, start, end)
+    ]
+    typical, found = median(of_others or [(end - start).total_seconds()]), []
+    for label, runs in tests.items():
+        wait = median(_waits(record.by_test[label], earlier, start) or [typical])
+        usual, extra = [runs[0][1]], list[AttackTest]()
+        for (before, _), (when, run) in pairwise(runs):
+            (extra if (when - before).total_seconds() < wait / 2 else usual).append(run)
+        if extra and _share_caught(extra) > _share_caught(usual) and plan.counts(extra[0]):
             found.append((usual, extra))
     return found
+
+
+def _waits(runs: list[Run], start: datetime, end: datetime) -> list[float]:
+    """For each run in that time, the seconds since the one before it."""
+    return [(b - a).total_seconds() for (a, _), (b, _) in pairwise(runs) if start <= b < end]
+
+
+def _share_caught(runs: list[AttackTest]) -> float:
+    return sum(run.caught for run in runs) / len(runs)

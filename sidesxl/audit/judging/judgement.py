@@ -57,6 +57,8 @@ class Judgement:
     keys: Keys = field(metadata={"json": False})
     evidence: AuditRecord = field(metadata={"json": False})
     records: dict[str, RollingRecord] = field(metadata={"json": False})
+    counted: dict[str, RollingRecord] = field(metadata={"json": False})
+    """Each record as the limits take it: only the planned tests, and any left out as misses."""
 
     @cached_property
     def policy(self) -> Policy:
@@ -101,7 +103,7 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
     policy, zone = Policy.model_validate(keys["policy"]), evidence.zone
     period, plan = Period.named(evidence.period), plan_of(keys)
     audited = [past for past in evidence.history if past.grades]
-    criteria, trends, records = list[AuditCriterion](), {}, {}
+    criteria, trends, records, counted = list[AuditCriterion](), {}, {}, {}
     findings, accepted = list[Finding](), list[Finding]()
     for found in evidence.measurements:
         earlier = [
@@ -113,10 +115,11 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
         is_repeat = bool(found.identity) and any(m.identity == found.identity for _, m in earlier)
         judge = Judge(policy, environment, (evidence.start, evidence.end), found, record, is_repeat)
         if evidence.format < FIRST_WITH_FINDINGS:
-            own = judge.criteria()
+            own, counted[found.name] = judge.criteria(), record
         else:
             finder = Finder(policy, plan, record, measured, evidence.history)
-            own, unmended = with_findings(judge, finder, audited[-1].failures if audited else [])
+            failures = audited[-1].failures if audited else []
+            own, unmended, counted[found.name] = with_findings(judge, finder, failures)
             for each in unmended:
                 (accepted if acceptance(each, policy, period) else findings).append(each)
         before = own_span(*earlier[-1], zone) if earlier else None
@@ -127,14 +130,16 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
     status = worst(grades | {Grade.PASS_WITH_FINDINGS} if findings else grades)
     terms = [*audited, terms_of(keys, evidence.period, evidence.format)][-TREND_PERIODS:]
     changed = {b.period: lines for a, b in pairwise(terms) if (lines := changes_between(a, b))}
-    return Judgement(status, criteria, findings, accepted, trends, changed, keys, evidence, records)
+    return Judgement(
+        status, criteria, findings, accepted, trends, changed, keys, evidence, records, counted
+    )
 
 
 def with_findings(
     judge: Judge, finder: Finder, failures: list[Failure]
-) -> tuple[list[AuditCriterion], list[Finding]]:
-    """A detector's criteria in the light of its findings, and those findings, open or accepted."""
-    policy, record, plan = judge.policy, with_luck_in_doubt(judge.record), finder.plan
+) -> tuple[list[AuditCriterion], list[Finding], RollingRecord]:
+    """A detector's criteria, its findings whether open or accepted, and the record that counted."""
+    policy, record, plan = judge.policy, judge.record, finder.plan
     findings = finder.findings(is_usable=not (judge.found.fault or judge.is_repeat))
     blind = [each.key for each in findings if each.kind is FindingKind.BLIND_KIND]
     if plan:
@@ -145,7 +150,8 @@ def with_findings(
         still_open = [each for each in findings if not acceptance(each, policy, record.period)]
         missed = ((judge.period[0], test) for test in finder.taken_as_missed(still_open))
         record = replace(record, tests=(*missed, *record.tests))
-    return with_what_broke(replace(judge, record=record).criteria(), blind, failures), findings
+    criteria = replace(judge, record=with_luck_in_doubt(record)).criteria()
+    return with_what_broke(criteria, blind, failures), findings, record
 
 
 def plan_of(keys: Keys) -> Plan:

@@ -3,14 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 
-from sidesxl.audit.judging.rolling import RollingRecord
+from sidesxl.audit.judging.rolling import RollingRecord, Run
 from sidesxl.audit.record import AttackTest, PlannedTest
 from sidesxl.model.period import Period
-
-Run = tuple[datetime, AttackTest]
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,15 @@ class Plan:
     def row_of(self, run: AttackTest) -> PlannedTest | None:
         """The row with the run's name, unless each names another technique."""
         rows = [*self._by_key.get(run.label, ()), *self._by_key.get(run.name, ())]
-        own = run.technique or ""
-        rows.sort(key=lambda row: row.technique != run.technique)
-        alike = (
-            r
-            for r in rows
-            if own.startswith(r.technique or "") or (r.technique or "").startswith(own)
-        )
-        return next(alike, None)
+        for row in sorted(rows, key=lambda row: row.technique != run.technique):
+            own, planned = run.technique or "", row.technique or ""
+            if own.startswith(planned) or planned.startswith(own):
+                return row
+        return None
+
+    def counts(self, run: AttackTest) -> bool:
+        """Whether a run bears on the limits. With no plan, every run does."""
+        return not self or self.row_of(run) is not None
 
     def with_its_kinds(self, record: RollingRecord) -> RollingRecord:
         """The record, with each planned test under the kind of attack that the plan gives it."""
@@ -54,7 +53,7 @@ class Plan:
     def runs_in(self, record: RollingRecord) -> dict[PlannedTest, list[Run]]:
         """Each planned test's runs, the earliest first."""
         found: dict[PlannedTest, list[Run]] = {row: [] for row in self.tests}
-        for when, run in sorted(record.tests, key=lambda entry: entry[0]):
+        for when, run in record.in_order:
             if row := self.row_of(run):
                 found[row].append((when, run))
         return found

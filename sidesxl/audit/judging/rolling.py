@@ -26,6 +26,8 @@ SPANS = {"day": (1, 30, 90), "week": (1, 13, 52), "month": (1, 3, 12), "quarter"
 """The numbers of periods over which a record is judged."""
 TREND_PERIODS = 24
 _STORMY_SHARE = 0.2
+Run = tuple[datetime, AttackTest]
+"""A test with its time, or the start of the period that first listed it."""
 
 
 def first_remembered(period: Period) -> Period:
@@ -241,8 +243,7 @@ class RollingRecord:
 
     period: Period
     zone: str
-    tests: tuple[tuple[datetime, AttackTest], ...]
-    """Each test with its time, or the start of the period that first listed it."""
+    tests: tuple[Run, ...]
     false_alarms: tuple[tuple[Period, AlarmCount], ...]
     is_a_plan: bool = False
     """The tests are those of an approved plan, on which each period is judged by itself."""
@@ -253,7 +254,7 @@ class RollingRecord:
         *earlier, (period, now) = measured
         alike = [(p, m) for p, m in earlier if (m.kind, m.threshold) == (now.kind, now.threshold)]
         usable = [*((p, m) for p, m in alike if not m.fault), (period, now)]
-        tests: list[tuple[datetime, AttackTest]] = []
+        tests: list[Run] = []
         for filed_in, found in usable:
             # A file of all rounds, or an old `tested_on`, lists the same run again.
             known = {(test.label, test.at, test.caught) for _, test in tests if test.at}
@@ -277,6 +278,25 @@ class RollingRecord:
         """The tests from that period on."""
         start = first.bounds(self.zone)[0]
         return Pool(tuple(test for when, test in self.tests if when >= start), self.is_a_plan)
+
+    @property
+    def latest_tests(self) -> Pool:
+        """The tests of this period, or else of the last that had any."""
+        return self.since(self.last_tested_in())
+
+    @cached_property
+    def in_order(self) -> list[Run]:
+        """The runs, the earliest first."""
+        return sorted(self.tests, key=itemgetter(0))
+
+    @cached_property
+    def by_test(self) -> dict[str, list[Run]]:
+        """By label, the runs of each test that is listed by itself, the earliest first."""
+        found = defaultdict(list)
+        for when, run in self.in_order:
+            if run.attacks == 1:
+                found[run.label].append((when, run))
+        return dict(found)
 
     @property
     def last_tested(self) -> datetime | None:
@@ -304,7 +324,7 @@ class RollingRecord:
         """The latest period with a test of this kind, or the one being judged if none has one."""
         times = (
             when
-            for when, test in sorted(self.tests, key=itemgetter(0), reverse=True)
+            for when, test in reversed(self.in_order)
             if not category or Pool((test,)).of_category(category).runs
         )
         if (latest := next(times, None)) is None:

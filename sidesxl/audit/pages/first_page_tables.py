@@ -11,6 +11,7 @@ from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.pages import findings, wording
 from sidesxl.audit.pages.history import what_changed
 from sidesxl.audit.pages.wording import STATUSES
+from sidesxl.audit.privacy import category_label
 from sidesxl.audit.record import Grade, Measurement, Revision
 from sidesxl.model.policy import EVERY_CATEGORY
 from sidesxl.present.document import joined
@@ -200,6 +201,9 @@ def exceptions(
 def _owner_and_state(shortfall: AuditCriterion, judgement: Judgement) -> tuple[str, str]:
     for accepted in reversed(judgement.policy.exception):
         is_for_it = accepted.detector in (None, shortfall.detector)
+        if accepted.subject and shortfall.category:
+            names = map(folded, (accepted.subject, category_label(accepted.subject)))
+            is_for_it &= folded(shortfall.category) in names
         if is_for_it and accepted.criterion == shortfall.criterion:
             has_lapsed = accepted.until.date() < judgement.evidence.date
             state = "LAPSED on" if has_lapsed else "Accepted until"

@@ -10,15 +10,15 @@ from itertools import chain, groupby
 import numpy as np
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Lack
-from sidesxl.audit.judging.estimates import OF_TESTS_ALONE, estimate
+from sidesxl.audit.judging.estimates import OF_TESTS_ALONE, estimate, ruling
 from sidesxl.audit.judging.flattery import lucky_catches, reruns
-from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.judging.rolling import Pool, RollingRecord, Span
+from sidesxl.audit.judging.judgement import Judgement, plan_of
+from sidesxl.audit.judging.rolling import Pool, Span
 from sidesxl.audit.judging.trends import Shift
 from sidesxl.audit.pages import tuning, wording
 from sidesxl.audit.record import Grade, Measurement
 from sidesxl.model.kinds import Kind
-from sidesxl.model.policy import Limit
+from sidesxl.model.policy import EVERY_CATEGORY, Limit
 from sidesxl.present.document import joined
 from sidesxl.rules.costing import breaks
 from sidesxl.stats.intervals import Rate
@@ -43,6 +43,7 @@ _LACKS = {
     Lack.BLIND: "A blind kind fails until one of its tests is caught.",
     Lack.STILL_FAILED: "It failed before, and stays failed until later tests meet the limit.",
 }
+_TOO_FEW_CATCHES = (Lack.IN_DOUBT, Lack.SLIPPED, Lack.MORE_TESTS)
 _OF_DETECTION = (Limit.MIN_DETECTION, Limit.MIN_CATEGORY_DETECTION)
 _BUT_FOR_THE_GAP = "It misses the limit only through the tests that ran while the log was silent."
 _OR_A_PLAN = "Or approve the tests that you rerun as a test_plan, which is judged as it stands."
@@ -143,15 +144,23 @@ def _narrow_pass(criterion: AuditCriterion, judgement: Judgement) -> str:
 
 def _is_due_to_a_gap(criterion: AuditCriterion, judgement: Judgement) -> bool:
     """Whether the period misses a limit only because of tests that ran while the log was silent."""
-    key, runs = (
-        criterion.criterion,
-        judgement.records[criterion.detector].since(judgement.period).runs,
-    )
+    key = criterion.criterion
+    runs = judgement.records[criterion.detector].since(judgement.period).runs
     if not (key in OF_TESTS_ALONE and misses_by_itself(criterion)):
         return False
     heard = Span(1, Pool(tuple(run for run in runs if not run.in_a_gap)), None)
     without = estimate(Limit(key), heard.of_category(criterion.category), judgement.environment)
     return any(run.in_a_gap for run in runs) and without.meets(Limit(key), criterion.limit or 0)
+
+
+def _is_due_to_luck(criterion: AuditCriterion, judgement: Judgement) -> bool:
+    """Whether an unsettled criterion would pass if the catches that may be luck were counted."""
+    record = judgement.counted[criterion.detector]
+    if not (criterion.lack in _TOO_FEW_CATCHES and lucky_catches(record)):
+        return False
+    spans = record.spans(None if criterion.category == EVERY_CATEGORY else criterion.category)
+    key, limit = Limit(criterion.criterion), criterion.limit or 0
+    return ruling(key, limit, spans, judgement.environment, is_stormy=False).grade is Grade.PASS
 
 
 def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
@@ -168,7 +177,7 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
         return "One rule's surge leaves this unsettled."
     if criterion.lack in (Lack.SLIPPED, Lack.MORE_TESTS) and _is_due_to_a_gap(criterion, judgement):
         return _BUT_FOR_THE_GAP
-    if criterion.lack in (Lack.IN_DOUBT, Lack.SLIPPED, Lack.MORE_TESTS) and lucky_catches(record):
+    if _is_due_to_luck(criterion, judgement):
         return "The catches that may be luck leave this unsettled."
     if criterion.lack is Lack.MORE_TESTS and judgement.has_lost_tests(found.name):
         return "The misses of the open findings count against this. Put those right first."
@@ -242,7 +251,8 @@ def _cautions(
     """What a reader of page 1 should know, whatever the status."""
     record, evidence = judgement.records[found.name], judgement.evidence
     yield from _silences(found, judgement)
-    yield from (_Remark(_Urgency.CAUSE, text) for text in _doubtful_catches(found, record))
+    if is_usable := found.name not in judgement.unusable:
+        yield from (_Remark(_Urgency.CAUSE, text) for text in _doubtful_catches(found, judgement))
     if surge := tuning.surge(found):
         is_short = any(
             c.status is not Grade.PASS for c in own if c.criterion is Limit.MAX_FALSE_ALARMS_PER_DAY
@@ -250,7 +260,6 @@ def _cautions(
         yield _Remark(_Urgency.CAUSE if is_short else _Urgency.ASIDE, surge)
     for line in wording.shifts(judgement, found.name, (Shift.WORSE,)):
         yield _Remark(_Urgency.WARNING, line)
-    is_usable = all(c.status is Grade.PASS for c in own if c.criterion is Check.EVIDENCE)
     if is_usable and record.last_tested and record.last_tested < evidence.start:
         tested = day(wording.local_day(record.last_tested, evidence.zone))
         text = f"There was no attack test in this period. That of {tested} carries over."
@@ -268,22 +277,23 @@ def _cautions(
         yield _Remark(_Urgency.ASIDE, text)
 
 
-def _doubtful_catches(found: Measurement, record: RollingRecord) -> Iterator[str]:
+def _doubtful_catches(found: Measurement, judgement: Judgement) -> Iterator[str]:
     """The catches that an auditor would want to ask about."""
+    record = judgement.counted[found.name]
     if lucky := lucky_catches(record):
         yield (
             f"Detection does not count {counted(lucky, 'run')} that a false alarm would probably "
             "have hit by luck. Name each attack's host, or keep the attacks short."
         )
-    if repeated := reruns(record):
+    if repeated := reruns(judgement.records[found.name], plan_of(judgement.keys)):
         usual, extra = (Pool(tuple(chain(*runs))) for runs in zip(*repeated, strict=True))
         yield (
             f"Reruns raised the result. {counted(len(repeated), 'test')} ran more often than usual "
             f"after a miss, with {usual.caught} of {usual.attacks} usual runs caught and "
             f"{extra.caught} of {extra.attacks} extra ones."
         )
-    caught = (test for test in found.tests if not test.is_unconfirmed and test.seconds is None)
-    if found.kind is Kind.ALERTS and (unlogged := sum(test.caught for test in caught)):
+    untimed = (t for t in record.latest_tests.runs if t.seconds is None and not t.is_unconfirmed)
+    if found.kind is Kind.ALERTS and (unlogged := sum(test.caught for test in untimed)):
         yield (
             f"Detection counts {counted(unlogged, 'run')} as caught on the testers' word alone, "
             "with no alert in the log."

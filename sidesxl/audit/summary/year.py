@@ -99,9 +99,11 @@ class Year:
                 (f.kind, f.detector, f.key, f.since): (f, "Accepted")
                 for f in report.accepted_findings
             }
+            audited = {each.name for each in report.measurements}
             for key, (finding, state) in found.items():
                 if key not in now and state in (OPEN, "Accepted"):
-                    found[key] = finding, f"Closed in {label}"
+                    fate = "Closed in" if finding.detector in audited else "Not audited from"
+                    found[key] = finding, f"{fate} {label}"
             found |= now
         return sorted(found.values(), key=lambda entry: entry[1] != OPEN)
 

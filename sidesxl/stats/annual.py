@@ -17,6 +17,7 @@ SECONDS_A_DAY = 86_400
 NO_LIMIT = 1e18
 """A capacity that no detector reaches. A workbook has no infinity."""
 NEXT_TO_NONE = 1e-15
+"""Stands for a share of 0 where a range must be a multiple of it."""
 LATE_SAVES = 0.2
 """The share of an attack's loss that a late alert saves, unless the user says otherwise."""
 Z_OF_95_PERCENT = 1.6448536269514722
@@ -232,7 +233,6 @@ class Assumed:
             events,
             step("Attacks are a share of the events", base_rate > 0),
             step("A false block, as compared", number("false_block_cost") * has_money),
-            # A range is a multiple of it, so it must stay above 0.
             step("Share that a late catch saves", np.maximum(number("late_saves"), NEXT_TO_NONE)),
         )
         stakes = Stakes(

@@ -161,6 +161,10 @@ class DailyCounts:
         again = np.r_[counts, counts[worst]], np.r_[exposure, exposure[worst]]
         return self._summed(counts, exposure, likeness), self._summed(*again, likeness)
 
+    def are_busy(self, capacity: float) -> Values:
+        """Which days had more false alarms than the `capacity` that analysts can read a day."""
+        return (self.counts > capacity * self.exposure) & (self.exposure > 0)
+
     def margin_over(self, other: "DailyCounts") -> float:
         """How far above its estimate this rate less the other's, on the same days, may lie."""
         likeness = likeness_of_a_difference(self.totals()[0].likeness, other.totals()[0].likeness)

@@ -88,19 +88,12 @@ class Rate:
         return Rate(1 - self.value, 1 - self.high, 1 - self.low)
 
 
-def cost_margin(
-    base_rate: Values, cost_ratio: Values, alpha_margin: Values, gamma_margin: Values
-) -> Values:
-    """The margin of an event's cost, from the margins of its two rates (MOVER)."""
-    return np.hypot((1 - base_rate) * alpha_margin, cost_ratio * base_rate * gamma_margin)
-
-
 def follow_cost_interval(stakes: Stakes, alpha: Rate, gamma: Rate) -> Interval:
     """The interval of an event's cost if analysts respond to every alarm."""
     cost = stakes.follow_cost(alpha.value, gamma.value)
-    base_rate, cost_ratio = stakes.base_rate, stakes.cost_ratio
-    down = cost_margin(base_rate, cost_ratio, alpha.value - alpha.low, gamma.value - gamma.low)
-    up = cost_margin(base_rate, cost_ratio, alpha.high - alpha.value, gamma.high - gamma.value)
+    of_alpha, of_gamma = 1 - stakes.base_rate, stakes.cost_ratio * stakes.base_rate
+    down = np.hypot(of_alpha * (alpha.value - alpha.low), of_gamma * (gamma.value - gamma.low))
+    up = np.hypot(of_alpha * (alpha.high - alpha.value), of_gamma * (gamma.high - gamma.value))
     return float(cost - down), float(cost + up)
 
 

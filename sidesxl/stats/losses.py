@@ -152,7 +152,6 @@ class YearOfLosses:
             # Sharing tiny losses between 0 and one step adds variance, which a million of them
             # would show. Making that many one-step losses certain takes it out, and keeps the mean.
             certain = np.floor(sum(each.variance_added_below(step) for each in kinds))
-            certain *= certain * dispersion < 100  # An uncertain rate hides that variance.
             # An uncertain rate dwarfs that variance, and would turn the shift into ripples.
             certain *= self.dispersion <= 0.05
             rates[1] -= certain

@@ -10,7 +10,7 @@ from scipy.special import betaincc, ndtri
 
 from sidesxl.stats.bursts import Totals, rate_limits
 from sidesxl.stats.formulas import Values
-from sidesxl.stats.intervals import SEED, Rate, Z, rate_high
+from sidesxl.stats.intervals import SEED, Z, rate_high, rate_low
 
 USUAL_POWER = 0.8
 PLANNED_SPREAD = 0.5
@@ -56,17 +56,16 @@ def margin_to_detect(difference: Values, power: float = USUAL_POWER) -> Values:
     return abs(difference) * float(Z / (Z + ndtri(power)))
 
 
-def unpaired_margin(lower: float, higher: float, trials: float) -> float:
-    """The margin of `lower - higher` towards zero, with each rate from its own test."""
-    first, second = Rate.seen(lower, trials), Rate.seen(higher, trials)
-    return float(np.hypot(first.high - lower, higher - second.low))
-
-
 def trials_to_separate(rate_a: float, rate_b: float, power: float = USUAL_POWER) -> float:
     """Trials for each of two detectors to tell two true rates apart."""
     lower, higher = sorted((rate_a, rate_b))
     allowed = margin_to_detect(higher - lower, power)
-    return smallest(lambda n: unpaired_margin(lower, higher, n) <= allowed)
+
+    def separates(trials: int) -> bool:
+        up, down = rate_high(lower, trials) - lower, higher - rate_low(higher, trials)
+        return bool(np.hypot(up, down) <= allowed)
+
+    return smallest(separates)
 
 
 WEEK, LONGEST = 7, 364

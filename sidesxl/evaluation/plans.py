@@ -55,16 +55,13 @@ class Step:
 def planned(goal: Goal) -> Iterator[Step]:
     """The test that shows the goal's limit, and the one that separates it from its rival."""
     if goal.limit is not None:
-        yield (
-            _days_to_show(goal, goal.limit)
-            if goal.events is Counted.DAYS
-            else _to_show(goal, goal.limit)
-        )
+        to_show = _days_to_show if goal.events is Counted.DAYS else _trials_to_show
+        yield to_show(goal, goal.limit)
     if goal.rival is not None and goal.expected is not None:
         yield _to_separate(goal, goal.expected, goal.rival)
 
 
-def _to_show(goal: Goal, limit: float) -> Step:
+def _trials_to_show(goal: Goal, limit: float) -> Step:
     on_attacks = goal.events is Counted.ATTACKS
     allowed = 1 - limit if on_attacks else limit
     errors = GOOD_SHARE * allowed
@@ -101,21 +98,14 @@ def _days_to_show(goal: Goal, limit: float) -> Step:
     expected = GOOD_SHARE * limit if goal.expected is None else goal.expected
     days = days_to_show(limit, expected, goal.power)
     aim = f"that a product raises at most {counted(limit, 'false alarm')} a day"
-    if isnan(days):
-        return Step(
-            goal.events,
-            days,
-            None,
-            f"No practical test can show {aim}, if it truly raises {figure(expected)}.",
-        )
-    return Step(
-        goal.events,
-        days,
-        None,
+    sentence = (
         f"To show {aim}, count them each day for {counted(days, 'day')}. One that truly raises "
         f"{figure(expected)} passes at least {percent(goal.power)} of the time, if its days vary "
-        f"by {percent(PLANNED_SPREAD)}.",
+        f"by {percent(PLANNED_SPREAD)}."
     )
+    if isnan(days):
+        sentence = f"No practical test can show {aim}, if it truly raises {figure(expected)}."
+    return Step(goal.events, days, None, sentence)
 
 
 def _to_separate(goal: Goal, expected: float, rival: float) -> Step:

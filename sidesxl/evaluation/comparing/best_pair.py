@@ -50,11 +50,8 @@ def best_pair(options: Sequence[Option], environment: Environment) -> Pairing | 
     if not found:
         return None
     best = min(found, key=lambda pair: pair.option.cost)
-    cost, as_tested, exposure = (
-        best.option.cost,
-        best.option.costing.as_tested,
-        environment.exposure,
-    )
+    cost, as_tested = best.option.cost, best.option.costing.as_tested
+    exposure = environment.exposure
     alone = min(float(exposure.blind_cost), *(option.cost for option in members))
     alone_as_tested = min(float(option.costing.as_tested) for option in members)
     if cost > (1 - WORTH_SHOWING) * alone or as_tested > (1 - WORTH_SHOWING) * alone_as_tested:
@@ -135,8 +132,7 @@ def _on_events(members: Sequence[Option], environment: Environment) -> Iterator[
             _tables(samples, rows, thresholds) for samples in ([events.attacks], events.clean)
         )
         for i, j in attacks:
-            a = group[i]
-            b = group[j]
+            a, b = group[i], group[j]
             found = best_together(attacks[i, j], clean[i, j], environment.stakes.read_cost)
             choice = Choice(
                 Rate.seen(found.seen.alpha, a.profile.clean),
@@ -145,10 +141,5 @@ def _on_events(members: Sequence[Option], environment: Environment) -> Iterator[
                 hidden_misses(found.seen, found.unseen, environment.stakes),
             )
             first, second = thresholds[i][found.levels[0]], thresholds[j][found.levels[1]]
-            yield _Together(
-                a,
-                b,
-                found.rule,
-                choice,
-                (float(first * a.profile.sign), float(second * b.profile.sign)),
-            )
+            signed = float(first * a.profile.sign), float(second * b.profile.sign)
+            yield _Together(a, b, found.rule, choice, signed)

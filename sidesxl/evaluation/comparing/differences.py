@@ -1,7 +1,6 @@
 """What two detectors' shared attacks, events or days say about their difference."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import permutations
 from math import hypot, nan
 
@@ -10,7 +9,6 @@ import numpy as np
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.shared_events import Joint, Pair
 from sidesxl.evaluation.measuring.outcomes import Outcomes
-from sidesxl.model.evidence import Flags
 from sidesxl.model.performance import UNPAIRED, Paired
 from sidesxl.model.result import Comparison
 from sidesxl.rules.costing import CLOSE, catch_margin
@@ -24,26 +22,10 @@ _MOST_LUCK = 0.5
 """With more luck than this, the outcome of an attack says too little to be paired."""
 
 
-@dataclass(frozen=True)
-class SharedAttacks:
-    """Two detectors' outcomes on the same test."""
-
-    first: Outcomes
-    second: Outcomes
-    both_tried: Flags
-
-    @classmethod
-    def of(cls, first: Option, second: Option) -> "SharedAttacks | None":
-        a, b = (
-            option.choice.observed and option.choice.observed.outcomes for option in (first, second)
-        )
-        if a and b and a.is_of_the_same_test(b) and (both := a.counted & b.counted).any():
-            return cls(a, b, both)
-        return None
-
-    def only(self, caught: Flags, other: Flags) -> int:
-        """How many of the shared attacks are among `caught` and not among `other`."""
-        return int(np.count_nonzero(caught & ~other & self.both_tried))
+def shared_attacks(first: Option, second: Option) -> tuple[Outcomes, Outcomes] | None:
+    """Both options' outcomes, if they met the same attacks."""
+    a, b = first.outcomes, second.outcomes
+    return (a, b) if a and b and a.shares_attacks_with(b) else None
 
 
 def paired_margins(options: Sequence[Option], joint: Joint) -> Paired:
@@ -57,10 +39,10 @@ def paired_margins(options: Sequence[Option], joint: Joint) -> Paired:
             shares = seen.only_second / seen.total, seen.only_first / seen.total
             detection[i, j] = paired_margin(*shares, trials)
             stoppable[i, j] = UNPAIRED if first.weighs_its_events else detection[i, j]
-        elif shared := SharedAttacks.of(first, second):
-            stoppable[i, j] = _margin(shared.first, shared.second)
+        elif shared := shared_attacks(first, second):
+            stoppable[i, j] = _margin(*shared)
             if first.study.tender:
-                detection[i, j] = _margin(shared.first.all_alike, shared.second.all_alike)
+                detection[i, j] = _margin(*(each.all_alike for each in shared))
         if first.has_a_cost and second.has_a_cost:
             false_alarms[i, j] = _false_alarm_margin(first, second, pair)
     return Paired(stoppable, false_alarms, detection)
@@ -108,34 +90,25 @@ def _false_alarm_margin(first: Option, second: Option, pair: Pair | None) -> flo
         return a.margin_over(b) * a_day
     if pair and not (a or b):
         seen = pair.clean
-        return (
-            float(
-                paired_margin(
-                    seen.only_first / seen.total, seen.only_second / seen.total, seen.total
-                )
-            )
-            * a_day
-        )
+        shares = seen.only_first / seen.total, seen.only_second / seen.total
+        return float(paired_margin(*shares, seen.total)) * a_day
     return UNPAIRED
 
 
 def comparison_of(a: Option, b: Option, joint: Joint, worst: Floats) -> Comparison:
     """Compare two options. `worst` holds the upper limits of a - b and of b - a in cost."""
-    pair, shared = joint.pairs.get((a.name, b.name)), SharedAttacks.of(a, b)
+    pair, shared = joint.pairs.get((a.name, b.name)), shared_attacks(a, b)
     same_days = _same_days(a, b, pair)
     is_known = a.has_a_cost and b.has_a_cost
     interval, method, cheaper = UNKNOWN, None, None
     if is_known and (a.profile.is_measured or b.profile.is_measured):
         interval = (-float(worst[1]), float(worst[0]))
         method = PAIRED if pair or shared or same_days else SEPARATE
-        cheaper = (
-            a.name
-            if interval[1] < -CLOSE * b.cost
-            else b.name
-            if interval[0] > CLOSE * a.cost
-            else None
-        )
-    tests = _on_events(a, b, pair) if pair else _on_attacks(shared) if shared else {}
+        if interval[1] < -CLOSE * b.cost:
+            cheaper = a.name
+        elif interval[0] > CLOSE * a.cost:
+            cheaper = b.name
+    tests = _on_events(a, b, pair) if pair else _on_attacks(*shared) if shared else {}
     difference = a.cost - b.cost if is_known else nan
     return Comparison(
         a.name,
@@ -150,10 +123,11 @@ def comparison_of(a: Option, b: Option, joint: Joint, worst: Floats) -> Comparis
     )
 
 
-def _on_attacks(shared: SharedAttacks) -> dict[str, float]:
-    only_a = shared.only(shared.first.caught, shared.second.caught)
-    only_b = shared.only(shared.second.caught, shared.first.caught)
-    scale = shared.first.trials(shared.both_tried) / shared.both_tried.sum()
+def _on_attacks(a: Outcomes, b: Outcomes) -> dict[str, float]:
+    both_tried = a.counted & b.counted
+    only_a = int(np.count_nonzero(a.caught & ~b.caught & both_tried))
+    only_b = int(np.count_nonzero(b.caught & ~a.caught & both_tried))
+    scale = a.trials(both_tried) / both_tried.sum()
     return {
         "only_a": only_a,
         "only_b": only_b,

@@ -19,12 +19,12 @@ from sidesxl.text.figures import listed
 from sidesxl.text.names import folded
 
 
-def median_delay(option: Option, allowed: float) -> float:
+def _median_delay(option: Option, allowed: float) -> float:
     """The median seconds to a first alert, where a miss is infinitely late and a block is at once.
 
     Where some catches have no time, it is the end of its range that settles the limit, or else NaN.
     """
-    outcomes = option.choice.observed and option.choice.observed.outcomes
+    outcomes = option.outcomes
     if not outcomes or outcomes.delays is None or not outcomes.counted.any():
         return nan
     is_untimed_block = np.isnan(outcomes.delays) & (outcomes.endings == Ending.BLOCKED)
@@ -40,7 +40,7 @@ def unchecked_limits(options: Sequence[Option], study: Study) -> list[Note]:
     """Names those whose time to detect cannot be checked. Raises InputError if that is all."""
     if not (allowed := study.policy and study.policy.max_seconds_to_detect):
         return []
-    names = [option.name for option in options if isnan(median_delay(option, allowed))]
+    names = [option.name for option in options if isnan(_median_delay(option, allowed))]
     if len(names) == len(options) and not study.period:
         raise InputError(
             f"{study.source.name}: max_seconds_to_detect cannot be checked, because no detector's "
@@ -68,7 +68,7 @@ def broken_limits(
         Limit.MIN_CID: point.cid,
         Limit.MAX_EXPECTED_COST: point.expected_cost,
         Limit.MAX_ANNUAL_COST: point.annual_cost - option.contract.price,
-        Limit.MAX_SECONDS_TO_DETECT: median_delay(option, policy.max_seconds_to_detect or inf),
+        Limit.MAX_SECONDS_TO_DETECT: _median_delay(option, policy.max_seconds_to_detect or inf),
     }
     for limit, measured in figures.items():
         allowed = getattr(policy, limit)

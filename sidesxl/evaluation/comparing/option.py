@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import isnan
 
 import numpy as np
 
+from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.evaluation.measuring.profile import Profile
 from sidesxl.evaluation.measuring.settings import Choice, Choices
 from sidesxl.evaluation.measuring.stopped import (
@@ -19,6 +19,7 @@ from sidesxl.model.performance import Performance, Stoppable
 from sidesxl.model.study import Study
 from sidesxl.rules.costing import Costing, costed, effect_of
 from sidesxl.stats.annual import Exposure
+from sidesxl.stats.formulas import informedness
 from sidesxl.stats.intervals import rate_high
 from sidesxl.stats.optima import Floats
 from sidesxl.stats.prices import Contract
@@ -41,6 +42,11 @@ class Option:
     @property
     def choice(self) -> Choice:
         return self.choices.recommended
+
+    @property
+    def outcomes(self) -> Outcomes | None:
+        """What became of each attack, where its evidence shows that."""
+        return self.choice.observed.outcomes if self.choice.observed else None
 
     @property
     def environment(self) -> Environment:
@@ -137,9 +143,10 @@ class Option:
 
     @property
     def is_worse_than_chance(self) -> bool:
-        return (
-            not isnan(self.choice.alpha.value + self.choice.gamma.value)
-            and self.choice.is_worse_than_chance
+        """Whether it alarms more on clean events than on attacks. Only events can show that."""
+        choice = self.choice
+        return not choice.observed and bool(
+            informedness(choice.alpha.value, choice.gamma.value) < 0
         )
 
     @cached_property

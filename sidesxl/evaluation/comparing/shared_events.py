@@ -17,7 +17,6 @@ from sidesxl.stats.roc import Sample
 class Overlap:
     """Events of one class, by which of two detectors raised an alarm."""
 
-    both: float
     only_first: float
     only_second: float
     total: float
@@ -82,4 +81,4 @@ def _alarms_together(samples: Iterable[Sample], thresholds: Floats) -> Floats:
 
 def _overlap(together: Floats, i: int, j: int, total: float) -> Overlap:
     both = float(together[i, j])
-    return Overlap(both, float(together[i, i]) - both, float(together[j, j]) - both, total)
+    return Overlap(float(together[i, i]) - both, float(together[j, j]) - both, total)

@@ -77,9 +77,7 @@ def decision_of(
         costing=_as_columns(costings),
         sizes=Sizes(
             np.nan_to_num(column(0, lambda o: o.stoppable.trials)),
-            np.nan_to_num(
-                column(0, lambda o: o.profile.days if o.profile.is_observed else _days_of(o))
-            ),
+            np.nan_to_num(column(0, _days_of)),
             np.nan_to_num(column(0, lambda o: o.profile.clean)),
         ),
     )
@@ -104,6 +102,8 @@ def _as_columns(records: Sequence[Any]) -> Any:
 
 
 def _days_of(option: Option) -> float:
+    if option.profile.is_observed:
+        return option.profile.days
     return len(option.choice.by_day.counts) if option.choice.by_day else nan
 
 

@@ -25,6 +25,11 @@ def _cheapest(costs: Floats) -> Indices:
     return (costs <= costs.min(axis=1, keepdims=True) * (1 + TIE)).argmax(axis=1)
 
 
+def _name_of(column: int, options: Sequence[Option]) -> str | None:
+    """Column 0 is having no detector, which has no name."""
+    return options[column - 1].name if column else None
+
+
 def _lead(costs: Floats, column: int) -> float:
     """How much less one column costs than the cheapest of the others."""
     return float(np.delete(costs, column).min(initial=np.inf) - costs[column])
@@ -38,7 +43,7 @@ def moved(exposure: Exposure, attacks: Values = 1.0, net_cost: Values = 1.0) -> 
 
 def what_if(study: Study, running: Sequence[Option], everyone: Sequence[Option]) -> WhatIf:
     """The break-evens, the map and the tornado. Only the `running` options can take over."""
-    environment, names = study.environment, [None, *(option.name for option in running)]
+    environment = study.environment
     exposure, stakes = environment.exposure, environment.stakes
     one_stays = any(option.profile.detector.stays for option in running)
     now = np.array([np.inf if one_stays else exposure.blind_cost, *(o.cost for o in running)])
@@ -50,14 +55,14 @@ def what_if(study: Study, running: Sequence[Option], everyone: Sequence[Option])
     winner_map = WinnerMap(
         across * stakes.base_rate,
         MAP_FACTORS * stakes.cost_ratio,
-        [[names[i] for i in row] for row in winners],
+        [[_name_of(column, running) for column in row] for row in winners],
         across * environment.a_day(exposure.attacks),
         moved(exposure, net_cost=MAP_FACTORS).miss * environment.in_money(1),
     )
     sweep = np.geomspace(0.01, 100, 49)
     dearer, clean_up = moved(exposure, net_cost=sweep), exposure.attacks * exposure.caught
     return WhatIf(
-        cheapest=names[best],
+        cheapest=_name_of(best, running),
         lead=_lead(now, best),
         break_evens=(
             *(end for axis in _axes(environment) for end in _break_evens(running, axis, best)),
@@ -119,9 +124,7 @@ def _break_evens(options: Sequence[Option], axis: _Axis, best: int) -> Iterator[
         if len(factors) != len(_SCAN):
             successor = columns[columns != best][-1]
             value = float(axis.value(axis.at(factors[-1])))
-            yield BreakEven(
-                axis.parameter, side, value, options[successor - 1].name if successor else None
-            )
+            yield BreakEven(axis.parameter, side, value, _name_of(successor, options))
 
 
 def _price_break_evens(options: Sequence[Option], annual: Floats, best: int) -> Iterator[BreakEven]:
@@ -134,9 +137,8 @@ def _price_break_evens(options: Sequence[Option], annual: Floats, best: int) -> 
         )
         if column == best:
             others = np.where(np.arange(len(annual)) == best, np.inf, annual)
-            successor = int(_cheapest(others[None])[0])
-            name = options[successor - 1].name if successor else None
-            yield BreakEven("annual_price", "above", price, name, option.name)
+            successor = _name_of(_cheapest(others[None])[0], options)
+            yield BreakEven("annual_price", "above", price, successor, option.name)
         elif price > TIE * annual[column]:
             yield BreakEven("annual_price", "below", price, option.name, option.name)
 
@@ -155,7 +157,7 @@ def _tornado(options: Sequence[Option], study: Study, best: int) -> tuple[Swing,
     if any(option.performance.late for option in options):
         usual.append("late_saves")
     ranged = {DRIVERS[key] for key, given in study.ranges if given}
-    names, swings = [None, *(option.name for option in options)], []
+    swings = []
     for key, given in study.ranges:
         if given or (key in usual and DRIVERS[key] not in ranged):
             value = environment.value_of(key)
@@ -164,17 +166,8 @@ def _tornado(options: Sequence[Option], study: Study, best: int) -> tuple[Swing,
             costs = costs_in(
                 options, environment.exposure.scaled({DRIVERS[key]: np.array(ends) / value})
             )
-            costs = np.broadcast_to(costs, (2, len(names)))
-            at_low, at_high = (names[column] for column in _cheapest(costs))
-            swings.append(
-                Swing(
-                    key,
-                    bool(given),
-                    ends,
-                    (_lead(costs[0], best), _lead(costs[1], best)),
-                    (at_low, at_high),
-                )
-            )
+            costs = np.broadcast_to(costs, (2, len(options) + 1))
+            swings.append(Swing(key, bool(given), ends, *_at_both_ends(costs, options, best)))
     swings += _detection_swing(options, study, best)
     return tuple(sorted(swings, key=lambda swing: -abs(swing.lead[1] - swing.lead[0])))
 
@@ -183,11 +176,17 @@ def _detection_swing(options: Sequence[Option], study: Study, best: int) -> list
     """The lead at each 95% limit of what the cheapest detector would stop."""
     costs = costs_in(options, study.environment.exposure.scaled({Driver.MISS: np.ones(2)}))
     column = best or 1 + int(costs[0, 1:].argmin())
-    option, names = options[column - 1], [None, *(each.name for each in options)]
+    option = options[column - 1]
     if not option.profile.is_measured:
         return []
     costs[:, column] += option.costing.up.attacks, -option.costing.down.attacks
     ends = float(option.performance.corrected_low), float(option.performance.stoppable_high)
-    at_low, at_high = (names[each] for each in _cheapest(costs))
-    leads = _lead(costs[0], best), _lead(costs[1], best)
-    return [Swing("detection", False, ends, leads, (at_low, at_high), option.name)]
+    return [Swing("detection", False, ends, *_at_both_ends(costs, options, best), option.name)]
+
+
+def _at_both_ends(
+    costs: Floats, options: Sequence[Option], best: int
+) -> tuple[tuple[float, float], tuple[str | None, str | None]]:
+    """The lead of the `best` column, and the name of the cheapest, in each of two rows."""
+    low, high = (_name_of(column, options) for column in _cheapest(costs))
+    return (_lead(costs[0], best), _lead(costs[1], best)), (low, high)

@@ -8,7 +8,7 @@ from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.details.traces import curve_trace
 from sidesxl.evaluation.measuring.operating_point import point_of
 from sidesxl.evaluation.measuring.profile import Profile
-from sidesxl.evaluation.measuring.settings import Choice, choose
+from sidesxl.evaluation.measuring.settings import choose
 from sidesxl.model.environment import Environment
 from sidesxl.model.point_results import Auc, FittedCurve, PartialAuc
 from sidesxl.stats.auc import cautious_interval, delong_interval, mean_detection
@@ -96,10 +96,7 @@ def fitted_curve(profile: Profile, environment: Environment) -> FittedCurve | No
         return None
     curve, stakes = fits[0].curve, environment.stakes
     choices = choose(Profile(profile.detector, curve), environment)
-    optima: dict[str, Choice] = {
-        "max_capability": choices.max_capability,
-        "min_cost": choices.min_cost,
-    }
+    optima = {"max_capability": choices.max_capability, "min_cost": choices.min_cost}
     inner = table.alpha[(table.alpha > 0) & (table.alpha < 1)]
     low, high = float(inner.min()), float(inner.max())
     price = profile.detector.annual_price or 0

@@ -19,13 +19,8 @@ def claims_of(option: Option) -> Iterator[Claim]:
     alpha = claimed.alpha
     if alpha is None and claimed.false_alarms_per_day is not None and clean > 0:
         alpha = claimed.false_alarms_per_day / clean
-    if (
-        profile.is_tuned
-        and profile.roc
-        and not profile.fixed
-        and missed is not None
-        and alpha is not None
-    ):
+    is_set_by_us = profile.is_tuned and not profile.fixed
+    if is_set_by_us and profile.roc and missed is not None and alpha is not None:
         # Our threshold is not the vendor's, so the claim is tried at its own false-positive rate.
         yield _detection_claim(
             "detection_at_claimed_alpha", missed, _gamma_at(alpha, profile.roc.settings, profile)
@@ -35,18 +30,10 @@ def claims_of(option: Option) -> Iterator[Claim]:
         yield _detection_claim("detection", missed, choice.gamma)
     seen = choice.alpha
     if claimed.alpha is not None:
-        yield Claim(
-            "alpha", claimed.alpha, seen.value, (seen.low, seen.high), _finding(claimed.alpha, seen)
-        )
+        yield _error_claim("alpha", claimed.alpha, seen)
     if claimed.false_alarms_per_day is not None:
         a_day = Rate(seen.value * clean, seen.low * clean, seen.high * clean)
-        yield Claim(
-            "false_alarms_per_day",
-            claimed.false_alarms_per_day,
-            a_day.value,
-            (a_day.low, a_day.high),
-            _finding(claimed.false_alarms_per_day, a_day),
-        )
+        yield _error_claim("false_alarms_per_day", claimed.false_alarms_per_day, a_day)
 
 
 def _gamma_at(alpha: float, offered: Settings, profile: Profile) -> Rate:
@@ -58,6 +45,10 @@ def _gamma_at(alpha: float, offered: Settings, profile: Profile) -> Rate:
 
     value = last_within(lambda seen, _: seen).value
     return Rate(value, last_within(rate_low).low, last_within(rate_high).high)
+
+
+def _error_claim(rate: ClaimedRate, claimed: float, seen: Rate) -> Claim:
+    return Claim(rate, claimed, seen.value, (seen.low, seen.high), _finding(claimed, seen))
 
 
 def _detection_claim(rate: ClaimedRate, claimed_gamma: float, gamma: Rate) -> Claim:

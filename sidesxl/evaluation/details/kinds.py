@@ -1,7 +1,7 @@
 """Detection by kind of attack: the user's categories, and ATT&CK's techniques and tactics."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -74,18 +74,16 @@ def _tactic(name: str | None, tests: Tally) -> TacticResult:
 
 def categories_of(option: Option) -> tuple[Category, ...]:
     """Detection on each kind of attack, the weakest first. An incident's steps count apart."""
-    seen, events = option.choice.observed, option.profile.events
-    categories: list[Category] = []
-    if seen and seen.outcomes:
-        categories = _of_outcomes(seen.outcomes.steps or seen.outcomes)
-    elif events and not option.profile.has_one_class:
-        categories = _of_events(option, events)
-    return _weakest_first(categories)
+    if outcomes := option.outcomes:
+        return _weakest_first(_of_outcomes(outcomes.steps or outcomes))
+    if (events := option.profile.events) and not option.profile.has_one_class:
+        return _weakest_first(_of_events(option, events))
+    return ()
 
 
 def weak_spots(option: Option, categories: tuple[Category, ...]) -> tuple[Category, ...]:
     """The kinds again, without the steps that were missed in a campaign already caught."""
-    outcomes = option.choice.observed and option.choice.observed.outcomes
+    outcomes = option.outcomes
     if not (outcomes and (steps := outcomes.steps)):
         return categories
     counted = steps.counted & ~_missed_after_a_catch(outcomes)
@@ -94,7 +92,7 @@ def weak_spots(option: Option, categories: tuple[Category, ...]) -> tuple[Catego
 
 def row_outcomes(option: Option) -> tuple[str, ...]:
     """What became of each row of the test: the name of an `Ending`, NOT_RUN or AFTER_A_CATCH."""
-    if not (option.choice.observed and (outcomes := option.choice.observed.outcomes)):
+    if not (outcomes := option.outcomes):
         return ()
     rows = outcomes.steps or outcomes
     is_too_late = outcomes.test.endgames & (rows.endings == Ending.ALERTED)
@@ -108,6 +106,7 @@ def _missed_after_a_catch(outcomes: Outcomes) -> Flags:
     """Which rows were missed after an earlier step was blocked, or alerted in time."""
     rows, incidents = outcomes.steps or outcomes, outcomes.test.judged_as
     starts = rows.test.times[0]
+    # Unless every row has a start, the rows are taken in the order of the sheet.
     place = np.argsort(np.argsort(starts * starts.all(), kind="stable"))
     first_catch = np.full(len(outcomes.endings), len(place))
     is_in_time = rows.endings >= Ending.ALERTED
@@ -115,36 +114,26 @@ def _missed_after_a_catch(outcomes: Outcomes) -> Flags:
     return ~rows.caught & (place > first_catch[incidents])
 
 
-def _weakest_first(categories: list[Category]) -> tuple[Category, ...]:
+def _weakest_first(categories: Iterable[Category]) -> tuple[Category, ...]:
     return tuple(sorted(categories, key=lambda category: (category.detection, category.name)))
 
 
-def _of_outcomes(outcomes: Outcomes) -> list[Category]:
+def _of_outcomes(outcomes: Outcomes) -> Iterator[Category]:
     names = [attack.category for attack in outcomes.test.attacks]
     if not any(names):
-        return []
-    kinds, categories = numbered(folded(name or "") for name in names), []
+        return
+    kinds = numbered(folded(name or "") for name in names)
     for kind, first in enumerate(np.unique(kinds, return_index=True)[1]):
         if (which := (kinds == kind) & outcomes.counted).any():
-            rate = outcomes.miss_rate_among(which).flipped()
-            caught = int(outcomes.caught[which].sum())
+            name, rate = names[first] or NO_CATEGORY, outcomes.miss_rate_among(which).flipped()
+            tried, caught = int(which.sum()), int(outcomes.caught[which].sum())
             trials = independent_trials(np.bincount(outcomes.test.clusters, which))
-            categories.append(
-                Category(
-                    names[first] or NO_CATEGORY,
-                    int(which.sum()),
-                    caught,
-                    trials,
-                    rate.value,
-                    (rate.low, rate.high),
-                )
-            )
-    return categories
+            yield Category(name, tried, caught, trials, rate.value, (rate.low, rate.high))
 
 
-def _of_events(option: Option, events: Events) -> list[Category]:
+def _of_events(option: Option, events: Events) -> Iterator[Category]:
     if events.categories is None:
-        return []
+        return
     scores, weights = events.attacks_of(option.name)
     weights = np.ones(len(scores)) if weights is None else weights
     totals = np.bincount(events.categories, weights)
@@ -155,10 +144,6 @@ def _of_events(option: Option, events: Events) -> list[Category]:
             events.incidents * len(totals) + events.categories, return_inverse=True
         )
         trials = totals**2 / np.bincount(cells % len(totals), np.bincount(cell_of, weights) ** 2)
-    categories = []
     for name, total, hits, n in zip(events.category_names, totals, caught, trials, strict=True):
         rate = Rate.seen(float(hits / total), n)
-        categories.append(
-            Category(name, round(total), round(hits), float(n), rate.value, (rate.low, rate.high))
-        )
-    return categories
+        yield Category(name, round(total), round(hits), float(n), rate.value, (rate.low, rate.high))

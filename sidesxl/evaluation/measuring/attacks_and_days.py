@@ -122,7 +122,7 @@ class Observed:
     def beside(self, other: "Observed") -> "Observed | None":
         """It and another detector run together. None unless they met the same attacks."""
         a, b = self.outcomes, other.outcomes
-        if not (a and b and a.is_of_the_same_test(b) and (a.counted & b.counted).any()):
+        if not (a and b and a.shares_attacks_with(b)):
             return None
         if self.noise.is_by_event != other.noise.is_by_event:
             return None

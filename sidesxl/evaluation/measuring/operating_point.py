@@ -1,6 +1,5 @@
 """A chosen setting, restated in the user's environment. Every output's rates come through here."""
 
-from dataclasses import replace
 from math import isnan, nan
 
 import numpy as np
@@ -32,10 +31,6 @@ CROSS_FITTED = "; widened to cover the cross-fitted figures"
 def point_of(choice: Choice, environment: Environment, sign: float = 1, price: float = 0) -> Point:
     """Restate a choice as a Point. `sign` turns the threshold back to the user's own direction."""
     stakes, exposure = environment.stakes, environment.exposure
-
-    def annual(cost: float) -> float:
-        return environment.in_money(exposure.of_a_year(cost) + price)
-
     gamma, is_known = choice.gamma.value, not isnan(choice.alpha.value + choice.gamma.value)
     # Counted by the day, false alarms may outnumber the events.
     alpha = float(np.minimum(choice.alpha.value, 1))
@@ -56,11 +51,15 @@ def point_of(choice: Choice, environment: Environment, sign: float = 1, price: f
         action=action,
         alerts_per_day=environment.a_day(exposure.alerts(1 - gamma, false_alarms)),
         false_alarms_per_day=environment.a_day(false_alarms),
-        annual_cost=annual(cost),
+        annual_cost=_annual(cost, environment, price),
         intervals=_intervals(choice, environment, price),
         tree=_tree(stakes, alpha, gamma, action) if action and choice.alpha.value <= 1 else {},
         is_beyond_the_test=alpha == 0 and gamma < 1 and choice.alpha.high > 0,
     )
+
+
+def _annual(expected_cost: float, environment: Environment, price: float) -> float:
+    return environment.in_money(environment.exposure.of_a_year(expected_cost) + price)
 
 
 def _best_response(choice: Choice, stakes: Stakes) -> tuple[float, str]:
@@ -68,11 +67,9 @@ def _best_response(choice: Choice, stakes: Stakes) -> tuple[float, str]:
     action = ACTIONS[int(formulas.action_index(*point))]
     if choice.observed or (action == "respond_to_all" and not stakes.can_check_all):
         follow, ignore = stakes.follow_cost(*point[1:3]), stakes.follow_cost(0, 1)
-        return (
-            (float(follow), "follow_alarms")
-            if follow < ignore * (1 - TIE)
-            else (float(ignore), "ignore_all")
-        )
+        if follow < ignore * (1 - TIE):
+            return float(follow), "follow_alarms"
+        return float(ignore), "ignore_all"
     return float(formulas.expected_cost(*point)), action
 
 
@@ -89,7 +86,9 @@ def _intervals(choice: Choice, environment: Environment, price: float) -> Interv
     alpha = _union([(alpha.low, alpha.high) for alpha, _ in both])
     extra, gamma = choice.extra_misses, choice.gamma
     corrected = Rate(gamma.value + extra, gamma.low, min(gamma.high + extra, 1))
+    gammas = [gamma for _, gamma in both]
     if choice.observed:
+        gammas.append(corrected)
         ignored = stakes.follow_cost(0, 1)
         costs = [
             tuple(np.minimum(follow_cost_interval(stakes, choice.alpha, g), ignored))
@@ -104,18 +103,10 @@ def _intervals(choice: Choice, environment: Environment, price: float) -> Interv
     method = BY_DAY if choice.observed or choice.by_day else EXACT
     return Intervals(
         alpha=(float(np.minimum(alpha[0], 1)), float(np.minimum(alpha[1], 1))),
-        gamma=_union(
-            [
-                (g.low, g.high)
-                for g in (corrected if choice.observed else gamma, *(g for _, g in both))
-            ]
-        ),
+        gamma=_union([(each.low, each.high) for each in gammas]),
         cid=cid,
         expected_cost=(low, high),
-        annual_cost=(
-            environment.in_money(exposure.of_a_year(low) + price),
-            environment.in_money(exposure.of_a_year(high) + price),
-        ),
+        annual_cost=(_annual(low, environment, price), _annual(high, environment, price)),
         false_alarms_per_day=(
             environment.a_day(alpha[0] * exposure.clean),
             environment.a_day(alpha[1] * exposure.clean),
@@ -128,10 +119,9 @@ def _intervals(choice: Choice, environment: Environment, price: float) -> Interv
 def _ppv_interval(stakes: Stakes, alpha: Rate, gamma: Rate) -> Interval:
     if isnan(alpha.high + gamma.high):
         return UNKNOWN
+    # The ellipse stops at 1, but false alarms that were counted by the day may pass it.
     scale = max(alpha.high, 1)
-    within_one = replace(
-        alpha, value=alpha.value / scale, low=alpha.low / scale, high=alpha.high / scale
-    )
+    within_one = Rate(alpha.value / scale, alpha.low / scale, alpha.high / scale)
     alphas, gammas = ellipse(within_one, gamma)
     values = np.nan_to_num(formulas.ppv(stakes.base_rate, alphas * scale, gammas))
     return float(values.min()), float(values.max())

@@ -319,9 +319,10 @@ class Outcomes:
             return seen
         return true_miss_rate(seen, self.luck_among(weights), trials)
 
-    def is_of_the_same_test(self, other: "Outcomes") -> bool:
-        """Whether both detectors met the very same attacks."""
-        return self.test.attacks is other.test.attacks or self.test.attacks == other.test.attacks
+    def shares_attacks_with(self, other: "Outcomes") -> bool:
+        """Whether both detectors sat the very same test, and some attack counts for both."""
+        is_same = self.test.attacks is other.test.attacks or self.test.attacks == other.test.attacks
+        return is_same and bool((self.counted & other.counted).any())
 
 
 def with_incidents_merged(events: Events) -> Events:

@@ -46,13 +46,6 @@ class Choice:
     def setting(self) -> Setting:
         return Setting(self.alpha.value, self.gamma.value, self.threshold)
 
-    @property
-    def is_worse_than_chance(self) -> bool:
-        """Whether it alarms more on clean events than on attacks. Only events can show that."""
-        return not self.observed and bool(
-            formulas.informedness(self.alpha.value, self.gamma.value) < 0
-        )
-
 
 @dataclass(frozen=True)
 class Choices:
@@ -62,7 +55,7 @@ class Choices:
     min_cost: Choice
     recommended: Choice
     allowed: Settings | Curve | None = None
-    """What the recommended setting was chosen from, unless it is fixed, a severity or weighed."""
+    """What the recommended setting was chosen from, where other assumptions choose it afresh."""
     levels: tuple[Observed, ...] = ()
     """The severities that it was chosen from, if it was."""
 
@@ -112,10 +105,8 @@ def choose(profile: Profile, environment: Environment, policy: Policy | None = N
         return Choices(only, only, only)
     offered = profile.offered.settings(stakes)
 
-    @cache
-    def best(
-        setting: Setting, limits: Stakes, by_cost: bool, within: _Bounds | None = None
-    ) -> Choice:
+    @cache  # Cross-fitting is slow, and the recommended setting is often the cheapest.
+    def judged(setting: Setting, limits: Stakes, by_cost: bool, within: _Bounds | None) -> Choice:
         choice = _as_tested(profile, setting)
         if not profile.is_tuned or isnan(setting.threshold):
             return choice
@@ -126,19 +117,15 @@ def choose(profile: Profile, environment: Environment, policy: Policy | None = N
             loss = _within(loss, within)
         return _cross_fitted(choice, profile, offered, loss, limits if saves else None)
 
-    ablest = best(offered.max_capability(free), free, False)
-    cheapest = best(offered.min_cost(free), free, True)
+    ablest = judged(offered.max_capability(free), free, False, None)
+    cheapest = judged(offered.min_cost(free), free, True, None)
     if profile.fixed:
         return Choices(ablest, cheapest, _as_tested(profile, profile.fixed))
     allowed = bounds.narrowed(profile.offered, stakes)
     # A curve can always be turned down to the capacity, so it never goes beyond it.
     setting = (offered.within(stakes) if isinstance(allowed, Curve) else allowed).min_cost(stakes)
-    return Choices(
-        ablest,
-        cheapest,
-        best(setting, stakes, True, *([] if allowed is profile.offered else [bounds])),
-        allowed,
-    )
+    recommended = judged(setting, stakes, True, None if allowed is profile.offered else bounds)
+    return Choices(ablest, cheapest, recommended, allowed)
 
 
 def weighed_by_threats(choices: Choices, profile: Profile, study: Study) -> Choices:
@@ -228,10 +215,8 @@ def _cross_fitted(
 
 def hidden_misses(seen: Setting, unseen: Setting, stakes: Stakes) -> float:
     """What a setting costs more on unseen events, as a further share of attacks missed."""
-    gap = stakes.follow_cost(unseen.alpha, unseen.gamma) - stakes.follow_cost(
-        seen.alpha, seen.gamma
-    )
-    return float(np.clip(gap / stakes.follow_cost(0, 1), 0, 1 - seen.gamma))
+    in_use, in_the_test = (stakes.follow_cost(each.alpha, each.gamma) for each in (unseen, seen))
+    return float(np.clip((in_use - in_the_test) / stakes.follow_cost(0, 1), 0, 1 - seen.gamma))
 
 
 def _incapability(stakes: Stakes) -> Loss:

@@ -41,14 +41,11 @@ def against_threats(seen: Observed, study: Study) -> list[Stoppable]:
     """What an observed detector would stop of each threat's loss."""
     if not (outcomes := seen.outcomes):
         return [stoppable_of(seen, study.environment)] * len(study.threats)
-    found = []
-    tests = outcomes.test.tests_of_threats(outcomes.counted)
-    for own, used in zip(outcomes.test.of_each_threat, tests, strict=True):
-        each, own = (
-            stoppable_of(seen, study.environment, used.astype(float)),
-            own & outcomes.counted,
-        )
-        found.append(replace(each, tests=int(own.sum()), caught=int(outcomes.caught[own].sum())))
+    found, test = [], outcomes.test
+    for own, used in zip(test.of_each_threat, test.tests_of_threats(outcomes.counted), strict=True):
+        stoppable = stoppable_of(seen, study.environment, used.astype(float))
+        caught = outcomes.caught[own & outcomes.counted]
+        found.append(replace(stoppable, tests=len(caught), caught=int(caught.sum())))
     return found
 
 
@@ -121,7 +118,7 @@ def _busy_days(noise: FalseAlarmCount, capacity: float) -> BusyDays:
     if not noise.by_day or noise.is_by_event:
         return BusyDays()
     counts, days = noise.by_day.counts, noise.by_day.exposure
-    is_busy = (counts > capacity * days) & (days > 0)
+    is_busy = noise.by_day.are_busy(capacity)
     if not is_busy.any():
         return BusyDays()
     harmonic = days[is_busy].sum() / (days[is_busy] ** 2 / counts[is_busy]).sum()

@@ -21,8 +21,8 @@ def finding(code: NoteCode, **blanks: str) -> Note:
     return Note(code, FINDINGS[code].format(**blanks))
 
 
-def amount(cost: float, environment: Environment) -> str:
-    """A cost of the exposure's, as a reader wants it."""
+def _cost_in_words(cost: float, environment: Environment) -> str:
+    """A year's cost in money, or else as a share of the cost with no detector."""
     if environment.has_money:
         return f"{money(rounded(cost), environment.currency)} a year"
     return f"{percent(cost / environment.exposure.blind_cost, 2)} of the cost with no detector"
@@ -135,8 +135,8 @@ def _why_it_does_not_pay(option: Option, result: DetectorResult) -> Note:
         why = f"what it adds to {option.kept.name} is worth less than its price and false alarms"
     elif noise > environment.exposure.at_stake:
         why = (
-            f"its false alarms alone cost {amount(noise, environment)}, which is more than "
-            "catching every attack would save"
+            f"its false alarms alone cost {_cost_in_words(noise, environment)}, which is more "
+            "than catching every attack would save"
         )
     elif result.recommended.action == "respond_to_all":
         why = "it misses so much that it is cheaper to check every event"
@@ -169,7 +169,7 @@ def _capacity(option: Option, result: DetectorResult) -> Iterator[Note]:
             f"a day, reading {'them all' if read < 1 else 'more'}"
         )
     effect = (
-        f"{staffing} would cut its cost by {amount(saving, environment)}."
+        f"{staffing} would cut its cost by {_cost_in_words(saving, environment)}."
         if saving > 0
         else f"{staffing} would cost more than it saves."
     )
@@ -177,12 +177,11 @@ def _capacity(option: Option, result: DetectorResult) -> Iterator[Note]:
         effect = f"Its blocks need no analyst. {effect}"
     if seen and seen.noise.by_day and 0 < busy < 1:
         daily = seen.noise.by_day
-        is_busy = (daily.counts > exposure.capacity * daily.exposure) & (daily.exposure > 0)
         yield finding(
             NoteCode.BUSY_DAYS,
             name=_name_of(option),
             capacity=figure(exposure.capacity),
-            busy=figure(is_busy.sum()),
+            busy=figure(daily.are_busy(exposure.capacity).sum()),
             days=counted((daily.exposure > 0).sum(), "day"),
         )
     elif read < 1:

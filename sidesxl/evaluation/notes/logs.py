@@ -1,6 +1,6 @@
 """Notes on what a log or a sheet of outcomes does and does not show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from math import sqrt
 
@@ -13,7 +13,6 @@ from sidesxl.text.figures import counted, day, figure, listed, percent
 NOTABLY_UNRELATED = 0.2
 NOTABLE_LUCK = 0.1
 NOTABLE_CHANGE = 0.1
-_MOST_HEADINGS = 4
 _MOST_NAMED = 20
 
 
@@ -89,6 +88,10 @@ def _on_dispositions(name: str, closed: TicketTally) -> Iterator[Note]:
         )
 
 
+def _named_once(tests: Iterable[str]) -> str:
+    return listed(dict.fromkeys(tests), _MOST_NAMED)
+
+
 def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
     for headings, where, how in (
         (passed_over.truth_headings, "the table of attacks", "with the key truth.columns"),
@@ -99,13 +102,10 @@ def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
         ),
     ):
         if headings:
-            names = ", ".join(f"“{heading}”" for heading in headings[:_MOST_HEADINGS])
-            more = (
-                f" and {len(headings) - _MOST_HEADINGS} more" if headings[_MOST_HEADINGS:] else ""
-            )
+            names = listed(f"“{heading}”" for heading in headings)
             yield Note(
                 NoteCode.UNUSED_COLUMN,
-                f"In {where}, what looks like a time or an address was not used: {names}{more}. "
+                f"In {where}, what looks like a time or an address was not used: {names}. "
                 f"If it matters, name it {how}.",
             )
     for key, meant in passed_over.idle_keys:
@@ -122,28 +122,26 @@ def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
             NoteCode.TESTS_OUTSIDE_PERIOD,
             f"{counted(len(unlogged), 'test')} ran before the log of {name} starts or after it "
             f"stops, and {'is' if len(unlogged) == 1 else 'are'} not judged: "
-            f"{listed(dict.fromkeys(unlogged), _MOST_NAMED)}. Check that the export was not cut "
-            "short.",
+            f"{_named_once(unlogged)}. Check that the export was not cut short.",
         )
     if unseen := passed_over.tests_unseen:
         yield Note(
             NoteCode.TESTS_UNSEEN,
             f"{name} is not judged on {counted(len(unseen), 'test')} whose victim its log cannot "
-            f"show: {listed(dict.fromkeys(unseen), _MOST_NAMED)}. Give each victim both its host "
-            "name and its address.",
+            f"show: {_named_once(unseen)}. Give each victim both its host name and its address.",
         )
     if untimed := passed_over.tests_untimed:
         yield Note(
             NoteCode.TESTS_UNSEEN,
             f"{name} is not judged on {counted(len(untimed), 'test')} in the hour that repeats "
-            f"when clocks go back: {listed(dict.fromkeys(untimed), _MOST_NAMED)}. Give the times "
+            f"when clocks go back: {_named_once(untimed)}. Give the times "
             "of that hour an offset, in the tests and in the log.",
         )
     if steps := passed_over.possible_clean_ups:
         yield Note(
             NoteCode.TESTS_UNSEEN,
             f"Caldera's log does not say whether the last run of "
-            f"{listed(dict.fromkeys(steps), _MOST_NAMED)} was a clean-up or a further test, so it "
+            f"{_named_once(steps)} was a clean-up or a further test, so it "
             "is not judged. If it was a test, add it in a table of attack windows.",
         )
     if flood := passed_over.flood_alerts:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
-from sidesxl.evaluation.comparing.differences import SharedAttacks
+from sidesxl.evaluation.comparing.differences import shared_attacks
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.notes.coverage import coverage_notes
 from sidesxl.evaluation.notes.fitness import finding
@@ -78,9 +78,7 @@ def _is_swamped_by_repeats(option: Option) -> bool:
 
 
 def _sat_separate_tests(a: Option, b: Option) -> bool:
-    return not (
-        (a.profile.events and a.profile.events is b.profile.events) or SharedAttacks.of(a, b)
-    )
+    return not ((a.profile.events and a.profile.events is b.profile.events) or shared_attacks(a, b))
 
 
 def _disagreement(results: Sequence[DetectorResult], what_if: WhatIf) -> Iterator[Note]:

@@ -101,11 +101,14 @@ def business_case(result: Result) -> str:
     if avoided := case.loss_avoided:
         verb = "avoids" if avoided > 0 else "adds"
         loss = f"It {verb} {amount(avoided)} of loss a year, which is an average and not cash."
+    pays = "it never pays back"
+    if case.payback_years != inf:
+        pays = f"on average it pays back {payback(case)}"
     return (
         f"{against} {today}, {option_name(result, name)} "
         f"costs {listed(each for each in outlays if each) or 'no more to run'}. {loss} Over "
         f"{contract_length(result)} its present value is "
-        f"{money(rounded(case.present_value), currency)}, and {_pays_back(case)}."
+        f"{money(rounded(case.present_value), currency)}, and {pays}."
     )
 
 
@@ -123,12 +126,6 @@ def payback(case: BusinessCase) -> str:
     if months > words.MOST_MONTHS:
         time = counted(rounded(case.payback_years, 2), "year")
     return words.PAYBACKS["later"].format(time=time)
-
-
-def _pays_back(case: BusinessCase) -> str:
-    if case.payback_years == inf:
-        return "it never pays back"
-    return f"on average it pays back {payback(case)}"
 
 
 def bad_year(result: Result) -> str:

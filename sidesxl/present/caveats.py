@@ -62,9 +62,9 @@ def caveats(result: Result) -> list[str]:
 
 def _most_serious(notes: list[Note], result: Result) -> list[str]:
     notes.sort(key=lambda note: _BY_SERIOUSNESS.index(note.code))
-    # A note about the truth is the same for every detector.
     unjudged = unjudged_lines({d.name: d.unjudged for d in result.detectors})
     room = MOST_CAVEATS - len(unjudged)
+    # A note about the attack tests is the same for every detector, and is given once.
     codes = {note.message: note.code for note in notes}
     if len(codes) <= room:
         return [*codes, *unjudged] or [_ALWAYS]
@@ -85,8 +85,3 @@ def tender_caveats(result: Result, winner: DetectorResult | None) -> list[str]:
         wanted = about_it if detector is winner else _SPOILS_A_SCORE
         notes += [note for note in detector.warnings if note.code in wanted]
     return _most_serious(notes, result)
-
-
-def main_caveat(result: Result) -> str:
-    """The most serious warning of page 1."""
-    return caveats(result)[0]

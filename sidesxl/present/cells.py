@@ -106,16 +106,16 @@ def ended(detector: DetectorResult, ending: str) -> int:
     return (detector.as_option.counts or {}).get(ending) or 0
 
 
-def any_ended(result: Result, ending: str) -> bool:
-    """Whether any option has such attacks."""
-    return any(ended(detector, ending) for detector in result.detectors)
+def any_ended(result: Result, *endings: str) -> bool:
+    """Whether any option has attacks that ended in one of these ways."""
+    return any(ended(detector, ending) for detector in result.detectors for ending in endings)
 
 
 def stops_differ(result: Result) -> bool:
     """Whether threats, late alerts or busy days set the loss stopped apart from attacks caught."""
     has_busy_days = any(d.performance and d.performance.busy.share for d in result.detectors)
-    has_a_cause = result.study.threats or has_busy_days
-    return bool(has_a_cause or any_ended(result, "blocked") or any_ended(result, "late")) and any(
+    has_a_cause = result.study.threats or has_busy_days or any_ended(result, "blocked", "late")
+    return bool(has_a_cause) and any(
         abs(d.standing.stopped - d.as_option.point.detection) > 0.005 for d in result.detectors
     )
 

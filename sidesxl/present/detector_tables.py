@@ -53,31 +53,23 @@ def claims(claimed: Sequence[Claim]) -> Table:
 
 def test_size(tested: Tested, caught: int | None, noise: Noise | None) -> str:
     """Sentences on how large a test was, and what was counted in it."""
-    if noise is None and tested.clean is None:
+    attacks = counted(tested.attacks, "attack")
+    if noise:
+        grouped = ""
+        if noise.alerts != noise.alarms:
+            grouped = f" ({counted(noise.alerts, 'alert')} before grouping)"
         text = (
-            f"It caught {caught or 0:,} of {counted(tested.attacks, 'attack')}. Its false alarms "
-            "were not counted."
-        )
-    elif noise is None:
-        text = (
-            f"The test had {counted(tested.attacks, 'attack')} and "
-            f"{counted(tested.clean or 0, 'clean event')}."
-        )
-    else:
-        grouped = (
-            f" ({counted(noise.alerts, 'alert')} before grouping)"
-            if noise.alerts != noise.alarms
-            else ""
-        )
-        text = (
-            f"It caught {caught or 0:,} of {counted(tested.attacks, 'attack')}, and raised "
+            f"It caught {caught or 0:,} of {attacks}, and raised "
             f"{counted(noise.alarms, 'false alarm')}{grouped} in "
             f"{counted(rounded(noise.days), 'day')}."
         )
-    if round(tested.independent_attacks) < tested.attacks:
+    elif tested.clean is None:
+        text = f"It caught {caught or 0:,} of {attacks}. Its false alarms were not counted."
+    else:
+        text = f"The test had {attacks} and {counted(tested.clean, 'clean event')}."
+    if (independent := round(tested.independent_attacks)) < tested.attacks:
         text += (
             " Some attacks were repeats, variants of one technique or steps of one incident, so "
-            f"together they count as "
-            f"{counted(round(tested.independent_attacks), 'independent attack')}."
+            f"together they count as {counted(independent, 'independent attack')}."
         )
     return text

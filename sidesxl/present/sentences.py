@@ -19,16 +19,7 @@ from sidesxl.present.verdict_words import (
     WITHIN_LIMITS,
     WORDINGS,
 )
-from sidesxl.text.figures import (
-    counted,
-    exact,
-    figure,
-    listed,
-    money,
-    one_in,
-    percent,
-    rounded,
-)
+from sidesxl.text.figures import counted, exact, figure, listed, money, one_in, percent, rounded
 
 RARE_ATTACKS = 0.9
 """Below so many a year, attacks are worded as one in so many years."""
@@ -98,10 +89,8 @@ def advice(result: Result) -> list[str]:
         return [*lines, *saving, _setting(first, result)]
     if found.outcome in (Outcome.NONE_QUALIFIES, Outcome.PRICES_IGNORED):
         return lines
-    return [
-        *(note.message for note in first.warnings if note.code == NoteCode.DOES_NOT_PAY),
-        *lines,
-    ]
+    why = [note.message for note in first.warnings if note.code == NoteCode.DOES_NOT_PAY]
+    return [*why, *lines]
 
 
 def _most_stopped(result: Result) -> list[str]:
@@ -180,11 +169,8 @@ def changes_if(result: Result, everything: bool = False) -> list[str]:
         if end.priced:
             is_shown = everything or end.priced == what_if.cheapest
         else:
-            now = (
-                environment.stakes.cost_ratio
-                if end.parameter == "cost_ratio"
-                else environment.value_of(end.parameter)
-            )
+            is_ratio = end.parameter == "cost_ratio"
+            now = environment.stakes.cost_ratio if is_ratio else environment.value_of(end.parameter)
             is_shown = 1 / reach < end.value / now < reach
         if is_shown:
             option = label(result, end.cheapest) if end.cheapest else _no_detector(end, environment)

@@ -91,12 +91,11 @@ def _share(value: float) -> str:
 
 def whole_percent(value: float) -> str:
     """A share with no decimals, as a small test deserves, unless it would read as all or none."""
-    is_near_an_end = 0 < value < 0.005 or 0.99 < value < 1
-    if is_near_an_end:
+    if 0 < value < 0.005 or 0.99 < value < 1:
         return _share(value)
-    return (
-        figures.percent(value, 2) if abs(value) >= 0.1 else figures.percent(round(value + 1e-12, 2))
-    )
+    if abs(value) < 0.1:
+        return figures.percent(round(value + 1e-12, 2))
+    return figures.percent(value, 2)
 
 
 _STYLES: dict[Kind, Callable[[float], str]] = {

@@ -181,7 +181,6 @@ BUSINESS_CASE = {
     "payback_years": "Pays back",
 }
 """The label of each figure of a business case. {years} is the contract, as 3 years."""
-AGAINST_TODAY = "{option}, against {today}"
 NOT_CASH = "The loss avoided is an average over good and bad years, and is not cash."
 PAYBACKS = {"never": "never", "at_once": "at once", "later": "in {time}"}
 """{time} is in whole months, rounded up, as far as MOST_MONTHS, and after that in years."""

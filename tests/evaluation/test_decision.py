@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sidesxl.present import sentences
-from sidesxl.present.caveats import main_caveat
+from sidesxl.present.caveats import caveats
 
 from studies import (
     B0,
@@ -159,7 +159,7 @@ def test_a_price_counts_only_where_errors_are_in_money(judge):
     assert priced.verdict.winner == "cheap"
     assert "does_not_pay" in codes(priced.detectors[0])
     unpriced = judge(detectors, PAPER)
-    assert "Prices play no part" in main_caveat(unpriced)
+    assert "Prices play no part" in caveats(unpriced)[0]
 
 
 def test_capacity_is_respected_and_priced(judge):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sidesxl.present import sentences
-from sidesxl.present.caveats import main_caveat
+from sidesxl.present.caveats import caveats
 from sidesxl.present.sections.summary import summary_table
 
 from studies import BANK, DATA, needs_data, write_table
@@ -144,9 +144,7 @@ def test_a_short_log_gains_nothing_and_is_named(judge_logs):
     result = judge_logs(early, 2, logs, truth={"detect_within_seconds": 5})
     assert result.detector("short").recommended.false_alarms_per_day == pytest.approx(480, rel=0.05)
     assert result.ranked[0].name == "whole"
-    assert main_caveat(result).startswith(
-        "The log of short is silent from 6 March 2026 to 31 March"
-    )
+    assert caveats(result)[0].startswith("The log of short is silent from 6 March 2026 to 31 March")
 
 
 def test_identical_detectors_on_bursty_days_are_seldom_told_apart(judge):

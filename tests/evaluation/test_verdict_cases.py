@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 import sidesxl
 from sidesxl.present import sentences
-from sidesxl.present.caveats import caveats, main_caveat
+from sidesxl.present.caveats import caveats
 from sidesxl.present.sections.detectors import settings_table
 from sidesxl.present.sections.summary import assumptions
 from sidesxl.present.sections.threats import by_kind
@@ -292,7 +292,7 @@ def test_page_1_shows_the_attacks_that_a_base_rate_implies(judge):
     }
     result = judge({"d": counts(450, 50, 30, 99_970)}, environment)
     assert ("Attacks a year, implied", "15,707") in assumptions(result)
-    assert "imply 15,707 attacks a year" in main_caveat(result)
+    assert "imply 15,707 attacks a year" in caveats(result)[0]
     assert result.to_dict()["environment"]["attacks_per_year"] == pytest.approx(15_706.68)
 
 

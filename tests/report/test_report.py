@@ -10,7 +10,7 @@ from pypdf import PdfReader
 from sidesxl import InputError
 from sidesxl.pipeline import render_html
 from sidesxl.present import sentences
-from sidesxl.present.caveats import main_caveat
+from sidesxl.present.caveats import caveats
 from sidesxl.report.pdf import render_pdf
 
 from books import parts
@@ -48,7 +48,7 @@ def test_page_1_stands_alone_with_twenty_long_names(judge, caplog):
     )
     content = render_pdf(render_html(result))
     first, second, *_ = pages_of(content)
-    for text in (*names, "No detector", sentences.verdict(result), main_caveat(result)):
+    for text in (*names, "No detector", sentences.verdict(result), caveats(result)[0]):
         assert squeezed(text) in first
     assert "Contents" in second
     assert PdfReader(io.BytesIO(content)).pages[0].mediabox[2:] == [612, 792]

@@ -42,12 +42,8 @@ def is_listed_apart(detector: DetectorResult, result: Result) -> bool:
     if result.study.truth and result.study.truth.flows and detector.attacks:
         return False
     are_many = detector.attacks and detector.attacks.total > _MOST_UNDER_A_DETECTOR
-    has_more_to_tell = (
-        result.study.threats
-        or result.study.kept
-        or any_ended(result, "blocked")
-        or any_ended(result, "late")
-    )
+    study = result.study
+    has_more_to_tell = study.threats or study.kept or any_ended(result, "blocked", "late")
     return bool(detector.techniques or are_many or (detector.scorecard and has_more_to_tell))
 
 

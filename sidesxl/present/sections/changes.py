@@ -34,7 +34,6 @@ _PARAMETERS = {
     "miss_cost": "A missed attack",
     "false_alarm_cost": "A false alarm",
     "events_per_day": "Events a day",
-    "annual_price": "Price a year",
 }
 
 _NO_DETECTOR_SIGN = "–"

@@ -9,13 +9,7 @@ import numpy as np
 from sidesxl.model.result import Comparison, Result
 from sidesxl.present import board, cells, sentences, words
 from sidesxl.present.caveats import caveats
-from sidesxl.present.cells import (
-    cost_heading,
-    estimate,
-    if_none_is_an_option,
-    label,
-    names,
-)
+from sidesxl.present.cells import cost_heading, estimate, if_none_is_an_option, label, names
 from sidesxl.present.document import Blocks, Bullets, Heading, Paragraph, Section, blocks, joined
 from sidesxl.present.sections import summary, threats
 from sidesxl.present.sentences import cost_text, false_alarm_rate
@@ -146,19 +140,13 @@ def business_cases(result: Result) -> Table:
         elif any(values):
             amounts = values if key in ("setup", "extra_price") else map(rounded, values)
             columns.append(column(heading.format(years=years), "money", amounts))
+    rate = environment.discount_rate
+    discounted = f", discounted at {percent(rate)} a year" if rate else ""
     return Table.of(
         f"The business case, against {sentences.option_name(result, result.today.detector)}",
         names(result, ranked),
         *columns,
-        note=joined(
-            NOT_CASH,
-            "The present value is that loss less the extra costs"
-            + (
-                f", discounted at {percent(rate)} a year."
-                if (rate := environment.discount_rate)
-                else "."
-            ),
-        ),
+        note=f"{NOT_CASH} The present value is that loss less the extra costs{discounted}.",
         currency=environment.currency,
     )
 
@@ -182,7 +170,7 @@ def _contract(result: Result) -> Table | None:
 
 def _endings(result: Result) -> Table | None:
     """The table of how the attacks ended, where some were blocked or late."""
-    if not (cells.any_ended(result, "blocked") or cells.any_ended(result, "late")):
+    if not cells.any_ended(result, "blocked", "late"):
         return None
     ranked = [detector for detector in result.ranked if detector.counts]
     blocked, caught, late, missed = (
@@ -216,15 +204,14 @@ def _cost_per_event(result: Result) -> Table | None:
         *(Entry(s.expected_cost, s.interval) for s in standings),
         result.no_detector.expected_cost,
     ]
+    tuning = (
+        column("As tested", "figure", [*(s.expected_cost - s.optimism for s in standings), ""]),
+        column("Added for tuning", "figure", [*(s.optimism for s in standings), ""]),
+    )
     return Table.of(
         "Expected cost of one event",
         names(result, ranked, words.NO_DETECTOR),
-        column("As tested", "figure", [*(s.expected_cost - s.optimism for s in standings), ""])
-        if is_tuned
-        else None,
-        column("Added for tuning", "figure", [*(s.optimism for s in standings), ""])
-        if is_tuned
-        else None,
+        *(tuning if is_tuned else ()),
         column("Expected cost", "figure", costs),
         column("Saving against no detector", "share", [*(s.saving_share for s in standings), ""]),
         note=joined(

@@ -7,6 +7,7 @@ from sidesxl.present.document import Emphasis, Facts, FactsLayout, Section, Span
 from sidesxl.present.sections.losses import losses_vary
 from sidesxl.present.sections.settings import adjustable
 from sidesxl.present.sentences import option_name
+from sidesxl.rules.further_testing import NEGLIGIBLE
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.text.figures import counted, duration, percent
 
@@ -58,8 +59,8 @@ _BEST_SETTINGS = (
 )
 _TUNING = (
     "A threshold chosen on a test looks better there than it will in use. It is therefore chosen "
-    "again on nine tenths of the test "
-    "and scored on the rest, many times over, and the verdict carries the extra cost."
+    "again on nine tenths of the test and scored on the rest, many times over, and the verdict "
+    "carries the extra cost."
 )
 _LOSSES = (
     "Attacks arrive at random through the year. The share that gets through is as uncertain as "
@@ -71,12 +72,13 @@ _VERDICT: Text = (
     " it costs less than every tested rival and than buying nothing, beyond the 95% interval "
     "of each difference and throughout your ranges. ",
     Span("Likely winner:"),
-    " it costs least, though not beyond doubt, and more testing is worth under 2% of its cost. ",
+    " it costs least, though not beyond doubt, and more testing is worth under "
+    f"{NEGLIGIBLE:.0%} of its cost. ",
     Span("Too close to call:"),
     " the tests or your ranges leave it open. The safest choice is then the one that would "
     "waste least money if it proved not to be the best. ",
     Span("A tie:"),
-    " the costs are close, and more testing is worth under 2% of them. ",
+    f" the costs are close, and more testing is worth under {NEGLIGIBLE:.0%} of them. ",
     Span("Unverified:"),
     " the answer turns on figures that no test backs. ",
     Span("None pays, or Buy nothing:"),
@@ -102,9 +104,7 @@ def method(result: Result) -> Section:
         )
         if environment.has_money and has_costs
         else None,
-        "Loss stopped": endings
-        if any_ended(result, "blocked") or any_ended(result, "late")
-        else None,
+        "Loss stopped": endings if any_ended(result, "blocked", "late") else None,
         "Threats": _THREATS if study.threats else None,
         "What stays": _KEPT.format(kept=study.kept) if study.kept else None,
         "Analysts": _CAPACITY

@@ -108,12 +108,12 @@ def by_kind(result: Result) -> Table | None:
     )
 
 
-def weakest_kinds(result: Result) -> Table:
+def weakest_kinds(result: Result) -> Table | None:
     """What each detector would cost if every attack were of the kind that it catches worst."""
+    if result.study.is_on_detection_alone or result.study.threats:
+        return None
     environment, blind = result.study.environment, result.no_detector.expected_cost
     found = [(d, w) for d in result.ranked if (w := d.standing.weakest_kind) and w.detection < 1]
-    if result.study.is_on_detection_alone or result.study.threats:
-        found = []
     heading, kind = cost_heading(result)
     costs = (
         rounded(w.total) if environment.has_money else w.expected_cost / blind for _, w in found

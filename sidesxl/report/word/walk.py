@@ -95,12 +95,14 @@ class Walker:
                 return self._bullets(block)
             case VerdictBox():
                 return self._verdict(block)
+            case Facts(rows=()) | Figure(charts=()):
+                return []
             case Facts():
-                return self._facts(block) if block.rows else []
+                return self._with_gap(tables.facts_table(self.styles, block, self.width))
             case Table():
                 return self._table(block) if block else []
             case Figure():
-                return self._figure(block) if block else []
+                return self._figure(block)
             case ShadedGrid():
                 return self._grid(block)
             case Matrix():
@@ -168,9 +170,6 @@ class Walker:
         bar, rim = (WordCell([self.styles.paragraph(Style.GAP)], fill) for _ in range(2))
         bar = replace(bar, borders=[tables.border("left", 4, ink)])
         return self._with_gap(self._layout([0.02, 0.96, 0.02], [bar, WordCell(content, fill), rim]))
-
-    def _facts(self, facts: Facts) -> list[Element]:
-        return self._with_gap(tables.facts_table(self.styles, facts, self.width))
 
     def _table(self, table: Table) -> list[Element]:
         title = self._caption(table.title if table.shows_title else "")

@@ -11,7 +11,7 @@ from sidesxl.excel.workbook.build import build_workbook
 from sidesxl.fill.fill import filled_workbook
 from sidesxl.model.codes import Outcome, Remark
 from sidesxl.present import sentences
-from sidesxl.present.caveats import main_caveat
+from sidesxl.present.caveats import caveats
 from sidesxl.present.verdict_words import REMARKS
 
 from books import (
@@ -167,7 +167,7 @@ def test_a_log_that_shows_nothing_stays_live(judge, tmp_path):
     )
     shown = Shown.of(content)
     assert_agrees(shown, result)
-    assert main_caveat(result) in shown["bear_in_mind"]
+    assert caveats(result)[0] in shown["bear_in_mind"]
 
 
 def test_every_outcome_and_remark_has_a_case(results):

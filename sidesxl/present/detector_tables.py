@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sidesxl.model.log_results import Noise
 from sidesxl.model.result import Category, Claim, Tested
+from sidesxl.present.document import joined
 from sidesxl.present.table import Entry, Kind, Layout, Table, column
 from sidesxl.text.figures import counted, rounded
 
@@ -20,20 +21,27 @@ _RATES: dict[str, tuple[str, Kind]] = {
 }
 
 
+def weakest_first(kinds: Sequence[Category]) -> list[Category]:
+    """The kinds by the share caught. Of equals the most tested is first, as it shows the most."""
+    return sorted(kinds, key=lambda kind: (kind.detection, -kind.attacks))
+
+
 def categories(kinds: Sequence[Category], most: int = 15) -> Table:
     """The table of what a detector caught of each kind of attack, for the `most` weakest kinds."""
-    shown = kinds[:most]
-    left_out = len(kinds) - len(shown)
+    shown, note = weakest_first(kinds)[:most], ""
+    if len(kinds) > most:
+        never = sum(not kind.detected for kind in kinds)
+        note = joined(
+            f"These are the weakest {most} of {len(kinds):,} kinds; report.json has them all.",
+            f"It caught nothing in {counted(never, 'kind')}." if never else None,
+        )
     return Table.of(
         "Attacks caught by kind, weakest first",
         column("Kind", "text", (category.name for category in shown)),
         column("Attacks", "figure", (category.attacks for category in shown)),
         column("Caught", "figure", (category.detected for category in shown)),
         column("Share caught", "whole_percent", (Entry(c.detection, c.interval) for c in shown)),
-        note=f"The table leaves out {counted(left_out, 'kind')} that it catches better; "
-        "report.json has them all."
-        if left_out
-        else "",
+        note=note,
         layout=Layout.COMPACT,
     )
 

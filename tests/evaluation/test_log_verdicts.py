@@ -8,6 +8,7 @@ import pytest
 
 from sidesxl.present import sentences
 from sidesxl.present.caveats import caveats
+from sidesxl.present.sections.alert_log import timeline
 from sidesxl.present.sections.summary import summary_table
 
 from studies import BANK, DATA, needs_data, write_table
@@ -136,6 +137,15 @@ def test_false_alarms_are_the_alerts_that_analysts_get(judge_logs, keys, a_day):
     (found,) = judge_logs([HOUR], 2, {"d": bursts}, **keys).detectors
     assert found.recommended.false_alarms_per_day == pytest.approx(a_day, rel=1e-3)
     assert (found.false_alarms.alerts, found.false_alarms.alarms) == (480 * 31, a_day * 31)
+
+
+@pytest.mark.parametrize(
+    ("attacks", "note"), [(300, ""), (301, "Only the first 300 attacks are marked.")]
+)
+def test_a_timeline_says_when_it_leaves_attacks_out(judge_logs, attacks, note):
+    starts = np.arange(attacks) * 2 * HOUR
+    (found,) = judge_logs(starts, 2, {"d": np.r_[QUIET, starts]}).detectors
+    assert timeline(found).note == note
 
 
 def test_a_short_log_gains_nothing_and_is_named(judge_logs):

@@ -2,9 +2,11 @@
 
 import sidesxl
 from sidesxl.pipeline import further_documents
+from sidesxl.present.detector_tables import categories
 from sidesxl.present.document import ShadedGrid, plain_text
 from sidesxl.present.sections.decision import cost_parts, head_to_head
 from sidesxl.present.sections.settings import recommended_table
+from sidesxl.present.sections.threats import by_kind
 from sidesxl.tender.pages import award_tables
 
 from studies import BANK, MONEY, counts, rates, scores, write_table
@@ -44,3 +46,18 @@ def test_the_settings_section_gives_the_threshold(judge, tmp_path):
     write_table(tmp_path / "events.csv", label=[0] * 90 + [1] * 10, score=[0.1] * 90 + [0.7] * 10)
     result = judge({"Scored": scores()}, BANK | {"events_per_day": 1000})
     assert texts(recommended_table(result))[0][:4] == ["Scored", "0.7", "100%", "0"]
+
+
+def test_a_long_list_of_kinds_hides_no_blind_spot(judge):
+    kinds = [f"Kind {n}" for n in range(30)] + ["Worms"] * 10 + ["Scans"] * 5
+    outcomes = ["missed"] * 40 + ["caught"] * 5
+    trial = {"outcomes": outcomes, "categories": kinds, "false_alarms": 14, "days": 14}
+    result = judge({"A": {"trial": trial}, "B": {"trial": trial}}, BANK)
+    own, compared = categories(result.detector("A").categories), by_kind(result)
+    assert texts(own)[0] == ["Worms", "10", "0", "0%"]
+    assert texts(compared)[0] == ["Worms", "0 of 10", "0 of 10"]
+    assert own.note == (
+        "These are the weakest 15 of 32 kinds; report.json has them all. It caught nothing in 31 "
+        "kinds."
+    )
+    assert compared.note.startswith("These are 20 of 32 kinds, starting with the weakest of A")

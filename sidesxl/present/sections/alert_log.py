@@ -71,4 +71,5 @@ def timeline(detector: DetectorResult) -> Figure | None:
         tuple(attack.start for attack in attacks if attack.detected),
         tuple(attack.start for attack in attacks if not attack.detected),
     )
-    return Figure((chart,))
+    is_cut = len(detector.attacks.each) > len(attacks)
+    return Figure((chart,), f"Only the first {len(attacks)} attacks are marked." if is_cut else "")

@@ -6,9 +6,10 @@ from sidesxl.model.cost_results import ThreatResult
 from sidesxl.model.result import DetectorResult, Result
 from sidesxl.present import words
 from sidesxl.present.cells import cost_heading, if_none_is_an_option, label, names, total_cost
+from sidesxl.present.detector_tables import weakest_first
 from sidesxl.present.document import joined
 from sidesxl.present.table import Column, Layout, Table, column, whole_percent
-from sidesxl.text.figures import counted, rounded
+from sidesxl.text.figures import rounded
 
 MOST_SIDE_BY_SIDE = 5
 _MOST_KINDS = 20
@@ -79,10 +80,10 @@ def by_kind(result: Result) -> Table | None:
     if len(with_kinds) < 2:
         return None
     shown = with_kinds[: MOST_SIDE_BY_SIDE + 1]
-    kinds = list(
-        dict.fromkeys(kind.name for detector in shown for kind in detector.as_option.categories)
+    kinds = dict.fromkeys(
+        kind.name for detector in shown for kind in weakest_first(detector.as_option.categories)
     )
-    rows, left_out = kinds[:_MOST_KINDS], len(kinds[_MOST_KINDS:])
+    rows = list(kinds)[:_MOST_KINDS]
 
     def caught(detector: DetectorResult) -> Column:
         own = {
@@ -100,9 +101,9 @@ def by_kind(result: Result) -> Table | None:
             f"These are the first {len(shown)} detectors. The others are under “Each detector”."
             if len(with_kinds) > len(shown)
             else None,
-            f"The table leaves out {counted(left_out, 'kind')} that {shown[0].name} catches "
-            "better; report.json has them all."
-            if left_out
+            f"These are {len(rows)} of {len(kinds):,} kinds, starting with the weakest of "
+            f"{shown[0].name}; report.json has them all."
+            if len(kinds) > len(rows)
             else None,
         ),
     )

@@ -26,6 +26,33 @@ _CATALOGUE = Path(__file__).with_name("attack_data") / "techniques.csv"
 _ID = re.compile(r"(?i)(?<![a-z\d])(t\d{4})(?:[._/](\d{3}))?(?!\d)")
 _ISSUED = ("T1", "T08")
 """How MITRE's ids begin. In a name, anything else is likelier a test's number or a machine."""
+_RENAMED = {
+    "T1021.002": ("T1077",),
+    "T1037.004": ("T1163",),
+    "T1053": ("T1168",),
+    "T1053.002": ("T1053.001",),
+    "T1056.002": ("T1141",),
+    "T1056.004": ("T1179",),
+    "T1072": ("T1017",),
+    "T1095": ("T1094",),
+    "T1218.002": ("T1196",),
+    "T1543.003": ("T1031", "T1050"),
+    "T1546.004": ("T1156",),
+    "T1547.009": ("T1023",),
+    "T1548.003": ("T1169", "T1206"),
+    "T1552.003": ("T1139",),
+    "T1557.001": ("T1171",),
+    "T1560": ("T1002", "T1022"),
+    "T1562.001": ("T1089",),
+    "T1562.003": ("T1148",),
+    "T1571": ("T1065",),
+    "T1573": ("T1024", "T1032", "T1079"),
+    "T1574.001": ("T1038", "T1073", "T1574.002"),
+    "T1574.010": ("T1044",),
+    "T1574.011": ("T1058",),
+    "T1647": ("T1150", "T1162", "T1547.011"),
+}
+"""The retired techniques that each current one replaced under another name."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +99,11 @@ def technique(id: str) -> Technique:
     known = _catalogue()
     parent = known.get(id.partition(".")[0])
     return known.get(id) or Technique(id, "", parent.tactics if parent else (), "unknown")
+
+
+def successor_of(id: str) -> str:
+    """The id of the technique that replaced a retired one. Any other id stays as it is."""
+    return _successors().get(id, id)
 
 
 def techniques_of(attack: Described) -> tuple[Technique, ...]:
@@ -136,6 +168,20 @@ def _catalogue() -> dict[str, Technique]:
 
     rows = csv.DictReader(_CATALOGUE.read_text("utf-8").splitlines())
     return {row["id"]: parsed(row) for row in rows}
+
+
+@cache
+def _successors() -> dict[str, str]:
+    """Most retired techniques live on under a new id, with their name and one of their tactics."""
+    retired = [each for each in _catalogue().values() if each.status == "retired"]
+    current = [(letters_of(t.name), t) for t in _catalogue().values() if t.status == "current"]
+    namesakes = {
+        old.id: new.id
+        for old in retired
+        for name, new in current
+        if name == letters_of(old.name) and set(old.tactics) & set(new.tactics)
+    }
+    return namesakes | {old: new for new, replaced in _RENAMED.items() for old in replaced}
 
 
 @cache

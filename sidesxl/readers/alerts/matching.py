@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from sidesxl.model.evidence import Flags
-from sidesxl.model.techniques import ids_in
+from sidesxl.model.techniques import ids_in, successor_of, technique
 from sidesxl.readers.alerts.ranges import Narrow, highest, highest_cover, highest_of_others
 from sidesxl.readers.periods.timeline import Times
 from sidesxl.readers.trials.machines import Names, Target, machines_in, stem
@@ -304,8 +304,15 @@ class Channels:
 
 
 def _parents_in(text: str) -> list[str]:
-    """The ATT&CK techniques that a text names, with T1003.001 as t1003."""
-    return sorted({stem(id.lower()) for id in ids_in(text)})
+    """The ATT&CK techniques that a text names, with T1003.001 as t1003 and T1086 as t1059.
+
+    An id that is newer than the catalogue, or has no successor, may stand for any technique, and
+    is left out. Those of industrial systems start with T0, and are taken as they stand.
+    """
+    parents = {stem(each) for id in ids_in(text) for each in (id, successor_of(id))}
+    return sorted(
+        id.lower() for id in parents if technique(id).status == "current" or id.startswith("T0")
+    )
 
 
 def _frame(rows: Iterable[tuple[int, ...]], columns: Sequence[str]) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sidesxl.model.techniques import ids_in
+from sidesxl.model.techniques import ids_in, successor_of
 from sidesxl.text.names import folded
 
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -37,7 +37,7 @@ def _cut(text: str) -> str:
 
 
 def techniques_in(cell: str | None) -> tuple[str, ...]:
-    """A cell's technique ids, as t1003 or t1003.001; or its words, if it has no id."""
-    ids = [id.lower() for id in ids_in(cell)]
+    """A cell's technique ids, as t1003.001, with their successors; or its words, if it has none."""
+    ids = dict.fromkeys(each.lower() for id in ids_in(cell) for each in (id, successor_of(id)))
     words = folded((cell or "").replace(".", " ")).strip('[]"')
     return tuple(ids or ([words] if words not in ("", "n/a", "none") else []))

@@ -132,6 +132,38 @@ def test_without_hosts_an_alert_on_another_technique_does_not_match(judge_log):
     assert (tally(result)[:2], result.detectors[0].attacks.luck) == ((4, 16), 0)
 
 
+SAME_TECHNIQUE = [("T1086", "T1059.001"), ("T1089", "T1562"), ("T1574.002", "T1574.001")]
+
+
+@pytest.mark.parametrize(
+    ("ids", "caught"),
+    [
+        *((pair, 20) for pair in SAME_TECHNIQUE),
+        (("T1064", "T1059"), 20),  # Retired with no successor.
+        (("T1999", "T1562.001"), 20),  # Newer than the catalogue.
+        (("T1086", "T1003"), 0),
+        (("T0836", "T0855"), 0),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_without_hosts_only_a_known_other_technique_is_a_miss(judge_log, ids, caught, order):
+    tested, alerted = ids[::order]
+    alerts = [(start + 60, "rule", "", alerted) for start in STARTS]
+    windows = WINDOWS | {"technique": [tested] * 20}
+    result = judge_log(alerts, windows, "technique", {"match_machines": False})
+    assert tally(result)[:2] == (caught, 20 - caught)
+
+
+@pytest.mark.parametrize("ids", SAME_TECHNIQUE)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_retired_id_settles_which_test_an_alert_belongs_to(tmp_path, ids, order):
+    tested, alerted = ids[::order]
+    alerts = {"time": [230], "host": ["ws1"], "technique": [alerted]}
+    windows = {"start": [100, 200], "end": [160, 260], "victim": ["ws1"] * 2}
+    trail = trail_of(tmp_path, alerts, windows | {"technique": [tested, "T1003"]})
+    assert trail.sightings.attack.tolist() == [0]
+
+
 def test_tests_outside_a_cut_export_are_named_but_those_in_an_outage_are_missed(judge_log):
     alerts = [*HUM, *((start + 60, "dump", "ws1") for start in STARTS)]
     result = judge_log([alert for alert in alerts if alert[0] > 10 * DAY])

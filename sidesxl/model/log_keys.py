@@ -50,7 +50,7 @@ FLOW_COLUMNS = (
     *("label", "category", "incident"),
 )
 _ONLY_HINT = "Keeps the rows that match, as: name = Suricata:*"
-_COMPLETE_HINT = "Only if sidesxl asks: yes if the days with no row were truly quiet."
+_COMPLETE_HINT = "Only if sidesxl asks: yes if the export left out no row of the period."
 _OUTCOMES_HINT = "Whether the outcomes that the attack tests record are this detector's."
 
 

@@ -37,7 +37,7 @@ def office(days, weekend=(6, 0)):
         (office(range(31)), []),
         (office(range(31), weekend=(5, 6)), []),
         (daily(42, [day for day in range(31) if day % 7 not in (6, 0)]), []),
-        (daily(2000, [12], (3, 15)), [(0, 12), (13, 31)]),
+        (daily(2100, [12], (3, 15)), [(0, 12), (13, 31)]),
         ([*daily(2000, [12], (3, 15)), 25 * DAY], []),
         (daily(50, [12], (3, 4)), []),
         ([2 * HOUR, 3 * DAY, 9.5 * DAY], []),
@@ -52,6 +52,17 @@ def test_gaps(tmp_path, times, gaps, repeats):
     found = [(start.isoformat(), end.isoformat()) for start, end in coverage.gaps]
     assert found == [(at(start * DAY), at(end * DAY)) for start, end in gaps]
     assert coverage.days.sum() == pytest.approx(31 - sum(end - start for start, end in gaps))
+
+
+@pytest.mark.parametrize(("first", "last"), [(0, 28), (140, 168)])
+def test_a_busy_log_with_a_weekend_day_of_its_week_is_not_taken_for_the_whole(
+    tmp_path, first, last
+):
+    alerts = {"time": np.arange(first * HOUR, last * HOUR, 600)}
+    with pytest.raises(InputError, match="within two of the period's 7 days"):
+        trail_of(tmp_path, alerts, NO_ATTACKS, days=7)
+    trail = trail_of(tmp_path, alerts, NO_ATTACKS, days=7, complete=False)
+    assert trail.coverage.days.sum() == pytest.approx(28 / 24)
 
 
 def test_a_lone_storm_is_not_guessed_to_be_a_cut_export(tmp_path):

@@ -24,8 +24,8 @@ from sidesxl.readers.alerts.sensors import SENSORS
 from sidesxl.readers.alerts.severities import scores_of
 from sidesxl.readers.table import NOT_CHOSEN, ROW, TableReader
 from sidesxl.readers.table.columns import PADDING
+from sidesxl.readers.table.cut_exports import refuse_at_a_row_limit, refuse_missing_pages
 from sidesxl.readers.table.fields import gathered, overlooked
-from sidesxl.readers.table.json_documents import refuse_missing_pages
 from sidesxl.readers.table.request import DAMAGED, NOT_AN_ALERT
 from sidesxl.readers.table.times import INSTANT, TimeReader
 from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions
@@ -119,8 +119,11 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
             raise InputError(
                 f"{path.name}: has none of the keys that {spec.format} writes. Check the format."
             )
+        # A sensor's own log has a reader of its own, and no limit.
+        if not (spec.complete or layout.reader):
+            refuse_at_a_row_limit(table)
         tables.append(table)
-    refuse_missing_pages([page for table in tables for page in table.request.pages], spec.file)
+    refuse_missing_pages(tables, spec.file)
     alerts = pl.concat(frames, how="diagonal")
     if not alerts.height:
         _refuse_if_all_passed_over(tables, spec)

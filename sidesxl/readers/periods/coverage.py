@@ -12,7 +12,8 @@ from sidesxl.stats.optima import Floats, Indices
 EPISODES_OF_AN_OUTAGE = 8
 _MOST_OUTAGES = 60
 _STORM_DAYS = 2
-_LONG_PERIOD_DAYS, _BURST_HOURS = 14, 4
+_BURST_HOURS = {7: 12, 14: 4}
+"""In a period of at least so many days, the busy hours that make a lone burst suspect."""
 _LONG_SILENCE_DAYS, _LONG_SILENCE_CHANCE = 7, 0.02
 _SATURDAY, _WORKDAY = 5, 7
 _NO_TIME = Spans.of()
@@ -123,10 +124,10 @@ class Pulse:
         return self._spans([slice(0, first), slice(last + 1, len(self._heard))])
 
     def _is_one_burst(self) -> bool:
-        """Whether weeks hold one burst of alarms and nothing else."""
+        """Whether a week or more holds one burst of alarms and nothing else."""
+        days, busy = self._calendar.days, self._busy.sum()
         return bool(
-            self._calendar.days >= _LONG_PERIOD_DAYS
-            and self._busy.sum() >= _BURST_HOURS
+            any(days >= length and busy >= hours for length, hours in _BURST_HOURS.items())
             and np.ptp(np.flatnonzero(self._heard)) < 24 * _STORM_DAYS
         )
 
@@ -142,8 +143,13 @@ class Pulse:
         return np.bincount(self._kind[hours], values[hours], (_WORKDAY + 1) * 24).astype(float)
 
     def _expected(self, alive: Flags) -> Floats:
-        """For each hour, the chance that it holds an alarm."""
+        """For each hour, the chance that it holds an alarm, going by the hours in `alive`."""
         busy, hours = self._by_kind(self._busy, alive), self._by_kind(self._open, alive)
+        # An hour that was never seen on its own kind of day goes by the other days.
+        busy, hours = (
+            np.where(hours > 0, sums, np.resize(sums.reshape(-1, 24).sum(axis=0), len(sums)))
+            for sums in (busy, hours)
+        )
         return (busy / np.maximum(hours, 1e-9))[self._kind] * self._open
 
     def _hours_an_episode(self, alive: Flags) -> float:

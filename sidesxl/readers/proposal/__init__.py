@@ -24,7 +24,7 @@ from sidesxl.text.figures import counted, listed
 Keys = dict[str, Any]
 Read = TypeVar("Read")
 _COSTS = ("attacks_per_year", "miss_cost", "minutes_per_alert", "analyst_hourly_cost")
-_STAND_INS = {"timezone": "UTC", "year": 2000, "date_order": "month_first"}
+_STAND_INS = {"timezone": "UTC", "year": 2000, "date_order": "month_first", "complete": True}
 """Stand-ins with which a file can be looked at. They never reach the study."""
 _LONGEST_NAME = 1000
 _NUMBERING = re.compile(r"\d([\d_.T-]*\d)?(?=[^/]*$)")

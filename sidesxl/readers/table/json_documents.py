@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
-from sidesxl.errors import InputError, NoEvidenceError
+from sidesxl.errors import InputError
 from sidesxl.readers.table.json_outline import Outline
 from sidesxl.readers.table.stream import Advance, blocks_of
 
@@ -172,16 +172,3 @@ def _wrapped(document: Any, is_alone: bool, text: bytes) -> list[Any] | None:
                 return _wrapped(_opened(inside[0], text), is_alone, text)
             return inside
     return None
-
-
-def refuse_missing_pages(pages: Sequence[Page], file: str) -> None:
-    """Refuses a log whose pages, from all its files, show that the export stopped early."""
-    remedy = "Export every page, and name them all with a pattern such as pages/*.json."
-    if pages and all(page.has_next for page in pages):
-        raise NoEvidenceError(f"{file}: links to a further page of alerts. {remedy}")
-    # Alerts may arrive between two pages, so the smallest total is the one that must be met.
-    total = min((page.total for page in pages if page.total is not None), default=0)
-    if (hits := sum(page.hits for page in pages)) < total:
-        raise NoEvidenceError(
-            f"{file}: holds {hits:,} alerts, but its search found at least {total:,}. {remedy}"
-        )

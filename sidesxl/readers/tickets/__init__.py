@@ -15,6 +15,7 @@ from sidesxl.readers.periods.dated_rows import TimeFrame
 from sidesxl.readers.periods.timeline import Calendar, Times, duration, microseconds
 from sidesxl.readers.table import TableReader, Wanted
 from sidesxl.readers.table.columns import PADDING, FirstColumn, Incidental, only_columns
+from sidesxl.readers.table.cut_exports import refuse_at_a_row_limit, refuse_missing_pages
 from sidesxl.readers.table.times import TimeReader
 from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions, tally_of
 from sidesxl.stats.optima import Floats
@@ -46,6 +47,10 @@ def read_tickets(
         for at, table in enumerate(tables)
         for frame in table
     ]
+    refuse_missing_pages(tables, spec.file)
+    if not spec.complete:
+        for table in tables:
+            refuse_at_a_row_limit(table)
     if not any(batch.height for batch in batches):
         raise NoEvidenceError(f"{spec.file}: has no tickets to count.")
     tickets, accounts = _once_each(pl.concat(batches), [table.account for table in tables])

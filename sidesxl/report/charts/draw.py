@@ -42,10 +42,7 @@ class Key:
 
 def draw(chart: ChartSpec, half: bool = False) -> SimpleNamespace:
     """For templates: a chart's `title`, `alt` and `svg`, and the fields of its Key."""
-    from sidesxl.report.charts.plot import chart_style, svg_of
-
-    with chart_style():
-        body = svg_of(_axes(chart, _HALF if half else _WIDE)).removeprefix("<svg")
+    body = _svg(chart, _HALF if half else _WIDE).removeprefix("<svg")
     svg = Markup(f'<svg role="img" aria-label="{escape(chart.alt)}"{body}')
     return SimpleNamespace(title=chart.title, alt=chart.alt, svg=svg, **vars(key_of(chart)))
 
@@ -69,6 +66,13 @@ def key_of(chart: ChartSpec) -> Key:
     if isinstance(chart, TimelineChart):
         return Key(fills=fills, signs=("▼ Attack caught", "× Attack missed"))
     return Key(fills=fills)
+
+
+def _svg(chart: ChartSpec, width: float) -> str:
+    from sidesxl.report.charts.plot import chart_style, svg_of
+
+    with chart_style():
+        return svg_of(_axes(chart, width))
 
 
 def _axes(chart: ChartSpec, width: float) -> "Axes":

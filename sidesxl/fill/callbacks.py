@@ -143,7 +143,12 @@ class Callbacks:
         return results
 
     def _grid(self, cells: Any, kind: ValueKind) -> ValueGrid:
-        grid = (self._held.get(cells) if type(cells) is str else None) or ValueGrid(cells)
+        if type(cells) is str and cells.startswith(_HELD):
+            name, _, height = cells.partition(":")
+            grid = self._held[name]
+            grid = ValueGrid(grid.rows[: int(height)], grid) if height else grid
+        else:
+            grid = ValueGrid(cells)
         if kind is ValueKind.SERIES and not all(map(is_number, grid.cells)):
             raise DoubtError("has something other than a number in a series of numbers")
         if kind is ValueKind.DATES:

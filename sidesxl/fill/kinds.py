@@ -216,10 +216,16 @@ def refuse_large(cells: float, most: int = MAX_ARRAY_CELLS) -> None:
 class ValueGrid:
     """A range that a function takes whole. What is worked out about it is remembered."""
 
-    def __init__(self, cells: Any) -> None:
+    def __init__(self, cells: Any, whole: "ValueGrid | None" = None) -> None:
         self.rows: list[list[Any]] = cells if type(cells) is list else [[cells]]
         self.shape = len(self.rows), len(self.rows[0])
         self.memory: dict[Any, Any] = {}
+        self._whole = whole
+
+    @property
+    def whole(self) -> "ValueGrid":
+        """The range of which it is the first rows, as in a running total, or else itself."""
+        return self._whole or self
 
     @cached_property
     def cells(self) -> list[Any]:
@@ -229,11 +235,15 @@ class ValueGrid:
     def types(self) -> set[type]:
         return {*map(type, self.cells)}
 
+    def raise_any_error(self) -> None:
+        """Makes the first error among its cells the function's result."""
+        if dict in self.types:
+            raise ResultError(next(cell for cell in self.cells if type(cell) is dict))
+
     @cached_property
     def sound_cells(self) -> list[Any]:
         """Its cells, unless one is an error: that is then the result."""
-        if dict in self.types:
-            raise ResultError(next(cell for cell in self.cells if type(cell) is dict))
+        self.raise_any_error()
         return self.cells
 
     @cached_property
@@ -243,11 +253,21 @@ class ValueGrid:
         return [cell for cell in self.sound_cells if type(cell) in (float, int)]
 
     @cached_property
+    def are_numbers(self) -> Any:
+        return np.fromiter(map(is_number, self.cells), bool)
+
+    @cached_property
     def factors(self) -> Any:
         """An array in which what is not a number is 0."""
-        if len(self.numbers) == len(self.cells):
-            return np.array(self.numbers, float)
+        if self.types == {float}:
+            return np.array(self.cells)
         return np.array([cell if is_number(cell) else 0.0 for cell in self.cells], float)
+
+    def marked(self, places: list[int]) -> Any:
+        """An array that is true at these places, which count from 0."""
+        marks = np.zeros(len(self.cells), bool)
+        marks[places] = True
+        return marks
 
     @cached_property
     def ascending(self) -> list[float]:

@@ -12,6 +12,8 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from sidesxl.fill.kinds import (
     DIV_0,
     ERRORS,
@@ -77,11 +79,13 @@ def wildcard_pattern(text: str) -> str:
     return "(?s)" + "".join(wild.get(part) or re.escape(part[-1]) for part in parts)
 
 
-def _equal(grid: ValueGrid, value: Any, wildcards: bool = True) -> list[int]:
+def places_equal(grid: ValueGrid, value: Any, wildcards: bool = True) -> list[int]:
     """The places, from 0, of the cells that equal this value."""
     if wildcards and type(value) is str and (_WILDCARD.search(value) or len(value) > _MAX_PATTERN):
-        fits = re.compile(wildcard_pattern(value)).fullmatch
-        return sorted(_where(grid, _TEXT, fits))
+        if (key := ("fitting", value)) not in grid.memory:
+            fits = re.compile(wildcard_pattern(value)).fullmatch
+            grid.memory[key] = sorted(_where(grid, _TEXT, fits))
+        return list(grid.memory[key])
     if type(value) is str and grid.spellings.get(spelt_out(value), set()) - {value.lower()}:
         raise _spelt_otherwise(value)
     return grid.places.get(sort_key(value), [])
@@ -115,9 +119,9 @@ def _place(value: Any, grid: ValueGrid, order: float) -> int:
     if min(grid.shape) > 1:
         raise ResultError(NOT_AVAILABLE)
     if not order:
-        if value is None and (_equal(grid, 0.0) or _equal(grid, "")):
+        if value is None and (places_equal(grid, 0.0) or places_equal(grid, "")):
             raise DoubtError('looks for an empty cell in a list that holds 0 or ""')
-        found = [] if value is None else _equal(grid, value)[:1]
+        found = [] if value is None else places_equal(grid, value)[:1]
     else:
         values, places, ascends = _of_its_sort(grid, value)
         wanted = sort_key(value)[1]
@@ -171,17 +175,17 @@ def xmatch(value: Any, grid: ValueGrid, mode: float = 0, direction: float = 1) -
     """XMATCH, without its binary searches."""
     if min(grid.shape) > 1 or mode not in (-1, 0, 1, 2) or direction not in (1, -1):
         raise DoubtError("searches in a way that only Excel can calculate")
-    found = _equal(grid, value, wildcards=mode == 2)
+    found = places_equal(grid, value, wildcards=mode == 2)
     if not found and mode in (-1, 1):
         values, places, ascends = _of_its_sort(grid, value)
-        if len(places) + len(_equal(grid, None)) < len(grid.cells):
+        if len(places) + len(places_equal(grid, None)) < len(grid.cells):
             raise DoubtError("looks for the nearest match among both numbers and text")
         values = values if ascends else sorted(values)
         above = bisect_left(values, sort_key(value)[1])
         nearest = values[above : above + 1] if mode == 1 else values[above - 1 : above]
-        if not nearest and _equal(grid, None):
+        if not nearest and places_equal(grid, None):
             raise DoubtError("looks for the nearest match among empty cells")
-        found = _equal(grid, nearest[0], wildcards=False) if nearest else []
+        found = places_equal(grid, nearest[0], wildcards=False) if nearest else []
     if not found:
         raise ResultError(NOT_AVAILABLE)
     return found[0 if direction == 1 else -1] + 1.0
@@ -215,8 +219,19 @@ def _refuse_near_miss(grid: ValueGrid, number: float) -> None:
         raise DoubtError("has a criterion that differs from a cell only beyond its 15th digit")
 
 
-def _meeting(grid: ValueGrid, criterion: Any, day_zero: datetime) -> list[int]:
-    """The places, from 0, of the cells that meet a criterion such as ">5"."""
+def _numbers_in_text(grid: ValueGrid, day_zero: datetime) -> dict[float | None, list[int]]:
+    """The places of its texts, by the number that each spells."""
+    if "spelt" not in grid.memory:
+        found: dict[float | None, list[int]] = {}
+        for (sort, value), places in grid.places.items():
+            if sort == _TEXT:
+                found.setdefault(number_in(value, day_zero), []).extend(places)
+        grid.memory["spelt"] = found
+    return grid.memory["spelt"]
+
+
+def _meeting(grid: ValueGrid, criterion: Any, day_zero: datetime) -> Any:
+    """Whether each cell meets a criterion such as ">5"."""
     sign, value = "", 0.0 if criterion is None else criterion
     if type(criterion) is str:
         sign = next((sign for sign in COMPARISONS if criterion.startswith(sign)), "")
@@ -229,39 +244,37 @@ def _meeting(grid: ValueGrid, criterion: Any, day_zero: datetime) -> list[int]:
     if sign not in ("", "=", "<>"):
         if value == "" or type(value) in (dict, bool):
             raise DoubtError(f"has the criterion '{criterion}', which only Excel can calculate")
-        if type(value) is str:
-            _of_its_sort(grid, value)
+        if is_number(value):
+            return grid.are_numbers & COMPARISONS[sign](grid.factors, value)
+        _of_its_sort(grid, value)
         sort, limit = sort_key(value)
-        return _where(grid, sort, lambda each: COMPARISONS[sign](each, limit))
+        return grid.marked(_where(grid, sort, lambda text: COMPARISONS[sign](text, limit)))
     if value == "":
-        equal = _equal(grid, None) + ([] if sign else _equal(grid, ""))
+        equal = places_equal(grid, None) + ([] if sign else places_equal(grid, ""))
     else:
-        equal = _equal(grid, value)
-    if is_number(value) and (
-        spelt := _where(grid, _TEXT, lambda t: number_in(t, day_zero) == value)
-    ):
+        equal = places_equal(grid, value)
+    if is_number(value) and (spelt := _numbers_in_text(grid, day_zero).get(value)):
         if sign == "<>":
             raise DoubtError("leaves out a number that its range holds as text")
         equal = equal + spelt
-    return sorted({*range(len(grid.cells))} - {*equal}) if sign == "<>" else equal
+    return grid.marked(equal) != (sign == "<>")
 
 
-def _meeting_all(day_zero: datetime, shape: tuple[int, int], *pairs: Any) -> list[int]:
-    found = []
+def _meeting_all(day_zero: datetime, shape: tuple[int, int], *pairs: Any) -> Any:
+    """Whether each cell meets every criterion."""
+    meets = np.ones(shape[0] * shape[1], bool)
     for grid, criterion in zip(pairs[::2], pairs[1::2], strict=True):
         if grid.shape != shape:
             raise ResultError(VALUE)
-        if (key := ("meeting", repr(criterion))) not in grid.memory:
-            grid.memory[key] = {*_meeting(grid, criterion, day_zero)}
-        found.append(grid.memory[key])
-    return sorted(set.intersection(*sorted(found, key=len)))
+        meets &= _meeting(grid.whole, criterion, day_zero)[: len(meets)]
+    return meets
 
 
 def countifs(day_zero: datetime, *pairs: Any) -> float:
     """COUNTIF and COUNTIFS. `pairs` are ranges, each followed by its criterion."""
     grid, question = pairs[0], ("count", *pairs[2::2], *map(repr, pairs[1::2]))
     if question not in grid.memory:
-        grid.memory[question] = float(len(_meeting_all(day_zero, grid.shape, *pairs)))
+        grid.memory[question] = np.count_nonzero(_meeting_all(day_zero, grid.shape, *pairs))
     return float(grid.memory[question])
 
 
@@ -270,8 +283,9 @@ def over_matches(reduce: Reduction, day_zero: datetime, grid: ValueGrid, *pairs:
     # Down a long table, many rows ask for the total of the same group.
     question = (reduce, *pairs[::2], *map(repr, pairs[1::2]))
     if question not in grid.memory:
-        places = _meeting_all(day_zero, grid.shape, *pairs)
-        grid.memory[question] = reduce(ValueGrid([[grid.cells[p] for p in places]]).numbers)
+        places = np.flatnonzero(_meeting_all(day_zero, grid.shape, *pairs)).tolist()
+        cells = grid.whole.cells
+        grid.memory[question] = reduce(ValueGrid([[cells[p] for p in places]]).numbers)
     return grid.memory[question]
 
 

@@ -132,6 +132,8 @@ def sum_of_products(*grids: ValueGrid) -> Any:
         raise DoubtError("gives SUMPRODUCT ranges of different sizes")
     if grids[0].shape == (1, 1) and not all(grid.numbers for grid in grids):
         raise DoubtError("gives SUMPRODUCT a single value that is not a number")
+    for grid in grids:
+        grid.raise_any_error()
     with np.errstate(all="ignore"):
         return float(reduce(np.multiply, [grid.factors for grid in grids]).sum())
 

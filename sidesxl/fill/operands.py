@@ -73,8 +73,8 @@ class OperandForm(NamedTuple):
     """It has several rows and several columns."""
     is_endless: bool = False
     """It runs to the foot of the sheet, as A:A does."""
-    is_fixed: bool = False
-    """It stays the same when its formula is copied down."""
+    has_fixed_top: bool = False
+    """It starts in the same row when its formula is copied down."""
     spans_sheets: bool = False
     shape: tuple[int, int] | None = None
     """Its rows and columns, unless they may differ from one copy of its formula to the next."""
@@ -115,7 +115,7 @@ def reference(
         is_many=is_many,
         is_block=top < bottom and left < right,
         is_endless=top < bottom == LAST_ROW,
-        is_fixed=is_many and not any(moves[::2]),
+        has_fixed_top=is_many and not any(moves[:1]),
         spans_sheets=len(sheets) > 1,
         shape=(bottom - top + 1, right - left + 1) if keeps_shape else None,
     )

@@ -12,7 +12,15 @@ from sidesxl.fill.book import Book
 from sidesxl.fill.callbacks import Arrays, Callbacks
 from sidesxl.fill.engine import new_engine
 from sidesxl.fill.graph import DigitCells
-from sidesxl.fill.kinds import ERROR_TEXTS, ERRORS, MAX_RANGE_CELLS, NAME, DoubtError, refuse_large
+from sidesxl.fill.kinds import (
+    ERROR_TEXTS,
+    ERRORS,
+    MAX_ARRAY_CELLS,
+    MAX_RANGE_CELLS,
+    NAME,
+    DoubtError,
+    refuse_large,
+)
 from sidesxl.fill.operands import (
     LAST_ROW,
     Area,
@@ -27,6 +35,8 @@ from sidesxl.fill.translation import translated
 
 _HELD = "Held"
 """A sheet with a cell for each range that is handed to Python once."""
+_SHORT = 100
+"""Up to this many rows, a running range is as quickly copied as shared."""
 _IS_SUBTOTAL = re.compile(r"(?i)(?:SUBTOTAL|AGGREGATE)\(").search
 _ENGINE_FAULTS = {
     "Circ": "is part of a circular reference, or reads one",
@@ -64,8 +74,10 @@ class Run:
         for sheet in self._sheets:
             digits.add_sheet(sheet, book.values(sheet))
         self._templates = {key: self._template(key) for key in readings}
-        if texts := self._translations():
-            self._evaluate(texts)
+        self.shares_running_ranges = True
+        if (texts := self._translations()) and not self._evaluate(texts):
+            self.shares_running_ranges, self.held = False, {}
+            self._evaluate(self._translations())
 
     def has_misread_digits(self) -> bool:
         """Whether a formula met a result such as "1,000" unchecked. The next run will check it."""
@@ -105,7 +117,8 @@ class Run:
                 self.doubts[key] = str(reason)
         return texts
 
-    def _evaluate(self, texts: dict[Key, str]) -> None:
+    def _evaluate(self, texts: dict[Key, str]) -> bool:
+        """Runs the engine. False if sharing a running range may have made a circular reference."""
         engine, callbacks = new_engine(), Callbacks(self.book.day_zero)
         callbacks.plug_into(engine)
         self._arrays.plug_into(engine)
@@ -134,9 +147,13 @@ class Run:
         except Exception as error:
             message = f"{self.book.file}: cannot be calculated without Excel ({error})."
             raise InputError(message) from error
+        is_circular = any(type(engine.get_value(_HELD, n, 1)) is dict for n in self.held.values())
+        if is_circular and self.shares_running_ranges:
+            return False
         numbered = {cell_number(key): key for key in texts}
         self.doubts |= {numbered[number]: why for number, why in callbacks.doubts.items()}
         self._collect(engine, texts)
+        return True
 
     def _collect(self, engine: Any, keys: Collection[Key]) -> None:
         for key in keys:
@@ -207,7 +224,17 @@ class Site(NamedTuple):
         return self._cut(operand.area).height
 
     def held(self, operand: Operand) -> str:
-        return f"{_HELD}!$A${self.run.held.setdefault(self.cut(operand), len(self.run.held) + 1)}"
+        """A range that Python takes in once. The copies of $A$1:A500 share all that is below A1."""
+        if not any(operand.moves[2:3]):
+            return self._held(self.cut(operand))
+        below = operand.area._replace(bottom=self.run.last_row)
+        is_long = _SHORT < operand.area.height <= below.height <= MAX_ARRAY_CELLS / below.width
+        if is_long and self.run.shares_running_ranges:
+            return f'({self._held(below.text)}&":{operand.area.height}")'
+        return self.cut(operand)
+
+    def _held(self, text: str) -> str:
+        return f"{_HELD}!$A${self.run.held.setdefault(text, len(self.run.held) + 1)}"
 
     def crossing(self, operand: Operand) -> str:
         """The cell of the range that is in the formula's own row or column."""

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from operator import lt
-from typing import Any
 
 from sidesxl.fill.callbacks import our_functions
 from sidesxl.fill.engine import parsed
 from sidesxl.fill.kinds import MANY, DoubtError, ValueKind
 from sidesxl.fill.matching import COMPARISONS
 from sidesxl.fill.operands import OperandForm
+from sidesxl.fill.products import Node, factors_in
 from sidesxl.fill.references import GAP, OUR_FUNCTION
 from sidesxl.fill.terms import (
     EMPTY,
@@ -30,7 +30,6 @@ from sidesxl.fill.terms import (
 )
 from sidesxl.fill.trusted import OPERATORS, TRUSTED, Trusted
 
-Node = dict[str, Any]
 _OMITTED: Node = {"node_type": "Omitted"}
 _OPERAND = "_operand_"
 _MAX_LENGTH = 500_000
@@ -196,7 +195,7 @@ class _Translator:
             gives = ValueKind.TEXT if sign == "&" else ValueKind.NUMBER
             sides = [self._converted(side, gives) for side in sides]
         first, second = self._aligned(sides)
-        is_chain = any({sign, left.get("operator")} <= chain for chain in _CHAINS)
+        is_chain = any({sign, left.get("operator")} <= signs for signs in _CHAINS)
         if is_chain and left["node_type"] == "BinaryOp" and first.startswith("("):
             first = first[1:-1]  # The engine reads only 72 brackets deep.
         return combined(f"({first}{sign}{second})", gives, *sides)
@@ -279,7 +278,7 @@ class _Translator:
             # The engine adds up or counts a range of any size without copying it.
             is_total = term.operand is not None and name != "TRANSPOSE"
             return term.text.replace(":cut", ":any_size") if is_total else term.text
-        if form.is_fixed:
+        if form.has_fixed_top:
             return f"{{site:held {term.operand}}}"
         # One cell that holds an error is a range, and not a failure to give one.
         return f"SIDESXL.HOLD({term.text})" if form.is_reference and not form.is_many else term.text
@@ -445,6 +444,18 @@ class _Translator:
         ]
         return self._trusted(_SUBTOTALS.split()[int(code) % 100 - 1], shown, mode)
 
+    def _sum_of_products(self, name: str, nodes: list[Node], mode: Mode) -> Term:
+        by_engine, mode = self._trusted(name, nodes, mode), mode.for_ranges(takes_arrays=True)
+        parts = []
+        for left, sign, right in chain.from_iterable(map(factors_in, nodes)):
+            cells, value = self._term(left, mode), self._term(right or _OMITTED, mode)
+            is_range = self._form(cells).is_reference and cells.is_many and not cells.is_endless
+            if not is_range or value.is_many:
+                return by_engine
+            parts += [cells, Term(f'"{sign}"'), value]
+        quick = self._trusted("FACTORS", [*map(_translated, parts)], mode) if parts else by_engine
+        return by_engine._replace(text=f"IFERROR({quick.text},{by_engine.text})")
+
     def _aggregate(self, name: str, nodes: list[Node], mode: Mode) -> Term:
         code = nodes[0].get("value", 0)
         if code not in (1, 4, 5, 9, 12, 14, 15) or nodes[1].get("value") != 6:
@@ -503,6 +514,7 @@ _SPECIAL: dict[str, tuple[Callable[[_Translator, str, list[Node], Mode], Term], 
     "OFFSET": (_Translator._offset, range(3, 6)),
     "LET": (_Translator._let, range(3, 255, 2)),
     "SUBTOTAL": (_Translator._subtotal, range(2, 255)),
+    "SUMPRODUCT": (_Translator._sum_of_products, range(1, 256)),
     "AGGREGATE": (_Translator._aggregate, range(3, 5)),
     "HYPERLINK": (lambda self, _, nodes, mode: self._one(nodes[-1], mode), range(1, 3)),
     "SINGLE": (lambda self, _, nodes, __: self._one(nodes[0], Mode.CROSSING), range(1, 2)),

@@ -11,7 +11,7 @@ from functools import partial
 from statistics import multimode
 from typing import Any
 
-from sidesxl.fill import matching, mends
+from sidesxl.fill import matching, mends, products
 from sidesxl.fill.engine import ask_engine
 from sidesxl.fill.kinds import MAX_ARRAY_CELLS, DoubtError, ValueKind, is_number
 from sidesxl.fill.mends import changes_sign_once
@@ -360,7 +360,9 @@ _ARRAYS = {
 
 TRUSTED = _ARITHMETIC | _TOTALS | _MATCHING | _LOGIC | _TEXT | _DATES | _MONEY | _CHANCES | _ARRAYS
 
+_FACTOR = (RANGE, TEXT, VALUE)
 OPERATORS = {
+    "FACTORS": Trusted(_FACTOR, repeated=_FACTOR, compute=products.sum_of_factors),
     "^": TRUSTED["POWER"],
     "+": Trusted((NUMBER, NUMBER), compute=mends.last_addition),
     "-": Trusted((NUMBER, NUMBER), compute=lambda left, right: mends.last_addition(left, -right)),
@@ -369,4 +371,4 @@ OPERATORS = {
         for sign in matching.COMPARISONS
     },
 }
-"""For the uses of an operator in which the engine departs from Excel."""
+"""For the uses of an operator in which the engine departs from Excel, or is slow."""

@@ -8,6 +8,7 @@ import re
 import tarfile
 from dataclasses import replace
 from datetime import timedelta
+from unittest.mock import MagicMock
 
 import pytest
 from openpyxl import load_workbook
@@ -208,11 +209,16 @@ def test_a_workbook_names_its_plan(run, tmp_path, monkeypatch):
     write_weeks(tmp_path, "2026-01", fates={"Run key": "m"})
     (tmp_path / "plan.csv").write_text(PLAN)
     cells = typed(
-        {"SIEM": {"alerts": {"file": "alerts-{period}.csv", "format": "table"}}},
+        {"SIEM": {}},
         {"attacks_per_year": 2, "miss_cost": 900_000, "false_alarm_cost": 20},
-        truth={"windows": "tests-{period}.csv"},
         policy={"min_detection": 0.8, "test_plan": "plan.csv"},
     )
+    files = [
+        ("SIEM", "alerts.file", "alerts-{period}.csv"),
+        ("SIEM", "alerts.format", "table"),
+        (None, "truth.windows", "tests-{period}.csv"),
+    ]
+    cells["Files"] = {(r, c): v for r, row in enumerate(files, 6) for c, v in enumerate(row, 1)}
     (tmp_path / "study.xlsx").write_bytes(edited(example_book(), cells, strip=False))
     outcome = run("audit", "study.xlsx", *arguments("2026-01")[2:])
     assert outcome.status == 0, outcome.err
@@ -242,7 +248,9 @@ def test_tests_after_the_end_of_a_cut_export_are_neither_missed_nor_left_out(aud
 
 def test_the_mail_gives_the_findings_and_nothing_private(audit, tmp_path, monkeypatch):
     sent = []
-    monkeypatch.setattr("sidesxl.audit.unattended.mail._send", lambda _, mail: sent.append(mail))
+    server = MagicMock()
+    server.return_value.__enter__.return_value.send_message = lambda mail, *_: sent.append(mail)
+    monkeypatch.setattr("smtplib.SMTP", server)
     delivery = '[delivery]\nhost = "localhost"\nsender = "a@example.org"\nto = "b@example.org"'
     write_team(tmp_path, alerts=delivery)
     audit(1, fates={"Run key": "cdcc"})

@@ -258,7 +258,7 @@ def test_a_logs_severity_is_named_and_its_false_blocks_questioned(judge, tmp_pat
     alerts += [f"2026-03-0{2 + n}T03:00:00Z,pc1,r3,High,blocked" for n in range(3)]
     (tmp_path / "attacks.csv").write_text("\n".join(["name,host,start,end", *attacks]))
     (tmp_path / "alerts.csv").write_text("\n".join(["time,host,rule,severity,action", *alerts]))
-    loud = {"Loud": {"alerts": {"file": "alerts.csv", "format": "table", "false_blocks": 3}}}
+    loud = {"Loud": {"alerts": {"file": "alerts.csv", "format": "table"}}}
     truth = {
         "windows": "attacks.csv",
         "start": "2026-03-02T00:00:00Z",

@@ -56,6 +56,11 @@ def in_environment(environment, **top):
     return {"A": TRIAL if "attacks_per_year" in environment else RATES}, environment, top
 
 
+HALF_A_MAIL = (
+    {"host": "mail.example"},
+    {"host": "mail.example", "sender": "a@example.org"},
+    {"sender": "a@example.org"},
+)
 REFUSED = [
     in_environment({"cost_ratio": 5}),
     in_environment(BANK | {"base_rate": 0.01}),
@@ -97,6 +102,7 @@ REFUSED = [
     of_trial(by_day=[1, 2]),
     of_trial("days"),
     of_trial(false_alarms=[1, 2, 3]),
+    *(({"A": TRIAL}, BANK, {"delivery": keys}) for keys in HALF_A_MAIL),
     ({"A": TRIAL}, PAPER, {}),
     ({"A": {"rates": {"alpha": 0.1}}}, PAPER, {}),
     ({"A": {"rates": {"alpha": 0.1, "gamma": 0.1, "detection": 0.8}}}, PAPER, {}),
@@ -234,7 +240,6 @@ FAULTS = {
     ),
     "needs both its ends": lambda: typed({"A": TRIAL}, BANK, ranges={"miss_cost": [1e6, None]}),
     "or another limit is needed": lambda: typed({"A": TRIAL}, BANK, policy={"owner": "SOC"}),
-    "'Mail from' is missing": lambda: typed({"A": TRIAL}, BANK, delivery={"host": "mail.example"}),
     "Now add a detector": lambda: typed({}, BANK),
     "Detector no. 1 needs a name": lambda: changed("Start", {(16, 1): None}),
     "detectors count": lambda: changed("Start", {(row, 1): f"D{row}" for row in range(17, 40)}),

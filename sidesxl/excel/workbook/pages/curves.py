@@ -48,7 +48,7 @@ def curves_sheet(judged: Judged, lineup: Grid, drawn: Drawn) -> Sheet:
     )
     sheet = Sheet("Curves", "Where to set each detector", note, PAPER_TAB)
     table = _put_settings(sheet, judged, lineup)
-    top = table.top + table.rows + 1
+    top = table.top + table.rows + 2
     key_row = top + _CHART_ROWS
     marks = (
         "● is the recommended setting and ◆ the highest C_ID. A detector with one setting is a "

@@ -177,6 +177,8 @@ def _add_used(
         return live.add_at_once(heading, xl.TRANSPOSE(found))
 
     in_digits = count("Outcomes of 1", cells == "1") + count("Outcomes of 0", cells == "0")
+    starts_with_a_digit = xl.FIND(xl.MID(joined(cells, "."), 1, 1), digits) > 0
+    in_figures = count("Outcomes that are figures", starts_with_a_digit)
     worded = live.add_at_once("Outcomes in known words", answers - unknown - in_digits)
     headings = joined(xl.TRANSPOSE(xl.INDEX(pasted.area, pasted.heading_row, 0)), "")
     repeated = count("Headings again", cells == headings)
@@ -192,7 +194,7 @@ def _add_used(
 
     last_row = figure("Last row with an outcome", xl.MAX(number.all * (answers.all > 0)))
     sums_up = (label == "") * (number == last_row) * (unknown > 0)
-    is_total = (worded == 0) * ((kind == _TOTAL) + sums_up)
+    is_total = (in_figures == answers) * ((kind == _TOTAL) + sums_up)
     is_answered = (answers.all > 0) * (worded.all + (unknown.all == 0) > 0) * (kind.all != _TOTAL)
     all_described = (xl.SUM(is_answered * (1 - is_described.all)) == 0) & (last_row > 0)
     # Where misses are left empty, or there is one detector, an empty row may well be a miss.

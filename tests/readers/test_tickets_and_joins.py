@@ -144,3 +144,14 @@ def test_a_join_is_never_guessed(separate, tmp_path, content, message):
     (tmp_path / "b.csv").write_text(content)
     with pytest.raises(InputError, match=message):
         evidence_of(tmp_path, {name: scores(file=f"{name}.csv", id="id") for name in "ab"})
+
+
+@pytest.mark.parametrize(
+    ("reason", "false_alarms"),
+    [("Authorized", 1), ("Pen test", 1), ("Not authorized", 0), ("not a test", 0)],
+)
+def test_a_true_positive_is_harmless_only_if_its_reason_says_so(tmp_path, reason, false_alarms):
+    write_table(tmp_path / "t.csv", disposition=[f"True Positive - {reason}"])
+    keys = {"file": "t.csv", "days": 30, "attacks_caught": 9, "attacks_missed": 1}
+    tally = evidence_of(tmp_path, {"d": {"tickets": keys}}).tickets["d"]
+    assert (tally.false_alarms, tally.true_positive) == (false_alarms, 1 - false_alarms)

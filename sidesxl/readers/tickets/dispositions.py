@@ -35,6 +35,14 @@ _USUAL = {
     ),
     Closed.NOT_CLOSED: ("", "not set", "new", "in progress", "pending", "unassigned", "null"),
 }
+_HARMLESS = re.compile(r"(?i)(?<!not )(?<!not a )(?<!non-)\b(benign|expected|authori[sz]ed|test)")
+"""The reasons that make no attack of a verdict, as in: True Positive - Benign"""
+_TAG_ORDER = (
+    Closed.FALSE_POSITIVE,
+    Closed.BENIGN_POSITIVE,
+    Closed.TRUE_POSITIVE,
+    Closed.UNDETERMINED,
+)
 
 
 def _key(text: str) -> str:
@@ -60,8 +68,7 @@ class Dispositions:
         if kind := self._meanings.get(_key(text)):
             return kind
         verdict, *reason = re.split(r"\s+[-–]\s+|:", text, maxsplit=1)
-        # "True Positive - Benign" is no attack.
-        if reason and re.search(r"(?i)\b(benign|expected|authori[sz]ed|test)", reason[0]):
+        if reason and _HARMLESS.search(reason[0]):
             return Closed.BENIGN_POSITIVE if self.meaning(verdict) else None
         return self._meanings.get(_key(verdict)) if _key(verdict) else None
 
@@ -81,8 +88,7 @@ class Dispositions:
         kinds = {}
         for text in frame["tags"].drop_nulls().unique():
             found = {self.meaning(tag) for tag in re.split(r'[",;\[\]]', text)}
-            order = Closed.FALSE_POSITIVE, Closed.BENIGN_POSITIVE, Closed.TRUE_POSITIVE
-            for kind in [kind for kind in (*order, Closed.UNDETERMINED) if kind in found][:1]:
+            if kind := next((kind for kind in _TAG_ORDER if kind in found), None):
                 kinds[text] = kind.value
         return pl.col("tags").replace_strict(kinds, default=None, return_dtype=CLOSED)
 

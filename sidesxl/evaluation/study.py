@@ -42,7 +42,7 @@ from sidesxl.model.point_results import Point, TradeOff
 from sidesxl.model.result import Category, DetectorResult, Result, Shown, Tested
 from sidesxl.model.study import Detector, Study
 from sidesxl.progress import Progress, silently
-from sidesxl.stats.optima import Floats, Settings
+from sidesxl.stats.optima import Floats
 from sidesxl.stats.roc import THREADS
 
 
@@ -204,11 +204,6 @@ def _detector_result(
         fit=accuracy.fitted_curve(profile, environment),
         trace=trace_of(profile, option.choices, environment),
         digest=digest,
-        digest_is_complete=not (
-            isinstance(profile.offered, Settings)
-            and digest
-            and len(digest) < len(profile.offered) - 1
-        ),
         has_one_setting=profile.has_one_setting,
         is_set_by_costs=not profile.has_one_setting and profile.detector.threshold is None,
         tickets=evidence.tickets.get(option.name),

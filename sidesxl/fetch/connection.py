@@ -63,8 +63,8 @@ class Connection:
             try:
                 response = self._client.send(built)
             except httpx.HTTPError as error:
-                remedy = " If your own authority issued it, give ca_file."
-                remedy *= "CERTIFICATE_VERIFY_FAILED" in str(error)
+                is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+                remedy = " If your own authority issued it, give ca_file." if is_untrusted else ""
                 raise self.failure(f"could not be reached: {error}.{remedy}") from None
             if response.status_code not in _BUSY or tries == _TRIES:
                 break

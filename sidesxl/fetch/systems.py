@@ -92,9 +92,8 @@ def _search_job(server: Connection, keys: Fetch, start: datetime, end: datetime)
     sid = quote(server.ask("POST", "services/search/jobs", data=query | options | as_json)["sid"])
     deadline, wait = time.monotonic() + _LONGEST_SEARCH_SECONDS, 0.05
     while True:
-        job = server.ask("GET", f"services/search/jobs/{sid}", params=as_json)["entry"][0][
-            "content"
-        ]
+        state = server.ask("GET", f"services/search/jobs/{sid}", params=as_json)
+        job = state["entry"][0]["content"]
         if job["isDone"] or job["isFailed"] or time.monotonic() > deadline:
             break
         time.sleep(wait := min(2 * wait, 5))
@@ -161,11 +160,11 @@ def _graph(server: Connection, keys: Fetch, start: datetime, end: datetime) -> P
     total = answer.get("@odata.count")
     while True:
         # Pages shift if an alert changes meanwhile. A repeat must not make up for a lost one.
-        fresh = [alert for alert in answer["value"] if alert["id"] not in seen]
-        if len(fresh) < len(answer["value"]):
+        ids = [alert["id"] for alert in answer["value"]]
+        if seen.intersection(ids):
             raise _partial(server, "its pages shifted while they were read.")
-        seen.update(alert["id"] for alert in fresh)
-        yield Page(fresh, query, total)
+        seen.update(ids)
+        yield Page(answer["value"], query, total)
         if not (link := answer.get("@odata.nextLink")):
             return
         answer = server.ask("GET", link)

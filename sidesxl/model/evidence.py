@@ -249,11 +249,14 @@ class AlertTrail:
     clean_flows: Floats | None
     """With flows as the truth, the normal ones that began on each day, outside the gaps."""
     alerts: int
+    """How many the log has. `in_period` is how many of them were raised in the period."""
     in_period: int
     unrelated: int
     """Alerts that match no labelled flow, and so count neither way."""
     logged: tuple[datetime, datetime] | None
+    """The times of the log's first and last alert."""
     shift_hours: int
+    """The whole hours that, added to the log's times, would make it fit the tests. Usually 0."""
     recorded: Recorded | None = None
     not_run: int = 0
     """The tests that never started, which count neither way."""
@@ -301,7 +304,7 @@ class TicketDays:
 
     coverage: Coverage
     false_alarms: Floats
-    not_closed: Floats | None = None
+    not_closed: Floats
     """The tickets of each day that have no disposition. They count as false alarms too."""
 
 

@@ -37,6 +37,7 @@ FALSE_SHARE = (
     "A share of alerts that were false, such as 90%, is not the false-positive rate. It depends on "
     "how rare attacks are; the rate is false alarms divided by all clean events."
 )
+_SHARES_OF_ALERTS = ("false_share", "false_alerts", "false_alert_share", "precision", "ppv")
 
 
 class Kind(StrEnum):
@@ -73,13 +74,7 @@ class Rates(StudySection):
     @classmethod
     def _is_no_share_of_alerts(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
-            if folded(key) in (
-                "false_share",
-                "false_alerts",
-                "false_alert_share",
-                "precision",
-                "ppv",
-            ):
+            if folded(key) in _SHARES_OF_ALERTS:
                 raise KeyedError(
                     key, f"cannot stand in for alpha. {FALSE_SHARE} Give tickets instead."
                 )

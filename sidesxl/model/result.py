@@ -108,7 +108,6 @@ class DetectorResult:
     trace: Trace
     digest: Settings | None = field(metadata=_NOT_IN_JSON)
     """The settings from a file that a workbook needs in order to stay live."""
-    digest_is_complete: bool = field(metadata=_NOT_IN_JSON)
     has_one_setting: bool = field(metadata=_NOT_IN_JSON)
     is_set_by_costs: bool = field(metadata=_NOT_IN_JSON)
     """Whether the study's costs chose its recommended setting from several."""

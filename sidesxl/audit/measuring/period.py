@@ -308,9 +308,7 @@ class _PeriodReading:
         stated = self.given.tickets.days
         if not (dated := self.evidence.ticket_days.get(self.given.name)):
             return count, Uptime(min(stated, self.days)) if stated else None
-        by_day, covered = dated.false_alarms, dated.coverage.days
-        if dated.not_closed is not None:
-            by_day = by_day + dated.not_closed
+        by_day, covered = dated.false_alarms + dated.not_closed, dated.coverage.days
         # Those with no time fall on no day, and still count.
         by_day = by_day + (count.alarms - by_day.sum()) * covered / covered.sum()
         exposure = covered if count.clean is None else covered * count.clean / covered.sum()

@@ -193,12 +193,11 @@ def observed_tickets(name: str, tickets: Tickets, evidence: Evidence, study: Stu
     noise = FalseAlarmCount(tally.false_alarms, tickets.days or in_period or nan)
     if dated := evidence.ticket_days.get(name):
         covered = dated.coverage.days
-        untriaged = 0 if dated.not_closed is None else dated.not_closed
         noise = FalseAlarmCount(
             tally.false_alarms,
             covered.sum(),
             nan,
-            DailyCounts(dated.false_alarms + untriaged, covered),
+            DailyCounts(dated.false_alarms + dated.not_closed, covered),
             dated.coverage,
         )
     if tickets.events and traffic:

@@ -21,9 +21,12 @@ def _given_by_threats(name: str) -> Refusal[Given]:
     return Refusal(key, message, lambda given: given.has(key) & given.has("threat"))
 
 
-def _is_out_of_order(given: Given, key: str) -> Values:
-    low, high = given.number(f"{key}.0"), given.number(f"{key}.1")
-    return given.has(key) & ((low <= 0) | (low >= high))
+def _out_of_order(key: str) -> Refusal[Given]:
+    def applies(given: Given) -> Values:
+        low, high = given.number(f"{key}.0"), given.number(f"{key}.1")
+        return given.has(key) & ((low <= 0) | (low >= high))
+
+    return Refusal(key, "must be two amounts, the lower first.", applies)
 
 
 def _has_miss(given: Given) -> Values:
@@ -112,11 +115,7 @@ OF_THE_ENVIRONMENT: tuple[Refusal[Given], ...] = (
         "{environment.false_alarm_cost} or {environment.cost_ratio}.",
         lambda g: ~_has_false_alarm(g) & ~g.has("environment.cost_ratio"),
     ),
-    Refusal(
-        "environment.loss_range",
-        "must be two amounts, the lower first.",
-        lambda g: _is_out_of_order(g, "environment.loss_range"),
-    ),
+    _out_of_order("environment.loss_range"),
 )
 """The refusals to try first. While one holds, nothing follows from the environment."""
 
@@ -175,11 +174,7 @@ OF_A_THREAT: tuple[Refusal[Given], ...] = (
         lambda g: ~has_any(g, "threat.miss_cost", "threat.loss_range"),
     ),
     one_or_other("threat.loss_range", "threat.miss_cost"),
-    Refusal(
-        "threat.loss_range",
-        "must be two amounts, the lower first.",
-        lambda g: _is_out_of_order(g, "threat.loss_range"),
-    ),
+    _out_of_order("threat.loss_range"),
     Refusal(
         "threat.miss_cost",
         "must be above {environment.caught_cost}.",

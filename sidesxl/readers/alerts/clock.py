@@ -35,7 +35,7 @@ def likely_shift(
 
 
 def with_lost_seconds(alerts: pl.DataFrame, starts: Times) -> pl.DataFrame:
-    """Sorted alerts. If they have no seconds, none precedes an attack that began in its minute.
+    """The sorted alerts. If they lack seconds, each moves to an attack that began in its minute.
 
     Excel drops the seconds when it saves a CSV, which puts a prompt alert before its attack.
     """

@@ -97,7 +97,7 @@ class Flows:
         tables = [
             TableReader(file, columns, truth, progress, _reader_of(file), times) for file in files
         ]
-        batches = (self._flows(batch, t, labeller, truth) for t in tables for batch in t)
+        batches = (_flows_in(batch, t, labeller, truth) for t in tables for batch in t)
         refusal = f"{truth.flows}: has more than {MAX_FLOWS:,} flows, the limit."
         flows = whole_table(batches, MAX_FLOWS, refusal)
         labeller.finish(tables)
@@ -111,49 +111,12 @@ class Flows:
         self._attacks = _attacks_of(hostile)
         self._starts, self._ends = hostile["start"].to_numpy(), hostile["end"].to_numpy()
         self._clean_starts = flows["start"].filter(~flows[IS_ATTACK]).to_numpy()
-        start, end = (
-            map(microseconds, truth.period)
-            if truth.period
-            else (
-                int(flows["start"].to_numpy().min()) - self._tolerance,
-                int(flows["end"].to_numpy().max()) + self._tolerance + 1,
-            )
-        )
-        self._calendar = Calendar(start, end, zone, str(truth.flows))
-
-    def _flows(
-        self, frame: pl.DataFrame, table: TableReader, labeller: Labeller, truth: Truth
-    ) -> pl.DataFrame:
-        """A batch of rows as flows: start, end, whether each is an attack, and its two ends."""
-        table.require(frame, "start")
-        frame = labeller.labelled(frame, table)
-        for key in {"duration", "microseconds"}.intersection(frame.columns):
-            table.require(frame.drop_nulls(key), key, FINITE)
-        if "microseconds" in frame and "duration" not in frame:
-            frame = frame.with_columns(duration=pl.col("microseconds") / SECOND)
-        if "end" not in frame and "duration" not in frame:
-            raise InputError(
-                f"{truth.flows}: has no column 'end', nor 'duration' in seconds. "
-                'Name its heading with columns = { end = "…" } or { duration = "…" }.'
-            )
-        start = pl.col("start").cast(pl.Int64)
-        end = (
-            pl.col("end").cast(pl.Int64)
-            if "end" in frame
-            else start + (pl.col("duration").clip(0, _LONGEST_SECONDS) * SECOND).cast(pl.Int64)
-        )
-        frame = tidy_ends(frame).with_columns(start, end=end.fill_null(start))
         if truth.period:
-            first, last = map(microseconds, truth.period)
-            inside = start.is_between(first, last, closed="left")
-            frame = table.set_aside(frame, ~inside, OUTSIDE_THE_PERIOD)
-        return frame.select(
-            "start",
-            "end",
-            IS_ATTACK,
-            _conversation(),
-            *(k for k in ("category", "incident") if k in frame),
-        )
+            start, end = map(microseconds, truth.period)
+        else:
+            start = int(flows["start"].to_numpy().min()) - self._tolerance
+            end = int(flows["end"].to_numpy().max()) + self._tolerance + 1
+        self._calendar = Calendar(start, end, zone, str(truth.flows))
 
     def accounts(self, trail: AlertTrail, detector: str) -> list[RowAccount]:
         """What became of the rows of the flows' files, which is the same for every detector."""
@@ -230,6 +193,41 @@ class Flows:
             pl.when(pl.col("time") <= pl.col("end") + self._tolerance).then("attack")
         ).to_series()
         return running.fill_null(after["attack"])
+
+
+def _flows_in(
+    frame: pl.DataFrame, table: TableReader, labeller: Labeller, truth: Truth
+) -> pl.DataFrame:
+    """A batch of rows as flows: start, end, whether each is an attack, and its two ends."""
+    table.require(frame, "start")
+    frame = labeller.labelled(frame, table)
+    for key in {"duration", "microseconds"}.intersection(frame.columns):
+        table.require(frame.drop_nulls(key), key, FINITE)
+    if "microseconds" in frame and "duration" not in frame:
+        frame = frame.with_columns(duration=pl.col("microseconds") / SECOND)
+    if "end" not in frame and "duration" not in frame:
+        raise InputError(
+            f"{truth.flows}: has no column 'end', nor 'duration' in seconds. "
+            'Name its heading with columns = { end = "…" } or { duration = "…" }.'
+        )
+    start = pl.col("start").cast(pl.Int64)
+    end = (
+        pl.col("end").cast(pl.Int64)
+        if "end" in frame
+        else start + (pl.col("duration").clip(0, _LONGEST_SECONDS) * SECOND).cast(pl.Int64)
+    )
+    frame = tidy_ends(frame).with_columns(start, end=end.fill_null(start))
+    if truth.period:
+        first, last = map(microseconds, truth.period)
+        inside = start.is_between(first, last, closed="left")
+        frame = table.set_aside(frame, ~inside, OUTSIDE_THE_PERIOD)
+    return frame.select(
+        "start",
+        "end",
+        IS_ATTACK,
+        _conversation(),
+        *(k for k in ("category", "incident") if k in frame),
+    )
 
 
 def _attacks_of(flows: pl.DataFrame) -> tuple[Attack, ...]:

@@ -30,7 +30,6 @@ from sidesxl.readers.table.request import DAMAGED, NOT_AN_ALERT
 from sidesxl.readers.table.times import INSTANT, TimeReader
 from sidesxl.readers.tickets.dispositions import CLOSED, Closed, Dispositions
 
-_SCHEMA: dict[str, Any] = {"time": INSTANT, "rule": pl.Categorical}
 _IF_GIVEN = ("raised", "last_activity", "closed", "id", "updated", "weight", "merged")
 _HIDDEN = "hidden from analysts"
 _BEFORE_ANY_LOG = datetime(1971, 1, 1, tzinfo=UTC)
@@ -85,15 +84,7 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
     """Reads a detector's files. Raises InputError on one that has rows, but none of its format."""
     is_like_snort = spec.format in ("suricata", "snort")
     times = TimeReader(spec, "month_first" if is_like_snort else None)
-    schema = _SCHEMA | ({"severity": pl.Float64} if spec.severity else {})
-    if Detail.SEVERITY in needs:
-        schema.setdefault("severity", pl.Categorical)
-    if Detail.BLOCKS in needs:
-        schema["blocked"] = pl.Boolean
-    schema["file"] = pl.UInt8 if len(files) < 256 else pl.UInt32
-    for key in (*ENDS, "host", "technique"):
-        if DETAILS[key] in needs:
-            schema[key] = pl.Int32 if key.endswith("port") else pl.Categorical
+    schema = _schema_of(spec, needs, len(files))
     frames, tables, rules = [pl.DataFrame(schema=schema)], [], _Rules(is_like_snort)
     no_severity: set[int] = set()
     for index, path in enumerate(files):
@@ -142,6 +133,20 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
         "severity", "id", "updated", *unset, strict=False
     )
     return log
+
+
+def _schema_of(spec: Alerts, needs: Detail, files: int) -> dict[str, Any]:
+    """The columns that the log has even where no file gives them."""
+    schema: dict[str, Any] = {"time": INSTANT, "rule": pl.Categorical}
+    if spec.severity or Detail.SEVERITY in needs:
+        schema["severity"] = pl.Float64 if spec.severity else pl.Categorical
+    if Detail.BLOCKS in needs:
+        schema["blocked"] = pl.Boolean
+    schema["file"] = pl.UInt8 if files < 256 else pl.UInt32
+    for key in (*ENDS, "host", "technique"):
+        if DETAILS[key] in needs:
+            schema[key] = pl.Int32 if key.endswith("port") else pl.Categorical
+    return schema
 
 
 def _with_signs(frame: pl.DataFrame, product: Product) -> pl.DataFrame:

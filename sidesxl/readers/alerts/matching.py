@@ -68,7 +68,7 @@ class Matches:
         self.alert = (self._keys % self._stride).astype(np.uint32, copy=False)
 
     def channel_of(self, keys: Indices) -> Indices:
-        """The channel of the key at each of these positions, as `alert` has its alert."""
+        """The channel of each of these keys. A key is one alert on one channel."""
         return (self._keys[keys] // self._stride).astype(np.intp)
 
     def only(self, keys: Flags) -> "Matches":

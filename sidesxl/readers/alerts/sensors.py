@@ -122,9 +122,7 @@ def _with_sensors_keys(role: str, headings: tuple[str, ...]) -> tuple[str, ...]:
 
 
 _PLAIN = {
-    "rule": any_of(
-        *("rule", "signature", "rule name", "name", "alert", "alert name", "rule title"),
-    ),
+    "rule": any_of("rule", "signature", "rule name", "name", "alert", "alert name", "rule title"),
     **ENDS,
     "host": any_of(
         *("host", "hostname", "computer", "computer name", "device", "device name"),

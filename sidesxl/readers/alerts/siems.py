@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sidesxl.readers.alerts.products import BLOCKS, ECS_ENDS, Product
 from sidesxl.readers.table.fields import Fields
-from sidesxl.readers.table.json_documents import Record
+from sidesxl.readers.table.json_documents import Record, objects_in
 from sidesxl.readers.tickets.dispositions import Closed
 
 # https://github.com/demisto/content/tree/HEAD/Packs/SplunkPy/Integrations/SplunkPy
@@ -145,8 +145,7 @@ def _alerts_of_incident(incident: Record) -> Iterator[Record]:
 
     Defender often puts a day's tests in one incident, and each of them was caught.
     """
-    listed = incident.get("alerts")
-    alerts = [a for a in listed if isinstance(a, dict)] if isinstance(listed, list) else []
+    alerts = objects_in(incident.get("alerts"))
     shared = {key: incident.get(key) for key in ("severity", "classification", "status")}
     whole = {key: value for key, value in incident.items() if key != "alerts"}
     # An incident that has lost its alerts to another still needs a name and a time.

@@ -22,8 +22,6 @@ from sidesxl.readers.alerts.windows import Windows
 from sidesxl.readers.trials.attack_tests import Tests
 from sidesxl.readers.trials.recorded import uses_outcomes
 
-_IDLE_COUNT: dict[str, str | None] = {"false_blocks": None}
-
 
 def read_alerts(
     study: Study,
@@ -41,14 +39,15 @@ def read_alerts(
             idle = study.truth.idle_keys | spec.idle_keys
             # One count cannot serve every period, and labelled flows say what was harmless.
             if spec.false_blocks is not None and (study.period or not tests):
-                spec, idle = spec.model_copy(update={"false_blocks": None}), idle | _IDLE_COUNT
+                spec = spec.model_copy(update={"false_blocks": None})
+                idle["false_blocks"] = None
             if study.period:
                 # An audit cannot stop to ask, and calls a log that may be cut short insufficient.
                 spec = spec.model_copy(update={"complete": bool(spec.complete)})
             needs = truth.needs | Detail.MACHINES if spec.group_seconds else truth.needs
-            log = read_log(files, spec, needs | _bearing_on_cost(study, spec), progress)
+            log = read_log(files, spec, needs | _details_for_costs(study, spec), progress)
             trail = truth.trail(log, spec)
-            _refuse_a_guess(study, spec, trail)
+            _refuse_uncounted_blocks(study, spec, trail)
             oversights = replace(
                 trail.oversights,
                 truth_headings=tests.overlooked if tests else (),
@@ -71,7 +70,7 @@ def read_alerts(
     ]
 
 
-def _refuse_a_guess(study: Study, spec: Alerts, trail: AlertTrail) -> None:
+def _refuse_uncounted_blocks(study: Study, spec: Alerts, trail: AlertTrail) -> None:
     """An award that scores false blocks must have a count of them."""
     unjudged = trail.false_alarms.unjudged_blocks
     if unjudged and study.tender and study.tender.measures(Measure.FALSE_BLOCKS_PER_DAY):
@@ -90,7 +89,7 @@ def _with_the_same_tests(trails: dict[str, AlertTrail]) -> dict[str, AlertTrail]
     }
 
 
-def _bearing_on_cost(study: Study, spec: Alerts) -> Detail:
+def _details_for_costs(study: Study, spec: Alerts) -> Detail:
     """Blocks, and the log's own severities where they could decide which alerts are read."""
     if study.tender or study.period:
         # These count every alert, or just those at the threshold, which a block would pass by.

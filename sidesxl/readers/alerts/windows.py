@@ -102,6 +102,7 @@ class Windows:
         self._reach_ends = self._ends + duration(truth.detect_within_seconds)
         self._ran = np.array([w.set_aside not in (NOT_RUN, *CLEAN_UPS) for w in dated], bool)
         self._began = self._ran | np.array([window.has_failed for window in dated], bool)
+        # The position among `dated` of each test that counts. Tests with no time come last.
         self._own = np.flatnonzero([not reason for reason in reasons[: len(dated)]])
         # The last entry answers for an alert that has no attack.
         self._trial_of = np.full(len(dated) + 1, -1, np.int32)
@@ -109,6 +110,7 @@ class Windows:
         self._has_hosts = truth.match_machines
         self._channels = Channels(self._targets, truth.match_machines)
         matches_all = np.array([not target.is_named for target in self._targets], bool)
+        # Any alert matches an attack that names nothing, so its reach shows no false alarm.
         self._blind = Spans.of(self._starts[matches_all], self._reach_ends[matches_all] + 1)
         self._uncounted = self._time_under_attack()
         self.needs = _details_needed(self._targets)
@@ -254,13 +256,18 @@ class Windows:
     def _names(self, which: Flags) -> tuple[str, ...]:
         return tuple(window.attack.name for window in compress(self._trials, which))
 
+    def _with_undated(self, flags: Flags) -> Flags:
+        """The flags of the tests that have a time, and then False for each that has none."""
+        return np.pad(flags, (0, len(self._trials) - len(flags)))
+
     def _in_a_repeated_hour(self, log: Log, among: Flags) -> Flags:
         """Which of these tests may be an hour off their alerts. A tender with any is refused."""
         repeated = np.array([*self._tests.repeated_times, *log.repeated_times], np.int64)
         unsure = Spans.of(repeated, repeated + HOUR + MINUTE)
-        found = np.zeros(len(self._trials), bool)
-        for times in (self._starts[self._own], self._reach_ends[self._own]):
-            found[: len(times)] |= unsure.overlap(times, times) & among[: len(times)]
+        starts, ends = self._starts[self._own], self._reach_ends[self._own]
+        found = among & self._with_undated(
+            unsure.overlap(starts, starts) | unsure.overlap(ends, ends)
+        )
         if self._is_tender and found.any():
             raise InputError(
                 f"{self._trials[found.argmax()].place} ran {UNTIMED}. Give the times of that hour "
@@ -277,19 +284,17 @@ class Windows:
         return floods_in(alerts, is_stray, (firsts, lasts), quiet_time, attackers)
 
     def _unlogged(self, gaps: Spans, sighted: Indices) -> Flags:
-        """Which tests ran before the log starts or after it stops. A bidder gains nothing so."""
-        is_unlogged = np.zeros(len(self._trials), bool)
+        """Which tests ran before the log starts or after it stops. A tender excuses none."""
+        if self._is_tender:
+            return np.zeros(len(self._trials), bool)
         is_an_end = (gaps.starts <= self._calendar.start) | (gaps.ends >= self._calendar.end)
-        if not self._is_tender:
-            ends, starts = (
-                Spans(gaps.starts[is_an_end], gaps.ends[is_an_end]),
-                self._starts[self._own],
-            )
-            is_unlogged[: len(starts)] = ends.overlap(starts, starts)
-            is_unlogged[sighted] = False
+        ends, starts = Spans(gaps.starts[is_an_end], gaps.ends[is_an_end]), self._starts[self._own]
+        is_unlogged = self._with_undated(ends.overlap(starts, starts))
+        is_unlogged[sighted] = False
         return is_unlogged & self._is_matched & ~self._failed
 
     def _account_for(self, log: Log, in_period: Flags, owners: Narrow, is_true: Flags) -> None:
+        """Sets aside the alerts of other periods, and those of tests that do not count."""
         is_spare, ran = in_period & ~is_true & (owners >= 0), np.r_[self._ran, True][owners]
         for which, reason in (
             (~in_period & ~is_true, OUTSIDE_THE_PERIOD),
@@ -316,10 +321,10 @@ class Windows:
         self, recorded: Recorded, matches: Matches, in_period: Flags, in_doubt: Floats
     ) -> Flags:
         """The tests recorded as alerted with no alert in reach, on machines that the log names."""
-        own, is_checked = self._own, np.zeros(len(self._trials), bool)
+        own = self._own
         whole = (np.full(len(own), at) for at in (self._calendar.start, self._calendar.end))
         is_named = matches.has_any(in_period, own, *whole)
-        is_checked[: len(own)] = is_named & (in_doubt[: len(own)] == -np.inf)
+        is_checked = self._with_undated(is_named) & (in_doubt == -np.inf)
         return is_checked & recorded.is_caught_unlogged & (recorded.endings == Ending.ALERTED)
 
     def _owners(self, matches: Matches, same_technique: Matches) -> tuple[Narrow, Flags]:

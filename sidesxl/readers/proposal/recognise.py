@@ -43,7 +43,7 @@ _OF_A_RED_TEAM = r"(?i)missed|not.?detected|caught"
 _IN_MINUTES = re.compile(r"(?i)(\b|_)min(ute)?s?\b")
 _OF_A_DELAY = re.compile(rf"{_IN_MINUTES.pattern}|\b(time to|m?ttd|delay|seconds|hours)\b")
 _WORD = re.compile(r"[^\d\s.,%/()]")
-"""What a total lacks."""
+"""A letter or a sign, which an outcome has and a total such as 12/40 (30%) lacks."""
 _IDS = ("incident id", "incident number", "case id", "alert id")
 _TABLES_SOURCES = [source for sources in TABLE.fields.values() for source in sources]
 _MOST_COLUMNS = 40
@@ -164,16 +164,15 @@ def _of_a_trial(
     # Beside such columns, one with some outcomes is a detector with words of its own.
     tried = tuple(name for name, share in shares.items() if share >= 0.2)
     kind = _heading([headings], ("category", "tactic", "phase"))
-    remarks = [
-        f"{name} has outcomes that sidesxl does not know: {listed(words, 8)}. "
-        f"List each under one of its {', '.join(AttackOutcome)}."
-        for name in tried
-        if (
-            words := [
-                f"'{word[:30]}'" for word in _unknown_words(table[name]) if _WORD.search(word)
-            ]
-        )
-    ]
+    remarks = []
+    for name in tried:
+        if words := [
+            f"'{word[:30]}'" for word in _unknown_words(table[name]) if _WORD.search(word)
+        ]:
+            remarks.append(
+                f"{name} has outcomes that sidesxl does not know: {listed(words, 8)}. "
+                f"List each under one of its {', '.join(AttackOutcome)}."
+            )
     minutes = {
         max(owners, key=len): text
         for text in headings

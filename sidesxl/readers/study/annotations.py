@@ -1,6 +1,5 @@
 """The notes, columns and sheets that a user added to a study workbook, and its pages' inputs."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ from zipfile import ZipFile
 
 from sidesxl.errors import Problems
 from sidesxl.files import read_input
-from sidesxl.files.package import opened_package, parse, sheet_parts
+from sidesxl.files.package import links_of, opened_package, parse, sheet_parts
 from sidesxl.model.annotations import Anchor, Annotations
 from sidesxl.readers.study import MAX_STUDY_BYTES, layout
 
@@ -59,11 +58,7 @@ def _notes(package: ZipFile, sheet_part: str) -> Iterator[tuple[str, str]]:
 
     See https://ecma-international.org/publications-and-standards/standards/ecma-376/
     """
-    folder, name = posixpath.split(sheet_part)
-    if (links := f"{folder}/_rels/{name}.rels") not in package.namelist():
-        return
-    for link in parse(package.read(links)):
-        if link.get("Type", "").endswith("/comments"):
-            part = posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/")
+    for kind, part in links_of(package, sheet_part).values():
+        if kind == "comments":
             for note in parse(package.read(part)).iterfind(".//{*}comment"):
                 yield note.get("ref"), "".join(t.text or "" for t in note.iterfind(".//{*}t"))

@@ -7,7 +7,7 @@ from sidesxl.errors import InputError, Problems, did_you_mean
 from sidesxl.model.annotations import Anchor
 from sidesxl.readers.study import layout
 from sidesxl.readers.study.input_cells import InputCell, Row, Rows
-from sidesxl.readers.study.messages import Place
+from sidesxl.readers.study.messages import Place, dotted
 from sidesxl.text.names import folded
 
 _NOT_INPUTS = {folded(text) for text in (*layout.OWN_HEADINGS, "No.")}
@@ -41,12 +41,11 @@ class Draft:
         """Where a key is typed, in the words of an error message."""
         if place in self.places:
             return f"{self.file}, {self.places[place]}"
-        rest = ".".join(key for key in place if isinstance(key, str))
         for length in range(len(place) - 1, 0, -1):
             if found := self.places.get(place[:length]):
-                rest = ".".join(key for key in place[length:] if isinstance(key, str))
+                rest = dotted(place[length:])
                 return f"{self.file}, {found.partition(':')[0]}: {rest or place[-1]}"
-        return f"{self.file}: the {rest}"
+        return f"{self.file}: the {dotted(place)}"
 
     def complain(self, cell: InputCell, complaint: str) -> None:
         self.problems.append(f"{self.file}, {cell.address}: {complaint}")

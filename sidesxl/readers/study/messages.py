@@ -45,7 +45,7 @@ def _explained(error: ErrorDetails, locate: Locate) -> str:
         case "model_type":
             complaint = f"must be a table with the keys {', '.join(_keys_at(place))}."
         case "tuple_type":
-            complaint = f"must be a list, written [[{_heading(place)}]] or in square brackets."
+            complaint = f"must be a list, written [[{dotted(place)}]] or in square brackets."
         case "too_long":
             complaint = f"has more than {error.get('ctx', {})['max_length']} entries."
         case "dict_type":
@@ -55,7 +55,8 @@ def _explained(error: ErrorDetails, locate: Locate) -> str:
     return f"{locate(place)} {complaint}"
 
 
-def _heading(place: Place) -> str:
+def dotted(place: Place) -> str:
+    """A place's keys with dots between them, and without its positions in lists."""
     return ".".join(key for key in place if isinstance(key, str))
 
 

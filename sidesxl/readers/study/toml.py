@@ -6,7 +6,7 @@ from typing import Any
 
 from sidesxl.errors import InputError
 from sidesxl.readers.encoding import encoding_of
-from sidesxl.readers.study.messages import Locate, Place
+from sidesxl.readers.study.messages import Locate, Place, dotted
 from sidesxl.text.numbers import WrittenFloat
 
 _HINTS = (
@@ -32,7 +32,7 @@ def parse_toml(content: bytes, file: str) -> tuple[dict[str, Any], Locate]:
 
     def locate(place: Place) -> str:
         number = _line_of(place, lines)
-        keys = ".".join(key for key in place if isinstance(key, str))
+        keys = dotted(place)
         if entry := _entry_of(place):
             keys = f"{entry[0]} {entry[1] + 1}, {keys.removeprefix(entry[0] + '.')}"
         item = f" (item {place[-1] + 1})" if len(place) > 2 and isinstance(place[-1], int) else ""

@@ -53,7 +53,7 @@ def columns_for(
     ]
     return columns + [
         Wanted(
-            f"{role} {number}" if number > 1 else role,
+            _source_key(role, number),
             _spellings(source),
             _KINDS.get(role, "text"),
             # Of several times, the last is the one that every record has.
@@ -70,13 +70,18 @@ def columns_for(
 def gathered(frame: pl.DataFrame, fields: Fields, named: Collection[str]) -> pl.DataFrame:
     """The rows with one column for each field, in place of one for each of its sources."""
     for role, sources in fields.items():
-        keys = [f"{role} {number}" if number > 1 else role for number in range(1, len(sources) + 1)]
+        keys = [_source_key(role, number) for number in range(1, len(sources) + 1)]
         present = {key: source for key, source in zip(keys, sources, strict=True) if key in frame}
         if role in named or not present or (len(sources) == 1 and "[]." not in sources[0]):
             continue
         values = [_value(frame, key, source) for key, source in present.items()]
         frame = frame.with_columns(pl.coalesce(values).alias(role)).drop(keys[1:], strict=False)
     return frame
+
+
+def _source_key(role: str, number: int) -> str:
+    """The column that holds a field's first, second or further source."""
+    return f"{role} {number}" if number > 1 else role
 
 
 def _value(frame: pl.DataFrame, key: str, source: str) -> pl.Expr:

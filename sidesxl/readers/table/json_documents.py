@@ -64,6 +64,11 @@ def record_in(line: str | bytes) -> Record | None:
     return None
 
 
+def objects_in(value: Any) -> list[Record]:
+    """The objects of a JSON list. Any other value has none."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def is_document(opening: str) -> bool:
     """Whether the text must be cut into records by its brackets, rather than line by line."""
     first, _, rest = opening.lstrip("\0 \t\r\n").partition("\n")

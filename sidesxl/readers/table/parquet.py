@@ -14,10 +14,7 @@ _BATCH_ROWS = 1 << 20
 def read_parquet(request: Request) -> Iterator[pl.DataFrame]:
     """Reads the wanted columns in batches. Numbers stay numbers, and all else becomes text."""
     try:
-        table = pl.scan_parquet(request.path, glob=False)
-        while structs := [n for n, kind in table.collect_schema().items() if kind == pl.Struct]:
-            table = table.unnest(structs, separator=".")
-        table = _flattened(table)
+        table = _flattened(pl.scan_parquet(request.path, glob=False))
         kinds = table.collect_schema().dtypes()
         headings = table.collect_schema().names()
         _, positions = request.locate([(None, headings)])

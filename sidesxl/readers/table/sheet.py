@@ -108,7 +108,8 @@ def _calculate_formulas(
         if row > top and column in kinds
     ]
     values, failures = formula_values(book, cells)
-    for key, reason in failures.items():
+    if failures:
+        key, reason = next(iter(failures.items()))
         raise InputError(f"{request.file}, {label_of(key)}: {reason}")
     for (_, row, column), value in values.items():
         if value == book.values(sheet).get((row, column)):

@@ -62,7 +62,12 @@ def read_trial_table(
     frames, accounts, headings = [], [], []
     for path, sheet in sheets:
         table = TableReader(path, columns, first.model_copy(update={"sheet": sheet}), progress)
-        frame, furniture = _attack_rows(table, columns, outcomes, OutcomeWords(first))
+        frame = whole_table(
+            table, MAX_ATTACKS, f"{path.name}: has more than {MAX_ATTACKS:,} attacks."
+        )
+        frame, others = attacks_among(
+            frame, columns, outcomes, OutcomeWords(first), table.set_aside
+        )
         unknown = set[str]()
         not_run = {name: _not_run(frame, table, name, t, unknown) for name, t in trials.items()}
         frame = frame.with_columns(
@@ -74,7 +79,7 @@ def read_trial_table(
             for name, count in not_run.items()
         ]
         place = f" of {path.name}" if len(sheets) > 1 else ""
-        headings += [(f"row {row}{place}", words) for row, words in furniture.iter_rows()]
+        headings += [(f"row {row}{place}", words) for row, words in others.iter_rows()]
         frames.append(frame.with_columns(place=pl.format("Row {}{}", ROW, pl.lit(place))))
     rows = pl.concat(frames)
     if rows.is_empty():
@@ -92,6 +97,7 @@ def read_trial_table(
 
 
 def _descriptions(trials: Sequence[Trial], outcomes: Sequence[Wanted]) -> list[Wanted]:
+    """The columns that say what each attack was."""
     named = named_columns(trials, ("category", "incident"), str(trials[0].file))
     vendors = tuple(column.names[0] for column in outcomes)
     taken = {folded(column.names[0]) for column in (*outcomes, *named)}
@@ -102,14 +108,6 @@ def _descriptions(trials: Sequence[Trial], outcomes: Sequence[Wanted]) -> list[W
         *(technique or [Wanted("technique", TECHNIQUE_HEADINGS, required=False)]),
         FirstColumn("first", vendors, required=False),
     ]
-
-
-def _attack_rows(
-    table: TableReader, columns: Sequence[Wanted], outcomes: Sequence[Wanted], words: OutcomeWords
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    refusal = f"{table.request.file}: has more than {MAX_ATTACKS:,} attacks."
-    frame = whole_table(table, MAX_ATTACKS, refusal)
-    return attacks_among(frame, columns, outcomes, words, table.set_aside)
 
 
 def attacks_among(

@@ -7,7 +7,7 @@ from typing import Any
 
 from sidesxl.readers.table import possible_headings
 from sidesxl.readers.table.fields import Fields, any_of, has_all
-from sidesxl.readers.table.json_documents import Record, Unpack
+from sidesxl.readers.table.json_documents import Record, Unpack, objects_in
 from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
 
 
@@ -25,10 +25,6 @@ class Tool:
     """Whether `address` is that of the machine that started a test, even if it ran on another."""
 
 
-def _objects(value: Any) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
 def _object(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
 
@@ -36,8 +32,8 @@ def _object(value: Any) -> Record:
 def _procedures(log: Record) -> Iterator[Record]:
     """One row for each of ATTiRe's procedures, from its first step to its last."""
     target = _object(log.get("execution-data")).get("target")
-    for procedure in _objects(log.get("procedures")):
-        steps = _objects(procedure.get("steps"))
+    for procedure in objects_in(log.get("procedures")):
+        steps = objects_in(procedure.get("steps"))
         starts, stops = (
             [str(step[key]) for step in steps if step.get(key)]
             for key in ("time-start", "time-stop")
@@ -62,10 +58,10 @@ def _steps(report: Record) -> Iterator[Record]:
 def _events(report: Record) -> Iterator[Record]:
     agents = {
         agent.get("paw"): {key: agent.get(key) for key in ("paw", "host", "host_ip_addrs")}
-        for agent in _objects(report["host_group"])
+        for agent in objects_in(report["host_group"])
     }
     for paw, work in _object(report.get("steps")).items():
-        for step in _objects(_object(work).get("steps")):
+        for step in objects_in(_object(work).get("steps")):
             yield {
                 "command": step.get("command"),
                 "delegated_timestamp": step.get("delegated"),
@@ -79,9 +75,9 @@ def _events(report: Record) -> Iterator[Record]:
                 "operation_metadata": {"operation_start": report.get("start")},
                 "attack_metadata": step.get("attack"),
             }
-    for by_agent in _objects(report.get("skipped_abilities")):
+    for by_agent in objects_in(report.get("skipped_abilities")):
         for paw, abilities in by_agent.items():
-            for ability in _objects(abilities):
+            for ability in objects_in(abilities):
                 yield {
                     "delegated_timestamp": None,
                     "status": "skipped",

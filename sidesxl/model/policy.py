@@ -138,7 +138,7 @@ class Policy(StudySection):
     )
     max_seconds_to_detect: Positive | None = ask(
         "Most seconds to detect",
-        "Half of the attacks must be caught within this time. It needs an alert log.",
+        "Most of the attacks must be caught within this time. It needs minutes or an alert log.",
     )
     max_evidence_age_days: Amount | None = ask(
         "Oldest test, in days",

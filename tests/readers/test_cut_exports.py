@@ -31,6 +31,11 @@ def test_a_whole_export_is_read(tmp_path, rows, keys):
     assert trail_of(tmp_path, {"time": TIMES[::13][:rows]}, WINDOWS, **keys).alerts == rows
 
 
+@pytest.mark.parametrize("step", [14, -14])
+def test_a_log_that_runs_through_its_period_was_not_cut(tmp_path, step):
+    assert trail_of(tmp_path, {"time": TIMES[::step]}, WINDOWS, days=30).alerts == 1000
+
+
 def test_a_sensors_own_log_has_no_row_limit(judged):
     log = eve("10:00:00", timestamp="2026-03-10T10:30:00.000000+0000") * 1000
     assert judged(log, format="suricata").detectors[0].counts["fp"] == 1000

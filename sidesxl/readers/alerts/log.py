@@ -24,7 +24,11 @@ from sidesxl.readers.alerts.sensors import SENSORS
 from sidesxl.readers.alerts.severities import scores_of
 from sidesxl.readers.table import NOT_CHOSEN, ROW, TableReader
 from sidesxl.readers.table.columns import PADDING
-from sidesxl.readers.table.cut_exports import refuse_at_a_row_limit, refuse_missing_pages
+from sidesxl.readers.table.cut_exports import (
+    refuse_at_a_row_limit,
+    refuse_missing_pages,
+    runs_through,
+)
 from sidesxl.readers.table.fields import gathered, overlooked
 from sidesxl.readers.table.request import DAMAGED, NOT_AN_ALERT
 from sidesxl.readers.table.times import INSTANT, TimeReader
@@ -80,13 +84,20 @@ class Log:
         return which & ~is_merged
 
 
-def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progress) -> Log:
+def read_log(
+    files: Sequence[Path],
+    spec: Alerts,
+    needs: Detail,
+    progress: Progress,
+    period: tuple[datetime, datetime] | None = None,
+) -> Log:
     """Reads a detector's files. Raises InputError on one that has rows, but none of its format."""
     is_like_snort = spec.format in ("suricata", "snort")
     times = TimeReader(spec, "month_first" if is_like_snort else None)
     schema = _schema_of(spec, needs, len(files))
     frames, tables, rules = [pl.DataFrame(schema=schema)], [], _Rules(is_like_snort)
     no_severity: set[int] = set()
+    exports = []
     for index, path in enumerate(files):
         layout = layout_of(path, spec, needs)
         table = TableReader(
@@ -112,10 +123,13 @@ def read_log(files: Sequence[Path], spec: Alerts, needs: Detail, progress: Progr
             )
         # A sensor's own log has a reader of its own, and no limit.
         if not (spec.complete or layout.reader):
-            refuse_at_a_row_limit(table)
+            exports.append(table)
         tables.append(table)
     refuse_missing_pages(tables, spec.file)
     alerts = pl.concat(frames, how="diagonal")
+    if exports and (len(files) > 1 or not runs_through(alerts["time"], period)):
+        for table in exports:
+            refuse_at_a_row_limit(table)
     if not alerts.height:
         _refuse_if_all_passed_over(tables, spec)
     frames.clear()

@@ -45,7 +45,8 @@ def read_alerts(
                 # An audit cannot stop to ask, and calls a log that may be cut short insufficient.
                 spec = spec.model_copy(update={"complete": bool(spec.complete)})
             needs = truth.needs | Detail.MACHINES if spec.group_seconds else truth.needs
-            log = read_log(files, spec, needs | _details_for_costs(study, spec), progress)
+            needs |= _details_for_costs(study, spec)
+            log = read_log(files, spec, needs, progress, study.truth.period)
             trail = truth.trail(log, spec)
             _refuse_uncounted_blocks(study, spec, trail)
             oversights = replace(

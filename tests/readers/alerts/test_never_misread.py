@@ -184,7 +184,7 @@ def test_what_was_passed_over_is_named(judged):
     tests = "start,end,victim,Kali IP\n2026-03-10 10:10,10:12,ws01,x\n2026-03-11 10:10,10:12,ws01,x"
     result = judged(log, tests, TABLE | {"tolerance_seconds": 300}, **TABLE)
     said = " ".join(note.message for note in result.detectors[0].warnings)
-    for words in ("“Kali IP”", "“Detected time”, “Client IP”", "1 test ran outside the period"):
+    for words in ("“Kali IP”", "“Detected time” and “Client IP”", "1 test ran outside the period"):
         assert words in said
     assert "tolerance_seconds has no effect in this study. Did you mean detect_within" in said
     assert [rule.rule for rule in result.detectors[0].noisy_rules] == ["probe"]

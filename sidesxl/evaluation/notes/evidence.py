@@ -70,8 +70,8 @@ def _on_false_alarms(option: Option, result: DetectorResult) -> Iterator[Note]:
         yield Note(
             NoteCode.FEW_DAYS,
             f"The false alarms of {name} were counted over only "
-            f"{counted(round(profile.days, 1), 'day')}. A full week or more could look quite "
-            "different.",
+            f"{counted(float(f'{profile.days:.2g}'), 'day')}. A full week or more could look "
+            "quite different.",
         )
     if point.is_beyond_the_test:
         span = (

@@ -11,7 +11,7 @@ from sidesxl.model.refusals import tender as tender_refusals
 from sidesxl.model.result import Result
 from sidesxl.model.tender import PRICE, BidKind, Measure, PriceFormula, Tender, entry_for
 from sidesxl.tender.bids import Bidder, Contest
-from sidesxl.tender.filled_forms import STEEP_RISE
+from sidesxl.tender.filled_forms import STEEP_RISE, unlinked_forms
 from sidesxl.tender.firmness import firmness_of, near_gates
 from sidesxl.tender.plan import planned_test
 from sidesxl.tender.published import PublishedRules, as_published, checked_against
@@ -37,7 +37,7 @@ def with_award(result: Result, tender: Tender, evidence: Evidence) -> TenderResu
     if gaps := list(_gaps(contest)) or list(unfair_tests(contest, evidence)):
         raise InputError(*(f"{result.study.source.name}: {gap}" for gap in gaps))
     scoring = contest.scoring(contest.admitted)
-    winner = contest.winner(scoring)
+    winner, unlinked = contest.winner(scoring), tuple(unlinked_forms(result, tender))
     award = Award(
         award=winner.name if winner else None,
         outcome=AwardOutcome(scoring.outcome),
@@ -46,7 +46,8 @@ def with_award(result: Result, tender: Tender, evidence: Evidence) -> TenderResu
         checked_against=proofs,
         bids=tuple(_bid(bidder, contest, scoring, rules) for bidder in contest.bidders),
         firmness=firmness_of(contest, scoring),
-        warnings=tuple(_warnings(result, contest, rules, proofs)),
+        warnings=tuple(_warnings(contest, rules, proofs, unlinked)),
+        unlinked_forms=unlinked,
     )
     if winner and winner.test and not isnan(winner.test.recommended.cid):
         result = replace(
@@ -131,7 +132,7 @@ def _apart(value: float, limit: float, show: Callable[[float, int], str]) -> tup
 
 
 def _warnings(
-    result: Result, contest: Contest, rules: PublishedRules, proofs: tuple[str, ...]
+    contest: Contest, rules: PublishedRules, proofs: tuple[str, ...], unlinked: tuple[str, ...]
 ) -> Iterator[str]:
     """The warnings about a tender's conduct, the most serious first."""
     if not proofs:
@@ -141,7 +142,13 @@ def _warnings(
         )
     if rules.caveat:
         yield rules.caveat
-    if dropped := [d.name for d in result.study.listed if d.fingerprint and d.bid == BidKind.NONE]:
+    for file in unlinked:
+        yield (
+            f"{file} is a filled form that no bid links, so the award does not count it. Add its "
+            "bid, or move the file away if a later form replaced it."
+        )
+    detectors = contest.result.study.listed
+    if dropped := [d.name for d in detectors if d.fingerprint and d.bid == BidKind.NONE]:
         yield (
             f"A form came from {listed(dropped)}, but the study counts no such bid, so it gets "
             "no letter. To reject or withdraw a bid, record a clarification that excludes it."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,19 @@ from pydantic import ValidationError
 from sidesxl.errors import InputError, Problems, did_you_mean
 from sidesxl.files import sha256, unreadable
 from sidesxl.model.kinds import CLAIMS
+from sidesxl.model.result import Result
 from sidesxl.model.study import Detector, Source, StudyKeys
 from sidesxl.model.tender import Clarification, Tender, entry_for
 from sidesxl.tender import form_cells
 from sidesxl.tender.form_cells import Form
-from sidesxl.tender.form_questions import ADDRESSEE, BIDDER, WRITTEN, Question, questions_of
+from sidesxl.tender.form_questions import (
+    ADDRESSEE,
+    BIDDER,
+    FINGERPRINT,
+    WRITTEN,
+    Question,
+    questions_of,
+)
 from sidesxl.text.figures import percent
 from sidesxl.text.names import folded, letters_of
 
@@ -49,6 +58,19 @@ def with_responses(keys: StudyKeys, folder: Path) -> tuple[StudyKeys, list[Sourc
         problems.append("If it is you who changed the rules since the pack, put them back.")
     problems.raise_any()
     return keys.model_copy(update={"detector": tuple(detectors)}), sources
+
+
+def unlinked_forms(result: Result, tender: Tender) -> Iterator[str]:
+    """The names of the filled forms that lie beside the bids' own, but that no bid links."""
+    study = result.study
+    endings = {".xlsx", *(form.path.suffix.lower() for form in study.responses)}
+    beside = {path.resolve() for form in study.responses for path in form.path.parent.glob("*")}
+    known = {source.path.resolve() for source in (study.source, *result.inputs)}
+    for path in sorted(path for path in beside - known if path.suffix.lower() in endings):
+        with suppress(InputError, OSError):  # It is some other file.
+            form = form_cells.read_form(path, tender, study.environment.currency)
+            if form.answers.keys() - {FINGERPRINT}:
+                yield path.name
 
 
 def _question_about(about: str, tender: Tender) -> Question | None:

@@ -180,6 +180,8 @@ class Award:
     bids: tuple[Bid, ...]
     firmness: Firmness
     warnings: tuple[str, ...]
+    unlinked_forms: tuple[str, ...] = field(metadata={"json": False})
+    """The filled forms that lie beside the bids' own, but belong to no bid."""
 
     def bid(self, name: str | None) -> Bid:
         """The bid of this bidder."""

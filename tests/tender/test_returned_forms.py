@@ -77,6 +77,20 @@ def test_a_form_that_is_not_counted_as_a_bid_is_pointed_out(judged):
     assert any("A form came from Acme" in each for each in result.tender.warnings)
 
 
+def test_a_filled_form_that_no_bid_links_is_named_in_the_award(judged, tmp_path):
+    before = judged()
+    assert not in_the_award(before, "Forms of no bid")
+    (tmp_path / "deleted.xlsx").write_bytes((tmp_path / "acme.xlsx").read_bytes())
+    (tmp_path / "blank.xlsx").write_bytes(response_form(before.tender.rules))
+    (tmp_path / "~$acme.xlsx").write_bytes(b"Excel's lock")
+    (tmp_path / "folder.xlsx").mkdir()
+    openpyxl.Workbook().save(tmp_path / "notes.xlsx")
+    result = judged()
+    assert result.tender.unlinked_forms == ("deleted.xlsx",)
+    assert result.tender.warnings[0].startswith("deleted.xlsx is a filled form")
+    assert in_the_award(result, "Forms of no bid", "deleted.xlsx", "2 counted", "of 1 evaluator")
+
+
 def test_a_new_form_refuses_words_that_were_added_after_the_pack(judged):
     with pytest.raises(InputError, match="the rules differ from those that Acme answered"):
         judged(trial=ACME["trial"] | {"caught_words": ["Logged only"]})

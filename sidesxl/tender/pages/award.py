@@ -91,15 +91,18 @@ def _first_page(result: TenderResult, award: Award) -> Section:
     winner = next((each for each in result.study.listed if each.name == award.award), None)
     queried = [bid.name for bid in award.ranked if bid.clarifications]
     others = [each.name for each in result.study.listed if each.name not in award.ranks]
+    evaluators = max((len(own) for bid in award.admitted for own in bid.marks.values()), default=0)
     facts = {
         "Tender": tender.name,
         "Buyer": tender.buyer,
         "Winner": winner and ", ".join(filter(None, (winner.legal_name, winner.address))),
-        "Bids": f"{len(award.bids)} received, and {len(award.admitted)} admitted",
+        "Bids": f"{len(award.bids)} counted, and {len(award.admitted)} admitted",
         "Forms read": str(len(result.study.responses)),
+        "Forms of no bid": listed(award.unlinked_forms, len(award.unlinked_forms)),
         "Not counted as bids": listed(others, len(others)),
         "Clarified": listed(queried, len(queried)),
         "Panel": listed(tender.panel, len(tender.panel)),
+        "Marks counted": f"Those of {counted(evaluators, 'evaluator')}" if evaluators else None,
         "Standstill ends": tender.standstill_ends and when(tender.standstill_ends),
     }
     content = blocks(

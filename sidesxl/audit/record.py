@@ -163,6 +163,11 @@ class Measurement:
     rule_days: list[RuleDays] = field(default_factory=list)
 
 
+def measurement_of(name: str, measurements: list[Measurement]) -> Measurement:
+    """That detector's measurement, or an empty one."""
+    return next((found for found in measurements if found.name == name), Measurement(name))
+
+
 @dataclass(frozen=True)
 class Finding:
     """Something that broke. Its field names are stored in report.json."""

@@ -1,6 +1,7 @@
 """sidesxl calc: the measures of one setting."""
 
 import json
+from math import isnan
 from typing import Annotated
 
 from typer import Option
@@ -58,12 +59,9 @@ def calc(
         }
 
     if as_json:
-        defined = {key: value if value == value else None for key, value in found.items()}
+        defined = {key: None if isnan(value) else value for key, value in found.items()}
         warnings = [{"code": "worse_than_chance", "message": BACKWARDS}] if is_backwards else []
-        print(
-            json.dumps(
-                given | {"cost_ratio": ratio} | defined | costs | {"warnings": warnings}, indent=2
-            )
-        )
+        content = given | {"cost_ratio": ratio} | defined | costs | {"warnings": warnings}
+        print(json.dumps(content, indent=2))
     else:
         print_pairs(lines | ({"Warning": BACKWARDS} if is_backwards else {}))

@@ -152,6 +152,7 @@ def _run(
     from sidesxl.lab import outputs
     from sidesxl.lab.data import Reading, load_data
     from sidesxl.lab.forest import Setup
+    from sidesxl.lab.outline import lab_document
     from sidesxl.stats import ranges
     from sidesxl.stats.optima import Stakes
 
@@ -171,13 +172,17 @@ def _run(
     found = outputs.result_of(experiment, data, setup)
     files, failure = outputs.data_files(name, found, experiment, data), None
     try:
+        document = lab_document(outputs.TITLES[name], found)
         if {"pdf", "html"} & set(endings):
             from sidesxl.cli.outputs import page_files
+            from sidesxl.report.html import document_html
 
-            pages, failure = page_files(outputs.lab_html(name, found), endings, folder)
+            pages, failure = page_files(document_html(document), endings, folder)
             files |= {f"report.{ending}": content for ending, content in pages.items()}
         if "docx" in endings:
-            files["report.docx"] = outputs.lab_docx(name, found, template)
+            from sidesxl.report.word import document_docx
+
+            files["report.docx"] = document_docx(document, template)
     finally:
         # Minutes of work outlive any failure to make the pages.
         write_files({folder / file: content for file, content in files.items()}, "lab")

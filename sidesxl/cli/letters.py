@@ -54,19 +54,15 @@ def letters(
             with problems.gathering():
                 own, document, lines = for_a_bidder(result, bidder, name_winner, price_points)
                 outputs = Outputs(output / folder, wanted, is_full=False)
-                drafts.append(
-                    (outputs, outputs.drafted_debrief(own, document, result, advance), lines)
-                )
+                write = outputs.drafted_debrief(own, document, result, advance)
+                drafts.append((outputs, write, lines))
     problems.raise_any()
     for _, write, lines in drafts:
         print(lines[0], f"Wrote {', '.join(map(str, write()))}", sep="\n")
     remarks = dict.fromkeys(line for *_, lines in drafts for line in lines[1:])
-    print(
-        *remarks,
-        *_before_sending(result),
-        "Send each bidder its own folder, and no other.",
-        sep="\n",
-    )
+    for line in (*remarks, *_before_sending(result)):
+        print(line)
+    print("Send each bidder its own folder, and no other.")
     if failure := next((outputs.failure for outputs, *_ in drafts if outputs.failure), None):
         raise failure
 
@@ -85,12 +81,9 @@ def _folders(bidders: Iterable[str]) -> dict[str, str]:
 def _before_sending(result: "TenderResult") -> list[str]:
     """What the buyer should know before any letter goes out."""
     tender, award = result.tender.rules.tender, result.tender
-    ends, unknown = (
-        tender.standstill_ends,
-        [b.name for b in result.study.listed if b.name in award.ranks and not b.address],
-    )
+    unknown = [b.name for b in result.study.listed if b.name in award.ranks and not b.address]
     lines = [f"Bear in mind: {warning}" for warning in award.warnings]
-    if not ends:
+    if not (ends := tender.standstill_ends):
         lines.append("No standstill period is stated. If one applies, give standstill_ends.")
     elif ends.date() <= date.today():
         lines.append("The standstill period would not outlast today. Check standstill_ends.")

@@ -125,11 +125,7 @@ class Outputs:
             from sidesxl.report.word import study_docx
 
             contents["docx"] = study_docx(report_document(result), result.study)
-        further = {
-            self.folder / f"{stem}.{name}": content
-            for stem, document in self._further(result).items()
-            for name, content in self._paper(document, result.study, stem).items()
-        }
+        further = self._further_papers(result)
         for name in flavours:
             progress("Writing the workbook", 0.8)
             try:
@@ -155,10 +151,12 @@ class Outputs:
 
         `result` gives only the buyer's look and its inputs.
         """
+        from sidesxl.report.html import debrief_html
+
         if "xlsm" in self.formats:
             raise InputError("--formats: a debrief holds no macros. Use xlsx.")
         inputs = self._check_inputs(result)
-        contents = self._pages(partial(_debrief_html, document, result), progress)
+        contents = self._pages(partial(debrief_html, document, result.study), progress)
         if "docx" in self.formats:
             contents["docx"] = bidders_docx(document, result.study, own.name)
         if "xlsx" in self.formats:
@@ -175,23 +173,23 @@ class Outputs:
 
         return write
 
-    def _further(self, result: "Result") -> "dict[str, Document]":
-        return further_documents(result) if {"pdf", "html", "docx"} & set(self.formats) else {}
+    def _further_papers(self, result: "Result") -> dict[Path, bytes]:
+        """The papers that go beside the report, in those of its formats that have pages."""
+        files, study = dict[Path, bytes](), result.study
+        has_pages = {"pdf", "html", "docx"} & set(self.formats)
+        for stem, document in further_documents(result).items() if has_pages else ():
+            contents: dict[str, bytes] = {}
+            if has_pages != {"docx"}:
+                from sidesxl.report.html import document_html
 
-    def _paper(self, document: "Document", study: "Study", stem: str) -> dict[str, bytes]:
-        from sidesxl.report.html import document_html
+                html = document_html(document, study=study)
+                contents, _ = page_files(html, self.formats, self.folder, stem)
+            if "docx" in self.formats:
+                from sidesxl.report.word import study_docx
 
-        page = partial(document_html, document, study=study)
-        contents = (
-            page_files(page(), self.formats, self.folder, stem)[0]
-            if {"pdf", "html"} & set(self.formats)
-            else {}
-        )
-        if "docx" in self.formats:
-            from sidesxl.report.word import study_docx
-
-            contents["docx"] = study_docx(document, study)
-        return contents
+                contents["docx"] = study_docx(document, study)
+            files |= {self.folder / f"{stem}.{name}": content for name, content in contents.items()}
+        return files
 
     def _check_inputs(self, result: "Result") -> list[Path]:
         inputs = [result.study.source.path, *(source.path for source in result.inputs)]
@@ -216,9 +214,3 @@ class Outputs:
         progress("Setting the pages", 0.4)
         contents, self.failure = page_files(text, self.formats, self.folder)
         return contents
-
-
-def _debrief_html(document: "Document", result: "Result") -> str:
-    from sidesxl.report.html import debrief_html
-
-    return debrief_html(document, result.study)

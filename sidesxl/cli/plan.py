@@ -11,7 +11,7 @@ from sidesxl.cli.options import typed_numbers
 from sidesxl.errors import InputError
 
 
-def _rate(help: str) -> object:
+def _rate(help: str) -> Any:
     return Option(metavar="RATE", help=help)
 
 
@@ -86,11 +86,8 @@ def plan(
         if f"rival_{own}" in given and own not in given:
             option = own.replace("_", "-")
             raise InputError(f"--rival-{option} needs --{option}.")
-        steps += planned(
-            Goal(
-                counted, given.get(limit), given.get(own), given.get(f"rival_{own}"), given["power"]
-            )
-        )
+        rates = given.get(limit), given.get(own), given.get(f"rival_{own}")
+        steps += planned(Goal(counted, *rates, given["power"]))
     if not steps:
         raise InputError(
             "Give a limit to show or two rates to separate. See 'sidesxl plan --help'."

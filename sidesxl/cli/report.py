@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sidesxl.model.study import Study
     from sidesxl.tender.records import TenderResult
 
-FORMATS_HELP = "Any of pdf, docx, xlsx, json, html and xlsm, separated by commas."
+_FORMATS_HELP = "Any of pdf, docx, xlsx, json, html and xlsm, separated by commas."
 
 
 def report(
@@ -30,7 +30,7 @@ def report(
     output: Annotated[
         Path, Option("--output", "-o", metavar="DIR", help="The folder to write to.")
     ],
-    formats: Annotated[str, Option(metavar="LIST", help=FORMATS_HELP)] = "pdf,xlsx,json",
+    formats: Annotated[str, Option(metavar="LIST", help=_FORMATS_HELP)] = "pdf,xlsx,json",
     paper: Annotated[
         str | None, Option(metavar="SIZE", help="A4 or Letter. Default: as the study says.")
     ] = None,

@@ -21,16 +21,15 @@ _FEW_VALUES = 50
 
 def giveaways(features: pl.DataFrame, is_attack: pl.Series) -> dict[str, str]:
     """The columns that give the label away or tell nothing, each with the reason."""
-    is_kdd = set(kdd.FEATURES) <= set(map(folded, features.columns))
+    has_all_of_kdd = set(kdd.FEATURES) <= set(map(folded, features.columns))
     reasons = {}
     for column in features:
         name = folded(column.name)
         named = (reason for reason, pattern in _BY_NAME.items() if re.fullmatch(pattern, name))
-        if is_kdd and name in kdd.FEATURES:
+        if has_all_of_kdd and name in kdd.FEATURES:
             continue
-        if reason := next(named, None) or (
-            "not one of KDD's features" if is_kdd else _by_values(column, is_attack)
-        ):
+        fallback = "not one of KDD's features" if has_all_of_kdd else None
+        if reason := next(named, fallback) or _by_values(column, is_attack):
             reasons[column.name] = reason
     return reasons
 

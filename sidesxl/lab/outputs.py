@@ -9,10 +9,8 @@ from sidesxl.lab import tables
 from sidesxl.lab.data import Data
 from sidesxl.lab.experiments import Experiment
 from sidesxl.lab.forest import Setup
-from sidesxl.lab.outline import lab_document
 from sidesxl.lab.results import DataAccount, LabResult
 from sidesxl.model.strict_json import as_json
-from sidesxl.report.html import document_html
 from sidesxl.text.names import folded
 
 STUDY = "study.toml"
@@ -79,15 +77,3 @@ def data_files(name: str, found: LabResult, experiment: Experiment, data: Data) 
 
 def _heading(detector: str) -> str:
     return folded(detector.replace(",", ""))
-
-
-def lab_html(name: str, found: LabResult) -> str:
-    """The experiment's report."""
-    return document_html(lab_document(TITLES[name], found))
-
-
-def lab_docx(name: str, found: LabResult, template: Path | None) -> bytes:
-    """The experiment's report for Word."""
-    from sidesxl.report.word import document_docx
-
-    return document_docx(lab_document(TITLES[name], found), template)

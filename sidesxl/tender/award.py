@@ -22,7 +22,7 @@ from sidesxl.text.figures import counted, day, figure, listed, money, percent
 
 _FAR_BELOW = 0.5
 """A price under this share of the next lowest is worth a question."""
-_MOST_OF = 0.9
+_LEAST_COVERAGE = 0.9
 """A log does not cover the time of the attacks, so it may fall a little short of its days."""
 
 
@@ -224,7 +224,7 @@ def _test_warnings(contest: Contest) -> Iterator[str]:
             f"Some catches of {listed(late)} were late. They count, so check that each came within "
             "the time that the pack allows."
         )
-    if short := [name for name, size in sizes.items() if size.days < _MOST_OF * plan.days]:
+    if short := [name for name, size in sizes.items() if size.days < _LEAST_COVERAGE * plan.days]:
         yield (
             f"The test plan counts false alarms for {counted(plan.days, 'day')}, but those of "
             f"{listed(short)} cover fewer."

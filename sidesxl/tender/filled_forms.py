@@ -87,10 +87,8 @@ def _typed(question: Question, bid: Detector) -> Any:
 def _check_typed_clarifications(bid: Detector, tender: Tender, currency: str) -> None:
     """Without a form, the bid's own keys hold the answers that count."""
     for each in (each for each in bid.clarification if each.answer):
-        where, question = (
-            f"The clarification of '{bid.name}' about '{each.about}'",
-            _question_about(each.about, tender),
-        )
+        where = f"The clarification of '{bid.name}' about '{each.about}'"
+        question = _question_about(each.about, tender)
         if not (
             question
             and each.was
@@ -117,10 +115,8 @@ class _Response:
                 raise InputError(f"'{bid.name}' has two clarifications about '{each.about}'.")
 
     def _subject_of(self, clarification: Clarification) -> Question | str:
-        about, places = (
-            clarification.about,
-            [*self._at, *self.form.additions, form_cells.WHOLE_FILE],
-        )
+        about = clarification.about
+        places = [*self._at, *self.form.additions, form_cells.WHOLE_FILE]
         where = f"The clarification of '{self.bid.name}' about '{about}'"
         place = entry_for(about, dict(zip(places, places, strict=True)))
         if question := _question_about(about, self.tender) or self._at.get(place):
@@ -196,10 +192,8 @@ class _Response:
         settled, typed = self.settled.get(question), _typed(question, self.bid)
         where, text = self._where(question), self.form.answers.get(question)
         if settled and settled.answer:
-            where, text = (
-                f"The clarified answer of '{self.bid.name}' to '{question.text}'",
-                settled.answer,
-            )
+            where = f"The clarified answer of '{self.bid.name}' to '{question.text}'"
+            text = settled.answer
         if question in ADDRESSEE:
             text = typed or (text and re.sub(r",?\s*\n\s*", ", ", text))
         try:

@@ -45,10 +45,8 @@ def read_form(path: Path, tender: Tender, currency: str) -> Form:
 
     columns = [Wanted("question", (form.QUESTION,)), Wanted("answer", (form.ANSWER, "Answer"))]
     known = {folded(each.text): each for each in form.questions_of(tender)}
-    table, found = (
-        TableReader(path, columns, TableFile(), silently),
-        Form({}, {}, defaultdict(list)),
-    )
+    table = TableReader(path, columns, TableFile(), silently)
+    found = Form({}, {}, defaultdict(list))
     rows, expected = dict[int, Question](), dict[int, list[str]]()
     for batch in table:
         for row, text, cell in batch.select(ROW, "question", "answer").iter_rows():

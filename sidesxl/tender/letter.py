@@ -8,7 +8,7 @@ from typing import Any
 from sidesxl.errors import InputError
 from sidesxl.model.result import FORMAT
 from sidesxl.model.strict_json import plain
-from sidesxl.model.tender import PRICE, Clarification, PriceFormula, Tender
+from sidesxl.model.tender import PRICE, Clarification, PriceFormula
 from sidesxl.tender.debrief import Debrief, debrief_of
 from sidesxl.tender.published import PublishedRules
 from sidesxl.tender.records import Award, Bid, Fate, TenderResult
@@ -98,7 +98,7 @@ def letter_of(result: TenderResult, bidder: str, name_winner: bool, price_points
         winner = _points(award.bid(award.award), price_points or not tender.price_weight)
         winner = replace(winner, name=detectors[winner.name].legal_name or winner.name)
     test = next((each for each in result.detectors if each.name == bidder and each.tested), None)
-    own = _points(bid, price_points or _tells_no_other_price(bid, award, tender))
+    own = _points(bid, price_points or _tells_no_other_price(bid, award))
     figures = {} if bid.excluded else {name: each.value for name, each in bid.figures.items()}
     missed = (
         f"Attack {number}" if names_a_rival(attack.name, study, bidder) else attack.name
@@ -130,14 +130,9 @@ def _leaks(reason: str, bid: Bid, result: TenderResult) -> Iterator[str]:
 
     def prices(each: Bid) -> set[float]:
         own = detectors[each.name]
-        amounts = (
-            each.contract_value,
-            each.present_value,
-            *each.payments,
-            *own.unit_prices.values(),
-        )
-        amounts += (own.annual_price or 0, own.setup_cost or 0)
-        return {amount for amount in amounts if amount > 0}
+        offered = (own.annual_price or 0, own.setup_cost or 0, *own.unit_prices.values())
+        worked_out = (each.contract_value, each.present_value, *each.payments)
+        return {amount for amount in (*offered, *worked_out) if amount > 0}
 
     own_names = f"{bid.name} {detectors[bid.name].legal_name or ''}".strip()
     for rival in rivals_of(result.study, bid.name):
@@ -149,8 +144,9 @@ def _leaks(reason: str, bid: Bid, result: TenderResult) -> Iterator[str]:
             yield f"give the price of '{other.name}'"
 
 
-def _tells_no_other_price(bid: Bid, award: Award, tender: Tender) -> bool:
+def _tells_no_other_price(bid: Bid, award: Award) -> bool:
     """Under the ratio formula, a bidder's own price and its points give the lowest price."""
+    tender = award.rules.tender
     if tender.price_formula == PriceFormula.LINEAR or not tender.price_weight:
         return True
     return all(bid.present_value <= other.present_value for other in award.admitted)

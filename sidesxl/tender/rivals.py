@@ -14,21 +14,19 @@ _DISTINCT = 6
 _PLAIN = str.maketrans("øæœłđ\N{LATIN SMALL LETTER DOTLESS I}", "oaoldi")
 """Letters that Unicode does not split into a plain letter and an accent."""
 _OF_ANY_FIRM = re.compile(
-    "the|bidder|vendor|supplier|product|company|group|limited|ltd|plc|llp|llc|inc|gmbh|corp|corporation|cloud|cyber|"
-    "data|detection|endpoint|enterprise|managed|networks?|security|services?|software|solutions?|"
-    "systems?|technolog(y|ies)"
+    "the|bidder|vendor|supplier|product|company|group|limited|ltd|plc|llp|llc|inc|gmbh|corp|"
+    "corporation|cloud|cyber|data|detection|endpoint|enterprise|managed|networks?|security|"
+    "services?|software|solutions?|systems?|technolog(y|ies)"
 )
 
 
 def names_a_rival(text: str, study: Study, bidder: str) -> bool:
     """Whether a label or a letterhead holds another detector's name, even inside a word."""
-    shortened = text
-    for buyer in filter(
-        None, (study.report.organisation, study.tender.buyer if study.tender else None)
-    ):
-        shortened = shortened.replace(buyer, " ")
+    without_buyer = text
+    for buyer in (study.report.organisation, study.tender.buyer if study.tender else None):
+        without_buyer = without_buyer.replace(buyer, " ") if buyer else without_buyer
     return any(
-        is_named(rival, shortened, bidder)
+        is_named(rival, without_buyer, bidder)
         or (len(_letters(rival)) >= 3 and re.search(_spellings(rival), _letters(text)))
         for rival in rivals_of(study, bidder)
     )

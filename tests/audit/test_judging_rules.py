@@ -15,8 +15,13 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from sidesxl.audit.judging.estimates import Estimate
-from sidesxl.audit.judging.judgement import changes_between, judgement_of
-from sidesxl.audit.judging.policy_changes import differences, labelled_assumptions, limits_of
+from sidesxl.audit.judging.judgement import judgement_of
+from sidesxl.audit.judging.policy_changes import (
+    changes_between,
+    differences,
+    labelled_assumptions,
+    limits_of,
+)
 from sidesxl.audit.judging.rolling import Pool, RollingRecord, first_remembered, pooled_alarms
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,

@@ -16,14 +16,7 @@ from filelock import FileLock, Timeout
 
 from sidesxl.audit.archive.seal import embedded_files
 from sidesxl.audit.archive.stored_report import MALFORMED, StoredReport, read_evidence_file
-from sidesxl.audit.record import (
-    ARCHIVE_FORMAT,
-    DOCUMENT,
-    EVIDENCE,
-    RESULT,
-    Cover,
-    Link,
-)
+from sidesxl.audit.record import ARCHIVE_FORMAT, DOCUMENT, EVIDENCE, RESULT, Cover, Link
 from sidesxl.errors import InputError, MachineError
 from sidesxl.files import require_folder, sha256, write_files
 from sidesxl.files.checksums import is_ours

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sidesxl.audit.archive.stored_report import StoredReport, changed_terms
-from sidesxl.audit.judging.judgement import NEW_METHODS, Judgement
+from sidesxl.audit.archive.stored_report import StoredReport
+from sidesxl.audit.judging.judgement import Judgement
+from sidesxl.audit.judging.policy_changes import NEW_METHODS, changed_terms
 from sidesxl.audit.judging.rolling import Pool
 from sidesxl.audit.measuring.raw_files import Fate, fates
-from sidesxl.audit.record import RESULT, Changed, Measurement, agrees
+from sidesxl.audit.record import Changed, Measurement, agrees
 from sidesxl.model.strict_json import plain
 from sidesxl.model.study import Source
 from sidesxl.text.figures import counted, figure, listed
@@ -38,7 +39,8 @@ def changes_since(
         evidence.append(f"{counted(altered, 'raw file')} changed")
     elif not before.record and has_more_files:
         evidence.append("there are more raw files")
-    if not (changed or evidence) and before.keys == now.keys and not _concludes_alike(before, now):
+    is_unexplained = not (changed or evidence) and before.keys == now.keys
+    if is_unexplained and _conclusions(before) != _conclusions(now):
         evidence.append("earlier periods were added or revised")
     if evidence:
         changed[Changed.EVIDENCE] = evidence
@@ -49,10 +51,9 @@ def changes_since(
     return changed
 
 
-def _concludes_alike(before: StoredReport, now: Judgement) -> bool:
-    statuses = [each["status"] for each in before.json(RESULT)["policy"]["criteria"]]
-    then, found = ([(f.kind, f.detector, f.key) for f in each.findings] for each in (before, now))
-    return statuses == [each.status for each in now.criteria] and then == found
+def _conclusions(report: StoredReport | Judgement) -> list[object]:
+    findings = [(each.kind, each.detector, each.key) for each in report.findings]
+    return [*(criterion.status for criterion in report.criteria), *findings]
 
 
 def in_the_counts(

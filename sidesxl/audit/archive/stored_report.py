@@ -9,15 +9,10 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sidesxl.audit.archive import format1
+from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.findings import RULE_MEMORY
-from sidesxl.audit.judging.judgement import terms_of
-from sidesxl.audit.judging.policy_changes import (
-    assumptions_of,
-    differences,
-    limits_of,
-    reading_differences,
-)
-from sidesxl.audit.privacy import shown_keys, without_claims
+from sidesxl.audit.judging.policy_changes import changed_terms, limits_of, terms_of
+from sidesxl.audit.privacy import category_label, shown_keys, without_claims
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     EVIDENCE,
@@ -84,11 +79,9 @@ class StoredReport:
 
     @cached_property
     def measurements(self) -> list[Measurement]:
-        return (
-            self.record.measurements
-            if self.record
-            else format1.carried_forward(self.json(EVIDENCE))
-        )
+        if self.record:
+            return self.record.measurements
+        return format1.carried_forward(self.json(EVIDENCE))
 
     @property
     def is_of_this_method(self) -> bool:
@@ -112,13 +105,29 @@ class StoredReport:
         return [_adapter(Finding).validate_python(each) for each in self._judged.get(key, ())]
 
     @cached_property
-    def failures(self) -> list[Failure]:
-        """The criteria that it failed. Format 1's may name what is private, so it has none."""
+    def criteria(self) -> list[AuditCriterion]:
+        """Its criteria without their figures. Format 1's names may be private, so get labels."""
+        stored = (each["name"] for each in self.json(RESULT)["detectors"])
+        labels = dict(zip(stored, (found.name for found in self.measurements), strict=True))
         return [
-            Failure(c["detector"], Limit(c["criterion"]), c["category"], c["limit"])
+            AuditCriterion(
+                labels[c["detector"]],
+                Check.EVIDENCE if c["criterion"] == Check.EVIDENCE else Limit(c["criterion"]),
+                category_label(c["category"])
+                if c["category"] and not self.record
+                else c["category"],
+                c["limit"],
+                Grade(c["status"]),
+                is_binding=c.get("is_binding", True),
+            )
             for c in self._judged["criteria"]
-            if self.record and c["status"] == Grade.FAIL
         ]
+
+    @property
+    def failures(self) -> list[Failure]:
+        """The criteria that it failed. Format 1's are not carried forward."""
+        failed = (c for c in self.criteria if self.record and c.status is Grade.FAIL)
+        return [Failure(c.detector, Limit(c.criterion), c.category, c.limit or 0.0) for c in failed]
 
 
 def as_history(revisions: Sequence[StoredReport], later: Period | None = None) -> PastPeriod:
@@ -152,16 +161,6 @@ def approved_limits(keys: Keys, earlier: Iterable[StoredReport]) -> dict[str, An
         return None
     first = min(alike, key=lambda report: report.cover.sequence)
     return (first.record and first.record.approved_limits) or limits_of(first.keys)
-
-
-def changed_terms(then: Keys, now: Keys) -> dict[Changed, list[str]]:
-    """The limits, assumptions and ways of reading that differ between two archived studies."""
-    found = {
-        Changed.LIMITS: differences(limits_of(then), limits_of(now)),
-        Changed.ASSUMPTIONS: differences(assumptions_of(then), assumptions_of(now)),
-        Changed.READING: reading_differences(then.get("reading"), now.get("reading")),
-    }
-    return {kind: changes for kind, changes in found.items() if changes}
 
 
 def revisions_of(reports: Sequence[StoredReport]) -> list[Revision]:

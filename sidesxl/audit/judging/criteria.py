@@ -89,6 +89,11 @@ class AuditCriterion:
     deciding_day: date | None = None
     """Without that day's false alarms, the period would have met the limit."""
 
+    @property
+    def falls_short(self) -> bool:
+        """Whether it keeps the period from passing."""
+        return self.is_binding and self.status is not Grade.PASS
+
 
 @dataclass(frozen=True)
 class Judge:

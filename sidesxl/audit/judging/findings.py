@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -56,11 +56,9 @@ class Finder:
             for each in (last.findings if last else ())
             if each.detector == self._now.name and not (is_usable and self._is_put_right(each))
         }
-        searches = (
-            *(self._blind_kinds, self._lost_tests, self._unconfirmed, self._real_incidents),
-            *(self._not_run, self._silent_rules),
-        )
-        for new in (each for search in searches if is_usable for each in search()):
+        of_tests = chain(self._blind_kinds(), self._lost_tests(), self._unconfirmed())
+        others = chain(self._real_incidents(), self._not_run(), self._silent_rules())
+        for new in chain(of_tests, others) if is_usable else ():
             old = kept.get((new.kind, folded(new.key)), new)
             kept[new.kind, folded(new.key)] = replace(new, since=min(old.since, new.since))
         return sorted(
@@ -109,7 +107,7 @@ class Finder:
             if not (row := self._planned.get(finding.key)):
                 return True
             own = [run for when, run in self.plan.runs_in(self.record)[row] if self._is_now(when)]
-        return any(run.caught and not run.is_unconfirmed and _tells(run) for run in own)
+        return any(run.caught and not run.is_unconfirmed and _is_telling(run) for run in own)
 
     @cached_property
     def _planned(self) -> dict[str, PlannedTest]:
@@ -123,7 +121,7 @@ class Finder:
         found = defaultdict(list)
         for when, run in self.record.in_order:
             own = {run.category: Tally(run.attacks, run.caught, 1)} if run.category else {}
-            for kind, tally in (own | run.by_category).items() if _tells(run) else ():
+            for kind, tally in (own | run.by_category).items() if _is_telling(run) else ():
                 found[folded(kind)].append((when, tally))
         return found
 
@@ -150,12 +148,12 @@ class Finder:
                 )
                 since = self.record.day_of(missed[-1][0])
                 yield Finding(
-                    FindingKind.BLIND_KIND, kind, since, self._now.name, kind, cause, kind
+                    FindingKind.BLIND_KIND, kind, since, self._now.name, kind, cause, category=kind
                 )
 
     def _lost_tests(self) -> Iterator[Finding]:
         for every_run in self.record.by_test.values():
-            runs = [(when, run) for when, run in every_run if _tells(run)]
+            runs = [(when, run) for when, run in every_run if _is_telling(run)]
             misses = len(list(takewhile(lambda entry: not entry[1].caught, reversed(runs))))
             if not (FEWEST_MISSES <= misses < len(runs) and self._is_now(runs[-1][0])):
                 continue
@@ -171,15 +169,11 @@ class Finder:
                 yield self._of_a_test(FindingKind.LOST_TEST, runs[-1][1], since, cause)
 
     def _unconfirmed(self) -> Iterator[Finding]:
+        cause = "The testers recorded an alert, but the log has none for that time and machine."
         for runs in self.record.by_test.values():
-            if own := [
-                (when, run) for when, run in runs if run.is_unconfirmed and self._is_now(when)
-            ]:
-                cause = (
-                    "The testers recorded an alert, but the log has none for that time and machine."
-                )
-                since = self.record.day_of(own[0][0])
-                yield self._of_a_test(FindingKind.UNCONFIRMED, own[0][1], since, cause)
+            own = [(when, run) for when, run in runs if run.is_unconfirmed and self._is_now(when)]
+            for when, run in own[:1]:
+                yield self._of_a_test(FindingKind.UNCONFIRMED, run, self.record.day_of(when), cause)
 
     @cached_property
     def left_out(self) -> dict[str, list[Period]]:
@@ -244,24 +238,19 @@ class Finder:
         alive = sorted(set[date]().union(*fired.values(), *unknown.values()))
         for label, days in fired.items() if self._now.rule_days else ():
             last = max(days | unknown[label])
-            if len(days) < _FEWEST_DAYS_FIRED or len(alive) - bisect(alive, last) < _SILENT_DAYS:
+            silent = len(alive) - bisect(alive, last)
+            if len(days) < _FEWEST_DAYS_FIRED or silent < _SILENT_DAYS:
                 continue
             habit = [d in days for d in alive if d <= last and d not in unknown[label]]
-            habit, silent = habit[-_DAYS_OF_A_HABIT:], len(alive) - bisect(alive, last)
+            habit = habit[-_DAYS_OF_A_HABIT:]
             # The chance of so many quiet days running, given the days before (beta-binomial).
             more = np.arange(silent)
             chance = np.prod((len(habit) - sum(habit) + 0.5 + more) / (len(habit) + 1 + more))
             if sum(habit) > len(habit) / 2 and chance < _CHANCE_OF_SILENCE:
                 subject = f"Rule {label}: {rules[label].words}".removesuffix(": ")
                 cause = f"It had fired on {sum(habit)} of {len(habit)} days, and the log went on."
-                yield Finding(
-                    FindingKind.SILENT_RULE,
-                    subject,
-                    last + timedelta(1),
-                    self._now.name,
-                    label,
-                    cause,
-                )
+                since = last + timedelta(1)
+                yield Finding(FindingKind.SILENT_RULE, subject, since, self._now.name, label, cause)
 
     @cached_property
     def _usual_incidents(self) -> list[float]:
@@ -296,7 +285,7 @@ class Finder:
                 yield Finding(kind, subject, period.first_day, self._now.name, "", cause)
 
 
-def _tells(run: AttackTest) -> bool:
+def _is_telling(run: AttackTest) -> bool:
     """Whether a run says anything of its rule: a lucky catch does not, nor a miss in an outage."""
     return run.luck < LIKELY_LUCK if run.caught else not run.in_a_gap
 

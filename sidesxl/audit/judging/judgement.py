@@ -9,13 +9,7 @@ from sidesxl.audit.judging.estimates import estimate
 from sidesxl.audit.judging.findings import Finder, acceptance
 from sidesxl.audit.judging.flattery import with_luck_in_doubt
 from sidesxl.audit.judging.plan import Plan
-from sidesxl.audit.judging.policy_changes import (
-    assumptions_of,
-    detectors_of,
-    differences,
-    limits_of,
-    reading_differences,
-)
+from sidesxl.audit.judging.policy_changes import PLAN, changes_between, terms_of
 from sidesxl.audit.judging.rolling import TREND_PERIODS, RollingRecord, Span
 from sidesxl.audit.judging.trends import TRENDS, TrendPoint, own_span, trend
 from sidesxl.audit.record import (
@@ -26,18 +20,13 @@ from sidesxl.audit.record import (
     Grade,
     Keys,
     Measurement,
-    PastPeriod,
     PlannedTest,
+    measurement_of,
 )
 from sidesxl.model.environment import Environment
 from sidesxl.model.period import Period
 from sidesxl.model.policy import EVERY_CATEGORY, FindingKind, Limit, Policy
 
-NEW_METHODS = {
-    1: "attacks and days are now counted, not minutes",
-    2: "what breaks now opens a finding",
-}
-"""By format of the archive, what is done differently after it."""
 _NOT_OF_A_SPAN = (Limit.MIN_COVERAGE, Limit.MAX_EVIDENCE_AGE_DAYS)
 
 
@@ -75,7 +64,7 @@ class Judgement:
     @property
     def shortfalls(self) -> list[AuditCriterion]:
         """The criteria that keep the period from passing."""
-        return [c for c in self.criteria if c.is_binding and c.status is not Grade.PASS]
+        return [c for c in self.criteria if c.falls_short]
 
     @property
     def unusable(self) -> set[str]:
@@ -89,7 +78,7 @@ class Judgement:
 
     def measurement(self, name: str) -> Measurement:
         """What was measured of one detector in this period."""
-        return next(found for found in self.evidence.measurements if found.name == name)
+        return measurement_of(name, self.evidence.measurements)
 
 
 def worst(grades: set[Grade]) -> Grade:
@@ -107,7 +96,7 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
     findings, accepted = list[Finding](), list[Finding]()
     for found in evidence.measurements:
         earlier = [
-            (Period.named(past.period), _measurement_in(past, found.name))
+            (Period.named(past.period), measurement_of(found.name, past.measurements))
             for past in evidence.history
         ]
         measured = [*earlier, (period, found)]
@@ -156,32 +145,7 @@ def with_findings(
 
 def plan_of(keys: Keys) -> Plan:
     """An archived study's test plan."""
-    return Plan([PlannedTest(**row) for row in keys.get("test_plan", ())])
-
-
-def terms_of(keys: Keys, period: str, version: int) -> PastPeriod:
-    """A period with nothing but the terms on which it is judged, in that format of the archive."""
-    limits, assumptions = limits_of(keys), assumptions_of(keys)
-    return PastPeriod(period, version, [], [], limits, assumptions, reading=keys.get("reading"))
-
-
-def changes_between(then: PastPeriod, now: PastPeriod) -> list[str]:
-    """A line for each change of method, limit, assumption or reading between two periods."""
-    older = min(then.format, now.format)
-    return [
-        *([f"The method changed: {NEW_METHODS[older]}"] if then.format != now.format else []),
-        *differences(then.limits, now.limits),
-        *differences(then.assumptions, now.assumptions),
-        *reading_differences(
-            then.reading,
-            now.reading,
-            detectors_of(then.assumptions) ^ detectors_of(now.assumptions),
-        ),
-    ]
-
-
-def _measurement_in(past: PastPeriod, name: str) -> Measurement:
-    return next((found for found in past.measurements if found.name == name), Measurement(name))
+    return Plan([PlannedTest(**row) for row in keys.get(PLAN, ())])
 
 
 def _with_previous(

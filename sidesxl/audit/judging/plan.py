@@ -10,6 +10,8 @@ from sidesxl.audit.judging.rolling import RollingRecord, Run
 from sidesxl.audit.record import AttackTest, PlannedTest
 from sidesxl.model.period import Period
 
+_DAY = timedelta(1)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -63,9 +65,7 @@ class Plan:
         start, end = record.period.bounds(record.zone)
 
         def standing(runs: list[Run]) -> list[Run]:
-            if not runs or (
-                runs[-1][0] < start and (end - runs[-1][0]) / timedelta(1) > (oldest or 0)
-            ):
+            if not runs or (runs[-1][0] < start and (end - runs[-1][0]) / _DAY > (oldest or 0)):
                 return []
             last = Period.around(record.day_of(runs[-1][0]), record.period.every)
             began = last.bounds(record.zone)[0]

@@ -1,15 +1,20 @@
 """The limits and assumptions of an archived study, and how two sets of them differ."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from sidesxl.audit.record import AuditRecord, Cover, Keys
+from sidesxl.audit.record import ARCHIVE_FORMAT, AuditRecord, Changed, Cover, Keys, PastPeriod
 from sidesxl.model.inputs import inputs
 from sidesxl.model.kinds import Kind
 from sidesxl.model.log_keys import Truth
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
 from sidesxl.text.figures import counted, figure, listed, money, percent
 
+NEW_METHODS = {
+    1: "attacks and days are now counted, not minutes",
+    2: "what breaks now opens a finding",
+}
+"""By format of the archive, what is done differently after it."""
 SHARES = (Limit.MIN_DETECTION, Limit.MIN_CATEGORY_DETECTION, Limit.MIN_PPV, Limit.MIN_COVERAGE)
 _PERCENTAGES = (*SHARES, "discount_rate")
 _AMOUNTS = ("miss_cost", "loss_range", "caught_cost", "analyst_hourly_cost", "false_alarm_cost")
@@ -46,46 +51,60 @@ def assumptions_of(keys: Keys) -> dict[str, Any]:
     return {key: value for key, value in assumed.items() if value is not None}
 
 
-def detectors_of(assumptions: Collection[str]) -> set[str]:
-    """The names of the detectors that these assumptions are about."""
-    terms = (term.partition(_SEPARATOR) for term in assumptions)
-    return {name for key, _, name in terms if key == _EVIDENCE}
+def terms_of(keys: Keys, period: str = "", version: int = ARCHIVE_FORMAT) -> PastPeriod:
+    """A period with nothing but the terms on which it is judged, in that format of the archive."""
+    limits, assumptions = limits_of(keys), assumptions_of(keys)
+    return PastPeriod(period, version, [], [], limits, assumptions, reading=keys.get("reading"))
+
+
+def changed_terms(then: Keys, now: Keys) -> dict[Changed, list[str]]:
+    """The limits, assumptions and ways of reading that differ between two archived studies."""
+    return {kind: lines for kind, lines in _changes(terms_of(then), terms_of(now)).items() if lines}
+
+
+def changes_between(then: PastPeriod, now: PastPeriod) -> list[str]:
+    """A line for each change of method, limit, assumption or reading between two periods."""
+    lines = [line for lines in _changes(then, now).values() for line in lines]
+    if then.format != now.format:
+        lines.insert(0, f"The method changed: {NEW_METHODS[min(then.format, now.format)]}")
+    return lines
+
+
+def _changes(then: PastPeriod, now: PastPeriod) -> dict[Changed, list[str]]:
+    return {
+        Changed.LIMITS: differences(then.limits, now.limits),
+        Changed.ASSUMPTIONS: differences(then.assumptions, now.assumptions),
+        Changed.READING: list(_reading_differences(then, now)),
+    }
+
+
+def _differing(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    return [term for term in {**then, **now} if then.get(term) != now.get(term)]
 
 
 def differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     """A line for each limit or assumption that differs, as: Least detection from 80% to 60%"""
-    return [
-        _difference(term, then, now) for term in {**then, **now} if then.get(term) != now.get(term)
-    ]
+    return [_difference(term, then, now) for term in _differing(then, now)]
 
 
-def reading_differences(
-    then: Mapping[str, str] | None,
-    now: Mapping[str, str] | None,
-    come_or_gone: Collection[str] = (),
-) -> list[str]:
-    """A line for each key on how evidence is read that differs. Their values are not archived.
-
-    The detectors that have `come_or_gone` need no line for each of their keys.
-    """
-    if then is None or now is None:
-        return []
-    lines = []
-    for term in (term for term in {**then, **now} if then.get(term) != now.get(term)):
+def _reading_differences(then: PastPeriod, now: PastPeriod) -> Iterator[str]:
+    """A line for each changed key on how evidence is read, unless its detector came or went."""
+    if then.reading is None or now.reading is None:
+        return
+    added_or_removed = then.assumptions.keys() ^ now.assumptions.keys()
+    for term in _differing(then.reading, now.reading):
         key, _, whose = term.partition(_SEPARATOR)
-        if whose in come_or_gone:
-            continue
-        how = "added" if term not in then else "changed" if term in now else "removed"
-        lines.append(
-            f"{'The filter' if key == 'only' else 'The key'} '{key}' was {how} for {whose}"
+        how = (
+            "added" if term not in then.reading else "changed" if term in now.reading else "removed"
         )
-    return lines
+        if f"{_EVIDENCE}{_SEPARATOR}{whose}" not in added_or_removed:
+            yield f"The {'filter' if key == 'only' else 'key'} '{key}' was {how} for {whose}"
 
 
 def is_approved(keys: Keys, record: Cover) -> bool:
     """Whether the limits are still those of the first report that bore their date of approval."""
     approved = record.approved_limits if isinstance(record, AuditRecord) else None
-    return approved is None or not differences(approved, limits_of(keys))
+    return approved is None or not _differing(approved, limits_of(keys))
 
 
 def _plan_difference(then: Collection[str], now: Collection[str]) -> str:

@@ -13,13 +13,7 @@ from sidesxl.audit.measuring.plan import read_plan
 from sidesxl.audit.measuring.raw_files import labelled_files, labelled_rows
 from sidesxl.audit.measuring.uptime import count_of, in_zone, over_real_time
 from sidesxl.audit.privacy import category_label, code, detector_labels, known_part
-from sidesxl.audit.record import (
-    AlarmCount,
-    AttackTest,
-    Measurement,
-    RawFile,
-    Uptime,
-)
+from sidesxl.audit.record import AlarmCount, AttackTest, Measurement, RawFile, Uptime
 from sidesxl.errors import InputError, NoEvidenceError
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.evaluation.measuring.profile import profile_of
@@ -86,18 +80,13 @@ def measure(study: Study, progress: Progress) -> Measured:
     private.more_labels |= {f"Test {test.label}": name for test, name in plan.items()}
     planned = {test.name for test in plan}
     found = {
-        d.name: _PeriodReading(
-            d, results[labels[d.name]], evidence, present, private, planned
-        ).measurement()
-        for d in present.detectors
-    }
-    measurements = [
-        replace(
-            found.get(d.name) or Measurement("", d.kind, d.threshold, fault=NoteCode.NO_EVIDENCE),
-            name=labels[d.name],
-        )
+        d.name: Measurement("", d.kind, d.threshold, fault=NoteCode.NO_EVIDENCE)
         for d in study.detectors
-    ]
+    }
+    for d in present.detectors:
+        reading = _PeriodReading(d, results[labels[d.name]], evidence, present, private, planned)
+        found[d.name] = reading.measurement()
+    measurements = [replace(each, name=labels[name]) for name, each in found.items()]
     files = labelled_files(evidence.sources)
     private.labels |= {label: name for name, label in labels.items() if label != name}
     private.more_labels |= {f.name: s.name for f, s in zip(files, evidence.sources, strict=True)}
@@ -278,13 +267,10 @@ class _PeriodReading:
     def _false_alarms(self) -> tuple[AlarmCount | None, Uptime | None]:
         name, counts, tested = self.given.name, self.found.counts, self.found.tested
         assert counts and tested
-        count = (
-            count_of(self.seen.noise)
-            if self.seen
-            else AlarmCount(
-                counts["fp"] or 0, self.days, tested.clean, assumed_spread=ASSUMED_SPREAD
-            )
+        whole = AlarmCount(
+            counts["fp"] or 0, self.days, tested.clean, assumed_spread=ASSUMED_SPREAD
         )
+        count = count_of(self.seen.noise) if self.seen else whole
         if tally := self.trail.dispositions if self.trail else self.evidence.tickets.get(name):
             count = replace(count, untriaged=tally.not_closed, real_incidents=tally.true_positive)
         if self.trail:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sidesxl.audit.judging.criteria import AuditCriterion, Check
+from sidesxl.audit.judging.criteria import Check
 from sidesxl.audit.judging.judgement import Judgement, worst
 from sidesxl.audit.pages import wording
 from sidesxl.audit.pages.findings import NAMES
@@ -13,7 +13,7 @@ from sidesxl.audit.record import Grade
 from sidesxl.model.policy import FindingKind, Limit
 from sidesxl.present.document import Bullets, Paragraph, Section, joined
 from sidesxl.present.table import Layout, Table, column
-from sidesxl.text.figures import counted, day, listed
+from sidesxl.text.figures import counted, listed
 
 _SUPPORT = {
     Grade.PASS: "Supported",
@@ -38,17 +38,15 @@ class _Shown:
 
 
 def _tested(judgement: Judgement) -> _Shown:
-    records, zone = judgement.records, judgement.evidence.zone
-    unusable = judgement.unusable
     results, older, untested = [], [], []
-    for name, record in records.items():
-        tests = record.spans()[0].tests
-        if name in unusable or tests.shows_nothing or not record.last_tested:
+    for name, record in judgement.records.items():
+        tests = record.latest_tests
+        if name in judgement.unusable or tests.shows_nothing or not record.last_tested:
             untested.append(name)
         elif record.since(judgement.period).runs:
             results.append(f"{name} caught {tests.caught:,} of {tests.attacks:,}")
         else:
-            older.append(f"{name} on {day(wording.local_day(record.last_tested, zone))}")
+            older.append(f"{name} on {wording.last_test_day(record)}")
     if len(results) > _MOST_RESULTS:
         results = [f"this report lists them for {len(results)} detectors"]
     text = joined(
@@ -72,11 +70,8 @@ def _tested_and_effective(judgement: Judgement) -> _Shown:
 
 
 def _measured(judgement: Judgement) -> _Shown:
-    if lacking := [
-        m.name
-        for m in judgement.evidence.measurements
-        if m.fault or not (m.tests or m.false_alarms)
-    ]:
+    found = judgement.evidence.measurements
+    if lacking := [m.name for m in found if m.fault or not (m.tests or m.false_alarms)]:
         return _Shown(Grade.INSUFFICIENT, f"Nothing could be measured for {listed(lacking)}.")
     return _Shown(
         Grade.PASS,
@@ -85,13 +80,11 @@ def _measured(judgement: Judgement) -> _Shown:
 
 
 def _running(judgement: Judgement) -> _Shown:
-    def covers(c: AuditCriterion) -> bool:
-        count = judgement.measurement(c.detector).false_alarms
-        is_dated = bool(count and count.first_day) and not judgement.measurement(c.detector).fault
-        return c.criterion is Limit.MIN_COVERAGE and c.status is Grade.PASS and is_dated
-
-    running = [c.detector for c in judgement.criteria if covers(c)]
-    if others := [m.name for m in judgement.evidence.measurements if m.name not in running]:
+    found, coverage = judgement.evidence.measurements, (Limit.MIN_COVERAGE, Grade.PASS)
+    covered = {c.detector for c in judgement.criteria if (c.criterion, c.status) == coverage}
+    dated = [m.name for m in found if not m.fault and m.false_alarms and m.false_alarms.first_day]
+    running = [name for name in dated if name in covered]
+    if others := [m.name for m in found if m.name not in running]:
         return _Shown(
             Grade.INSUFFICIENT,
             f"The evidence does not show that {listed(others)} ran through the period.",

@@ -25,9 +25,8 @@ def kinds(judgement: Judgement, name: str) -> Table:
     year, own = record.spans()[-1], record.since(record.period)
     pools = {kind: year.tests.of_category(kind) for kind in year.tests.categories}
     names = sorted(pools, key=lambda kind: -round(pools[kind].miss_rate.value, 9))
-    judged = {
-        folded(c.category): c for c in judgement.criteria if c.detector == name and c.category
-    }
+    judged = (c for c in judgement.criteria if c.detector == name)
+    statuses = {folded(c.category): first_page_tables.status(c) for c in judged if c.category}
     rates = (pools[kind].miss_rate.flipped() for kind in names)
     now = (own.of_category(kind) for kind in names)
     return Table.of(
@@ -48,14 +47,7 @@ def kinds(judgement: Judgement, name: str) -> Table:
             "whole_percent",
             (Entry(rate.value, (rate.low, rate.high)) for rate in rates),
         ),
-        column(
-            "Status",
-            "text",
-            (
-                first_page_tables.status(c) if (c := judged.get(folded(kind))) else ""
-                for kind in names
-            ),
-        ),
+        column("Status", "text", (statuses.get(folded(kind), "") for kind in names)),
         layout=Layout.COMPACT,
     )
 
@@ -104,7 +96,7 @@ def weeks(judgement: Judgement, name: str) -> Matrix | None:
 def _repeated(judgement: Judgement, name: str) -> set[str]:
     """The labels of the tests that ran on several days of the period, or of the last with tests."""
     days = defaultdict(set)
-    for run in judgement.records[name].spans()[0].tests.runs:
+    for run in judgement.records[name].latest_tests.runs:
         days[run.label].add(run.at and run.at.date())
     return {label for label, own in days.items() if len(own) > 1}
 
@@ -112,7 +104,7 @@ def _repeated(judgement: Judgement, name: str) -> set[str]:
 def tests(judgement: Judgement, name: str, in_full: bool) -> Table:
     """The period's tests, or those that carry over. Repeated ones are listed only `in_full`."""
     record = judgement.records[name]
-    runs = sorted(record.spans()[0].tests.runs, key=lambda run: run.at or judgement.evidence.start)
+    runs = sorted(record.latest_tests.runs, key=lambda run: run.at or judgement.evidence.start)
     in_the_grid = set() if in_full else _repeated(judgement, name)
     runs = [run for run in runs if run.label not in in_the_grid]
     start, repeats = record.last_tested_in().bounds(record.zone)[0], []
@@ -157,13 +149,9 @@ def outcome(run: AttackTest) -> str:
         return "Missed while the log was silent"
     if run.attacks > 1:
         return f"{run.caught:,} of {run.attacks:,} caught"
-    return (
-        "Caught"
-        if run.caught
-        else "Missed; its alert may have gone to another test"
-        if run.in_doubt
-        else "Missed"
-    )
+    if run.caught:
+        return "Caught"
+    return "Missed; its alert may have gone to another test" if run.in_doubt else "Missed"
 
 
 def gaps(found: Measurement, zone: str) -> list[str]:

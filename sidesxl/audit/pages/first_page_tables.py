@@ -74,7 +74,7 @@ def _main_criteria(judgement: Judgement) -> list[AuditCriterion]:
         if judgement.measurement(c.detector).fault:
             return c.criterion is Check.EVIDENCE or c.status is Grade.FAIL
         is_minor = c.criterion is Check.EVIDENCE or (c.category and folded(c.category) not in named)
-        return not is_minor or (c.is_binding and c.status is not Grade.PASS)
+        return not is_minor or c.falls_short
 
     return list(filter(is_listed, judgement.criteria))
 
@@ -123,8 +123,7 @@ def completeness(judgement: Judgement) -> Table:
     def last_test(m: Measurement) -> str:
         if m.identity:
             return "not dated"
-        last = judgement.records[m.name].last_tested
-        return day(wording.local_day(last, evidence.zone)) if last else ""
+        return wording.last_test_day(judgement.records[m.name])
 
     def covered(m: Measurement) -> str:
         if not m.uptime:

@@ -186,8 +186,8 @@ def needed(criterion: AuditCriterion, judgement: Judgement) -> str | None:
             return None
         case Lack.FAULT:
             return wording.FAULTS[found.fault]
-        case Lack.OLD_TEST if record.last_tested:
-            tested = day(wording.local_day(record.last_tested, record.zone))
+        case Lack.OLD_TEST:
+            tested = wording.last_test_day(record)
             carries_over = judgement.policy.max_evidence_age_days is not None
             other_remedy = "" if carries_over else ", or set max_evidence_age_days"
             return f"The last attack test was on {tested}. Run another{other_remedy}."
@@ -249,7 +249,7 @@ def _cautions(
     own: list[AuditCriterion], found: Measurement, judgement: Judgement
 ) -> Iterator[_Remark]:
     """What a reader of page 1 should know, whatever the status."""
-    record, evidence = judgement.records[found.name], judgement.evidence
+    record = judgement.records[found.name]
     yield from _silences(found, judgement)
     if is_usable := found.name not in judgement.unusable:
         yield from (_Remark(_Urgency.CAUSE, text) for text in _doubtful_catches(found, judgement))
@@ -260,8 +260,8 @@ def _cautions(
         yield _Remark(_Urgency.CAUSE if is_short else _Urgency.ASIDE, surge)
     for line in wording.shifts(judgement, found.name, (Shift.WORSE,)):
         yield _Remark(_Urgency.WARNING, line)
-    if is_usable and record.last_tested and record.last_tested < evidence.start:
-        tested = day(wording.local_day(record.last_tested, evidence.zone))
+    if is_usable and record.last_tested and record.last_tested < judgement.evidence.start:
+        tested = wording.last_test_day(record)
         text = f"There was no attack test in this period. That of {tested} carries over."
         yield _Remark(_Urgency.WARNING, text)
     count = found.false_alarms
@@ -302,11 +302,11 @@ def _doubtful_catches(found: Measurement, judgement: Judgement) -> Iterator[str]
 
 def _silences(found: Measurement, judgement: Judgement) -> Iterator[_Remark]:
     """When the log was silent: in its gaps, or for days that cannot be told from quiet time."""
-    count, zone = found.false_alarms, judgement.evidence.zone
+    count, record = found.false_alarms, judgement.records[found.name]
     if found.fault or not (found.uptime and count and count.first_day):
         return
     stretches = [
-        wording.days(wording.local_day(start, zone), wording.local_day(end - _RAGGED_END, zone))
+        wording.days(record.day_of(start), record.day_of(end - _RAGGED_END))
         for start, end in found.uptime.gaps
         if not any(
             o.start <= start + _RAGGED_END and end - _RAGGED_END <= o.end

@@ -7,6 +7,7 @@ from math import inf, isnan
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.judgement import Judgement
 from sidesxl.audit.judging.policy_changes import SHARES, is_approved
+from sidesxl.audit.judging.rolling import RollingRecord
 from sidesxl.audit.judging.trends import Shift
 from sidesxl.audit.record import Cover, Grade, Keys
 from sidesxl.model.codes import NoteCode
@@ -104,9 +105,9 @@ def _share(share: float, digits: int) -> str:
     return percent(share, digits)
 
 
-def local_day(moment: datetime, zone: str) -> date:
-    """The day on which a moment falls in a time zone."""
-    return moment.astimezone(zone_of(zone)).date()
+def last_test_day(record: RollingRecord) -> str:
+    """The day of a detector's last test, or nothing if it has had none."""
+    return day(record.day_of(record.last_tested)) if record.last_tested else ""
 
 
 def local_minute(moment: datetime, zone: str) -> str:
@@ -151,9 +152,8 @@ def sentence(judgement: Judgement) -> str:
     still_open = f"{counted(count, 'finding')} {'is' if count == 1 else 'are'} open"
     if not judgement.shortfalls:
         names = listed(detectors) if len(detectors) <= 3 else f"all {len(detectors)} detectors"
-        return (
-            f"{when}, {names} met every limit of the policy{f', but {still_open}' * bool(count)}."
-        )
+        but = f", but {still_open}" if count else ""
+        return f"{when}, {names} met every limit of the policy{but}."
     deciding = [c for c in judgement.shortfalls if c.status is judgement.status]
     names = listed(dict.fromkeys(c.detector for c in deciding), 3)
     if judgement.status is Grade.FAIL:

@@ -5,8 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 from sidesxl.audit.archive.stored_report import StoredReport, as_history, revisions_of
-from sidesxl.audit.judging.judgement import changes_between
-from sidesxl.audit.judging.policy_changes import is_approved
+from sidesxl.audit.judging.policy_changes import changes_between, is_approved
 from sidesxl.audit.pages.findings import plain_lines
 from sidesxl.audit.pages.history import what_changed
 from sidesxl.audit.pages.wording import HEADLINES, NO_REASON, approval

@@ -54,13 +54,8 @@ def summary_document(year: Year, last_sha256: str, in_full: bool) -> Document:
         SmallPrint(source),
     )
     record = [tables.detectors(year)] if len(year.detectors) > 1 else []
-    record += [
-        tables.findings(year),
-        tables.revisions(year),
-        tables.changes(year),
-        tables.exceptions(year),
-    ]
-    record += [tables.gaps(year), tables.lapses(year)]
+    record += [tables.findings(year), tables.revisions(year), tables.changes(year)]
+    record += [tables.exceptions(year), tables.gaps(year), tables.lapses(year)]
     most = None if in_full else _rows_that_fit(record)
     details = tuple(_fitted(table, most) for table in record)
     sections = [Section("audit-record", "The record in detail", details, is_dense=True)]

@@ -47,7 +47,7 @@ def _status(year: Year, label: str) -> tuple[str, str, str, str]:
         "" if report.is_of_this_method else " (earlier method)"
     )
     earlier = dict.fromkeys(wording.STATUSES[r.status] for r in year.revisions[label][:-1])
-    detectors, short = len(report.measurements), year.shortfalls[label]
+    detectors, short = len(report.measurements), [c for c in report.criteria if c.falls_short]
     passed = f"{detectors - len({c.detector for c in short})} of {detectors}"
     deciding = [c for c in short if c.status is report.status]
     names = listed(dict.fromkeys(c.detector for c in deciding), 2)
@@ -91,12 +91,13 @@ def runs(year: Year) -> Table:
     """Every run of every test, from which an auditor can sample."""
     rows = [
         (
-            *(label, name, run.label, wording.local_minute(run.at, year.zone) if run.at else ""),
-            *(
-                wording.titled(run.technique or ""),
-                run.category or "",
-                evidence_tables.outcome(run),
-            ),
+            label,
+            name,
+            run.label,
+            wording.local_minute(run.at, year.zone) if run.at else "",
+            wording.titled(run.technique or ""),
+            run.category or "",
+            evidence_tables.outcome(run),
         )
         for label in year.latest
         for name in year.detectors

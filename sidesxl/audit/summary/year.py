@@ -6,14 +6,19 @@ from datetime import date
 from functools import cached_property
 
 from sidesxl.audit.archive.stored_report import StoredReport, revisions_of
-from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.findings import LIKELY_LUCK
 from sidesxl.audit.judging.judgement import worst
 from sidesxl.audit.judging.rolling import Pool
 from sidesxl.audit.judging.trends import TrendPoint, own_span, trend
 from sidesxl.audit.pages.evidence_tables import subject
-from sidesxl.audit.privacy import category_label
-from sidesxl.audit.record import RESULT, AttackTest, Finding, Grade, Measurement, Revision
+from sidesxl.audit.record import (
+    AttackTest,
+    Finding,
+    Grade,
+    Measurement,
+    Revision,
+    measurement_of,
+)
 from sidesxl.audit.summary import ledger
 from sidesxl.model.environment import Environment
 from sidesxl.model.period import Period
@@ -72,21 +77,16 @@ class Year:
     def measurement(self, label: str, name: str) -> Measurement:
         """A detector's measurement in a period. It is empty if there is none by today's method."""
         found = self.archived[label][-1].measurements if label in self.archived else []
-        return next((each for each in found if each.name == name), Measurement(name))
-
-    @cached_property
-    def shortfalls(self) -> dict[str, list[AuditCriterion]]:
-        """By period, the criteria that kept it from passing."""
-        return {label: _shortfalls(report) for label, report in self.latest.items()}
+        return measurement_of(name, found)
 
     def grades(self, name: str) -> Counter[Grade]:
         """How often one detector had each status."""
         return Counter(
             worst(
-                {c.status for c in self.shortfalls[label] if c.detector == name}
+                {c.status for c in report.criteria if c.falls_short and c.detector == name}
                 | {Grade.PASS_WITH_FINDINGS for f in report.findings if f.detector == name}
             )
-            for label, report in self.latest.items()
+            for report in self.latest.values()
             if any(found.name == name for found in report.measurements)
         )
 
@@ -94,14 +94,11 @@ class Year:
         """Each finding as it was last listed, with what became of it, the open ones first."""
         found: dict[tuple[FindingKind, str, str, date], tuple[Finding, str]] = {}
         for label, report in self.latest.items():
-            now = {(f.kind, f.detector, f.key, f.since): (f, OPEN) for f in report.findings}
-            now |= {
-                (f.kind, f.detector, f.key, f.since): (f, "Accepted")
-                for f in report.accepted_findings
-            }
+            states = {OPEN: report.findings, "Accepted": report.accepted_findings}
+            now = {(f.kind, f.detector, f.key, f.since): (f, s) for s in states for f in states[s]}
             audited = {each.name for each in report.measurements}
             for key, (finding, state) in found.items():
-                if key not in now and state in (OPEN, "Accepted"):
+                if key not in now and state in states:
                     fate = "Closed in" if finding.detector in audited else "Not audited from"
                     found[key] = finding, f"{fate} {label}"
             found |= now
@@ -118,15 +115,11 @@ class Year:
     def trends(self, key: Limit) -> dict[str, list[TrendPoint]]:
         """Each detector's figure by period, at the assumptions of the last report."""
         environment = Environment.model_validate(self.last.keys["environment"])
-        return {
-            name: trend(
-                key,
-                [(Period.named(p), self.measurement(p, name)) for p in self.span],
-                self.zone,
-                environment,
-            )
-            for name in self.detectors
-        }
+        found = {}
+        for name in self.detectors:
+            measured = [(Period.named(p), self.measurement(p, name)) for p in self.span]
+            found[name] = trend(key, measured, self.zone, environment)
+        return found
 
     @property
     def zone(self) -> str:
@@ -157,25 +150,3 @@ class Year:
     def tests(self, label: str, name: str) -> Pool:
         """A detector's tests that were run in the period itself."""
         return own_span(Period.named(label), self.measurement(label, name), self.zone).tests
-
-
-def _shortfalls(report: StoredReport) -> list[AuditCriterion]:
-    result = report.json(RESULT)
-    # Format 1 kept names that may not be shown.
-    names = {
-        d["name"]: m.name for d, m in zip(result["detectors"], report.measurements, strict=True)
-    }
-    found = []
-    for stored in result["policy"]["criteria"]:
-        if stored["status"] == Grade.PASS or not stored.get("is_binding", True):
-            continue
-        key, kind = stored["criterion"], stored["category"]
-        criterion = AuditCriterion(
-            names[stored["detector"]],
-            Check.EVIDENCE if key == Check.EVIDENCE else Limit(key),
-            category_label(kind) if kind and not report.record else kind,
-            stored["limit"],
-            Grade(stored["status"]),
-        )
-        found.append(criterion)
-    return found

@@ -2,7 +2,8 @@
 
 from sidesxl.audit.archive import format1
 from sidesxl.audit.archive.revision import in_the_counts
-from sidesxl.audit.archive.stored_report import StoredReport, changed_terms
+from sidesxl.audit.archive.stored_report import StoredReport
+from sidesxl.audit.judging.policy_changes import changed_terms
 from sidesxl.audit.measuring.embedded import embedded_study
 from sidesxl.audit.measuring.period import measure, tests_of
 from sidesxl.audit.measuring.raw_files import Fate, fates, named_files

@@ -14,10 +14,10 @@ from sidesxl.audit.archive.stored_report import (
     StoredReport,
     approved_limits,
     as_history,
-    changed_terms,
     revisions_of,
 )
 from sidesxl.audit.judging.judgement import judgement_of
+from sidesxl.audit.judging.policy_changes import changed_terms
 from sidesxl.audit.judging.rolling import first_remembered
 from sidesxl.audit.record import (
     DOCUMENT,
@@ -122,10 +122,9 @@ class Verification:
             for path in paths:
                 self._check_revision(path, f"{period}/{path.name}", path == paths[-1])
             self._check_copies(archive, paths, unfinished == f"{period}/{paths[-1].name}")
-        for stray in sorted(
-            p.name for p in folder.glob("[0-9]*") if p.is_dir() and p.name not in revisions
-        ):
-            self.problems.append(f"{stray}: has lost its revisions.")
+        for path in sorted(folder.glob("[0-9]*")):
+            if path.is_dir() and path.name not in revisions:
+                self.problems.append(f"{path.name}: has lost its revisions.")
         self._check_chain(archive, unfinished)
         if not self.problems:
             self._check_histories()
@@ -134,10 +133,8 @@ class Verification:
         """Check that each report states all that the archive held when it was made."""
         held: dict[str, list[StoredReport]] = {}
         for report in self.chain:
-            own = held.setdefault(report.link.period, [])
-            if (record := report.stored.record) and not _states_its_history(
-                report.stored, record, held
-            ):
+            own, record = held.setdefault(report.link.period, []), report.stored.record
+            if record and not _states_its_history(report.stored, record, held):
                 self.problems.append(f"{report.link.folder}: misstates the reports before it.")
             own.append(report.stored)
 
@@ -214,10 +211,9 @@ def _follows_from_its_evidence(stored: StoredReport) -> bool:
     # The wording of advice and of causes may change between versions.
     for criterion in result["policy"]["criteria"]:
         del criterion["needed"]
-    for finding in (
-        each for key in findings for side in (judgement, result["policy"]) for each in side[key]
-    ):
-        del finding["cause"]
+    for key in findings:
+        for finding in (*judgement[key], *result["policy"][key]):
+            del finding["cause"]
     return (
         all(agrees(judgement[key], result["policy"][key]) for key in compared)
         and plain(record.revisions) == result["audit"]["revisions"]
@@ -234,9 +230,7 @@ def _states_its_history(
     told = [(r.status, r.changed, r.reason) for r in record.revisions[:-1]]
     if told != [(r.status, r.changed, r.reason) for r in revisions_of(own)]:
         return False
-    if own and not changed_terms(own[-1].keys, stored.keys).keys() <= {
-        *record.revisions[-1].changed
-    }:
+    if own and changed_terms(own[-1].keys, stored.keys).keys() - record.revisions[-1].changed:
         return False
     listed = {past.period: past for past in record.history if past.grades or not past.is_read_anew}
     due = {label for label in held if first <= label < record.period}

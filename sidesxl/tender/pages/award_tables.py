@@ -50,12 +50,6 @@ def _finding(bid: Bid, award: Award) -> str:
     return ""
 
 
-def _measured(bid: Bid, measure: Measure) -> str:
-    if isnan(value := bid.measured[measure]):
-        return ""
-    return percent(value) if measure.is_a_share else figure(value)
-
-
 def summary(result: Result, award: Award) -> Table:
     """The table on page 1: each bid's test, price and points."""
     bids = award.ranked
@@ -64,7 +58,8 @@ def summary(result: Result, award: Award) -> Table:
         return column(heading, "figure", ("" if isnan(each) else points(each) for each in values))
 
     def measured(measure: Measure) -> Iterator[str]:
-        return (_measured(bid, measure) for bid in bids)
+        show = percent if measure.is_a_share else figure
+        return ("" if isnan(value := bid.measured[measure]) else show(value) for bid in bids)
 
     return Table.of(
         "The bids, by their points",
@@ -117,7 +112,7 @@ def gates(award: Award) -> Iterator[Table]:
             Gate.MAX_FALSE_ALARMS_PER_DAY: bid.measured[Measure.FALSE_ALARMS_PER_DAY],
         }
         for gate in limits:
-            is_unknown = isnan(figures.get(gate, 0))
+            is_unknown = isnan(figures[gate])
             yield "NO" if gate in bid.failed_gates else "not known" if is_unknown else "yes"
 
     for title, group in in_groups("Each bid against each gate", award.ranked):
@@ -177,8 +172,9 @@ def unit_prices(result: Result, award: Award) -> Iterator[Table]:
     def prices(bid: Bid) -> list[str]:
         own = offers[bid.name]
         given = [entry_for(item.name, own.unit_prices) for item in items]
-        given += [own.setup_cost or 0 * bid.present_value, own.annual_price]
-        rise = "" if isnan(bid.present_value) else percent(own.price_escalation, 6)
+        has_prices = not isnan(bid.present_value)
+        given += [own.setup_cost or (0 if has_prices else None), own.annual_price]
+        rise = percent(own.price_escalation, 6) if has_prices else ""
         return [*(amount(nan if p is None else p, currency) for p in given), rise]
 
     for title, group in in_groups("The prices offered", award.ranked):

@@ -89,6 +89,7 @@ def _gates(award: Award) -> str:
 
 
 def _then(turn: Turn) -> str:
+    """Who would then have won, as the end of a sentence."""
     if turn.award == turn.bid:
         return "it would have won"
     return f"{turn.award} would have won" if turn.award else "the leading bids would have tied"
@@ -159,16 +160,20 @@ def _total_cost(result: Result, award: Award) -> str:
     return joined(*lines, _against_today(result, award), assumed)
 
 
+def as_today(result: Result) -> str:
+    """What the buyer does if it awards nothing."""
+    return f"keeping {name}" if (name := result.today.detector) else "having no detector"
+
+
 def _against_today(result: Result, award: Award) -> str | None:
     if not (case := result.detector(award.award).standing.business_case):
         return None
-    gain, in_use = case.present_value, result.today.detector
-    if in_use == award.award:
+    gain = case.present_value
+    if result.today.detector == award.award:
         return None
     gap = money(rounded(abs(gain)), result.study.environment.currency)
     side = "better" if gain >= 0 else "worse"
-    today = f"keeping {in_use}" if in_use else "having no detector"
-    years = counted(award.rules.contract_years, "year")
+    today, years = as_today(result), counted(award.rules.contract_years, "year")
     return f"Over {years}, {award.award} would leave you about {gap} {side} off than {today} would."
 
 

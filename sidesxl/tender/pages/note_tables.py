@@ -7,7 +7,7 @@ from sidesxl.present import cells, words
 from sidesxl.present.chart_specs import COLOURS, Line, LineChart, Mark, Scale, Unit
 from sidesxl.present.table import Layout, Table, column
 from sidesxl.tender.pages.award_tables import tests_of
-from sidesxl.tender.pages.note_sentences import least_lead, marks_needed
+from sidesxl.tender.pages.note_sentences import as_today, least_lead, marks_needed
 from sidesxl.tender.pages.words import points, worth
 from sidesxl.tender.records import Award
 from sidesxl.text.figures import counted, figure, rounded
@@ -30,7 +30,6 @@ def risk(result: Result, award: Award) -> Table | None:
     found = [tests[name] for name in dict.fromkeys([*paybacks, *tests]) if name in tests]
     options = [(d.standing.money, d.annual_loss) for d in found]
     options.append((result.no_detector.money, result.no_detector.annual_loss))
-    in_use = result.today.detector
     return Table.of(
         "Estimated losses and work, for one year",
         cells.names(result, found, words.NO_DETECTOR),
@@ -51,8 +50,7 @@ def risk(result: Result, award: Award) -> Table | None:
         column("Total cost, with the price", "money", (rounded(m.total) for m, _ in options)),
         column("Payback", "figure", [*(_payback(paybacks.get(d.name, nan)) for d in found), ""]),
         note="Payback is the time until the losses that a bid avoids have covered all that it has "
-        f"cost by then, against "
-        f"{f'keeping {in_use}' if in_use else 'having no detector'}.",
+        f"cost by then, against {as_today(result)}.",
         currency=environment.currency,
     )
 

@@ -25,10 +25,8 @@ _EXACT = 12
 def fingerprint_note(rules: PublishedRules, checked_against: tuple[str, ...]) -> SmallPrint:
     """The line by which a reader can match a document to the pack."""
     checked = f"It matches {listed(checked_against)}, so these are the published rules."
-    code, said = (
-        Span(rules.fingerprint, Emphasis.HASH),
-        joined(checked if checked_against else None, rules.caveat),
-    )
+    code = Span(rules.fingerprint, Emphasis.HASH)
+    said = joined(checked if checked_against else None, rules.caveat)
     return SmallPrint(("Fingerprint of the rules: ", code, said and f". {said}"))
 
 

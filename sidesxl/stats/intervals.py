@@ -5,10 +5,11 @@ are combined by MOVER, the method of variance estimates recovery (Zou and Donner
 https://doi.org/10.1002/sim.3095): the margins of independent parts add in quadrature.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import bdtr, betaincinv, ndtri, stdtrit
 
 from sidesxl.stats import formulas
 from sidesxl.stats.formulas import Step, Values, inline
@@ -139,3 +140,10 @@ def paired_margin(only_a: Values, only_b: Values, trials: Values, step: Step = i
     # One event cannot be in both shares, which makes their errors add up a little more.
     link = np.sqrt(only_a * only_b / np.maximum((1 - only_a) * (1 - only_b), 1e-300))
     return np.sqrt(up**2 + down**2 + 2 * link * up * down)
+
+
+def median_interval(ascending: Sequence[float]) -> Interval:
+    """The sign test's exact interval for the median of these lengths of time."""
+    count = len(ascending)
+    outside = int(np.count_nonzero(bdtr(np.arange(count), count, 0.5) <= (1 - LEVEL) / 2))
+    return (ascending[outside - 1], ascending[-outside]) if outside else (0.0, np.inf)

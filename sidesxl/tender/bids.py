@@ -7,7 +7,6 @@ from math import inf, isnan, nan
 from statistics import fmean
 
 import numpy as np
-from scipy.special import bdtr
 
 from sidesxl.evaluation.measuring.outcomes import Outcomes
 from sidesxl.model.outcomes import Ending
@@ -17,7 +16,7 @@ from sidesxl.model.tender import BidKind, Criterion, Measure, PriceFormula, Tend
 from sidesxl.rules.workings import ArrayWorkings
 from sidesxl.stats.bursts import Totals, bursty_rate
 from sidesxl.stats.formulas import Values
-from sidesxl.stats.intervals import LEVEL, Rate
+from sidesxl.stats.intervals import Rate, median_interval
 from sidesxl.stats.prices import Contract
 from sidesxl.tender.records import AwardOutcome, BidFigure, Fate, Gate, TriedAttack
 from sidesxl.tender.scoring import (
@@ -147,10 +146,7 @@ def _median_delay(test: DetectorResult) -> BidFigure:
     delays = sorted(a.seconds_to_detect if a.detected else inf for a in each)
     if not delays or any(map(isnan, delays)):
         return BidFigure()
-    count = len(delays)
-    outside = int((bdtr(np.arange(count), count, 0.5) <= (1 - LEVEL) / 2).sum())
-    limits = (delays[outside - 1], delays[count - outside]) if outside else (0.0, inf)
-    return BidFigure(delays[count // 2], limits)
+    return BidFigure(delays[len(delays) // 2], median_interval(delays))
 
 
 class Contest:

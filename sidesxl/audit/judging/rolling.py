@@ -9,14 +9,20 @@ from math import inf, nan
 from operator import itemgetter
 
 import numpy as np
-from scipy.special import bdtr
 
 from sidesxl.audit.record import AlarmCount, AttackTest, Measurement
 from sidesxl.evaluation.measuring.attacks_and_days import FalseAlarmCount
 from sidesxl.evaluation.measuring.outcomes import numbered
 from sidesxl.model.period import Period
 from sidesxl.stats.bursts import ASSUMED_SPREAD, DailyCounts, Totals, bursty_rate
-from sidesxl.stats.intervals import LEVEL, UNKNOWN, Interval, Rate, clustered_trials, rate_low
+from sidesxl.stats.intervals import (
+    UNKNOWN,
+    Interval,
+    Rate,
+    clustered_trials,
+    median_interval,
+    rate_low,
+)
 from sidesxl.stats.luck import NO_LUCK, shows_nothing, true_miss_rate
 from sidesxl.stats.optima import Floats
 from sidesxl.text.names import folded
@@ -158,9 +164,7 @@ class Pool:
         order, count = np.argsort(delays), max(round(self.trials * known), 1)
         middles = (np.arange(count) + 0.5) * self.trials / count
         ranked = delays[order][np.searchsorted(weights[order].cumsum(), middles)].tolist()
-        # The limits are order statistics, and so exact.
-        outside = int(np.count_nonzero(bdtr(np.arange(count), count, 0.5) <= (1 - LEVEL) / 2))
-        low, high = (ranked[outside - 1], ranked[-outside]) if outside else (0.0, inf)
+        low, high = median_interval(ranked)
         if self.is_a_plan:
             low = high = ranked[count // 2]
         if self.luck.value > 0 and self.miss_rate.high > 0.5:

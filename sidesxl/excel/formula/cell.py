@@ -1,7 +1,9 @@
 """A formula's text that behaves as a number, so that the functions in `stats` write Excel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from math import isnan
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -120,6 +122,11 @@ def first_of(*cases: tuple[Any, Any], otherwise: Any = "") -> Cell:
     for condition, value in reversed(cases):
         otherwise = xl.IF(condition, value, otherwise)
     return otherwise
+
+
+def sum_of(cells: Iterable[Cell]) -> Cell:
+    """The cells with + between them. Python's own sum would start the formula with 0+."""
+    return reduce(add, cells)
 
 
 def of_ranges(summary: Cell) -> Cell:

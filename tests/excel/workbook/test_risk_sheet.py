@@ -141,7 +141,10 @@ def test_with_no_threats_it_shows_the_weakest_kind_and_a_detector_that_stays():
         return {"trial": trial | {"false_alarms": 140, "days": 14}, "annual_price": 1e5}
 
     detectors = {"EDR": sheet(range(28)) | {"stays": True}, "Other": sheet(range(20, 35))}
-    options, kinds, *_ = calculated_with(typed(detectors, PLAIN_BANK)).printed()
+    shown = calculated_with(typed(detectors, PLAIN_BANK))
+    options, kinds, *_ = shown.printed()
+    row, column = position(shown.cells["Result"], "EDR plus Other")
+    assert shown.cells["Result"][row + 1, column] == "Caught 88% of 40 attacks"
     assert [(row[0], *row[2:5]) for row in options[1:]] == [
         ("EDR plus Other", "88%", 20, 200_000),
         ("EDR alone", "70%", 10, 100_000),

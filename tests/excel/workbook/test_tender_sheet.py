@@ -393,6 +393,28 @@ def test_blocks_are_scored_live_and_a_detector_that_stays_changes_nothing(tmp_pa
     assert "Set an attack aside for every bid or for none" in Shown.of(unfair)["award"]
 
 
+@pytest.mark.parametrize("by_day", [False, True])
+def test_a_bid_is_near_a_gate_on_its_own_test_though_a_detector_stays(tmp_path, by_day):
+    def tested(caught, a_day):
+        days = [a_day + day % 3 for day in range(14)]
+        trial = {"outcomes": ["yes"] * caught + ["no"] * (40 - caught), "attacks": [*range(40)]}
+        trial |= {"false_alarms": days} if by_day else {"false_alarms": sum(days), "days": 14}
+        return {"trial": trial}
+
+    bids = {"Safe": tested(39, 5), "Loud": tested(39, 48), "Weak": tested(29, 5)}
+    bids = {name: bid(0, 100) | keys for name, keys in bids.items()}
+    bids["EDR"] = tested(40, 44) | {"stays": True, "bid": "none"}
+    rules = RULES | {"min_detection": 0.7, "max_false_alarms_per_day": 50}
+    result = sidesxl.evaluate(sidesxl.load_study(write_tender(tmp_path, bids, rules)))
+    shown = Shown.of(build_workbook(result, tmp_path))
+    assert_as_python(shown, result.tender)
+    cells = shown.cells["Tender"]
+    top, column = position(cells, "Could chance matter?")
+    near = {cells[row, column - 1] for row in range(top + 1, top + 4) if (row, column) in cells}
+    assert near == {b.name for b in result.tender.bids if b.near_gates} == {"Loud", "Weak"}
+    assert not any((row, position(cells, "C_ID")[1]) in cells for row in range(top + 1, top + 4))
+
+
 def test_no_formula_of_a_tender_is_too_long_to_read():
     book = openpyxl.load_workbook(io.BytesIO(example_book(blank=BLANK_TENDER)), read_only=True)
     cells = (

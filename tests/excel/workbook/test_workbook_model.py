@@ -242,6 +242,27 @@ def test_libreoffice_follows_the_model(results):
             assert costs_in(shown, len(wanted)) == pytest.approx(wanted, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("kinds", "outcomes", "minutes", "weakest"),
+    [
+        ("Execution Discovery Persistence", "detected missed detected", [5, "", 5], "Execution"),
+        ("Execution Discovery Persistence", "detected missed detected", [90, "", 5], "Discovery"),
+        ("Persistence Exfiltration Impact", "missed detected missed", ["", 5, ""], "Persistence"),
+    ],
+)
+def test_only_a_catch_in_time_excuses_a_later_miss(judge, kinds, outcomes, minutes, weakest):
+    campaigns = {
+        "attacks": FORTY[:12],
+        "categories": kinds.split() * 4,
+        "incidents": [f"Campaign {n // 3}" for n in range(12)],
+        "delays": minutes * 4,
+    }
+    detectors = {"Acme": sheet(1e5, outcomes.split() * 4, **campaigns)}
+    result = judge(detectors, BANK)
+    assert result.detectors[0].standing.weakest_kind.category == weakest
+    assert_is_pythons(calculated_with(typed(detectors, BANK)), result)
+
+
 PASTED = [
     ["Tester", "Test case", "Threat type", "Acme", "Bolt"],
     ["", "2. Initial Access (TA0001)"],

@@ -257,6 +257,7 @@ FAULTS = {
     "On Days, A needs a whole number for each day": lambda: changed(
         "Days", {(7, 3): None}, ON_A_SHEET
     ),
+    "A needs a whole number": lambda: changed("Days", {(7, 3): 4.5, (8, 3): 4.5}, ON_A_SHEET),
     "a total would count as one more day": lambda: changed(
         "Days", {(9, 1): "Total", (9, 3): 12}, ON_A_SHEET
     ),
@@ -306,6 +307,18 @@ def test_libreoffice_withholds_the_verdict_and_shows_no_error():
         assert shown["verdict"] == named_value("input_problem", changes) != ""
         assert (shown["verdict_status"], shown.table("Result", "Option")) == ("No answer yet", [])
         assert error_cells(content, but="Functions") == []
+
+
+@needs_libreoffice
+def test_true_or_false_is_no_daily_count():
+    """LibreOffice would count them as 1 and 0."""
+    cases = [changed("Days", {(7, 3): value}, ON_A_SHEET) for value in (True, False, 1)]
+    books = recalculated_by_libreoffice(*(edited(example_book(), changes) for changes in cases))
+    for problems in (
+        [named_value("input_problem", changes) for changes in cases],
+        [Shown.of(content)["input_problem"] for content in books],
+    ):
+        assert [each[:31] for each in problems] == ["On Days, A needs a whole number"] * 2 + [""]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ _OF_ARRAYS = {
         "SUM(2*INDEX({both},0,1))+COUNTA(INDEX({both},2,0))+COUNT(INDEX({both},0,1))",
         17,
     ),
-    "Types of each cell": ("SUM(IF(ISLOGICAL({n}),0,{n}))+AND({n}>0)+AND({n}>1)", 7),
+    "AND of each cell": ("AND({n}>0)+AND({n}>1)", 1),
     "Functions of each cell": (
         "SUM(LN({n})+LOG10({n})*0+INT({n}/2)-LN(1*{n})+SQRT({n})^2+0*EXP({n}))",
         8,

@@ -119,8 +119,7 @@ def _options(
     )
     tried = known.add("Attacks tried", xl.N(pick(options["tried"], option)))
     caught = known.add("Caught", percent(pick(options["detection"], option), 2))
-    verb = xl.IF((KEPT > 0) & (option != KEPT), "Alone, ", "Caught ")
-    size = joined(verb, caught, " of ", xl.IF(tried > 0, counted(tried, "attack"), "attacks"))
+    size = joined("Caught ", caught, " of ", xl.IF(tried > 0, counted(tried, "attack"), "attacks"))
     line = {
         "a": shown.add(
             "Name", xl.IF(option > 0, option_name(judged, option), lineup["name"].of(rank))

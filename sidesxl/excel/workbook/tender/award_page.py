@@ -1,20 +1,20 @@
 """Tender: the award, each bid's gates and present value, and its points on each criterion."""
 
 from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
-from sidesxl.excel.formula.grid import Grid, GridColumn
+from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, RULE, SOFT
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.tender.scoring import IS_SCORED, TenderCells
 from sidesxl.excel.workbook.tender.whole_columns import across, as_number, product
 from sidesxl.excel.workbook.texts import in_currency, money
-from sidesxl.excel.workbook.workings.frame import FAR, FRESH, HAS_TENDER, TENDER_PROBLEM, pick
+from sidesxl.excel.workbook.workings.frame import FAR, FRESH, HAS_TENDER, KEPT, TENDER_PROBLEM, pick
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.tender import MAX_CRITERIA
 from sidesxl.readers.study import layout
 from sidesxl.tender.pages.words import EXCLUSIONS, HEADLINES, SENTENCES, TIE_RULE, TIED, WINS
 from sidesxl.tender.records import AwardOutcome, TenderResult
-from sidesxl.tender.scoring import in_hundredths, near_a_gate
+from sidesxl.tender.scoring import in_hundredths
 
 _TOP = 12
 _FIRST_CRITERION = 8
@@ -195,24 +195,13 @@ def _points(sheet: Sheet, tendered: TenderCells, order: Grid, currency: Cell) ->
 
 def _figures(sheet: Sheet, top: int, tendered: TenderCells, judged: Judged, order: Grid) -> None:
     table = _table(sheet, top, order, tendered)
-    offers, terms, seen = tendered.offers, tendered.terms, judged.seen
-    is_a_bid = order["option"].spread
+    offers, is_a_bid = tendered.offers, order["option"].spread
 
     def column(cells: Cell) -> Cell:
         return _sorted(order, tendered, cells, is_a_bid)
 
-    def is_near_to(limit: Cell, low: GridColumn, high: GridColumn, is_a_floor: bool) -> Cell:
-        return near_a_gate(limit, as_number(low.spread), as_number(high.spread), is_a_floor)
-
-    least, most = judged.options["detection_low"], judged.options["detection_high"]
-    is_near = is_near_to(terms.min_detection, least, most, True)
-    is_near |= is_near_to(
-        terms.max_false_alarms_per_day, seen.false_alarms_low, seen.false_alarms_high, False
-    )
-    is_near = tendered.work.column("Is near a gate", offers.is_tested & is_near)
-    table.add_at_once(
-        "Could chance matter?", xl.IF(column(is_near) == 1, "Near a gate", ""), "left"
-    )
+    near = xl.IF(column(tendered.is_near_a_gate) == 1, "Near a gate", "")
+    table.add_at_once("Could chance matter?", near, "left")
     was_tested = xl.IF(column(offers.is_tested) == 1, 1, 0)
     has_days = was_tested * xl.IF(column(offers.has_false_alarms) == 1, 1, 0)
     table.add_at_once(
@@ -223,4 +212,6 @@ def _figures(sheet: Sheet, top: int, tendered: TenderCells, judged: Judged, orde
     )
     table.add_at_once("Requirements not met", column(offers.unmet), "money")
     cid = xl.IF(offers.has_false_alarms, as_number(judged.options["cid"].spread), 0)
-    table.add_at_once("C_ID", _sorted(order, tendered, cid, was_tested), "hundredths")
+    # Where a detector stays, the workings have only the C_ID of the two together.
+    cid = _sorted(order, tendered, cid, was_tested * (KEPT == 0))
+    table.add_at_once("C_ID", cid, "hundredths")

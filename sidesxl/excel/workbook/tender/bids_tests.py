@@ -3,10 +3,11 @@
 from math import isnan
 
 from sidesxl.excel.formula.cell import Cell, xl
-from sidesxl.excel.formula.grid import spanning
+from sidesxl.excel.formula.grid import GridColumn, spanning
 from sidesxl.excel.workbook.tender.lists import Criteria
 from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, as_number, product
 from sidesxl.excel.workbook.workings.attack_rows import BLOCKED, NOT_RUN
+from sidesxl.excel.workbook.workings.false_alarms import alarm_limits
 from sidesxl.excel.workbook.workings.frame import KEPT, RUN_REPORT
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.refusals.tender import OTHER_ATTACKS, OTHER_DAYS, TenderFacts
@@ -14,7 +15,7 @@ from sidesxl.model.tender import Measure
 from sidesxl.readers.study import layout
 from sidesxl.tender.bids import Bidder
 from sidesxl.tender.same_test import BY_THE_DAY, ON_PAPER
-from sidesxl.tender.scoring import NO_GATE, Admission, Offers
+from sidesxl.tender.scoring import NO_GATE, Admission, Offers, Terms, near_a_gate
 
 Known = tuple[Cell, Cell]
 """Figures, and 1 where each is known. Both have a row for each option."""
@@ -33,6 +34,10 @@ class OwnTests:
         )
         self._tried = tried = work.column("Attacks tried", tried + tp + fn + alone["tried"].spread)
         self._days = days = work.column("Days of its own", as_number(options["own_days"].spread))
+        traffic = clean = given.assumed.exposure.clean
+        for key in ("environment.events_per_day", "tender.clean_events_per_day"):
+            traffic = xl.IF(given.has(key), given.number(key), traffic)
+        self._traffic = work.figure("Published traffic, against yours", traffic / clean)
         is_measurable = 1 * options["is_measurable"].spread
 
         def known(heading: str, count: Cell, size: Cell, has_it: Cell, otherwise: Known) -> Known:
@@ -61,7 +66,7 @@ class OwnTests:
                 as_number(options["alarms"].spread),
                 days,
                 days > 0,
-                (self._noise(), has_noise * judged.basis.assumed.has_time),
+                (self._published(options["noise"]), has_noise * judged.basis.assumed.has_time),
             ),
             Measure.BLOCKED: known(
                 "Share blocked",
@@ -81,15 +86,25 @@ class OwnTests:
             Measure.SECONDS_TO_DETECT: self._stored(Measure.SECONDS_TO_DETECT),
         }
 
-    def _noise(self) -> Cell:
-        """False alarms a day. A test of events is restated at the traffic that is published."""
-        options, given = self._judged.options, self._judged.given
-        traffic = clean = given.assumed.exposure.clean
-        for key in ("environment.events_per_day", "tender.clean_events_per_day"):
-            traffic = xl.IF(given.has(key), given.number(key), traffic)
-        scale = self._work.figure("Published traffic, against yours", traffic / clean)
-        scale = xl.IF(options["is_by_event"].spread == 1, scale, 1)
-        return as_number(options["noise"].spread) * scale
+    def _published(self, false_alarms: GridColumn) -> Cell:
+        """False alarms a day, with a test of events restated at the traffic that is published."""
+        is_by_event = self._judged.options["is_by_event"].spread == 1
+        return as_number(false_alarms.spread) * xl.IF(is_by_event, self._traffic, 1)
+
+    def are_near_a_gate(self, terms: Terms) -> Cell:
+        """For each option, whether the interval of a figure of its own test holds a gate."""
+        options, daily = self._judged.options, self._judged.scored.daily
+        by_day = options.where(daily.detectors["sound_days"] > 0, 0)
+        spread = daily.add_spread(by_day, options["alarms"], shares_days=0)
+        of_trials = alarm_limits(options, daily, options["alarms"], spread)
+        fewest, most = (
+            xl.IF(self._days > 0, own.spread, self._published(options[key]))
+            for own, key in zip(of_trials, ("fewest_alarms", "most_alarms"), strict=True)
+        )
+        low, high = (as_number(options[f"detection_{end}"].spread) for end in ("low", "high"))
+        return near_a_gate(terms.min_detection, low, high, is_a_floor=True) | near_a_gate(
+            terms.max_false_alarms_per_day, fewest.spreading, most.spreading, is_a_floor=False
+        )
 
     def _stored(self, measure: Measure) -> Known:
         """What Python read from files. It holds only at the threshold that it read them with."""

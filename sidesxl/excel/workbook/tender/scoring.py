@@ -78,6 +78,7 @@ class TenderCells:
     figures: Cell
     """A column for each criterion."""
     admission: Admission
+    is_near_a_gate: Cell
     scoring: Scoring
 
 
@@ -162,6 +163,7 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
         is_priced,
         measured,
         admission,
+        work.column("Is near a gate", offers.is_tested & tests.are_near_a_gate(terms)),
         scoring,
     )
 

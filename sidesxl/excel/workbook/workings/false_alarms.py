@@ -1,10 +1,8 @@
 """Each option's false alarms and false blocks a day, with their limits, and its busy days."""
 
-from dataclasses import fields
-
 from sidesxl.excel.formula.cell import Cell, xl
 from sidesxl.excel.formula.grid import Grid
-from sidesxl.excel.workbook.workings.daily import Daily
+from sidesxl.excel.workbook.workings.daily import Daily, DailySpread
 from sidesxl.excel.workbook.workings.frame import KEPT, READY, pick
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
 from sidesxl.model.performance import BusyDays
@@ -16,32 +14,31 @@ Limited = tuple[Cell, Cell, Cell]
 """A rate, and its lower and upper limit."""
 
 
-def counted_alarms(options: Grid, detectors: Grid) -> Limited:
+def counted_alarms(options: Grid, daily: Daily) -> Limited:
     """Add the false alarms a day of each trial that counted them, with any detector that stays."""
-    table, daily = options.where(options["counts_days"], 0), detectors["day_count"]
-    count = xl.IF(daily > 0, detectors["day_sum"], options["alarms"])
-    seen = Totals(
-        table.add("False alarms on its days", count),
-        options["own_days"],
-        options["own_days"],
-        detectors["day_squares"],
-        daily,
-        detectors["day_likeness"],
-        table.add("Share of a week that may be unseen", unseen_share(options["own_days"])),
-    )
-    stormy = seen.plus_a_day(detectors["worst_day"])
-    with_worst_day = Totals(
-        *(
-            table.add_at_once(
-                f"Worst day twice: {field.name.replace('_', ' ')}",
-                xl.IF(daily >= FEWEST_DAYS, getattr(stormy, field.name), getattr(seen, field.name)),
-            )
-            for field in fields(Totals)
+    detectors = daily.detectors
+    count = xl.IF(detectors["day_count"] > 0, detectors["day_sum"], options["alarms"])
+    count = options.where(options["counts_days"], 0).add("False alarms on its days", count)
+    limits = alarm_limits(options, daily, count, daily.spread)
+    return _with_the_kept(options, "False alarms", count, limits)
+
+
+def alarm_limits(
+    options: Grid, daily: Daily, count: Cell, spread: DailySpread
+) -> tuple[Values, Values]:
+    """Add the limits of the false alarms a day, from their count on each trial's own days."""
+    table, days = options.where(options["counts_days"], 0), options["own_days"]
+    listed = daily.detectors["day_count"]
+    unseen = table.add("Share of a week that may be unseen", unseen_share(days))
+    seen = Totals(count, days, days, spread.squares, listed, spread.likeness, unseen)
+    stormy = {
+        name: table.add_at_once(
+            f"Worst day twice: {name.replace('_', ' ')}",
+            xl.IF(listed >= FEWEST_DAYS, value, getattr(seen, name)),
         )
-    )
-    return _with_the_kept(
-        options, "False alarms", seen, rate_limits(seen, with_worst_day, table.add)
-    )
+        for name, value in vars(seen.plus_a_day(spread.worst_day)).items()
+    }
+    return rate_limits(seen, Totals(**stormy), table.add)
 
 
 def counted_blocks(options: Grid, given: GivenInCells) -> Limited:
@@ -52,15 +49,13 @@ def counted_blocks(options: Grid, given: GivenInCells) -> Limited:
     table = options.where(options.where(READY, False).add("Counts false blocks", are_counted), 0)
     count = table.add("False blocks on its days", xl.N(typed) + shares * xl.N(pick(typed, KEPT)))
     seen = Totals(count, options["own_days"], options["own_days"])
-    return _with_the_kept(options, "False blocks", seen, rate_limits(seen, seen, table.add))
+    return _with_the_kept(options, "False blocks", count, rate_limits(seen, seen, table.add))
 
 
-def _with_the_kept(
-    options: Grid, name: str, seen: Totals, limits: tuple[Values, Values]
-) -> Limited:
+def _with_the_kept(options: Grid, name: str, count: Cell, limits: tuple[Values, Values]) -> Limited:
     """Add a rate plus that of the detector that stays, if it was counted apart, as `Rate.plus`."""
     table, is_apart = options.where(READY), options["is_apart"]
-    rate = table.add(f"{name} a day, on its days", seen.rate)
+    rate = table.add(f"{name} a day, on its days", xl.IF(count > 0, count / options["own_days"], 0))
     both = table.add(f"{name} a day, of a trial", rate + is_apart * pick(rate, KEPT))
     low, high = (
         both

@@ -98,6 +98,7 @@ def _mark_idle_outcomes(scored: Scored, values: StudyValues) -> None:
     table, used, study = scored.attacks, len(values.study.listed), values.study
     idle = [
         *scored.rows.codes[used:],
+        *scored.steps[used:],
         *scored.alone[used:],
         *scored.together[used * bool(study.kept) :],
     ]

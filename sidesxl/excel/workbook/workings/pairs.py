@@ -159,13 +159,14 @@ def _on_days(table: Grid, first: Cell, second: Cell, daily: Daily) -> list[GridC
     series = (daily.series(*each, count) for each in zip(of_both(layout.DAYS), shares, strict=True))
     differences = next(series) - next(series)
     squares = xl.SUMSQ(differences - total / count)
+    likeness = likeness_of_a_difference(*(pick(daily.spread.likeness, n) for n in (first, second)))
     seen = Totals(
         total,
         count,
         count,
         live.add("Squared distances from the mean difference", squares, array=True),
         count,
-        live.add("Likeness of days", likeness_of_a_difference(*of_both("day_likeness"))),
+        live.add("Likeness of days", likeness),
         live.add("Share of a week that may be unseen", unseen_share(count)),
     )
     margins = []

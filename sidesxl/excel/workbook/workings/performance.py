@@ -92,7 +92,7 @@ def performance_of(options: Grid, given: GivenInCells, weighed: Weighed) -> Perf
     Having no detector catches nothing, unless checking every event is cheaper.
     """
     _describe_tests(options, given, weighed)
-    basis, stored = given.basis, given.stored
+    basis, stored, daily = given.basis, given.stored, weighed.weighing.scored.daily
     table, exposure, source = options.where(READY), basis.assumed.exposure, options["source"]
     clean = basis.figures.add("Clean events a day", exposure.clean)
     checks_all = basis.figures.add("With no detector, checking all pays", exposure.checks_all)
@@ -103,7 +103,7 @@ def performance_of(options: Grid, given: GivenInCells, weighed: Weighed) -> Perf
     by_source = (none, seen, seen, stated, 1 - options["chosen_gamma"], 1 - stored.of("gamma"))
     table.add("Share of attacks caught", xl.CHOOSE(source, *by_source), key="detection")
     alpha = table.add("α, of counts", options["alarms"] / xl.MAX(options["clean"], 1))
-    by_days = counted_alarms(options, given.detectors)
+    by_days = counted_alarms(options, daily)
     by_source = (
         none * clean,
         by_days[0],
@@ -121,15 +121,14 @@ def performance_of(options: Grid, given: GivenInCells, weighed: Weighed) -> Perf
         of_events = xl.IF(options["clean"] > 0, _limit(alpha, options["clean"], side) * clean, 0)
         counted = xl.IF(source == _TRIAL, of_days, of_events)
         other = xl.MAX(noise + margin * unit, 0)
-        limits.append(
-            table.add(f"{word} false alarms a day", xl.IF(options["is_counted"], counted, other))
-        )
+        limit = xl.IF(options["is_counted"], counted, other)
+        limits.append(table.add(f"{word} false alarms a day", limit, key=f"{word.lower()}_alarms"))
     shares = _shares(options, given, weighed)
     return replace(
         _as_used(table, given, Performance(*shares, noise, limits[0], limits[1])),
         late=options["late"],
         blocking=_blocking(options, given),
-        busy=busy_days(options, given, weighed.weighing.scored.daily, noise),
+        busy=busy_days(options, given, daily, noise),
     )
 
 
@@ -169,10 +168,12 @@ def _shares(options: Grid, given: GivenInCells, weighed: Weighed) -> tuple[Cell,
             ("It stops at most", 1, xl.MIN(stoppable + stored.of("stoppable_up"), 1)),
         )
     )
+    alone = xl.IF(there["tried"] > 0, weighed.alone["caught"] / weighed.alone["tried"], detection)
+    alone = table.add("Share that it catches alone", alone)
     for key, heading, side in (("low", "least", -1), ("high", "most", 1)):
-        counted = _limit(detection, options["detection_trials"], side)
+        counted = _limit(alone, options["detection_trials"], side)
         limit = xl.IF(is_counted, counted, stored.of(f"detection_{key}", detection))
-        table.add(f"It catches at {heading}", limit, key=f"detection_{key}")
+        table.add(f"Alone, it catches at {heading}", limit, key=f"detection_{key}")
     return stoppable, high, corrected, low
 
 

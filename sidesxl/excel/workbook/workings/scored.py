@@ -9,16 +9,16 @@ from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.texts import folded, squeezed, without_wildcards
 from sidesxl.excel.workbook.workings.attack_rows import (
     ALERTED,
-    BLOCKED,
     EMPTY,
     LATE,
     MISSED,
+    NOT_RUN,
     AttackRows,
     attack_rows,
     problem_on_attacks,
 )
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.daily import daily_of
+from sidesxl.excel.workbook.workings.daily import Daily
 from sidesxl.excel.workbook.workings.frame import KEPT, TOP, pick, working_sheet
 from sidesxl.excel.workbook.workings.given import between
 from sidesxl.excel.workbook.workings.pasted_tables import (
@@ -77,18 +77,20 @@ class Scored:
         described = descriptions(pasted, figures)
         self.columns_read = what_is_read(pasted, described, detectors, figures)
         define_columns_read(detectors, figures, columns)
-        self.daily = daily_of(detectors, figures, columns)
+        self.daily = Daily(detectors, figures, columns)
 
         self.attacks = table = Grid(sheet, TOP, rows, left=columns.next_column + 2)
         self.rows: AttackRows = attack_rows(table, pasted, described, detectors, basis, figures)
         self._live = table.where(self.rows.any_there)
         self._group_the_rows()
+        self.steps = self._steps()
+        """How each row ended for each detector. An alert past the time allowed is LATE."""
         self.alone = self._endings()
         """How each attack ended for each detector. NOT_RUN in a row that is no attack."""
         self.together = [self._beside_the_kept(n, own) for n, own in enumerate(self.alone, 1)]
         """As `alone`, for each detector together with the one that stays, if one does."""
         self.excused = self._after_a_catch()
-        """For each option, 1 in the steps of a campaign that it had already stopped."""
+        """For each option, 1 in the steps of a campaign after a block, or an alert in time."""
         self.of_threats = self._tests_of_threats()
         """A row for each attack and a column for each threat, with 1 where it stands for it."""
         self.problems = [problem_on_attacks(self.rows, detectors, figures), self.daily.problem]
@@ -156,25 +158,31 @@ class Scored:
         had_earlier = self.campaigns.shared((1 - is_last) * table["used"]) > 0
         return live.add_at_once("Came after earlier steps", is_last * had_earlier)
 
-    def _endings(self) -> list[GridColumn]:
-        table, detectors, campaigns = self.attacks, self._detectors, self.campaigns
-        endgames, allowed = self._endgames(), self._basis.numbers["environment.in_time_minutes"]
-        leads = self._live.add_at_once(
-            "Stands for its attack", 1 * (campaigns.first == table["number"])
-        )
-        endings = []
+    def _of_detector(self, option: int) -> Grid:
+        return self.attacks.where(self._detectors[layout.ATTACKS].at(option) > 0)
+
+    def _steps(self) -> list[GridColumn]:
+        allowed, steps = self._basis.numbers["environment.in_time_minutes"], []
         for option, code in enumerate(self.rows.codes, 1):
-            is_overdue = self.rows.minutes(detectors[layout.MINUTES].at(option)) > allowed
-            is_late = (code == ALERTED) * (is_overdue + (endgames == 1) > 0)
-            step = code * (code > 0) + MISSED * (code == EMPTY) - (ALERTED - LATE) * is_late
+            is_overdue = self.rows.minutes(self._detectors[layout.MINUTES].at(option)) > allowed
+            step = code * (code > 0) + MISSED * (code == EMPTY)
+            step -= (ALERTED - LATE) * (code == ALERTED) * is_overdue
+            steps.append(self._of_detector(option).add_at_once(f"Step for no. {option}", step))
+        return steps
+
+    def _endings(self) -> list[GridColumn]:
+        campaigns, endgames, endings = self.campaigns, self._endgames(), []
+        leads = 1 * (campaigns.first == self.attacks["number"])
+        leads = self._live.add_at_once("Stands for its attack", leads)
+        for option, step in enumerate(self.steps, 1):
+            judged = step - (ALERTED - LATE) * (step == ALERTED) * (endgames == 1)
             # A campaign ends as its best step did.
-            best = xl.INT(xl.LOG10(1 + campaigns.shared(_STEPS**step)) / 3 + 1e-9)
+            best = xl.INT(xl.LOG10(1 + campaigns.shared(_STEPS**judged)) / 3 + 1e-9)
+            ending = leads * xl.IF(campaigns.applies, best, step)
             endings.append(
-                table.where(detectors[layout.ATTACKS].at(option) > 0).add_at_once(
-                    f"Ending for no. {option}", leads * xl.IF(campaigns.applies, best, step)
-                )
+                self._of_detector(option).add_at_once(f"Ending for no. {option}", ending)
             )
-        has_one = pick(detectors[layout.ATTACKS], KEPT) > 0
+        has_one = pick(self._detectors[layout.ATTACKS], KEPT) > 0
         self._shift = self.figures.add(
             "Columns to those with the one that stays", len(endings) * has_one
         )
@@ -190,16 +198,14 @@ class Scored:
 
     def _after_a_catch(self) -> list[GridColumn]:
         table, first, number = self.attacks, self.campaigns.first, self.attacks["number"]
-        codes, room = self.rows.outcomes, len(self.alone)
-        kept = xl.IF(self._shift > 0, xl.INDEX(codes, 0, KEPT), "")
-        stops = sum((c == BLOCKED) + (c == ALERTED) for c in (codes, kept))
+        steps = spanning(self.steps)
+        kept = xl.IF(self._shift > 0, xl.INDEX(steps, 0, KEPT), MISSED)
+        both_met = (steps != "") * (steps > NOT_RUN) * (kept > NOT_RUN)
+        stops = both_met * ((steps >= ALERTED) + (kept >= ALERTED))
         is_earlier = (first == xl.TRANSPOSE(first.all)) * (number > xl.TRANSPOSE(number.all))
-        endings = xl.IF(self._shift > 0, spanning(self.together), spanning(self.alone))
-        # A campaign whose alerts were all late had no such catch.
-        in_time = self.campaigns.shared((endings == ALERTED) + (endings == BLOCKED))
         return table.where(self.campaigns.applies).add_block(
-            [f"Comes after a catch by no. {n}" for n in range(1, room + 1)],
-            (xl.MMULT(is_earlier, stops) > 0) * in_time,
+            [f"Comes after a catch by no. {n}" for n in range(1, len(self.steps) + 1)],
+            1 * (xl.MMULT(is_earlier, stops) > 0),
         )
 
     def _tests_of_threats(self) -> list[GridColumn]:

@@ -44,10 +44,10 @@ def recalculated(book, factor):
         return book.NamedRanges.getByName(name).ReferredCells.getCellByPosition(0, 0)
 
     attacks = cell("base_rate") if cell("base_rate").Value else cell("attacks_per_year")
-    before, started = cell("it_rests_on").String, perf_counter()
+    before, started = cell("used_base_rate").Value, perf_counter()
     attacks.Value *= factor
     book.calculate()
-    if cell("it_rests_on").String == before or not cell("verdict").String:
+    if cell("used_base_rate").Value == before or not cell("verdict").String:
         sys.exit("The workbook did not follow the change.")
     return perf_counter() - started
 

@@ -198,12 +198,17 @@ def IDS_CURVE(
     step: Step,
 ) -> Values:
     """The detection rate that a parametric ROC curve gives at a false-positive rate."""
-    is_roc = _chosen(form, (_is_roc(name, a, b, c, step) for name in FORMS))
+    is_roc = is_an_roc(form, a, b, c, step)
     detection = _chosen(form, (each.detection(alpha, a, b, c) for each in FORMS.values()))
     return np.where(is_roc, np.where(alpha > 0, np.clip(detection, 0, 1), 0.0), np.nan)
 
 
-def _is_roc(name: str, a: Values, b: Values, c: Values, step: Step) -> Values:
+def is_an_roc(form: Values, a: Values, b: Values, c: Values, step: Step) -> Values:
+    """Whether the parameters give an ROC curve. `form` is a position in FORMS, from 0."""
+    return _chosen(form, (_suit_the_form(name, a, b, c, step) for name in FORMS))
+
+
+def _suit_the_form(name: str, a: Values, b: Values, c: Values, step: Step) -> Values:
     if name == "polynomial":
         return _cubic_rises(a, b, c, step)
     conditions = [{"a": a, "b": b, "c": c}[key] > 0 for key in FORMS[name].positive]

@@ -8,7 +8,7 @@ from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.validation import input_style, validate
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY, TENDER_PROBLEM
 from sidesxl.excel.workbook.workings.refusals import DOUBT, PROBLEM_KEY
-from sidesxl.excel.workbook.workings.threats import TYPED
+from sidesxl.excel.workbook.workings.threats import THREAT_INPUTS, TYPED
 from sidesxl.model.annotations import Anchor
 from sidesxl.model.environment import MAX_THREATS
 from sidesxl.readers.study import layout
@@ -83,7 +83,7 @@ def _put_threats(sheet: Sheet, values: StudyValues) -> int:
     sheet.put_band(4, (1, 7), title, "group")
     table, threats = Grid(sheet, 6, MAX_THREATS), values.threats()
     for own_key, heading in layout.THREAT_COLUMNS.items():
-        field = layout.input_of(own_key.rstrip(".01"))
+        field = THREAT_INPUTS[own_key]
         cells = [threat[own_key] for threat in threats]
         column = table.inputs(heading, cells, input_style(field))
         validate(sheet, column.all, field, stops=False)

@@ -16,11 +16,12 @@ from sidesxl.excel.workbook.workings.frame import KEPT, PROBLEM, READY, RUN_REPO
 from sidesxl.excel.workbook.workings.given import FLAGS, Gathered, overflows
 from sidesxl.excel.workbook.workings.staleness import Changes
 from sidesxl.excel.workbook.workings.stored import Stored
-from sidesxl.excel.workbook.workings.threats import TYPED
+from sidesxl.excel.workbook.workings.threats import THREAT_INPUTS, TYPED
 from sidesxl.excel.workbook.workings.weighing import Weighed
+from sidesxl.functions.cell_formulas import is_an_roc
 from sidesxl.model import warnings
 from sidesxl.model.codes import NoteCode
-from sidesxl.model.inputs import inputs
+from sidesxl.model.inputs import Input, inputs
 from sidesxl.model.policy import Limit
 from sidesxl.model.refusals import Given, Refusal
 from sidesxl.model.refusals.detectors import OF_A_DETECTOR
@@ -33,7 +34,6 @@ from sidesxl.model.study import Study
 from sidesxl.model.warnings import FINDINGS
 from sidesxl.readers.study import layout
 from sidesxl.stats.annual import Assumed
-from sidesxl.stats.curves import FORMS, SATURATING
 
 PROBLEM_KEY = Cell("input_at_fault")
 DOUBT, DOUBTED_KEY = Cell("first_doubt"), Cell("input_in_doubt")
@@ -42,6 +42,8 @@ NO_PYTHON = (
     "sidesxl doctor, or use the .xlsx, which needs neither."
 )
 THREATS_RANGE = "threat.loss_range"
+_COUNTED = FLAGS | {f"{layout.BY_DAY}.count": "day_count", f"{layout.BY_DAY}.sum": "day_total"}
+"""The keys whose number is worked out, and the column that has it."""
 Check = tuple[Any, Any]
 """A message, and the condition under which it applies."""
 
@@ -51,7 +53,7 @@ class GivenInCells:
 
     def __init__(self, basis: Basis, table: Grid, stored: Stored, study: Study) -> None:
         self.basis, self.detectors, self.stored = basis, table, stored
-        self.study, self._truth = study, study.truth
+        self.study = study
         self._groups: dict[str, Cell] = {}
         threats = basis.threats.table
         self._filled = {key: cell != "" for key, cell in basis.typed.items()}
@@ -86,7 +88,7 @@ class GivenInCells:
 
     def has(self, key: str) -> Cell:
         if key == "truth":
-            return as_cell(self._truth is not None)
+            return as_cell(self.study.truth is not None)
         if key in self._filled:
             return self._filled[key]
         if key not in self._groups:
@@ -104,15 +106,13 @@ class GivenInCells:
         return add(heading, reduce(or_, conditions))
 
     def number(self, key: str) -> Cell:
-        counted = {**FLAGS, f"{layout.BY_DAY}.count": "day_count"}
-        counted[f"{layout.BY_DAY}.sum"] = "day_total"
-        if key in counted:
-            return self.detectors[counted[key]]
+        if key in _COUNTED:
+            return self.detectors[_COUNTED[key]]
         if key.startswith("threat."):
             return xl.N(self.basis.threats.table[key])
-        if key.startswith("detector.") and key not in self.detectors.columns:
-            return as_cell(0)
-        return xl.N(self.detectors[key]) if key.startswith("detector.") else self.basis.numbers[key]
+        if key.startswith("detector."):
+            return xl.N(self.detectors[key]) if key in self.detectors.columns else as_cell(0)
+        return self.basis.numbers[key]
 
     def _earlier(self, condition: Cell) -> Cell:
         row = self.detectors["row"]
@@ -129,10 +129,10 @@ class GivenInCells:
         return self.basis.figures.add(f"Any has {key}", xl.SUM(self.detectors[FLAGS[key]].all) > 0)
 
     def counts_the_truths_events(self) -> Cell:
-        if not self._truth:
+        if not (truth := self.study.truth):
             return as_cell(False)
         unit = folded(self.basis.typed["environment.unit"])
-        return self.basis.figures.add("The unit is the truth's", unit == self._truth.unit)
+        return self.basis.figures.add("The unit is the truth's", unit == truth.unit)
 
 
 class _AtOnce:
@@ -227,16 +227,15 @@ def _of_the_forms(given: GivenInCells) -> list[tuple[str, Check]]:
 def _of_the_threats(given: GivenInCells) -> list[Check]:
     threats = given.basis.threats
     table, number = threats.table, threats.table["number"]
-    fields = {key: layout.input_of(key.rstrip(".01")) for key in layout.THREAT_COLUMNS}
     checks: list[Check] = [
         (complaint(field), is_wrong(table[key], field))
-        for key, field in fields.items()
+        for key, field in THREAT_INPUTS.items()
         if field.allowed
     ]
     checks += [
         (f"{_named(key)} is missing.", table[key] == "")
-        for key in fields
-        if fields[key].is_required
+        for key, field in THREAT_INPUTS.items()
+        if field.is_required
     ]
     checks += [
         (f"{_named(rule.key)} {labelled(rule.message)}", rule.applies(given))
@@ -255,13 +254,16 @@ def _of_the_threats(given: GivenInCells) -> list[Check]:
     ]
 
 
+def _inputs_of(table: Grid) -> list[Input]:
+    return [inputs()[key] for key in table.columns if key in inputs()]
+
+
 def _wrong_value(table: Grid) -> Cell:
     """For each detector, the complaint about its first cell that holds something wrong."""
-    fields = [inputs()[key] for key in table.columns if key in inputs()]
     checks: list[Check] = [(" needs a name.", (table["key"] == "").spreading)]
     checks += [
         (f": {complaint(field)}{_where(field.key)}", is_wrong(table[field.key].spreading, field))
-        for field in fields
+        for field in _inputs_of(table)
         if field.allowed
     ]
     # An untested bid has a name, but takes no part in the comparison.
@@ -271,16 +273,19 @@ def _wrong_value(table: Grid) -> Cell:
 
 def _of_a_detector(given: GivenInCells, points: Grid, weighed: Weighed) -> list[Check]:
     table, stored = given.detectors, given.stored
-    fields = [inputs()[key] for key in table.columns if key in inputs()]
     threshold, own = table["detector.threshold"], points["owner"].all == table["row"]
     is_listed = xl.SUMPRODUCT(own * (points["threshold"].all == threshold) * (threshold != "")) > 0
+    curves, form = table.where(table["form"] > 0, True), table["form"] - 1
+    a, b, c = (xl.N(table[f"detector.curve.{name}"]) for name in "abc")
+    is_sound_curve = xl.IFERROR(is_an_roc(form, a, b, c, curves.add), False)
+    is_sound_curve = curves.add("Its curve, if any, is an ROC", is_sound_curve)
     rules = [
-        *(_missing(f.key) for f in fields if f.is_required and f.key != layout.NAME),
+        *(_missing(f.key) for f in _inputs_of(table) if f.is_required and f.key != layout.NAME),
         *OF_A_DETECTOR,
         Refusal(
             "detector.curve.form",
             "and its parameters give no ROC curve. The Guide has each form's equation.",
-            lambda g: xl.IFERROR(_is_no_roc(table, points), True),
+            lambda g: ~is_sound_curve,
         ),
         Refusal(
             "detector.threshold",
@@ -303,28 +308,6 @@ def _of_a_detector(given: GivenInCells, points: Grid, weighed: Weighed) -> list[
         message = f" has a threshold that is not stored here. {RUN_REPORT}."
         checks.append((message, (stored.number > 0) & is_new & ~is_stored))
     return checks
-
-
-def _is_no_roc(table: Grid, points: Grid) -> Cell:
-    """Whether a curve's parameters give no ROC, as `Curve.fault` decides.
-
-    Only a polynomial can fall, and it is tried at 21 rates.
-    """
-    a, b, c = (xl.N(table[f"detector.curve.{name}"]) for name in "abc")
-    parameters, rates = {"a": a, "b": b, "c": c}, (points["row"].rows(0, 20) - 1) / 20
-    faults = []
-    for name, form in FORMS.items():
-        wrong = [parameters[key] <= 0 for key in form.positive]
-        wrong += [a > 1] if name in SATURATING else []
-        wrong += [] if "c" in form.parameters else [c != 0]
-        if not form.positive:
-            level, slope = form.detection(rates, a, b, c), form.slope(rates, a, b, c)
-            wrong += [
-                xl.SUMPRODUCT((slope < -1e-9) * (level > 0) * (level < 1)) > 0,
-                a + b + c <= 0,
-            ]
-        faults.append(reduce(or_, wrong))
-    return xl.CHOOSE(table["form"] + 1, False, *faults)
 
 
 def refuse(

@@ -34,11 +34,10 @@ from sidesxl.present.verdict_words import (
 from sidesxl.readers.study import layout
 from sidesxl.rules.outcomes import OUTCOMES
 from sidesxl.rules.ranges import CASES
-from sidesxl.stats.annual import NO_LIMIT
 
 HEADLINE, SENTENCE = Cell("verdict_status"), Cell("verdict")
 ADVICE, SAVING = Cell("verdict_advice"), Cell("verdict_saving")
-CHANGES, CAVEATS, RESTS_ON = Cell("what_would_change"), Cell("bear_in_mind"), Cell("it_rests_on")
+CHANGES, CAVEATS = Cell("what_would_change"), Cell("bear_in_mind")
 LEADER = Cell("leader_number")
 """0 for having no detector, or where the verdict names no leader."""
 NOT_READY, PROVISIONAL = "No answer yet", "Provisional"
@@ -101,7 +100,6 @@ def put_into_words(judged: Judged) -> None:
     )
     figures.add("Advice", xl.IF(HAS_TENDER, by_cost, advice), ADVICE.text)
     figures.add("Saving", xl.IF(LEADER > 0, _saving(judged), ""), SAVING.text)
-    figures.add("It rests on", _rests_on(judged), RESTS_ON.text)
     is_costed = ~judged.given.is_on_detection_alone
     changes = [(is_costed & applies, text) for applies, text in _changes(judged)]
     unchanged = xl.IF(is_costed, _NO_CHANGE, "")
@@ -179,37 +177,6 @@ def _saving(judged: Judged) -> Cell:
     saved = figures.add("The first saving, in words", _amount(judged, on_none))
     text = joined(option_name(judged, LEADER), " would save ", saved, against, further, ".")
     return xl.IF(on_none > 0, text, "")
-
-
-def _rests_on(judged: Judged) -> Cell:
-    assumed = judged.basis.assumed
-    exposure, stakes = assumed.exposure, assumed.stakes
-    attacks = xl.IF(
-        assumed.has_time,
-        joined(counted(exposure.attacks, "attack"), " a year"),
-        joined("1 event in ", figure(1 / stakes.base_rate), " being an attack"),
-    )
-    costs = xl.IF(
-        assumed.false_alarm_cost > 0,
-        joined(
-            money(assumed.miss_cost),
-            " for a missed attack and ",
-            money(assumed.false_alarm_cost),
-            " for a false alarm",
-        ),
-        joined(
-            "a missed attack costing as much as ", figure(assumed.gross_cost_ratio), " false alarms"
-        ),
-    )
-    limit = joined(" Your analysts can read ", figure(exposure.capacity), " alerts a day.")
-    return joined(
-        "This rests on ",
-        judged.work.figure("The attacks, in words", attacks),
-        ", with ",
-        judged.work.figure("The costs, in words", costs),
-        ".",
-        xl.IF(exposure.capacity < NO_LIMIT, limit, ""),
-    )
 
 
 def _changes(judged: Judged) -> Iterator[Line]:

@@ -14,7 +14,8 @@ from sidesxl.stats.annual import mean_loss
 
 TYPED = Cell("threats")
 """The table as it is typed, with its headings."""
-THREAT = "threat"
+THREAT_INPUTS = {key: layout.input_of(key.rstrip(".01")) for key in layout.THREAT_COLUMNS}
+"""The input of each column. The two ends of a range, `key.0` and `key.1`, share one."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Threats:
 
 def threats_of(figures: Figures, left: int, caught: Cell) -> Threats:
     """Write the table of threats, and add their totals. `caught` is a caught attack's cost."""
-    table = Grid(figures.sheet, TOP, MAX_THREATS, left, THREAT)
+    table = Grid(figures.sheet, TOP, MAX_THREATS, left, "threat")
     number = table.values("No.", range(1, MAX_THREATS + 1), key="number")
     is_filled = xl.IF(number < xl.ROWS(TYPED), xl.COUNTA(xl.INDEX(TYPED, number + 1, 0)) > 0, False)
     is_filled = table.add("This row is filled in", 1 * is_filled)
@@ -42,8 +43,7 @@ def threats_of(figures: Figures, left: int, caught: Cell) -> Threats:
     listed = table.where(number <= count)
     row = listed.add("Its row, as typed", xl.MATCH(number, so_far.all, 0) + 1)
     for column, (key, heading) in enumerate(layout.THREAT_COLUMNS.items(), 1):
-        field = layout.input_of(key.rstrip(".01"))
-        listed.add(heading, as_entered(xl.INDEX(TYPED, row, column), field), key=key)
+        listed.add(heading, as_entered(xl.INDEX(TYPED, row, column), THREAT_INPUTS[key]), key=key)
     table.columns["name"] = table["threat.name"]
     low, high = (xl.N(table[f"threat.loss_range.{end}"]) for end in (0, 1))
     attacks = table.add("Attacks a year", xl.N(table["threat.attacks_per_year"]), key="attacks")

@@ -41,6 +41,11 @@ class Cell(np.lib.mixins.NDArrayOperatorsMixin):
         """This formula, marked for use in an array formula."""
         return Cell(self.text, self.binding, spreads=True)
 
+    @property
+    def single(self) -> "Cell":
+        """This formula without that mark, for one that gives a single value."""
+        return Cell(self.text, self.binding)
+
     def __bool__(self) -> bool:
         raise TypeError("A cell has no truth value in Python; use np.where.")
 
@@ -134,7 +139,22 @@ def of_ranges(summary: Cell) -> Cell:
 
     Such a formula is stored and read once for its whole column. It must hold no IF.
     """
-    return Cell(xl.SUMPRODUCT(summary).text)
+    return xl.SUMPRODUCT(summary).single
+
+
+def place_of(value: Any, cells: Cell) -> Cell:
+    """The place of the first cell that holds a value, from 1, or 0 if none does."""
+    return xl.IFERROR(xl.MATCH(value, cells, 0), 0)
+
+
+def between(first: Cell, last: Cell) -> Cell:
+    """The range from one cell to another."""
+    return Cell(f"{first.text}:{last.text}")
+
+
+def as_array(area: Cell) -> Cell:
+    """The values of a range from `between`. Our engine does arithmetic on it only in TRANSPOSE."""
+    return xl.TRANSPOSE(xl.TRANSPOSE(area))
 
 
 def as_typed(cell: Cell) -> Cell:

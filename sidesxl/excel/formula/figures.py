@@ -3,7 +3,7 @@
 from copy import copy
 from typing import Any
 
-from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.cell import Cell, place_of, xl
 from sidesxl.excel.formula.sheet import Sheet
 
 
@@ -44,5 +44,5 @@ class Figures:
         labels, conditions = (
             self.sheet.ref(top, column, self.next_row - 1) for column in (self.left, self.left + 1)
         )
-        place = self.add(f"{heading}: no.", xl.IFERROR(xl.MATCH(True, conditions, 0), 0))
+        place = self.add(f"{heading}: no.", place_of(True, conditions))
         return place, self.add(heading, xl.IF(place > 0, xl.INDEX(labels, place), ""))

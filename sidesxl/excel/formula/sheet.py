@@ -136,6 +136,10 @@ class Sheet:
         for column, width in enumerate(widths, start - 1):
             self.call("set_column", column, column, width)
 
+    def hide_columns(self, first: int, last: int) -> None:
+        """Hide the columns from one to another."""
+        self.call("set_column", first - 1, last - 1, None, None, {"hidden": True})
+
     def heights(self, *points: float, start: int = 1) -> None:
         """Set the heights of the rows from `start` on, in points."""
         for row, height in enumerate(points, start - 1):

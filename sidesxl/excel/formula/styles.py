@@ -5,6 +5,8 @@ from typing import Any
 ACCENT, INK, SOFT, RULE, TINT = "#14507a", "#1f2933", "#52606d", "#d3d9df", "#eef3f7"
 ALERT: dict[str, Any] = {"font_color": "#9b1c1c", "bg_color": "#fde8e8", "bold": True}
 DOUBTFUL: dict[str, Any] = {"font_color": "#7a3d00", "bg_color": "#ffe2b8"}
+RULED_ROW: dict[str, Any] = {"bottom": 1, "bottom_color": RULE}
+REVERSED: dict[str, Any] = {"font_color": "white", "bg_color": ACCENT}
 INPUT_TAB, FURTHER_TAB, PAPER_TAB = "#e0b100", "#efdc94", "#9aa5b1"
 FONT: dict[str, Any] = {"font_name": "Arial", "font_size": 10, "valign": "vcenter"}
 """It sets the columns' widths. Every computer has it or its twin, so pages print at one size."""
@@ -21,7 +23,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "shrink": {"shrink": True},
     "lead": {"font_size": 12, "bold": True},
     "section": {"bold": True, "font_color": ACCENT, "bottom": 1, "bottom_color": ACCENT},
-    "heading": {"bold": True, "font_color": "white", "bg_color": ACCENT, "text_wrap": True},
+    "heading": {"bold": True, **REVERSED, "text_wrap": True},
     "group": {"bold": True, "font_color": ACCENT, "bg_color": TINT},
     "edge": {"left": 1, "left_color": ACCENT},
     "input": {
@@ -35,7 +37,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "warning": {"font_color": ALERT["font_color"], "bold": True},
     "tint": {"bg_color": TINT},
     "boxed": {"border": 1, "border_color": RULE},
-    "ruled": {"bottom": 1, "bottom_color": RULE},
+    "ruled": RULED_ROW,
     "here": {"border": 2, "border_color": INK, "bold": True},
     "bold": {"bold": True},
     "wrap": {"text_wrap": True},

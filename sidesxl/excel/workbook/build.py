@@ -87,33 +87,33 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
     inputs += [pasted.attacks_sheet(values), pasted.days_sheet(values)]
     values.annotate_the_rest(inputs[0])
 
-    found = Judged(typed, values, measures)
-    lineup = lineup_of(working_sheet("Drawn"), found)
-    drawn = drawn_of(lineup, found, measures)
-    put_into_words(found)
-    start.add_answer(typed[layout.START], found, lineup)
+    judged = Judged(typed, values, measures)
+    lineup = lineup_of(working_sheet("Drawn"), judged)
+    drawn = drawn_of(lineup, judged, measures)
+    put_into_words(judged)
+    start.add_answer(typed[layout.START], judged, lineup)
     tables.explain_files(typed[layout.FILES], lineup.sheet, top=45)
     printed, ladders = Figures(working_sheet("Printed"), TOP), working_sheet("RiskSteps")
-    risk = risk_sheet(found, Losses(ladders, found), printed)
+    risk = risk_sheet(judged, Losses(ladders, judged), printed)
     pages = [
-        result_sheet(found, lineup, risk, printed),
+        result_sheet(judged, lineup, risk, printed),
         risk.page,
         printed.sheet,
         ladders,
-        detection_sheet(found),
-        trace_sheet(found),
-        calculator_sheet(found, measures),
-        curves_sheet(found, lineup, drawn),
-        sweeps_sheet(found, measures),
-        map_sheet(found, drawn),
+        detection_sheet(judged),
+        trace_sheet(judged),
+        calculator_sheet(judged, measures),
+        curves_sheet(judged, lineup, drawn),
+        sweeps_sheet(judged, measures),
+        map_sheet(judged, drawn),
         functions_sheet(with_macros),
-        checks_sheet(found, values, measures),
+        checks_sheet(judged, values, measures),
     ]
     if values.has_a_tender:
-        tendered = score_tender(typed, found)
-        pages += [tender_sheet(tendered, found, values), tendered.work.table.sheet]
+        tendered = score_tender(typed, judged)
+        pages += [tender_sheet(tendered, judged, values), tendered.work.table.sheet]
     else:
-        found.basis.figures.add("There is a tender", False, HAS_TENDER.text)
+        judged.basis.figures.add("There is a tender", False, HAS_TENDER.text)
     if values.is_blank:
         for page in pages:
             _mark_as_an_example(page)
@@ -123,7 +123,7 @@ def workbook_sheets(values: StudyValues, with_macros: bool = False) -> list[Shee
         for page in pages:
             values.retype(page)
         pages.append(report_sheet(values.result))
-    sheets = [*inputs, *pages, *found.sheets, lineup.sheet]
+    sheets = [*inputs, *pages, *judged.sheets, lineup.sheet]
     sheets.append(guide_sheet(sheets, with_macros))
     return sorted(sheets, key=lambda sheet: layout.SHEETS.index(sheet.name))
 

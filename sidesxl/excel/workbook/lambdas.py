@@ -6,8 +6,6 @@ MIN and AND cannot collapse a range, and a bad cell spoils only its own answer.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import add
 
 from sidesxl.excel.formula.cell import Cell, as_cell, first_of, xl
 from sidesxl.functions.catalogue import FUNCTIONS
@@ -69,7 +67,7 @@ def _named_lambda(arithmetic: Arithmetic, optional: tuple[str, ...]) -> Cell:
         let.step("", _filled(argument, arithmetic.every_word, optional)) for argument in arguments
     ]
     zeros = [xl.IFERROR(0 * cells, 0) for cells in ranges]
-    ones = let.step("", xl.IFERROR(reduce(add, zeros, Cell("{1}")), 1))
+    ones = let.step("", xl.IFERROR(sum(zeros, Cell("{1}")), 1))
     spread = [xl.IF(ones, cells) for cells in ranges]
     result = let.step("", _new("MAP", *spread, _one_answer(arithmetic)))
     if arithmetic.every_word:
@@ -100,7 +98,7 @@ def _for_every_word(arithmetic: Arithmetic, ranges: list[Cell], answers: Cell) -
     """The answers for every word of the last argument, if the other arguments leave room."""
     *others, words = ranges
     # Adding up the arguments gives their common shape; IFERROR keeps a bad cell from hiding it.
-    shape = reduce(add, [xl.IFERROR(0 * cells, 0) for cells in others], Cell("{0}"))
+    shape = sum((xl.IFERROR(0 * cells, 0) for cells in others), Cell("{0}"))
     if arithmetic.every_word is EveryWord.ACROSS:
         return xl.IF(xl.COLUMNS(shape) > 1, _VALUE, answers)
     table = _checked(arithmetic.arguments[:-1], others, _new("HSTACK", words, answers))

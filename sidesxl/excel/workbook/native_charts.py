@@ -50,7 +50,13 @@ def points(
     return _series(chart, name, columns) | {"line": {"none": True}, "marker": marker}
 
 
-def _axis(axis: Axis) -> dict[str, Any]:
+def gridlines(colour: str = "#e9ecef") -> dict[str, Any]:
+    """XlsxWriter's options for thin lines across a chart."""
+    return {"visible": True, "line": {"color": colour, "width": 0.5}}
+
+
+def axis_options(axis: Axis) -> dict[str, Any]:
+    """XlsxWriter's options for an axis."""
     font = {"name": FONT["font_name"], "size": 9, "color": SOFT, "bold": False}
     return {
         "name": axis.label,
@@ -58,7 +64,7 @@ def _axis(axis: Axis) -> dict[str, Any]:
         "num_font": font,
         "num_format": _ON_A_LOG_AXIS if axis.log else "0%" if axis.percent else "General",
         "line": {"color": RULE},
-        "major_gridlines": {"visible": True, "line": {"color": "#e9ecef", "width": 0.5}},
+        "major_gridlines": gridlines(),
         "crossing": "min",
         "label_position": "low",
         **({"log_base": 10} if axis.log else {"min": 0}),
@@ -87,8 +93,8 @@ def add_chart(
                 "name_font": {"name": FONT["font_name"], "size": 12, "color": INK},
             }
         )
-        native.set_x_axis(_axis(chart.x))
-        native.set_y_axis(_axis(chart.y))
+        native.set_x_axis(axis_options(chart.x))
+        native.set_y_axis(axis_options(chart.y))
         native.set_legend({"position": "bottom"} if legend else {"none": True})
         native.set_chartarea({"border": {"color": RULE}})
         native.set_size({"width": size[0], "height": size[1]})

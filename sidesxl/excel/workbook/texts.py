@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.text import names
 
-CURRENCY = Cell("currency_prefix")
+CURRENCY, CURRENCY_PREFIX = Cell("currency_in_use"), Cell("currency_prefix")
+"""The study's currency, and the same as it stands before an amount."""
 
 
 def filled(template: str, **blanks: Cell | str) -> Cell | str:
@@ -71,28 +72,21 @@ def counted(value: Cell, noun: str) -> Cell:
     return joined(figure(value), xl.IF(three_digits(value) == 1, f" {noun}", f" {noun}s"))
 
 
-def currency_prefix(currency: Cell) -> Cell:
-    """What stands before an amount: a sign touches it, and a code such as CHF has a space."""
-    return joined(currency, xl.IF(xl.LEN(currency) > 1, "\N{NO-BREAK SPACE}", ""))
-
-
-def in_currency(heading: str, currency: Cell) -> Cell:
+def in_currency(heading: str) -> Cell:
     """A heading of amounts, as Cost a year (€)."""
-    return joined(heading, xl.IF(currency == "", "", joined(" (", currency, ")")))
+    return joined(heading, xl.IF(CURRENCY == "", "", joined(" (", CURRENCY, ")")))
 
 
 def money(amount: Cell, digits: int = 3) -> Cell:
     """An amount after the study's currency: to so many digits, or with cents if it is under 100."""
-    return joined(
-        CURRENCY, xl.IF(amount >= 100, xl.FIXED(to_digits(amount, digits), 0), xl.FIXED(amount, 2))
-    )
+    text = xl.IF(amount >= 100, xl.FIXED(to_digits(amount, digits), 0), xl.FIXED(amount, 2))
+    return joined(CURRENCY_PREFIX, text)
 
 
 def whole_money(amount: Cell) -> Cell:
     """An amount after the study's currency, in full. Only a small one keeps its cents."""
-    return joined(
-        CURRENCY, xl.FIXED(amount, xl.IF((amount < 100) & (amount > xl.INT(amount)), 2, 0))
-    )
+    has_cents = (amount < 100) & (amount > xl.INT(amount))
+    return joined(CURRENCY_PREFIX, xl.FIXED(amount, xl.IF(has_cents, 2, 0)))
 
 
 def chance(share: Cell) -> Cell:

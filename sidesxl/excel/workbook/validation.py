@@ -70,7 +70,7 @@ def is_wrong(cell: Cell, field: Input) -> Cell:
     if cell.spreads and isinstance(field.allowed, Range) and not field.allowed.whole:
         # Any text is greater than every number, so it is out of range too.
         return (cell != "") & ~field.allowed.holds(cell)
-    cell = Cell(cell.text)
+    cell = cell.single
     return xl.IF(cell == "", False, ~_holds(cell, field))
 
 

@@ -178,6 +178,11 @@ def test_no_input_sheet_needs_scrolling_sideways():
     assert book.sheetnames[0] == "Start"
 
 
+def test_the_guide_says_what_every_sheet_is_for():
+    cells = stored_values(example_book(blank=BLANK_TENDER))
+    assert cells.keys() - set(cells["Guide"].values()) == {"Guide"}
+
+
 def test_all_that_may_be_typed_is_printed():
     book = openpyxl.load_workbook(io.BytesIO(example_book(blank=BLANK_TENDER)))
     for sheet in (book[name] for name in layout.INPUT_SHEETS):

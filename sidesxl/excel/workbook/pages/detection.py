@@ -2,7 +2,7 @@
 
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import ACCENT, RULE
+from sidesxl.excel.formula.styles import ACCENT, REVERSED, RULE
 from sidesxl.excel.workbook.texts import counted
 from sidesxl.excel.workbook.workings.frame import PROBLEM, READY
 from sidesxl.excel.workbook.workings.judged import Judged
@@ -40,7 +40,7 @@ def detection_sheet(judged: Judged) -> Sheet:
         sheet.put(row, 1, title, "heading")
         sheet.put(row, 2, second, "heading right" if second else "heading")
         area = across(row, labels, "wrap right bold small")
-        sheet.highlight(area, Cell(f"C{row}") != "", {"bg_color": ACCENT, "font_color": "white"})
+        sheet.highlight(area, Cell(f"C{row}") != "", REVERSED)
         sheet.heights(54, start=row)
 
     headings(5, "All attacks")

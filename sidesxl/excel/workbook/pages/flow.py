@@ -51,7 +51,7 @@ class Flow:
             # The page's own headings stand above these cells.
             table.add(key, xl.IF(cell == "", "", cell), styles.get(key, ""), key)
             del page.cells[top - 1, table[key].number]
-        page.call("set_column", len(styles), len(columns) - 1, 9, None, {"hidden": True})
+        page.hide_columns(len(styles) + 1, len(columns))
         return table
 
 

@@ -126,7 +126,7 @@ def functions_sheet(with_macros: bool) -> Sheet:
     note = "Type them in any cell, with your figures, cells or ranges. The examples are synthetic."
     sheet = Sheet("Functions", "Functions for your own formulas", note, PAPER_TAB)
     sheet.widths(_QUESTION_WIDTH, 55, 14, _ARGUMENTS_WIDTH, 18)
-    sheet.call("set_column", CALLS_COLUMN - 1, CALLS_COLUMN - 1, None, None, {"hidden": True})
+    sheet.hide_columns(CALLS_COLUMN, CALLS_COLUMN)
     sheet.put(_FIRST_ROW - 1, 1, "Question", "heading")
     sheet.put(_FIRST_ROW - 1, 2, "Formula", "heading indent")
     sheet.put(_FIRST_ROW - 1, 3, "Answer", "heading right")

@@ -42,6 +42,7 @@ _SHEETS = {
         "Rules": "The weight of price, the gates and the test. sidesxl pack publishes them.",
         "Criteria": "What is scored, and the requirements that a bid must meet.",
         "Marks": "Each bid's answers, and the panel's marks and reasons.",
+        "Clarifications": "Each query on a bid, and how it was settled.",
     },
     "To see why": {
         "Detection": (

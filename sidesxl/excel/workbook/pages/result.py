@@ -6,12 +6,13 @@ from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import ACCENT, ALERT, DOUBTFUL, RULE, SOFT, TINT
+from sidesxl.excel.formula.styles import ACCENT, ALERT, DOUBTFUL, REVERSED, RULED_ROW, SOFT, TINT
 from sidesxl.excel.workbook.native_charts import add_cost_bars
 from sidesxl.excel.workbook.pages import result_lines as lines
 from sidesxl.excel.workbook.pages.checks import A_CHECK_FAILS
 from sidesxl.excel.workbook.pages.risk import Risk
 from sidesxl.excel.workbook.texts import figure, filled, in_currency, to_digits
+from sidesxl.excel.workbook.workings.drawn import is_to_be_chosen
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, READY
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import (
@@ -22,9 +23,8 @@ from sidesxl.excel.workbook.workings.sentences import (
     SAVING,
     SENTENCE,
 )
-from sidesxl.model.codes import Remark, Status
+from sidesxl.model.codes import Status
 from sidesxl.present import verdict_words as words
-from sidesxl.present.verdict_words import REMARKS
 
 COST_HEADING = Cell("cost_heading")
 _WIDTHS = (23.5, 14.3, 6.9, 8.1, 9.5, 10.4, 18.8)
@@ -36,13 +36,12 @@ _STYLES = {
     **dict.fromkeys("bcdef", "small estimate"),
     "g": "small indent shrink",
 }
-_LINE = {"bottom": 1, "bottom_color": RULE}
 _LOOKS: dict[str, dict[str, Any]] = {
-    lines.HEADING: {"bold": True, "font_color": "white", "bg_color": ACCENT},
+    lines.HEADING: {"bold": True, **REVERSED},
     lines.LEADS: {"bold": True, "bg_color": TINT},
-    lines.RULED: _LINE,
+    lines.RULED: RULED_ROW,
     lines.SMALL: {"font_color": SOFT},
-    lines.SMALL_RULED: {"font_color": SOFT, **_LINE},
+    lines.SMALL_RULED: {"font_color": SOFT, **RULED_ROW},
 }
 
 
@@ -66,11 +65,9 @@ def colour_verdict(sheet: Sheet, area: Cell) -> None:
 
 
 def mark_leader(sheet: Sheet, rows: Cell, name: GridColumn, finding: GridColumn) -> None:
-    """Rules the rows that are in use, and sets the one to choose in bold."""
-    leads = [finding.first == REMARKS[remark] for remark in (Remark.CHEAPEST, Remark.CHOOSE_NOW)]
-    rule = {"bottom": 1, "bottom_color": RULE}
-    sheet.highlight(rows, xl.OR(*leads), rule | {"bold": True})
-    sheet.highlight(rows, name.first != "", rule)
+    """Rule the rows that are in use, and set the one to choose in bold."""
+    sheet.highlight(rows, is_to_be_chosen(finding.first), RULED_ROW | {"bold": True})
+    sheet.highlight(rows, name.first != "", RULED_ROW)
 
 
 def result_sheet(judged: Judged, lineup: Grid, risk: Risk, figures: Figures) -> Sheet:
@@ -119,22 +116,16 @@ def result_sheet(judged: Judged, lineup: Grid, risk: Risk, figures: Figures) -> 
 
 
 def _headings(sheet: Sheet, judged: Judged) -> None:
-    assumed, currency = judged.basis.assumed, judged.basis.typed["environment.currency"]
-    cost = xl.IF(
-        assumed.has_money | ~READY, in_currency("Cost a year", currency), "Cost of an event"
-    )
+    assumed = judged.basis.assumed
+    cost = xl.IF(assumed.has_money | ~READY, in_currency("Cost a year"), "Cost of an event")
     judged.basis.figures.add("Heading of the costs", cost, COST_HEADING.text)
     noise = xl.IF(
         assumed.has_time | ~READY, "False alarms a\N{NO-BREAK SPACE}day", "False-positive rate"
     )
-    price = in_currency("Price and set-up a\N{NO-BREAK SPACE}year", currency)
+    price = in_currency("Price and set-up a\N{NO-BREAK SPACE}year")
     sheet.put(_TOP - 1, 1, "Option", "heading small")
-    sheet.put_row(
-        _TOP - 1,
-        2,
-        ["Finding", "Loss stopped", noise, price, COST_HEADING],
-        "heading small right",
-    )
+    headings = ["Finding", "Loss stopped", noise, price, COST_HEADING]
+    sheet.put_row(_TOP - 1, 2, headings, "heading small right")
 
 
 def _notes(judged: Judged, risk: Risk, figures: Figures) -> Cell:

@@ -22,10 +22,10 @@ from sidesxl.excel.workbook.texts import (
     whole_money,
 )
 from sidesxl.excel.workbook.workings.bad_years import PERIODS
+from sidesxl.excel.workbook.workings.drawn import is_to_be_chosen
 from sidesxl.excel.workbook.workings.frame import KEPT, READY, TOP, pick, position
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.excel.workbook.workings.sentences import option_name
-from sidesxl.model.codes import Remark
 from sidesxl.model.environment import MAX_THREATS
 from sidesxl.present.sections.summary import COST_PARTS
 from sidesxl.present.verdict_words import (
@@ -33,7 +33,6 @@ from sidesxl.present.verdict_words import (
     MOST_MONTHS,
     NO_LOSS,
     PAYBACKS,
-    REMARKS,
     ROUGH_DIGITS,
 )
 from sidesxl.rules.business_case import NEVER
@@ -139,7 +138,7 @@ def _options(
         "a": slots.where(option > 0).add("Its test", xl.IF(is_tested, size, "Not tested")),
         "g": costed.add("Its interval", joined(figure(low), " to ", figure(high))),
     }
-    leads = xl.OR(*(line["b"] == REMARKS[each] for each in (Remark.CHEAPEST, Remark.CHOOSE_NOW)))
+    leads = is_to_be_chosen(line["b"])
     look = shown.add("Look", xl.IF(leads, LEADS, xl.IF(stride == 1, RULED, "")))
     for at in range(_SLOTS):
         is_shown = rank.at(at) > 0

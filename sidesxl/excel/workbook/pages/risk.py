@@ -7,7 +7,7 @@ from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT, ALERT, FONT, RULE, SOFT
-from sidesxl.excel.workbook.native_charts import PARKED, line
+from sidesxl.excel.workbook.native_charts import PARKED, axis_options, gridlines, line
 from sidesxl.excel.workbook.texts import (
     chance,
     filled,
@@ -72,7 +72,7 @@ def risk_sheet(judged: Judged, losses: Losses, figures: Figures) -> Risk:
         "Chosen": figures.add("Chosen: no.", xl.IF(READY, chosen, "")),
     }
     years = {role: losses.of(role, option) for role, option in options.items()}
-    mine, currency = years["Chosen"], judged.basis.typed["environment.currency"]
+    mine = years["Chosen"]
     name = figures.add("Its name", xl.IF(mine.is_known, option_name(judged, mine.option), ""))
     sentence = figures.add("Its bad year", xl.IF(mine.is_known, _bad_year(figures, mine, name), ""))
     cases = (
@@ -86,9 +86,9 @@ def risk_sheet(judged: Judged, losses: Losses, figures: Figures) -> Risk:
     _table(page, judged, dict(zip(years, roles, strict=True)), years)
     page.put_across(_TABLE_ROW + 5, _ACROSS, _notes(losses), "note top")
     appetite = _appetite(page, figures, years, name)
-    page.put_band(_CHART_ROW, _ACROSS, in_currency(_CHART.title, currency), "section")
+    page.put_band(_CHART_ROW, _ACROSS, in_currency(_CHART.title), "section")
     _chart(page, figures, years, appetite)
-    _register(page, losses.is_live, currency)
+    _register(page, losses.is_live)
     page.widths(*_WIDTHS, 3, 30)
     page.heights(24, 14, 1, 16, 1, 50, 30, *[18] * 4, 46, 18, 19, 4, 38, 18, _CHART_POINTS)
     page.heights(18, 42, 28, 14, start=_REGISTER_ROW)
@@ -110,9 +110,8 @@ def _bad_year(figures: Figures, year: BadYears, name: Cell) -> Cell:
 
 
 def _table(page: Sheet, judged: Judged, roles: dict[str, Any], years: dict[str, BadYears]) -> None:
-    currency = judged.basis.typed["environment.currency"]
     amounts = ["One loss, about", "Average year", *(f"One year in {period}" for period in PERIODS)]
-    headings = ["Chance of a loss", *(in_currency(a, currency) for a in amounts)]
+    headings = ["Chance of a loss", *map(in_currency, amounts)]
     page.put_row(_TABLE_ROW, 1, ["Option", "Detector"], "heading")
     page.put_row(_TABLE_ROW, 3, headings, "heading right")
     for row, (key, year) in enumerate(years.items(), _TABLE_ROW + 1):
@@ -214,18 +213,10 @@ def _insert_chart(sheet: Any, book: Any, series: list[dict[str, Any]]) -> None:
     chart = book.add_chart({"type": "scatter", "subtype": "straight"})
     for each in series:
         chart.add_series(each)
-    font = {"name": FONT["font_name"], "size": 9, "color": SOFT, "bold": False}
-    faint = {"visible": True, "line": {"color": "#e9ecef", "width": 0.5}}
-    look = {
-        "name_font": font,
-        "num_font": font,
-        "line": {"color": RULE},
-        "major_gridlines": {"visible": True, "line": {"color": RULE, "width": 0.5}},
-        "crossing": "min",
-    }
-    chart.set_x_axis(look | {"name": _CHART.x.label, "num_format": _AMOUNTS, "min": 0})
-    scale = {"log_base": 10, "min": 1 / PERIODS[-1], "max": 1, "minor_gridlines": faint}
-    chart.set_y_axis(look | scale | {"name": _CHART.y.label, "num_format": "0%"})
+    ruled = {"major_gridlines": gridlines(RULE)}
+    chart.set_x_axis(axis_options(_CHART.x) | ruled | {"num_format": _AMOUNTS})
+    scale = {"min": 1 / PERIODS[-1], "minor_gridlines": gridlines(), "num_format": "0%"}
+    chart.set_y_axis(axis_options(_CHART.y) | ruled | scale)
     chart.set_title({"none": True})
     chart.set_legend({"position": "top", "font": {"name": FONT["font_name"], "size": 9}})
     chart.set_chartarea({"border": {"none": True}})
@@ -233,14 +224,14 @@ def _insert_chart(sheet: Any, book: Any, series: list[dict[str, Any]]) -> None:
     sheet.insert_chart(_CHART_ROW, 0, chart, {"description": _CHART.alt, "y_offset": 4})
 
 
-def _register(page: Sheet, is_live: Cell, currency: Cell) -> None:
+def _register(page: Sheet, is_live: Cell) -> None:
     page.put_band(_REGISTER_ROW, _ACROSS, "For your risk register", "section")
     amounts = [
         "Inherent loss, average year",
         "Residual loss, average year",
         *(f"Residual loss, one year in {period}" for period in PERIODS),
     ]
-    headings = ["Chance in a year", *(in_currency(text, currency) for text in amounts)]
+    headings = ["Chance in a year", *map(in_currency, amounts)]
     page.put_row(_REGISTER_ROW + 1, 1, ["Risk", "Control"], "heading")
     page.put_row(_REGISTER_ROW + 1, 3, headings, "heading right")
     chosen = [page.ref(_TABLE_ROW + 3, column) for column in range(1, _LAST + 1)]

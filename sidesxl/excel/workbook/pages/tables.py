@@ -81,9 +81,7 @@ def further_table(name: str, values: StudyValues) -> Grid:
     width = min(11, 148 / len(keys)) if values.has_a_tender else 11
     sheet.widths(20, *[width] * len(keys))
     if name == layout.DETECTORS and not values.has_a_tender:
-        of_a_bid = table["detector.bid"].number - 1, table["detector.fingerprint"].number - 1
-        for column in range(of_a_bid[0], of_a_bid[1] + 1):
-            sheet.call("set_column", column, column, 12, None, {"hidden": True})
+        sheet.hide_columns(table["detector.bid"].number, table["detector.fingerprint"].number)
     sheet.heights(61, start=_TOP - 1)
     sheet.call("freeze_panes", _TOP - 1, 0)
     sheet.print_area(_TOP + table.rows - 1, table.next_column - 1)

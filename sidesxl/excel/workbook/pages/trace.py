@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.formula.styles import ACCENT
+from sidesxl.excel.workbook.texts import CURRENCY
 from sidesxl.excel.workbook.validation import offer
 from sidesxl.excel.workbook.workings.drawn import FIRST
 from sidesxl.excel.workbook.workings.frame import KEPT, PROBLEM, READY, pick
@@ -62,8 +63,7 @@ def trace_sheet(judged: Judged) -> Sheet:
 
 
 def _unit(judged: Judged) -> Cell:
-    currency = judged.basis.typed["environment.currency"]
-    in_money = xl.IF(currency == "", "", joined("Amounts are in ", currency, "."))
+    in_money = xl.IF(CURRENCY == "", "", joined("Amounts are in ", CURRENCY, "."))
     scaled = "With no costs in money, they are scaled: the total is one event's, in false alarms."
     return xl.IF(READY, xl.IF(judged.basis.assumed.has_money, in_money, scaled), "")
 

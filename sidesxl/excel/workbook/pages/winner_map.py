@@ -30,8 +30,7 @@ def map_sheet(judged: Judged, drawn: Drawn) -> Sheet:
     exposure, middle = assumed.exposure, _SIZE // 2
     across = xl.IF(assumed.has_time, "Attacks a year", "Base rate")
     sheet.put_row(_TOP - 2, 1, [None, across, *[None] * (_SIZE - 1)], "group")
-    in_money = in_currency("A missed attack costs", judged.basis.typed["environment.currency"])
-    down = xl.IF(assumed.has_money, in_money, "Cost ratio")
+    down = xl.IF(assumed.has_money, in_currency("A missed attack costs"), "Cost ratio")
     sheet.put(_TOP - 1, 1, down, "heading right")
     for index, factor in enumerate(MAP_FACTORS.tolist()):
         often = factor * xl.IF(assumed.has_time, exposure.attacks, assumed.stakes.base_rate)

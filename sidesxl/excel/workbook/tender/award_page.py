@@ -3,7 +3,7 @@
 from sidesxl.excel.formula.cell import Cell, first_of, joined, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.formula.styles import ACCENT, RULE, SOFT
+from sidesxl.excel.formula.styles import ACCENT, REVERSED, RULED_ROW, SOFT
 from sidesxl.excel.workbook.study_values import StudyValues
 from sidesxl.excel.workbook.tender.scoring import IS_SCORED, TenderCells
 from sidesxl.excel.workbook.tender.whole_columns import across, as_number, product
@@ -58,15 +58,13 @@ def tender_sheet(tendered: TenderCells, judged: Judged, values: StudyValues) -> 
         area = sheet.put_array(
             top - 1, _FIRST_CRITERION, (1, MAX_CRITERIA), names, "wrap right bold"
         )
-        sheet.highlight(
-            area, Cell(f"H{top - 1}") != "", {"bg_color": ACCENT, "font_color": "white"}
-        )
+        sheet.highlight(area, Cell(f"H{top - 1}") != "", REVERSED)
         shown = _sorted(order, tendered, matrix, is_admitted * (names != ""))
         size = (order.rows, MAX_CRITERIA)
         sheet.put_array(top, _FIRST_CRITERION, size, shown, style)
         sheet.heights(46, start=top - 1)
 
-    _points(sheet, tendered, order, judged.basis.typed["environment.currency"])
+    _points(sheet, tendered, order)
     first, *_, last = (column.text for column in tendered.scoring.points)
     points = Cell(f"{first.partition(':')[0]}:{last.partition(':')[2]}")
     by_criterion(_TOP, "Points", points, "hundredths")
@@ -164,13 +162,12 @@ def _table(sheet: Sheet, top: int, order: Grid, tendered: TenderCells) -> Grid:
     table.add_at_once("Bid", order["name"].all, "left shrink")
     rows = sheet.ref(top, 1, top + order.rows - 1, _LAST)
     is_ruled = (table["Bid"].first != "") & (Cell(f"A${top - 1}") != "")
-    rule = {"bottom": 1, "bottom_color": RULE}
-    sheet.highlight(rows, is_ruled & (first.first == 1), rule | {"bold": True})
-    sheet.highlight(rows, is_ruled, rule)
+    sheet.highlight(rows, is_ruled & (first.first == 1), RULED_ROW | {"bold": True})
+    sheet.highlight(rows, is_ruled, RULED_ROW)
     return table
 
 
-def _points(sheet: Sheet, tendered: TenderCells, order: Grid, currency: Cell) -> None:
+def _points(sheet: Sheet, tendered: TenderCells, order: Grid) -> None:
     table, scoring = _table(sheet, _TOP, order, tendered), tendered.scoring
     is_a_bid, is_admitted = order["option"].spread, order["is_admitted"].spread
     is_priced = xl.IF(_sorted(order, tendered, tendered.is_priced, is_a_bid) == 1, 1, 0)
@@ -181,7 +178,7 @@ def _points(sheet: Sheet, tendered: TenderCells, order: Grid, currency: Cell) ->
         ("Total", scoring.total, is_admitted, "hundredths bold"),
         ("Price", scoring.price_points, is_admitted, "hundredths"),
     ):
-        title = in_currency(heading, currency) if style == "money" else f"{heading} points"
+        title = in_currency(heading) if style == "money" else f"{heading} points"
         table.add_at_once(title, _sorted(order, tendered, column, where), style, heading)
     out_of = f"hundredths {SOFT}"
     sheet.put(_TOP - 2, table["Present value"].number, xl.IF(IS_SCORED, "Out of", ""), out_of)

@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from sidesxl.excel.formula.cell import Cell, xl
+from sidesxl.excel.formula.cell import Cell, sum_of, xl
 from sidesxl.excel.formula.grid import GridColumn, spanning
 from sidesxl.excel.workbook.tender.lists import Criteria
 from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, as_number, product
@@ -129,7 +129,7 @@ class OwnTests:
     ) -> list[tuple[Cell | str, Cell]]:
         """The complaints about a bid whose test is not another's, or that only Python can score."""
         work, judged = self._work, self._judged
-        is_out = sum((1 * admission.fails[gate] for gate in ON_PAPER), 0 * offers.unmet) > 0
+        is_out = sum_of(1 * admission.fails[gate] for gate in ON_PAPER) > 0
         counts = facts.needs_a_test * offers.is_a_bid * offers.is_tested * (1 - is_out)
         column = work.table.add_at_once("Its test counts", counts)
         counts, scored = column.spread, judged.scored
@@ -145,7 +145,7 @@ class OwnTests:
             return (counts * sizes > 0) & (sizes <= most - 1)
 
         by_day = 1 * facts.given.has("tender.max_false_alarms_per_day")
-        by_day = sum((work.count(criteria.measures(each)) for each in BY_THE_DAY), by_day)
+        by_day += sum_of(work.count(criteria.measures(each)) for each in BY_THE_DAY)
         by_day = work.figure("The rules count by the day", by_day > 0)
         scores_cid = work.figure("They score C_ID", work.count(criteria.measures(Measure.CID)) > 0)
         is_mixed = counts * (KEPT > 0) * (scores_cid | (self._tried == 0))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from operator import add, or_
+from operator import or_
 from typing import Any, NamedTuple
 
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, joined, sum_of, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.tender.whole_columns import (
@@ -47,6 +47,7 @@ class Listing:
         self.always = WholeColumns(self.table, figures)
         self.work = WholeColumns(self.table, figures, HAS_TENDER)
         self.cells = {key.rpartition(".")[2]: self._copied(key) for key in list(typed.columns)}
+        self.names = next(iter(self.cells.values()))
         whole = self.table.add_at_once(
             "The whole row", joined(*(joined(c, "|") for c in self.cells.values())), "left"
         )
@@ -108,11 +109,7 @@ class Listing:
         used = [
             (text, (self.is_used if counts is None else counts) & holds) for text, holds in cases
         ]
-        return self._first_problem(self.work.first_message("Refusal", used))
-
-    def _first_problem(self, messages: Cell) -> Cell:
-        """The first of the rows' messages, after its row and sheet, or empty text."""
-        name = self.typed.sheet.name
+        messages, name = self.work.first_message("Refusal", used), self.typed.sheet.name
         at = self.work.figure(f"First row of {name} with a problem", position(messages != ""))
         found = joined("Row ", at + self.typed.top - 1, f" of {name}: ", xl.INDEX(messages, at))
         return self.work.figure(f"Problem on {name}", xl.IF(at > 0, found, self.overflow))
@@ -126,6 +123,11 @@ class Lists(NamedTuple):
     items: Listing
     marks: Listing
     clarifications: Listing
+
+    @property
+    def required(self) -> Cell:
+        """The requirements, as they are matched."""
+        return self.requirements.key("requirements")
 
 
 class Criteria:
@@ -145,10 +147,10 @@ class Criteria:
     def measures(self, measure: Measure) -> Cell:
         return self._measure == measure.replace("_", " ")
 
-    def problem(self, facts: TenderFacts, required: Cell, requirement_rows: Cell) -> Cell:
+    def problem(self, facts: TenderFacts, lists: Lists) -> Cell:
         """The first reason to refuse a criterion, or empty text."""
         listing = self.listing
-        clashes = row_sums(across(required) == self.name, requirement_rows) > 0
+        clashes = row_sums(across(lists.required) == self.name, lists.requirements.row) > 0
         is_taken = listing.repeats(self.name) | clashes | (self.name == PRICE.lower())
         own = CriterionFacts(facts, self.has, self.numbers.__getitem__, self.measures, is_taken)
         rules = (
@@ -168,28 +170,21 @@ def schedule_problem(lists: Lists) -> Cell:
     return items.problem([*items.faulty_cells(layout.ITEM_COLUMNS), (repeated, is_taken)])
 
 
-class Clarifications:
-    """The rows of Clarifications. Only those that reject a bid change the scoring."""
-
-    def __init__(self, listing: Listing, detectors: Grid) -> None:
-        self.listing, self.owner = listing, listing.owners(detectors)
-        self.excludes = listing.says("excludes", True)
-
-    def problem(self) -> Cell:
-        """The first reason to refuse a row, or empty text."""
-        cells = self.listing.faulty_cells(layout.CLARIFICATION_COLUMNS)
-        return self.listing.problem([(_NO_DETECTOR, self.owner == 0), *cells])
+def clarifications_problem(listing: Listing, owner: Cell) -> Cell:
+    """The first reason to refuse a row of Clarifications, or empty text."""
+    cells = listing.faulty_cells(layout.CLARIFICATION_COLUMNS)
+    return listing.problem([(_NO_DETECTOR, owner == 0), *cells])
 
 
 class Marks:
     """The rows of Marks, each with the numbers of its bid and its item, or 0 for an unknown one."""
 
-    def __init__(self, lists: Lists, criteria: Criteria, required: Cell, detectors: Grid) -> None:
+    def __init__(self, lists: Lists, criteria: Criteria, detectors: Grid) -> None:
         listing = self.listing = lists.marks
         work, cells, number, items = listing.work, listing.cells, listing.number_in, lists.items
         item, self.owner = listing.key("item"), listing.owners(detectors)
         self.criterion = number("Criterion no.", item, criteria.name, lists.criteria.row)
-        self.requirement = number("Requirement no.", item, required, lists.requirements.row)
+        self.requirement = number("Requirement no.", item, lists.required, lists.requirements.row)
         self.item = number("Item no.", item, items.key("name"), items.row)
         self.out_of = number("Marked out of", item, criteria.name, criteria.numbers["out_of"])
         self.says_yes, self.says_no = (listing.says("value", answer) for answer in (True, False))
@@ -199,11 +194,11 @@ class Marks:
         )
 
         self._marks = [cells[key] for key in ("value", *layout.FURTHER_MARKS)]
-        given = reduce(add, (1 * (each != "") for each in self._marks))
+        given = sum_of(1 * (each != "") for each in self._marks)
         self._evaluators = work.column("Marks given", given - self.has_answer)
         self._is_moderated = cells["moderated"] != ""
         self.has_mark = work.column("Has a mark", 1 * ((self._evaluators > 0) | self._is_moderated))
-        total = work.column("Sum of the marks", reduce(add, map(as_number, self._marks)))
+        total = work.column("Sum of the marks", sum_of(map(as_number, self._marks)))
         mean = total / (self._evaluators + (self._evaluators == 0))
         self.mark = work.column(
             "Mark that counts", xl.IF(self._is_moderated, as_number(cells["moderated"]), mean)
@@ -236,7 +231,7 @@ class Marks:
         marks = (*self._marks, cells["moderated"])
         # Text sorts after every number, so it is out of range too.
         astray = ((each != "") * ((each < 0) + (each > self.out_of)) for each in marks)
-        off_the_scale = work.column("Marks off the scale", reduce(add, astray))
+        off_the_scale = work.column("Marks off the scale", sum_of(astray))
         facts = EntryFacts(
             is_a_price=self.has_price > 0,
             names_an_item=self.item > 0,
@@ -282,7 +277,7 @@ def offer_items(lists: Lists, left: int) -> None:
         figures.add("Rows of a list in use", xl.MAX(each.is_used * each.row), array=True)
         for each in listings[:2]
     )
-    first, second, third = (Cell(next(iter(each.cells.values())).text) for each in listings)
+    first, second, third = (each.names.single for each in listings)
     later = xl.IF(
         place <= criteria + items,
         xl.INDEX(second, place - criteria),

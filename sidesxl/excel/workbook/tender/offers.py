@@ -1,9 +1,6 @@
 """What the bids would be paid, and for how long, on cells."""
 
-from functools import reduce
-from operator import add
-
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, joined, sum_of, xl
 from sidesxl.excel.workbook.tender.lists import Lists, Marks
 from sidesxl.excel.workbook.tender.whole_columns import WholeColumns, across, as_number, product
 from sidesxl.excel.workbook.workings.frame import SCHEDULED
@@ -32,9 +29,9 @@ def extensions(work: WholeColumns, judged: Judged) -> tuple[Cell, Cell]:
     typed = xl.SUBSTITUTE(joined(judged.basis.typed["tender.optional_years"], ""), " ", "")
     text = work.figure("Optional years, as typed", xl.SUBSTITUTE(typed, ";", "+"))
     counts = {digit: _count_in(text, str(digit)) for digit in range(1, 10)}
-    digits = work.figure("Extensions", reduce(add, counts.values()))
+    digits = work.figure("Extensions", sum_of(counts.values()))
     is_right = (xl.LEN(text) == 2 * digits - 1) & (_count_in(text, "+") == digits - 1)
-    years = work.figure("Optional years", reduce(add, (n * count for n, count in counts.items())))
+    years = work.figure("Optional years", sum_of(n * count for n, count in counts.items()))
     return years, (text != "") & ~is_right
 
 
@@ -70,7 +67,7 @@ def contracts(
         (sums != "") * (own - as_number(sums)) ** 2
         for own, sums in zip((price, setup), scheduled, strict=True)
     )
-    differs = work.column("Differs from its schedule", reduce(add, gaps) >= 0.005**2)
+    differs = work.column("Differs from its schedule", sum_of(gaps) >= 0.005**2)
     rise = work.column(
         "Yearly rise", as_number(judged.detectors["detector.price_escalation"].spread)
     )

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
-from operator import add, or_
+from operator import or_
 
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, joined, sum_of, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.tender.bids_tests import OwnTests
 from sidesxl.excel.workbook.tender.criterion_figures import criterion_figures
 from sidesxl.excel.workbook.tender.lists import (
-    Clarifications,
     Criteria,
     Listing,
     Lists,
     Marks,
+    clarifications_problem,
     offer_items,
     schedule_problem,
 )
@@ -99,26 +99,24 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
     offer_items(lists, 4 + len(lists) * _ROOM)
     table = option_table(sheet, judged.options.rows, left=8 + len(lists) * _ROOM)
     of_bids = [judged.detectors[f"detector.{key}"].spread != "" for key in ("bid", "response")]
-    entries = reduce(
-        add,
-        map(WholeColumns(table, figures).count, (*of_bids, *(each.is_used for each in lists))),
-    )
+    filled = (*of_bids, *(each.is_used for each in lists))
+    entries = sum_of(map(WholeColumns(table, figures).count, filled))
     figures.add("There is a tender", judged.given.has("tender") | (entries > 0), HAS_TENDER.text)
     changed = reduce(or_, (each.has_changed for each in lists))
     figures.add("Its lists have changed since the report", changed, TENDER_HAS_CHANGED.text, True)
 
-    criteria, required = Criteria(lists.criteria), lists.requirements.key("requirements")
-    marks = Marks(lists, criteria, required, judged.detectors)
-    queries = Clarifications(lists.clarifications, judged.detectors)
+    criteria, queries = Criteria(lists.criteria), lists.clarifications
+    marks = Marks(lists, criteria, judged.detectors)
+    queried = queries.owners(judged.detectors)
     always = WholeColumns(table, figures, HAS_TENDER)
     scheduled = define_scheduled_prices(always, lists, marks)
     optional_years, is_misspelt = extensions(always, judged)
-    facts = _facts(always, lists, criteria, required, judged)
+    facts = _facts(always, lists, criteria, judged)
     of_the_rules = _first_of(
         always,
         "Problem with the rules",
         _rules_problem(always, facts, is_misspelt),
-        criteria.problem(facts, required, lists.requirements.row),
+        criteria.problem(facts, lists),
         lists.requirements.overflow,
         schedule_problem(lists),
         xl.IF(READY, "", PROBLEM),
@@ -128,7 +126,7 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
     )
     terms, refusals = _terms(work, judged, facts), (marks.requirement > 0) * marks.says_no
     unmet = of_each_bid(work, marks.owner, refusals, "Requirements not met")
-    is_rejected = of_each_bid(work, queries.owner, queries.excludes, "Rejections") > 0
+    is_rejected = of_each_bid(work, queried, queries.says("excludes", True), "Rejections") > 0
     contract, is_priced, differs = contracts(work, judged, scheduled, optional_years)
     bid = _bid_facts(work, judged, facts, (unmet > 0) | is_rejected, differs)
     tests = OwnTests(work, judged)
@@ -142,7 +140,7 @@ def score_tender(typed: Mapping[str, Grid], judged: Judged) -> TenderCells:
         work,
         "Problem with the bids",
         marks.problem(panel_size(judged)),
-        queries.problem(),
+        clarifications_problem(queries, queried),
         _bid_problem(work, judged, bid, gaps),
     )
     figures.add("The tender's problem", joined(of_the_rules, of_the_bids), TENDER_PROBLEM.text)
@@ -174,9 +172,7 @@ def _first_of(work: WholeColumns, heading: str, *problems: Cell) -> Cell:
     return work.figures.first_true(heading, [(cell, cell != "") for cell in cells])[1]
 
 
-def _facts(
-    work: WholeColumns, lists: Lists, criteria: Criteria, required: Cell, judged: Judged
-) -> TenderFacts:
+def _facts(work: WholeColumns, lists: Lists, criteria: Criteria, judged: Judged) -> TenderFacts:
     given, typed, truth = judged.given, judged.basis.typed, judged.given.study.truth
     weight = xl.SUM(criteria.numbers["weight"]) + given.number("tender.price_weight")
     has_gates = given.has("tender.min_detection") | given.has("tender.max_false_alarms_per_day")
@@ -184,7 +180,7 @@ def _facts(
     allowed = xl.IF(
         given.has(key), given.number(key), Tender.model_fields["detect_within_seconds"].default
     )
-    repeats = lists.requirements.repeats(required)
+    repeats = lists.requirements.repeats(lists.required)
     return TenderFacts(
         given=given,
         total_weight=work.figure("Sum of the weights", weight),
@@ -317,7 +313,7 @@ def _gaps(
         first = work.figure("First bid that lacks one: no.", work.first(count > 0))
         own = product(across(row == first), lacks)
         at = work.figure("The item: no.", xl.MAX(position(own > 0), 1))
-        name = Cell(xl.INDEX(next(iter(listing.cells.values())), at).text)
+        name = xl.INDEX(listing.names, at).single
         text = work.figure("The message", xl.SUBSTITUTE(f" {message}", "{name}", name))
         cases.append((text, count > 0))
     cases.insert(2, (f" {tender_refusals.INCOMPLETE_TEST}", admission.is_incomplete))

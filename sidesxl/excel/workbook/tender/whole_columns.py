@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from sidesxl.excel.formula.cell import Cell, as_cell, xl
+from sidesxl.excel.formula.cell import Cell, as_cell, of_ranges, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, spanning
 from sidesxl.excel.workbook.workings.frame import position
@@ -65,13 +65,13 @@ class WholeColumns:
         return self.figures.add(heading, value, array=True)
 
     def least(self, column: Cell) -> Cell:
-        return Cell(xl.MIN(column).text)
+        return xl.MIN(column).single
 
     def count(self, column: Cell) -> Cell:
-        return Cell(xl.SUMPRODUCT(1 * column).text)
+        return of_ranges(1 * column)
 
     def first(self, column: Cell) -> Cell:
-        return Cell(xl.MAX(position(column) - 1, 0).text)
+        return xl.MAX(position(column) - 1, 0)
 
     def rank(self, *columns: Cell) -> Cell:
         precedes: Any = 0

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from itertools import product
 from string import digits
 
-from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
+from sidesxl.excel.formula.cell import Cell, as_typed, between, joined, sum_of, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.texts import replaced, squeezed
 from sidesxl.excel.workbook.workings.basis import Basis
-from sidesxl.excel.workbook.workings.frame import RUN_REPORT, position
-from sidesxl.excel.workbook.workings.given import between
+from sidesxl.excel.workbook.workings.frame import RUN_REPORT, catalogue, looked_up, position
 from sidesxl.excel.workbook.workings.pasted_tables import PASTED_COLUMNS, Pasted, twice
-from sidesxl.excel.workbook.workings.techniques import add_techniques, catalogue, looked_up
+from sidesxl.excel.workbook.workings.techniques import add_techniques
 from sidesxl.model.outcomes import USUAL_WORDS, AttackOutcome, outcome_key
 from sidesxl.model.techniques import TACTICS
 from sidesxl.readers.study import layout
@@ -23,7 +22,7 @@ UNKNOWN, EMPTY, NOT_RUN, MISSED, LATE, ALERTED, BLOCKED = range(-2, 5)
 _OWN_WORDS = 10
 """How many words of each of the user's lists are read."""
 _SUBHEADING, _TOTAL = 1, 2
-_NO_MINUTES = "||-|–|—|?|n/a|na|none|never|unknown|tbd|"
+_NO_MINUTES = ("", "-", "–", "—", "?", "n/a", "na", "none", "never", "unknown", "tbd")
 
 
 @dataclass(frozen=True)
@@ -88,9 +87,9 @@ def attack_rows(
     label = xl.IF(name == "", xl.IF(category == "", text("First column", 1), category), name)
     label = live.add_at_once("Label", label, "left")
     outcomes = spanning(codes)
-    first, *rest = ((each != "") * (each != label) for each in (category, technique, campaign))
-    is_described = live.add_at_once("Has details", 1 * (sum(rest, first) > 0))
-    used = _add_used(live, pasted, detectors, figures, outcomes, (label, is_described))
+    details = sum_of((each != "") * (each != label) for each in (category, technique, campaign))
+    is_described = live.add_at_once("Has details", 1 * (details > 0))
+    used = _add_used(live, pasted, detectors, figures, outcomes, label, is_described)
     holds_something = (label.all != "") + table["answers"].all > 0
     set_aside = xl.IF(any_there, xl.SUMPRODUCT(holds_something * (1 - used.all)), 0)
 
@@ -123,14 +122,10 @@ def _words(beside: Grid, basis: Basis) -> Cell:
         for outcome, usual in USUAL_WORDS.items()
         for word in usual
     ]
-    table = Grid(beside.sheet, beside.top, len(words), beside.next_column)
-    table.values("Word", [word for word, _ in words], "left")
-    table.values("Meaning", [code for _, code in words])
-    beside.reserve(3)
-    return table.area
+    return catalogue(beside, words, "Word", "Meaning")
 
 
-def _labels_of_no_attack() -> dict[str, str | int]:
+def _labels_of_no_attack() -> dict[str, int]:
     """The letters of a subheading's or a total's label, as `readers.trials.table` knows them."""
     tactics = product(("", "phase", "stage", "tactic", "ta"), map(letters_of, TACTICS), ("", "ta"))
     numbered = ("day", "week", "phase", "stage", "round", "part", "section")
@@ -145,7 +140,7 @@ def _labels_of_no_attack() -> dict[str, str | int]:
         ("", *counts, "attacks", "tests", "coverage", "score", "rate"),
     )
     subheadings = (*map("".join, tactics), *numbered, *notes, "")
-    labels: dict[str, str | int] = {f"{label}.": _SUBHEADING for label in subheadings}
+    labels = {f"{label}.": _SUBHEADING for label in subheadings}
     return labels | {f"{first}{second}.": _TOTAL for first, second in totals}
 
 
@@ -155,11 +150,11 @@ def _add_used(
     detectors: Grid,
     figures: Figures,
     outcomes: Cell,
-    texts: tuple[GridColumn, GridColumn],
+    label: GridColumn,
+    is_described: GridColumn,
 ) -> GridColumn:
     """Add whether each row is an attack, and not a subheading, a total or the headings again."""
-    (label, is_described), number = texts, live["number"]
-    column_of, columns = detectors[layout.ATTACKS], pasted.headings.table
+    number, column_of, columns = live["number"], detectors[layout.ATTACKS], pasted.headings.table
     ones = 1 + 0 * detectors["row"].rows(1, detectors.rows - 1)
     answers = xl.MMULT((outcomes != "") * (outcomes != EMPTY), ones)
     answers = live.add_at_once("Outcomes given", answers, key="answers")
@@ -180,10 +175,10 @@ def _add_used(
     starts_with_a_digit = xl.FIND(xl.MID(joined(cells, "."), 1, 1), digits) > 0
     in_figures = count("Outcomes that are figures", starts_with_a_digit)
     worded = live.add_at_once("Outcomes in known words", answers - unknown - in_digits)
-    headings = joined(xl.TRANSPOSE(xl.INDEX(pasted.area, pasted.heading_row, 0)), "")
-    repeated = count("Headings again", cells == headings)
+    repeated = count("Headings again", cells == pasted.typed_headings)
 
-    known = catalogue(live, _labels_of_no_attack(), ("Label of no attack", "1 subheading, 2 total"))
+    labels = _labels_of_no_attack().items()
+    known = catalogue(live, labels, "Label of no attack", "1 subheading, 2 total")
     letters = joined(squeezed(label, f"{digits}.:()[]/=#–—"), ".")
     letters = live.add_at_once("Its letters", replaced(letters, ("outof.", "of."), "."), "left")
     note = joined(squeezed(xl.MID(label, 1, xl.FIND(":", joined(label, ":")))), ".")
@@ -222,9 +217,7 @@ def problem_on_attacks(rows: AttackRows, detectors: Grid, figures: Figures) -> C
 
     timed = detectors[layout.MINUTES]
     texts, minutes = joined(pasted.cells(timed, table.rows), ""), rows.minutes(timed)
-    blanks = catalogue(
-        table, dict.fromkeys(_NO_MINUTES.split("|")[1:], 1), ("Minutes that are not known", "")
-    )
+    blanks = catalogue(table, ((text, 1) for text in _NO_MINUTES), "Minutes that are not known", "")
     is_blank = xl.MMULT(1 * (texts == xl.TRANSPOSE(xl.INDEX(blanks, 0, 1))), xl.INDEX(blanks, 0, 2))
     # A time such as 1:30 is a fraction of a day.
     most = detectors.where(timed > 0, 0).add("Most minutes", xl.MAX(minutes), array=True)

@@ -6,12 +6,11 @@ from itertools import count
 
 import numpy as np
 
-from sidesxl.excel.formula.cell import Cell, as_cell, xl
+from sidesxl.excel.formula.cell import Cell, as_array, as_cell, between, xl
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.native_charts import PARKED
 from sidesxl.excel.workbook.texts import to_digits
 from sidesxl.excel.workbook.workings.frame import READY, TOP, pick
-from sidesxl.excel.workbook.workings.given import between
 from sidesxl.excel.workbook.workings.judged import Judged
 from sidesxl.model.environment import MAX_THREATS
 from sidesxl.present.verdict_words import ROUGH_DIGITS
@@ -81,7 +80,7 @@ class _InCells:
             return self._sheet.ref(top + by, at, bottom + by).spreading
         padded = self._sheet.ref(top, at, bottom + last + 1)
         moved = between(xl.INDEX(padded, by + 1), xl.INDEX(padded, by + last + 1))
-        return xl.TRANSPOSE(xl.TRANSPOSE(moved)).spreading
+        return as_array(moved).spreading
 
     def weighted(self, of_threats: Values, weights: Values) -> Cell:
         return xl.MMULT(of_threats, xl.TRANSPOSE(weights))
@@ -107,7 +106,7 @@ class _InCells:
         return sheet.ref(top, at, top + RUNGS).spreading
 
     def at(self, totals: Values, place: Values) -> Cell:
-        return Cell(xl.INDEX(totals, place + 1).text)
+        return xl.INDEX(totals, place + 1).single
 
 
 def _span(last: int, column: int) -> tuple[int, int, int]:
@@ -216,7 +215,7 @@ class Losses:
         through = self._across("Share that gets through", shares, next(self._rows))
         missed = self._at_once("Missed attacks a year", self._attacks * through)
         d = add("Dispersion", dispersion(stopped, trials, self._of_attacks))
-        all_missed = Cell(xl.SUM(missed).text)
+        all_missed = xl.SUM(missed).single
         caught = add("Caught attacks a year", xl.MAX(xl.SUM(self._attacks) - all_missed, 0))
         year = Year(missed, self._log_median, self._sigma, d, caught, self._caught_cost)
         rare = []

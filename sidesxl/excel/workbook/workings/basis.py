@@ -7,7 +7,7 @@ from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, spanning
 from sidesxl.excel.workbook.study_values import StudyValues
-from sidesxl.excel.workbook.texts import CURRENCY, currency_prefix
+from sidesxl.excel.workbook.texts import CURRENCY, CURRENCY_PREFIX
 from sidesxl.excel.workbook.validation import as_entered, is_wrong
 from sidesxl.excel.workbook.workings.frame import EXAMPLE, TOP, working_sheet
 from sidesxl.excel.workbook.workings.threats import Threats, threats_of
@@ -85,8 +85,10 @@ def basis_of(values: StudyValues) -> Basis:
         label = f"{layout.input_of(key).label}, as typed or of the threats"
         numbers[key] = figures.add(label, numbers[key] + total)
     assumed = Assumed.of(lambda key: numbers[f"environment.{key}"], figures.add)
-    currency = typed.at(rows["environment.currency"])
-    figures.add("What stands before an amount", currency_prefix(currency), CURRENCY.text)
+    figures.add("Currency", typed.at(rows["environment.currency"]), CURRENCY.text)
+    # A sign touches its amount, and a code such as CHF has a space.
+    prefix = joined(CURRENCY, xl.IF(xl.LEN(CURRENCY) > 1, "\N{NO-BREAK SPACE}", ""))
+    figures.add("What stands before an amount", prefix, CURRENCY_PREFIX.text)
     last = sum(key.startswith(_BEARS_ON_A_RESULT) for key in rows) - 1
     now = [threats.table[key] for key in layout.THREAT_COLUMNS]
     frozen = [threats.table.add_frozen("As the report saw it", column) for column in now]

@@ -10,7 +10,7 @@ from math import log
 import numpy as np
 
 from sidesxl.evaluation.comparing.what_if import MAP_FACTORS, moved
-from sidesxl.excel.formula.cell import Cell, of_ranges, xl
+from sidesxl.excel.formula.cell import Cell, of_ranges, place_of, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
@@ -62,10 +62,8 @@ class OfferColumns:
         if self.only_runners:
             charge = charge + self._column(_BARRED)
         false_alarms = self._column(_BY_DAY) + self._column(_BY_EVENT) * situation.clean
-        load, stake = (
-            situation.alerts(alerted, false_alarms) / situation.capacity,
-            situation.at_stake,
-        )
+        load = situation.alerts(alerted, false_alarms) / situation.capacity
+        stake = situation.at_stake
         if_all_read = DAYS_A_YEAR * situation.false_alarm * false_alarms - stake * alerted
         unguarded = situation.attacks * situation.miss - stake * self._column(_BLOCKED)
         return charge + unguarded + if_all_read / (1 + (load > 1) * (load - 1))
@@ -112,11 +110,8 @@ def offers_of(
     allowed = is_free.all * (
         can_meet * settings["meets"].all + (1 - can_meet) * settings["usable"].all
     )
-    alpha, noise, follows = (
-        settings["alpha"].all,
-        effect.false_alarms.all,
-        options["is_by_event"].all,
-    )
+    alpha, noise = settings["alpha"].all, effect.false_alarms.all
+    follows = options["is_by_event"].all
     columns = {
         "Detector no.": (options["row"].all, settings["owner"].all),
         "Share blocked": (blocked.all, 0 * alpha),
@@ -199,7 +194,7 @@ def _break_evens(steps: Grid, exposure: Exposure) -> BreakEvens:
     figures, found = Figures(steps.sheet, TOP, left=steps.next_column + 1).where(READY), {}
     for number, search in enumerate(SEARCHES):
         first, last = number * _STEPS, (number + 1) * _STEPS - 1
-        at = xl.IFERROR(xl.MATCH(changed.at(last), distance.rows(first, last), 0), 0)
+        at = place_of(changed.at(last), distance.rows(first, last))
         at = figures.add(f"{search[0].capitalize()}, {search[1]:+}: step", at)
         there = {
             key: figures.add(

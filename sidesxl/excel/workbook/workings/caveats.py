@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sidesxl.evaluation.notes.coverage import NOTABLY_FEWER
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, joined, place_of, xl
 from sidesxl.excel.workbook.texts import counted, figure, filled, money, percent
 from sidesxl.excel.workbook.workings.attack_rows import BLOCKED
 from sidesxl.excel.workbook.workings.frame import KEPT, READY, RUN_REPORT, pick
@@ -37,10 +37,8 @@ def caveats(judged: Judged, is_retuned: Cell, is_rough: Cell) -> Iterator[Line]:
     yield _finding(judged, at, NoteCode.BREAKS_LIMIT, reasons=reasons)
     yield from _claims(judged)
     at = _first(judged, "Is blind to a kind", (weakest.name != "") & (weakest.caught == 0))
-    overall, kinds = (
-        percent(pick(judged.options["detection"], at), 2),
-        joined("none in ", pick(weakest.name, at)),
-    )
+    overall = percent(pick(judged.options["detection"], at), 2)
+    kinds = joined("none in ", pick(weakest.name, at))
     yield _finding(judged, at, NoteCode.WEAK_CATEGORY, overall=overall, kinds=kinds)
     yield from _threats(judged)
     yield _uncounted_blocks(judged)
@@ -74,20 +72,12 @@ def _claims(judged: Judged) -> Iterator[Line]:
         for key in ("detection", "gamma", "false_alarms_per_day", "alpha")
     )
     detection = xl.IF(given.has("detector.claimed.gamma"), 1 - gamma, detection)
-    is_comparable, fewest = (
-        options["is_measurable"]
-        & (options["count"] == 0)
-        & ((KEPT == 0) | (options["row"] == KEPT)),
-        seen.false_alarms_low,
-    )
-    is_louder = (
-        given.has("detector.claimed.false_alarms_per_day")
-        & given.assumed.has_time
-        & (a_day < fewest)
-    )
-    flags_more = given.has("detector.claimed.alpha") & (
-        alpha * given.assumed.exposure.clean < fewest
-    )
+    is_alone = (KEPT == 0) | (options["row"] == KEPT)
+    is_comparable = options["is_measurable"] & (options["count"] == 0) & is_alone
+    fewest, assumed = seen.false_alarms_low, given.assumed
+    is_louder = given.has("detector.claimed.false_alarms_per_day") & assumed.has_time
+    is_louder &= a_day < fewest
+    flags_more = given.has("detector.claimed.alpha") & (alpha * assumed.exposure.clean < fewest)
     for rate, is_wrong, measured in (
         ("detection", detection > options["detection_high"], options["detection"]),
         ("false_alarms_per_day", is_louder, seen.false_alarms),
@@ -111,7 +101,7 @@ def _threats(judged: Judged) -> Iterator[Line]:
     table, tests = threats.table, judged.against.table["tests"].all
     found = xl.SUMPRODUCT(1 * (judged.weighed.by_threat["threat"].all == table["number"]), tests)
     untested = table.where(READY & (table["number"] <= threats.count)).add("Its tests", found)
-    at = work.figure("First threat with no test", xl.IFERROR(xl.MATCH(0, untested.all, 0), 0))
+    at = work.figure("First threat with no test", place_of(0, untested.all))
     others = xl.COUNTIF(untested.all, 0) - 1
     name = joined(table["name"].of(at), xl.IF(others > 0, joined(" or for ", others, " more"), ""))
     yield at > 0, filled(FINDINGS[NoteCode.THREAT_UNTESTED], threat=name)
@@ -120,7 +110,7 @@ def _threats(judged: Judged) -> Iterator[Line]:
     is_named = xl.ISNUMBER(xl.FIND(joined(";", xl.MID(kinds.keys, 2, 200), ";"), lists))
     applies = (kinds.keys != "") & (threats.count > 0) & ~judged.scored.campaigns.applies
     spare = kinds.keys.table.where(applies, False).add("Stands for no threat", ~is_named)
-    at = work.figure("First kind of no threat", xl.IFERROR(xl.MATCH(True, spare.all, 0), 0))
+    at = work.figure("First kind of no threat", place_of(True, spare.all))
     blanks = {
         "kinds": joined("“", kinds.names.of(at), "”"),
         "tests": counted(kinds.attacks.of(at), "test"),
@@ -159,16 +149,13 @@ def _counts(judged: Judged) -> Iterator[Line]:
     alone, options = judged.weighed.alone, judged.options
     are_alike = alone["trials"] < NOTABLY_FEWER * alone["Tests, with repeats as one"]
     at = _first(judged, "Its variants end alike", are_alike)
-    tests, trials = (
-        joined(pick(alone["tried"], at), " tests"),
-        xl.ROUND(pick(alone["trials"], at), 0),
-    )
+    tests = joined(pick(alone["tried"], at), " tests")
+    trials = xl.ROUND(pick(alone["trials"], at), 0)
     yield _finding(judged, at, NoteCode.VARIANTS, tests=tests, trials=trials)
     days = options["own_days"]
     is_partial = (xl.MOD(days, ENOUGH_DAYS) > 0) & (days < 4 * ENOUGH_DAYS)
-    yield _finding(
-        judged, _first(judged, "Counts a part of a week", is_partial), NoteCode.PART_WEEKS
-    )
+    at = _first(judged, "Counts a part of a week", is_partial)
+    yield _finding(judged, at, NoteCode.PART_WEEKS)
     is_a_total = judged.given.number("detector.trial.false_alarms") > 0
     at = _first(judged, "Its false alarms are one total", is_a_total)
     yield _finding(judged, at, NoteCode.ONE_TOTAL)

@@ -12,6 +12,7 @@ from sidesxl.excel.workbook.texts import three_digits
 from sidesxl.excel.workbook.workings.frame import FAR, KEPT, READY, TOP, pick
 from sidesxl.excel.workbook.workings.given import number_of
 from sidesxl.excel.workbook.workings.judged import Judged
+from sidesxl.model.codes import Remark
 from sidesxl.present.verdict_words import REMARKS
 from sidesxl.stats.formulas import no_worse_than_chance
 
@@ -30,7 +31,7 @@ def lineup_of(sheet: Sheet, judged: Judged) -> Grid:
     decision, prices, work = judged.decision, judged.prices, judged.work
     _break_even_prices(judged)
     table = Grid(sheet, TOP, judged.options.rows)
-    rank = table.values("Rank", range(1, table.rows + 1), key="rank")
+    rank = table.values("Rank", range(1, table.rows + 1))
     is_listed = READY & (rank <= 1 + xl.COUNTIF(judged.detectors["is_present"].all, True))
     option = table.where(is_listed).add(
         "No.", xl.MATCH(rank, decision.rank.all, 0) - 1, key="option"
@@ -58,6 +59,11 @@ def lineup_of(sheet: Sheet, judged: Judged) -> Grid:
     )
     drawn.add("Attacks", pick(parts.missed, option) + pick(parts.caught, option))
     return table
+
+
+def is_to_be_chosen(finding: Cell) -> Cell:
+    """Whether a finding of the lineup marks the option to choose."""
+    return xl.OR(*(finding == REMARKS[remark] for remark in (Remark.CHEAPEST, Remark.CHOOSE_NOW)))
 
 
 def _break_even_prices(judged: Judged) -> None:
@@ -133,11 +139,8 @@ def drawn_of(lineup: Grid, judged: Judged, measures: Measures) -> Drawn:
     measures.cost(
         live, "Cost", stakes.base_rate, alpha, fair, stakes.cost_ratio, key="expected_cost"
     )
-    return Drawn(
-        lines,
-        along,
-        _savings(_block(lines, along.next_column + 1, len(MAP_FACTORS)), lines, judged),
-    )
+    savings = _block(lines, along.next_column + 1, len(MAP_FACTORS))
+    return Drawn(lines, along, _savings(savings, lines, judged))
 
 
 def _block(lines: Grid, left: int, rows: int) -> Grid:

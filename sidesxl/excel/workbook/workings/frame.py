@@ -1,5 +1,6 @@
 """What the working sheets share: their look, a row for each option, and a few names."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sidesxl.excel.formula.cell import Cell, of_ranges, xl
@@ -75,3 +76,18 @@ def pick(column: GridColumn, option: Any) -> Cell:
 def position(condition: Cell) -> Cell:
     """The place of the first cell that meets a condition, or 0."""
     return xl.IFERROR(of_ranges(xl.MATCH(1, 1 * condition, 0)), 0)
+
+
+def catalogue(table: Grid, entries: Iterable[tuple[Any, Any]], *headings: str) -> Cell:
+    """Write a list of keys and values as a table's next two columns, and return its area."""
+    keys, values = zip(*entries, strict=True)
+    listed = Grid(table.sheet, table.top, len(keys), table.next_column)
+    listed.values(headings[0], keys, "left")
+    listed.values(headings[1], values, "left")
+    table.reserve(3)
+    return listed.area
+
+
+def looked_up(key: Cell, area: Cell, otherwise: Cell | str | int) -> Cell:
+    """A catalogue's value for a key that holds no wildcard."""
+    return xl.IFERROR(xl.VLOOKUP(key, area, 2, False), otherwise)

@@ -6,7 +6,7 @@ They are fetched by position and by name, so that cutting, sorting or deleting r
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
+from sidesxl.excel.formula.cell import Cell, as_array, as_typed, between, joined, sum_of, xl
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.study_values import StudyValues
@@ -62,7 +62,7 @@ def number_of(name: Cell, keys: GridColumn) -> Cell:
 def copied_column(typed: Grid, key: str) -> Cell:
     """In an array formula: an input column's yellow cells, with empty text for empty ones."""
     ends = (xl.INDEX(input_range(typed, key), row) for row in (2, typed.rows + 1))
-    column = xl.TRANSPOSE(xl.TRANSPOSE(between(*ends)))
+    column = as_array(between(*ends))
     return xl.IF(column == "", "", column)
 
 
@@ -103,9 +103,8 @@ def gather_inputs(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
     table.add("Is a detector", is_used & ~is_untested, key="is_present")
     unnamed = xl.IF(table["is_present"], joined("Detector no. ", row), "")
     label = xl.IF(row == 0, NO_DETECTOR, xl.IF(name == "", unnamed, name))
-    table.sheet.names[NAMES] = (
-        table.add("Name", label, "left", "label").rows(1, table.rows - 1).text
-    )
+    label = table.add("Name", label, "left", "label")
+    table.sheet.names[NAMES] = label.rows(1, table.rows - 1).text
     table.add("Points listed", xl.COUNTIF(points["owner"].all, row) * (row > 0), key="listed")
     for key, flag in FLAGS.items():
         says_yes = is_one_of(table[key], (word for word, yes in YES_NO.items() if yes))
@@ -114,8 +113,8 @@ def gather_inputs(typed: Mapping[str, Grid], values: StudyValues) -> Gathered:
     table.sheet.put(TOP + table.rows + 1, 1, "Stays: no.")
     table.sheet.put(TOP + table.rows + 1, 2, kept, name=KEPT.text)
     form = xl.LOWER(xl.TRIM(table["detector.curve.form"]))
-    first_form, *others = ((form == each) * n for n, each in enumerate(FORMS, 1))
-    table.add("Curve form no.", sum(others, first_form), key="form")
+    form = sum_of((form == each) * n for n, each in enumerate(FORMS, 1))
+    table.add("Curve form no.", form, key="form")
     return Gathered(table, points, problems)
 
 
@@ -173,11 +172,6 @@ def _points(sheet: Sheet, left: int, typed: Grid, keys: GridColumn) -> Grid:
     earlier = xl.SUMPRODUCT((owner.all == owner) * table.precedes([alpha, detection, table["row"]]))
     used.add("Key", xl.IFERROR(owner * POINTS_APART + 1 + earlier, ""), key="key")
     return table
-
-
-def between(first: Cell, last: Cell) -> Cell:
-    """The range from one cell to another. Our engine does arithmetic on it only in TRANSPOSE."""
-    return Cell(f"{first.text}:{last.text}")
 
 
 def _first_problem(table: Grid, typed: Grid) -> Cell:

@@ -38,10 +38,10 @@ class Judged:
         self.basis = basis = basis_of(values)
         found = gather_inputs(typed, values)
         self.detectors = detectors = found.detectors
-        scored = Scored(detectors, basis, max(FEWEST_ATTACK_ROWS, len(values.attacks.names)))
+        rows = max(FEWEST_ATTACK_ROWS, len(values.attacks.names))
+        self.scored = scored = Scored(detectors, basis, rows)
         _mark_idle_outcomes(scored, values)
-        self.scored, self.weighed = scored, weighed_of(scored, detectors, basis)
-        weighed = self.weighed
+        self.weighed = weighed = weighed_of(scored, detectors, basis)
         kinds = max(FEWEST_KINDS, len(set(map(folded, values.attacks.categories))))
         self.kinds = kinds_of(scored, detectors, kinds)
         self.stored = stored = stored_of(values, detectors, basis)
@@ -57,7 +57,7 @@ class Judged:
         self.options = options = option_table(working_sheet("Optima"), detectors.rows)
         self.tunable = tunable = settings_of(options, found, basis, stored, measures)
         search = choose_settings(tunable, detectors, basis)
-        self.seen = performance_of(options, given, weighed)
+        self.seen = performance_of(options, given, weighed, scored.daily)
         restate(options, given, measures)
         clean = basis.assumed.exposure.clean
         self.pairs = pairs_of(detectors, options, weighed, stored, clean)

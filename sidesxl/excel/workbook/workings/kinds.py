@@ -46,7 +46,7 @@ class Kinds:
 
 def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     """Count the outcomes on Attacks by kind, for up to `room` kinds."""
-    attacks, leaders = scored.attacks, scored.kinds.all
+    attacks, kind_of = scored.attacks, scored.kinds.all
     used = attacks["used"].all
     has_kinds = xl.IF(
         scored.rows.any_there, xl.SUMPRODUCT(used * (attacks["category"].all != "")) > 0, False
@@ -55,22 +55,20 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     # One row more than is shown tells whether any kind is left over.
     table = Grid(scored.sheet, TOP, room + 1, left=attacks.next_column + 1)
     first = table.upcoming
-    following = [
-        xl.IF(has_kinds if row == 0 else before > 0, xl.MIN(xl.IF(leaders > before, leaders)), 0)
-        for row in range(table.rows)
-        for before in [first.at(row - 1) if row else 0]
-    ]
+    following = [xl.IF(has_kinds, xl.MIN(xl.IF(kind_of > 0, kind_of)), 0)]
+    for before in map(first.at, range(room)):
+        following.append(xl.IF(before > 0, xl.MIN(xl.IF(kind_of > before, kind_of)), 0))
     table.values("First attack of a new kind", following, array=True)
     found, category = table.where(first > 0), attacks["category"].of(first)
     keys = found.add("Kind", joined("=", folded(category)), "left")
     names = found.add("As typed", xl.IF(category == "", NO_CATEGORY, category), "left")
-    count = found.add("Attacks", xl.COUNTIF(leaders, first))
+    count = found.add("Attacks", xl.COUNTIF(kind_of, first))
     # `fill` cannot sort text, so a name's first letters are read as the digits of a fraction.
     letters = (xl.MID(joined(keys, "    "), 2 + at, 1) for at in range(4))
     places = (xl.IFERROR(xl.FIND(letter, f" {digits}{ascii_lowercase}"), 0) for letter in letters)
     order = sum(place / 40**power for power, place in enumerate(places, 1))
     order = table.where(first > 0, 0).add("Its place in the alphabet", order)
-    is_of_it = (first.all == xl.TRANSPOSE(leaders)) * (first.all > 0)
+    is_of_it = (first.all == xl.TRANSPOSE(kind_of)) * (first.all > 0)
 
     def block(heading: str, formula: Cell, otherwise: Cell | int | str = 0) -> Cell:
         headings = [f"{heading} no. {n}" for n in range(1, detectors.rows)]
@@ -90,7 +88,7 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     excused = spanning(scored.excused)
     meets = meets * (catches + (excused != 1) > 0)
     met = block("But for misses after a catch, met by", xl.MMULT(is_of_it, meets))
-    tests = scored.repeats.first.all * (1 + attacks.rows) + leaders
+    tests = scored.repeats.first.all * (1 + attacks.rows) + kind_of
     runs = xl.MMULT(1 * (tests == xl.TRANSPOSE(tests)), meets)
     sizes = block(
         "Squared repeats, for", xl.IF(scored.repeats.applies, xl.MMULT(is_of_it, meets * runs), met)

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, as_array, between, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
 from sidesxl.excel.workbook.texts import folded, matched
 from sidesxl.excel.workbook.workings.frame import position
-from sidesxl.excel.workbook.workings.given import between
 from sidesxl.readers.study import layout
 
 PASTED_COLUMNS, PASTED_ROWS = 60, 9000
@@ -34,7 +33,12 @@ class Pasted:
 
     def cells(self, column: Cell | int, rows: Cell | int) -> Cell:
         """So many cells under a heading, in a form that allows arithmetic in an array formula."""
-        return xl.TRANSPOSE(xl.TRANSPOSE(self.below(column, rows)))
+        return as_array(self.below(column, rows))
+
+    @property
+    def typed_headings(self) -> Cell:
+        """In an array formula: the headings as they are typed, down a column."""
+        return joined(xl.TRANSPOSE(xl.INDEX(self.area, self.heading_row, 0)), "")
 
     def entries(self, column: Cell) -> Cell:
         """How many cells under a heading hold anything."""
@@ -49,15 +53,15 @@ def pasted_area(name: str, top: int = 1) -> Cell:
 def _found(name: str, top: int, detectors: Grid, figures: Figures, columns: Grid) -> Pasted:
     """The table whose headings are the first row, from `top` on, that names a detector."""
     area, names = pasted_area(name, top), detectors["typed_name"].rows(1, detectors.rows - 1)
-    holds_a_name = [
-        (f"{name}: row {row} has a detector's name", xl.IFERROR(xl.SUMPRODUCT(matches) > 0, False))
-        for row in range(top, 2 * HEADING_ROW + 1)
-        for matches in [(joined(xl.INDEX(area, row - top + 1, 0), "") == names) * (names != "")]
-    ]
+    holds_a_name = []
+    for row in range(top, 2 * HEADING_ROW + 1):
+        matches = (joined(xl.INDEX(area, row - top + 1, 0), "") == names) * (names != "")
+        has_one = xl.IFERROR(xl.SUMPRODUCT(matches) > 0, False)
+        holds_a_name.append((f"{name}: row {row} has a detector's name", has_one))
     found, _ = figures.first_true(f"{name}: first such row", holds_a_name)
-    row = figures.add(f"{name}: row of headings", xl.IF(found > 0, found, HEADING_ROW - top + 1))
-    texts = xl.IFERROR(folded(joined(xl.TRANSPOSE(xl.INDEX(area, row, 0)), "")), "")
-    return Pasted(area, row, columns.add_at_once(f"Heading on {name}", texts, "left"))
+    at = figures.add(f"{name}: row of headings", xl.IF(found > 0, found, HEADING_ROW - top + 1))
+    texts = xl.IFERROR(folded(joined(xl.TRANSPOSE(xl.INDEX(area, at, 0)), "")), "")
+    return Pasted(area, at, columns.add_at_once(f"Heading on {name}", texts, "left"))
 
 
 def pasted_table(name: str, detectors: Grid, figures: Figures, columns: Grid) -> Pasted:
@@ -96,14 +100,10 @@ def what_is_read(
     """A sentence that says which columns of Attacks are used as what, and which are not."""
     table, keys = pasted.headings.table, detectors["typed_key"]
     heading, across = pasted.headings, xl.TRANSPOSE(keys.all)
-    typed = xl.IFERROR(
-        xl.TRIM(joined(xl.TRANSPOSE(xl.INDEX(pasted.area, pasted.heading_row, 0)), "")), ""
-    )
-    typed = table.add_at_once("As typed", typed, "left")
-    is_own = ((heading == across) + (heading == joined(across, f" {layout.MINUTES}"))) * (
-        across != ""
-    )
-    is_own = table.add_at_once("Is a detector's", xl.MMULT(is_own, 1 + 0 * detectors["row"].all))
+    typed = table.add_at_once("As typed", xl.IFERROR(xl.TRIM(pasted.typed_headings), ""), "left")
+    is_named = (heading == across) + (heading == joined(across, f" {layout.MINUTES}"))
+    is_own = xl.MMULT(is_named * (across != ""), 1 + 0 * detectors["row"].all)
+    is_own = table.add_at_once("Is a detector's", is_own)
     role: Cell | str = ""
     for key, at in described.items():
         label = layout.input_of(key).label.lower()

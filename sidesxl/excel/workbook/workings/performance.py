@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sidesxl.excel.formula.cell import Cell, as_typed, joined, xl
+from sidesxl.excel.formula.cell import Cell, as_typed, joined, sum_of, xl
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.workbook.measures import Measures
+from sidesxl.excel.workbook.workings.daily import Daily
 from sidesxl.excel.workbook.workings.false_alarms import busy_days, counted_alarms, counted_blocks
 from sidesxl.excel.workbook.workings.frame import KEPT, READY, pick
 from sidesxl.excel.workbook.workings.refusals import GivenInCells
@@ -32,8 +33,8 @@ def _describe_tests(options: Grid, given: GivenInCells, weighed: Weighed) -> Non
     as_stored = table.add("Stands as stored", (stored.number > 0) & stands)
     kinds = [given.has(f"detector.{kind}") for kind in ("trial", "counts", "rates")]
     kinds += [(options["count"] > 0) & ~as_stored, as_stored]
-    first, *rest = (place * kind for place, kind in enumerate(kinds, 1))
-    source = table.add(f"Its rates come from: {_SOURCES}", 1 + sum(rest, first), key="source")
+    source = 1 + sum_of(place * kind for place, kind in enumerate(kinds, 1))
+    source = table.add(f"Its rates come from: {_SOURCES}", source, key="source")
     tp, fn, fp, tn = (number(f"detector.counts.{key}") for key in ("tp", "fn", "fp", "tn"))
     caught, tried, alarms, days = (
         number(f"detector.trial.{key}") for key in ("caught", "tried", "false_alarms", "days")
@@ -86,13 +87,15 @@ def _describe_tests(options: Grid, given: GivenInCells, weighed: Weighed) -> Non
     numbers.add("What it stops falls short of what it catches by", shortfall, key="shortfall")
 
 
-def performance_of(options: Grid, given: GivenInCells, weighed: Weighed) -> Performance:
+def performance_of(
+    options: Grid, given: GivenInCells, weighed: Weighed, daily: Daily
+) -> Performance:
     """Add each option's rates with their limits, and return those columns.
 
     Having no detector catches nothing, unless checking every event is cheaper.
     """
     _describe_tests(options, given, weighed)
-    basis, stored, daily = given.basis, given.stored, weighed.weighing.scored.daily
+    basis, stored = given.basis, given.stored
     table, exposure, source = options.where(READY), basis.assumed.exposure, options["source"]
     clean = basis.figures.add("Clean events a day", exposure.clean)
     checks_all = basis.figures.add("With no detector, checking all pays", exposure.checks_all)
@@ -214,7 +217,7 @@ def _as_used(table: Grid, given: GivenInCells, seen: Performance) -> Performance
 
 
 def restate(options: Grid, given: GivenInCells, measures: Measures) -> None:
-    """Adds the recommended setting and the highest C_ID in the paper's terms."""
+    """Add the recommended setting and the highest C_ID in the paper's terms."""
     stakes, clean, stored = given.assumed.stakes, given.assumed.exposure.clean, given.stored
     table, has_settings = options.where(READY), options["count"] > 0
     alpha = table.add("α", options["noise"] / clean, key="alpha")
@@ -241,7 +244,7 @@ def restate(options: Grid, given: GivenInCells, measures: Measures) -> None:
         if key:
             table.add(f"{name}: γ", own_gamma, key=f"{key}gamma")
         fair = formulas.no_worse_than_chance(capped, own_gamma)
-        fair = table.add(f"{name}: γ, no worse than chance", fair, key=f"{key}fair")
+        fair = table.add(f"{name}: γ, no worse than chance", fair)
         point = (stakes.base_rate, capped, fair)
         measures.quick_cid(table, f"{name}: C_ID", *point, key=f"{key}cid")
         followed = xl.MIN(stakes.follow_cost(own_alpha, own_gamma), stakes.follow_cost(0, 1))

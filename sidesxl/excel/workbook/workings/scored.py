@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, between, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn, spanning
 from sidesxl.excel.workbook.texts import folded, squeezed, without_wildcards
@@ -19,8 +19,7 @@ from sidesxl.excel.workbook.workings.attack_rows import (
 )
 from sidesxl.excel.workbook.workings.basis import Basis
 from sidesxl.excel.workbook.workings.daily import Daily
-from sidesxl.excel.workbook.workings.frame import KEPT, TOP, pick, working_sheet
-from sidesxl.excel.workbook.workings.given import between
+from sidesxl.excel.workbook.workings.frame import KEPT, TOP, catalogue, pick, working_sheet
 from sidesxl.excel.workbook.workings.pasted_tables import (
     PASTED_COLUMNS,
     define_columns_read,
@@ -28,7 +27,6 @@ from sidesxl.excel.workbook.workings.pasted_tables import (
     pasted_table,
     what_is_read,
 )
-from sidesxl.excel.workbook.workings.techniques import catalogue
 from sidesxl.model.techniques import TACTICS
 from sidesxl.readers.study import layout
 from sidesxl.text.names import letters_of
@@ -144,11 +142,12 @@ class Scored:
     def _endgames(self) -> GridColumn:
         """Add which rows are the Exfiltration or Impact of a campaign that had earlier steps."""
         table = self.attacks
-        places: dict[str, str | int] = {
+        # A category that names any earlier tactic sums to less than 0.
+        places = {
             letters_of(tactic): 1 if tactic in TACTICS[-2:] else -2 * len(TACTICS)
             for tactic in TACTICS
         }
-        tactics = catalogue(table, places, ("Tactic", "Above 0 if the harm is being done"))
+        tactics = catalogue(table, places.items(), "Tactic", "Above 0 if the harm is being done")
         live = table.where(self.campaigns.applies)
         is_named = xl.FIND(xl.TRANSPOSE(xl.INDEX(tactics, 0, 1)), squeezed(table["category"]))
         score = xl.MMULT(xl.IFERROR(1 * (is_named > 0), 0), xl.INDEX(tactics, 0, 2))

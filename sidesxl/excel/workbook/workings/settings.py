@@ -90,7 +90,7 @@ def settings_of(
     alpha, gamma = table["alpha"], table["gamma"]
     capped = table.add_at_once("α, at most 1", xl.IF(alpha < 1, alpha, 1), key="capped")
     fair = formulas.no_worse_than_chance(capped.spreading, gamma)
-    fair = table.add_at_once("γ, no worse than chance", fair, key="fair")
+    fair = table.add_at_once("γ, no worse than chance", fair)
     measures.quick_cid(
         table.where(owner != "", 0), "C_ID", stakes.base_rate, capped, fair, key="cid"
     )

@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import product
 from operator import or_
 
-from sidesxl.excel.formula.cell import Cell, joined, xl
+from sidesxl.excel.formula.cell import Cell, between, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid
 from sidesxl.excel.formula.sheet import Frozen, Sheet
@@ -21,7 +21,7 @@ from sidesxl.excel.workbook.workings.frame import (
     TOP,
     pick,
 )
-from sidesxl.excel.workbook.workings.given import SPARE_ROWS, Gathered, between, input_range
+from sidesxl.excel.workbook.workings.given import SPARE_ROWS, Gathered, input_range
 from sidesxl.excel.workbook.workings.pasted_tables import HEADING_ROW, PASTED_ROWS, pasted_area
 from sidesxl.excel.workbook.workings.scored import Scored
 from sidesxl.excel.workbook.workings.threats import TYPED

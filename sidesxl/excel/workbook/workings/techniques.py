@@ -6,21 +6,8 @@ from sidesxl.excel.formula.cell import Cell, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.workbook.texts import replaced, squeezed
+from sidesxl.excel.workbook.workings.frame import catalogue, looked_up
 from sidesxl.model.techniques import first_tactics, ids_by_name
-
-
-def catalogue(table: Grid, entries: dict[str, str | int], headings: tuple[str, str]) -> Cell:
-    """Write a list to look things up in beside a table's top, and return its area."""
-    listed = Grid(table.sheet, table.top, len(entries), table.next_column)
-    listed.values(headings[0], list(entries), "left")
-    listed.values(headings[1], list(entries.values()), "left")
-    table.reserve(3)
-    return listed.area
-
-
-def looked_up(key: Cell, area: Cell, otherwise: Cell | str | int) -> Cell:
-    """The second column of a list, in the row of a key that holds no wildcard."""
-    return xl.IFERROR(xl.VLOOKUP(key, area, 2, False), otherwise)
 
 
 def add_techniques(
@@ -42,9 +29,9 @@ def add_techniques(
     at = live.add_at_once("Where a longer id starts", at)
     is_longer = (at > 0) * (xl.MID(shape, at + 6, 3) == "000")
     whole = joined(parent, xl.IF(is_longer, joined(".", xl.MID(text, at + 6, 3)), ""))
-    names = catalogue(table, dict(ids_by_name()), ("Name in ATT&CK", "Id"))
+    names = catalogue(table, ids_by_name().items(), "Name in ATT&CK", "Id")
     by_name = looked_up(squeezed(technique, ":/().&',"), names, "")
     found = live.add_at_once("Technique", xl.LOWER(xl.IF(parent == "", by_name, whole)), "left")
-    tactics = catalogue(table, dict(first_tactics()), ("Id", "Tactic"))
+    tactics = catalogue(table, first_tactics().items(), "Id", "Tactic")
     tactic = looked_up(found, tactics, looked_up(xl.MID(found, 1, 5), tactics, ""))
     return found, live.add_at_once("Tactic", tactic, "left")

@@ -20,6 +20,8 @@ class BreakEven:
     cheapest: str | None
     priced: str | None = None
     """For a price, the detector whose price is meant."""
+    threat: str | None = None
+    """For attacks a year, the one threat that is meant, if the others stay as they are."""
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,8 @@ class Scorecard:
     """The minutes until each attack's first alert; NaN where none are given."""
     headings: tuple[tuple[str, str], ...] = ()
     """The place and the words of each row that was set aside as a subheading or a total."""
+    unread_delays: tuple[str, ...] = ()
+    """The headings that name the detector and look like times to alert, but were not read."""
 
     @property
     def caught(self) -> Flags:

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum, StrEnum
+from itertools import product
 
 from sidesxl.model.labels import plain_label
 from sidesxl.model.table_keys import OwnOutcomeWords
@@ -35,13 +36,20 @@ class AttackOutcome(StrEnum):
         return Ending[{"CAUGHT": "ALERTED", "IGNORED": "MISSED"}.get(self.name, self.name)]
 
 
+_BOTH = tuple(
+    joint.join(pair)
+    for joint in (" and ", " & ", " + ", " / ", ", ")
+    for words in product(("detected", "alerted", "caught"), ("blocked", "prevented"))
+    for pair in (words, words[::-1])
+)
+"""The usual ways to say that an attack was both seen and blocked."""
 USUAL_WORDS = {
     AttackOutcome.CAUGHT: (
         *("detected", "alerted", "caught", "alert"),
         *("yes", "y", "true", "1", "✓", "✔"),
         *("technique", "tactic", "general"),
     ),
-    AttackOutcome.BLOCKED: ("blocked", "prevented", "block", "stopped", "quarantined"),
+    AttackOutcome.BLOCKED: ("blocked", "prevented", "block", "stopped", "quarantined", *_BOTH),
     AttackOutcome.LATE: ("late", "delayed", "alerted late", "detected late"),
     AttackOutcome.MISSED: (
         *("missed", "not detected", "logged", "logged only", "telemetry", "none"),
@@ -50,7 +58,13 @@ USUAL_WORDS = {
     ),
     AttackOutcome.IGNORED: ("n/a", "not run", "not tested", "TBD", "not applicable", "skipped"),
 }
-_AND = re.compile(r"(?i)[&+,/]|\band\b")
+MINUTE_WORDS = (
+    *("minutes", "mins", "min", "(minutes)", "(mins)", "(min)"),
+    *("minutes to alert", "minutes to detect"),
+)
+DELAY_WORDS = ("time to alert", "time to detect", "ttd", "delay")
+MINUTES_HEADINGS = (*MINUTE_WORDS, *map(" ".join, product(DELAY_WORDS, MINUTE_WORDS)))
+"""After a detector's name, each of these heads the minutes that it took to alert."""
 
 
 def outcome_key(text: str) -> str:
@@ -75,9 +89,6 @@ class OutcomeWords:
         """The outcome that a word means. Raises ValueError with a complaint if it is unknown."""
         if outcome := self.meanings.get(outcome_key(text)):
             return outcome
-        parts = {self.meanings.get(outcome_key(part)) for part in _AND.split(text)}
-        if parts == {AttackOutcome.CAUGHT, AttackOutcome.BLOCKED}:
-            return AttackOutcome.BLOCKED
         raise ValueError(
             f"is '{text.strip()[:40]}', which is not a known outcome such as detected, missed or "
             f"not run. Correct it, or list it under one of {', '.join(AttackOutcome)}."

@@ -136,6 +136,10 @@ FINDINGS = {
     NoteCode.PRICE_MISSING: (
         "No price is given for {name}, so none is counted. Give 0 if that is right."
     ),
+    NoteCode.DISCOUNTING_DISAGREES: (
+        "{name} costs less than today in an average year, but is paid for so early that at your "
+        "discount rate its present value is negative. If you decide by that, do not buy it."
+    ),
     NoteCode.BREAKS_LIMIT: "{name} cannot win, because {reasons}.",
     NoteCode.CLAIM_CONTRADICTED: "{name} claims {claim}, but the test measured {measured}.",
     NoteCode.WEAK_CATEGORY: "{name} catches {overall} of all attacks, but {kinds}.",

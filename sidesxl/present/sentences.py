@@ -169,13 +169,19 @@ def changes_if(result: Result, everything: bool = False) -> list[str]:
         if end.priced:
             is_shown = everything or end.priced == what_if.cheapest
         else:
-            is_ratio = end.parameter == "cost_ratio"
-            now = environment.stakes.cost_ratio if is_ratio else environment.value_of(end.parameter)
-            is_shown = 1 / reach < end.value / now < reach
+            is_shown = 1 / reach < end.value / _assumed(end, result.study) < reach
         if is_shown:
             option = label(result, end.cheapest) if end.cheapest else _no_detector(end, environment)
             lines.append(_break_even(end, option, environment))
     return lines
+
+
+def _assumed(end: BreakEven, study: Study) -> float:
+    """The study's own value of the figure that would have to move."""
+    if end.threat:
+        return next(each.attacks_per_year for each in study.threats if each.name == end.threat)
+    is_ratio, environment = end.parameter == "cost_ratio", study.environment
+    return environment.stakes.cost_ratio if is_ratio else environment.value_of(end.parameter)
 
 
 def _no_detector(end: BreakEven, environment: Environment) -> str:
@@ -193,6 +199,10 @@ def _break_even(end: BreakEven, option: str, environment: Environment) -> str:
     match end.parameter:
         case "base_rate":
             return worded("base_rate", odds=one_in(end.value))
+        case "attacks_per_year" if end.threat:
+            often = {"attacks": figure(rounded(end.value)), "years": figure(rounded(1 / end.value))}
+            key = "rare_threat" if end.value < RARE_ATTACKS else "threat"
+            return worded(key, threat=end.threat, **often)
         case "attacks_per_year" if end.value < RARE_ATTACKS:
             return worded("rare_attacks", years=figure(rounded(1 / end.value)))
         case "attacks_per_year":

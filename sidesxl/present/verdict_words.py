@@ -99,6 +99,13 @@ WORDINGS = {
         "On its own figures {doubted} would be the best choice, but no test backs them.",
         "Test it before you rely on it. On the tests alone, the safest choice is {leader}.",
     ),
+    Outcome.THREAT_UNTESTED: Wording(
+        "Unverified",
+        "No winner can be named, because most of your loss lies in threats that {doubted} was not "
+        "tested on.",
+        "Its other tests stand in for them here. Test it on those threats, or name the kinds of "
+        "test that stand for each.",
+    ),
     Outcome.SHOWS_NOTHING: Wording(
         "Unverified",
         "The test shows nothing about {doubted}, because luck alone would explain its result.",
@@ -165,6 +172,8 @@ BREAK_EVENS = {
     "base_rate": "{option} is cheapest if {less} than {odds} events is an attack.",
     "attacks": "{option} is cheapest if you face {fewer} than {attacks} a year.",
     "rare_attacks": "{option} is cheapest if you face {fewer} than one attack in {years} years.",
+    "threat": "{option} is cheapest if {threat} strikes {less} than {attacks} times a year.",
+    "rare_threat": "{option} is cheapest if {threat} strikes {less} than once in {years} years.",
     "miss": "{option} is cheapest if a missed attack costs {less} than {amount}.",
     "price": "{option} is cheapest if {price} is {less} than {amount} a year.",
 }

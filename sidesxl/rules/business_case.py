@@ -58,3 +58,9 @@ def business_case(
         step("Present value against today", gains - paid),
         step("Years to pay back", np.where(gain > price, np.maximum(covered, year - 1), NEVER)),
     )
+
+
+def is_undone_by_discounting(case: BusinessCase, years: Values) -> Values:
+    """Whether the option gains over its contract, but has a negative present value."""
+    gain = years * (case.loss_avoided - case.extra_work - case.extra_price) - case.setup
+    return (gain > 0) & (case.present_value < 0)

@@ -197,3 +197,13 @@ def breaks(limit: Limit, allowed: Values, measured: Values) -> Values:
     if limit.is_ceiling:
         return measured > allowed + CLOSE * abs(allowed)
     return measured < allowed - CLOSE * abs(allowed)
+
+
+def break_even_factor(lead: Values, own_losses: Values, rivals_losses: Values) -> Values:
+    """By how much one threat's attacks must be multiplied for a rival to close the lead.
+
+    The losses are those of a year from that threat. It is 0 if no number of attacks would do.
+    """
+    gain = own_losses - rivals_losses
+    matters = abs(gain) > CLOSE * (own_losses + rivals_losses)
+    return matters * np.maximum(1 + lead / np.where(matters, gain, 1), 0)

@@ -36,6 +36,8 @@ class Options:
     breaks_a_limit: Values
     is_worse_than_chance: Values
     shows_nothing: Values
+    tested_stake: Values
+    """The share of the loss at stake that lies in threats of which it met a test."""
     has_a_price: Values
     stays: Values
     """True for a detector that the user keeps. Every other detector's figures include it."""
@@ -52,7 +54,7 @@ class Decision:
     rival: Values
     """The cheapest option that the leader does not beat; else the one that a range favours."""
     doubted: Values
-    """The claim or incomplete test that may be cheaper, or the test that shows nothing."""
+    """The claim or incomplete test that may be cheaper, or the test that shows too little."""
     assumption: Values
     """The driver whose range changes the cheapest option, or TOGETHER; else empty."""
     baseline: Values
@@ -149,6 +151,9 @@ class _Decider:
                 + np.hypot(pair.of(self.attack_margins), pair.of(self.noise_margins))
             ),
         )
+        self.most_saved = work.column(
+            "The most that it may save", work.row_of(self.worst, self.baseline)
+        )
 
     def least_among(self, heading: str, values: Values, among: Values) -> Values:
         """The row of the least value. Of equals the first wins, so a detector must beat having
@@ -173,6 +178,19 @@ class _Decider:
         )
         return self.work.column("Worst regret", self.work.largest_of_each_row(against))
 
+    def may_lead(self) -> Values:
+        """Which options may be the one to choose now."""
+        work = self.work
+        # A test that shows nothing leaves a detector in doubt, but is no ground for choosing it.
+        is_worth_buying = self.runs & self.pays & ~self.options.shows_nothing
+        # Doubt between two detectors is no ground for buying neither.
+        may_lose = work.column_of(self.worst, self.baseline)
+        is_safer = work.column(
+            "Is safer than buying nothing", is_worth_buying & (may_lose < self.most_saved)
+        )
+        any_is_safer = work.figure("Some detector is safer", work.count(is_safer) > 0)
+        return is_worth_buying | (self.is_baseline & self.runs & ~any_is_safer)
+
     def unbeaten(self, leader: Values) -> Values:
         """Which options the leader is not shown to beat.
 
@@ -184,8 +202,7 @@ class _Decider:
         )
         is_open = gap > np.where(leader == self.baseline, self.tolerance, -self.tolerance)
         # One that surely costs more than buying nothing cannot be best, whatever the leader costs.
-        saving = work.column("The most that it may save", work.row_of(self.worst, self.baseline))
-        may_pay = (saving > -self.tolerance) & (self.options.row != leader)
+        may_pay = (self.most_saved > -self.tolerance) & (self.options.row != leader)
         return work.column("Not beaten by the leader", self.runs & may_pay & is_open)
 
     def across_ranges(
@@ -298,9 +315,7 @@ def decide(
     """
     steps = _Decider(work, options, exposure, paired)
     cost, regrets = steps.cost, steps.regrets()
-    # A test that shows nothing leaves a detector in doubt, but is no ground for choosing it.
-    may_lead = steps.is_baseline | (steps.pays & ~options.shows_nothing)
-    leader = steps.least_among("Leader", regrets, steps.runs & may_lead)
+    leader = steps.least_among("Leader", regrets, steps.may_lead())
     unbeaten = steps.unbeaten(leader)
     has_rival = work.figure("The leader has a rival", work.count(unbeaten) > 0)
     rival = steps.least_among("Rival", cost, unbeaten)
@@ -324,6 +339,10 @@ def decide(
     )
     untested = steps.least_among("Cheapest of the untested", cost, is_unproven)
     has_unproven = work.figure("An untested one may be cheaper", work.count(is_unproven) > 0)
+    # With no test of any threat, the tests are simply all alike, as in a study with no threats.
+    lacks_tests = (options.tested_stake > 0) & (options.tested_stake < 0.5 - CLOSE)
+    lacks_tests = work.column("Its main threats are untested", steps.runs & lacks_tests)
+    lacking = work.figure("First with its main threats untested: no.", work.first(lacks_tests))
     facts = OutcomeFacts(
         none_qualifies=work.count(
             work.column(
@@ -340,6 +359,7 @@ def decide(
         ranges_change_it=assumption != "",
         claim_is_cheaper=has_unproven & work.pick(options.is_measurable, untested),
         incomplete_may_be_cheaper=has_unproven & ~work.pick(options.is_measurable, untested),
+        main_threats_are_untested=lacking > 0,
         luck_masks_it=work.pick(options.shows_nothing, rival),
         attacks_are_few=test.attacks_are_few,
         testing_is_impractical=test.is_impractical,
@@ -353,11 +373,12 @@ def decide(
     named_rival = work.figure("Rival that is named: no.", np.where(by_range, successor, rival))
     contends = work.column("Contends", unbeaten | (by_range & takes_over & (options.row != leader)))
     ruled_out = work.column("Is cheaper but breaks a limit", options.breaks_a_limit & undercuts)
+    doubted = np.where(has_unproven, untested, np.where(lacking > 0, lacking, rival))
     return Decision(
         outcome=outcome,
         leader=leader,
         rival=named_rival,
-        doubted=work.figure("Doubted: no.", np.where(has_unproven, untested, rival)),
+        doubted=work.figure("Doubted: no.", doubted),
         assumption=assumption,
         baseline=steps.baseline,
         cheaper_breaks_a_limit=work.figure("A cheaper one is ruled out", work.count(ruled_out) > 0),

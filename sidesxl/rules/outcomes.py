@@ -23,6 +23,7 @@ class OutcomeFacts:
     ranges_change_it: Values
     claim_is_cheaper: Values
     incomplete_may_be_cheaper: Values
+    main_threats_are_untested: Values
     luck_masks_it: Values
     attacks_are_few: Values
     testing_is_impractical: Values
@@ -48,6 +49,7 @@ class Rule:
 
 def _none_pays(facts: OutcomeFacts) -> Values:
     may_pay = facts.claim_is_cheaper | facts.incomplete_may_be_cheaper
+    may_pay = may_pay | facts.main_threats_are_untested
     return ~facts.leader_is_a_purchase & facts.lead_holds & ~may_pay
 
 
@@ -72,6 +74,7 @@ OUTCOMES = {
         names_a_winner=True,
     ),
     Outcome.CLAIM_IS_CHEAPER: Rule(lambda f: f.claim_is_cheaper, Status.UNVERIFIED),
+    Outcome.THREAT_UNTESTED: Rule(lambda f: f.main_threats_are_untested, Status.UNVERIFIED),
     Outcome.SHOWS_NOTHING: Rule(lambda f: f.has_rival & f.luck_masks_it, Status.UNVERIFIED),
     Outcome.PROBABLY_BEST: Rule(
         lambda f: f.has_rival & f.need_not_wait & ~f.ranges_change_it,

@@ -68,6 +68,9 @@ class Workings(Columns, Protocol):
     def row_of(self, matrix: Values, row: Values) -> Values:
         """For each option, the entry that has `row` first and that option second."""
 
+    def column_of(self, matrix: Values, row: Values) -> Values:
+        """For each option, the entry that has that option first and `row` second."""
+
     def column_of_cases(self, heading: str, cases: Mapping[str, Values]) -> Values:
         """A column that holds, for each option, the first key whose condition holds."""
 
@@ -122,6 +125,9 @@ class ArrayWorkings:
 
     def row_of(self, matrix: Values, row: Values) -> Values:
         return matrix[row]
+
+    def column_of(self, matrix: Values, row: Values) -> Values:
+        return matrix[:, row]
 
     def figure_of_cases(self, heading: str, cases: Mapping[str, Values]) -> Values:
         return np.str_(next(key for key, holds in cases.items() if holds))

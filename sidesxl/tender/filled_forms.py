@@ -26,6 +26,7 @@ from sidesxl.tender.form_questions import (
 )
 from sidesxl.text.figures import percent
 from sidesxl.text.names import folded, letters_of
+from sidesxl.text.numbers import other_currency
 
 STEEP_RISE = 0.2
 """A yearly rise above this is more likely a slip, such as 1 for 1%."""
@@ -239,7 +240,7 @@ def _value(question: Question, where: str, text: str, currency: str) -> Any:
     """The answer as the study's own key would read it."""
     if question.path[0] == WRITTEN:
         return text
-    if question.is_a_price and form_cells.other_currency(text, currency):
+    if question.is_a_price and other_currency(text, currency):
         raise InputError(f"{where} is '{text}', but the tender is in {currency}.")
     given: Any = text
     if question.is_a_price and (bare := form_cells.without_currency(text, currency)) != text:

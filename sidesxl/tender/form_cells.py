@@ -19,10 +19,10 @@ from sidesxl.readers.encoding import encoding_of
 from sidesxl.tender import form_questions as form
 from sidesxl.tender.form_questions import Question
 from sidesxl.text.names import folded
+from sidesxl.text.numbers import SIGNS, other_currency
 
 WHOLE_FILE = "the file"
 _MOST_BYTES = 20 << 20
-_SIGNS = {"£": "GBP", "€": "EUR", "¥": "JPY CNY", "$": "USD CAD AUD NZD SGD HKD MXN"}
 _OBJECTS = re.compile(r"xl/(media|embeddings)/")
 _SHAPE = re.compile(rb"<(\w+:)?(sp|pic|graphicFrame)[ >]")
 Found = Iterator[tuple[str | None, int, str]]
@@ -79,23 +79,15 @@ def _is_alike(ours: str, text: str) -> bool:
         return folded(ours) == folded(text)
 
 
-def other_currency(text: str, currency: str) -> str | None:
-    """A currency's sign in the text that is not the tender's."""
-    others = (
-        s for s, codes in _SIGNS.items() if s not in currency and currency.upper() not in codes
-    )
-    return next((sign for sign in others if sign in text), None)
-
-
 def without_currency(text: str, currency: str) -> str:
     """An amount without the tender's own sign or code."""
-    own = [currency, *_SIGNS.get(currency, "").split()[:1]]
+    own = [currency, *SIGNS.get(currency, "").split()[:1]]
     return re.sub("|".join(map(re.escape, own)), " ", text, flags=re.I) if currency else text
 
 
 def mentions_money(text: str, currency: str) -> bool:
     """Whether prose holds an amount with a currency."""
-    signs = "|".join(map(re.escape, filter(None, [currency, *_SIGNS, "GBP", "EUR", "USD"])))
+    signs = "|".join(map(re.escape, filter(None, [currency, *SIGNS, "GBP", "EUR", "USD"])))
     return bool(re.search(rf"({signs})\s*\d|\d\s*({signs})", text))
 
 

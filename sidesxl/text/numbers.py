@@ -6,6 +6,8 @@ from typing import Literal
 
 DecimalMark = Literal[".", ","]
 
+SIGNS = {"£": "GBP", "€": "EUR", "¥": "JPY CNY", "$": "USD CAD AUD NZD SGD HKD MXN"}
+"""The signs of money that may stand beside a number, and the codes that each may mean."""
 _NUMBER = re.compile(r"(?P<sign>[+-]?)(?P<digits>[0-9.,]*[0-9][.,]?)(?P<power>[eE][+-]?[0-9]+)?")
 _GROUPING_SPACE = re.compile(r"(?<=[0-9])[ '’_](?=[0-9]{3}(?![0-9]))")
 _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -76,3 +78,10 @@ class WrittenFloat(float):
         number = super().__new__(cls, text)
         number.text = text
         return number
+
+
+def other_currency(text: str, currency: str) -> str | None:
+    """A currency's sign in the text that does not belong to this currency."""
+    own = currency.upper()
+    others = (sign for sign, codes in SIGNS.items() if sign not in own and own not in codes)
+    return next((sign for sign in others if sign in text), None)

@@ -256,7 +256,7 @@ def test_an_archive_from_linux_verifies_until_it_is_altered(does, folder):
 
 @covers("schedule")
 def test_the_task_holds_the_command(does, folder):
-    # The Task Scheduler would take the % in the folder's name for a variable.
+    # The Task Scheduler would take what lies between two % signs for a variable.
     write_policy(folder.parent)
     archive = folder.parent / "archive 名"
     does("schedule", folder.parent / "study.toml", "--archive", archive)

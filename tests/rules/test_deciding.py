@@ -26,6 +26,7 @@ def option(cost, margin=0, **changes):
             ("breaks_a_limit", "is_worse_than_chance", "shows_nothing", "stays"), False
         ),
         **{"cost": cost, "as_tested": cost, "has_a_price": False, "acted_on": 1},
+        "tested_stake": 0,
         **{"attack_up": margin, "attack_down": margin, "noise_up": 0, "noise_down": 0},
         **dict.fromkeys(("parts", "false_blocks", "effect", "share_read", "blocks"), 0),
         **{"stopped": 0.5, "attacks": 40, "days": 14, "clean": 0},

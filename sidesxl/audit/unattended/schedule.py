@@ -39,10 +39,12 @@ def schedule_files(
     system: str, name: str, command: Sequence[str], at: time, log: str
 ) -> dict[str, bytes]:
     """One scheduler's files, by name. `log` also takes what Python itself prints."""
+    # Windows takes what lies between two % signs for a variable, even in different arguments.
+    has_a_variable = system == "windows" and " ".join(command).count("%") > 1
     for word in command:
         if (
             not word.isprintable()
-            or (system == "windows" and "%" in word)
+            or (has_a_variable and "%" in word)
             or (system == "cron" and "\\" in word)
         ):
             raise InputError(

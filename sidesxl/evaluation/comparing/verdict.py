@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sidesxl.evaluation.comparing.option import Option
+from sidesxl.evaluation.measuring.outcomes import shares_of_the_stake
 from sidesxl.model.codes import Outcome, Reason
 from sidesxl.model.performance import Paired, Performance
 from sidesxl.model.result import MoreTesting, Verdict
@@ -72,6 +73,7 @@ def decision_of(
         shows_nothing=column(
             False, lambda o: bool(o.choice.observed and o.choice.observed.shows_nothing)
         ),
+        tested_stake=column(0.0, _tested_stake),
         has_a_price=column(False, lambda o: o.yearly_charge > 0),
         stays=column(False, lambda o: o.profile.detector.stays),
         costing=_as_columns(costings),
@@ -101,6 +103,11 @@ def _as_columns(records: Sequence[Any]) -> Any:
     return kind(*map(_as_columns, columns))
 
 
+def _tested_stake(option: Option) -> float:
+    shares = zip(shares_of_the_stake(option.study), option.by_threat, strict=True)
+    return sum(share for share, stoppable in shares if stoppable.tests)
+
+
 def _days_of(option: Option) -> float:
     if option.profile.is_observed:
         return option.profile.days
@@ -123,6 +130,7 @@ def verdict_of(decision: Decision, options: Sequence[Option]) -> Verdict:
         Outcome.INCOMPLETE,
         Outcome.WINNER_BUT_FOR_A_CLAIM,
         Outcome.CLAIM_IS_CHEAPER,
+        Outcome.THREAT_UNTESTED,
         Outcome.SHOWS_NOTHING,
     )
     doubted = names[decision.doubted] if is_doubted else None

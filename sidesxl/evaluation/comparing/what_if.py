@@ -6,11 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from sidesxl.evaluation.comparing.bad_years import Defence
 from sidesxl.evaluation.comparing.option import Option
 from sidesxl.evaluation.comparing.verdict import costs_in
 from sidesxl.model.changes import BreakEven, Parameter, Swing, WhatIf, WinnerMap
 from sidesxl.model.environment import DRIVERS, Environment
 from sidesxl.model.study import Study
+from sidesxl.rules.costing import break_even_factor
 from sidesxl.stats.annual import Driver, Exposure
 from sidesxl.stats.formulas import DAYS_A_YEAR, TIE, Values
 from sidesxl.stats.optima import Floats, Indices
@@ -66,6 +68,7 @@ def what_if(study: Study, running: Sequence[Option], everyone: Sequence[Option])
         lead=_lead(now, best),
         break_evens=(
             *(end for axis in _axes(environment) for end in _break_evens(running, axis, best)),
+            *_threat_break_even(study, running, now, best),
             *(_price_break_evens(running, now, best) if environment.has_money and running else ()),
         ),
         map=winner_map,
@@ -125,6 +128,31 @@ def _break_evens(options: Sequence[Option], axis: _Axis, best: int) -> Iterator[
             successor = columns[columns != best][-1]
             value = float(axis.value(axis.at(factors[-1])))
             yield BreakEven(axis.parameter, side, value, _name_of(successor, options))
+
+
+def _threat_break_even(
+    study: Study, options: Sequence[Option], annual: Floats, best: int
+) -> Iterator[BreakEven]:
+    """The least change in how often one threat strikes that changes the cheapest option."""
+    if len(study.threats) < 2 or not study.environment.has_money:
+        return
+    defences = [Defence.of_none(study), *map(Defence.of, options)]
+    losses = np.array([[threat.cost for threat in each.threats()] for each in defences])
+    rivals = np.flatnonzero(np.isfinite(annual))
+    factors = break_even_factor(
+        (annual[rivals] - annual[best])[:, None], losses[best], losses[rivals]
+    )
+    nearness = np.minimum(factors, 1 / np.maximum(factors, 1))
+    if nearness.any():
+        row, column = np.unravel_index(nearness.argmax(), nearness.shape)
+        threat, factor = study.threats[column], float(factors[row, column])
+        yield BreakEven(
+            "attacks_per_year",
+            "below" if factor < 1 else "above",
+            factor * threat.attacks_per_year,
+            _name_of(int(rivals[row]), options),
+            threat=threat.name,
+        )
 
 
 def _price_break_evens(options: Sequence[Option], annual: Floats, best: int) -> Iterator[BreakEven]:

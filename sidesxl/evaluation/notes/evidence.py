@@ -9,6 +9,7 @@ from sidesxl.evaluation.comparing.option import Option
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.evidence import AlertTrail
 from sidesxl.model.kinds import FALSE_SHARE
+from sidesxl.model.outcomes import Ending
 from sidesxl.model.result import DetectorResult, Note
 from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS
 from sidesxl.stats.formulas import TIE
@@ -33,6 +34,7 @@ def evidence_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
         )
         return
     yield from _on_tickets(result)
+    yield from _on_minutes(option, result)
     yield from _on_false_alarms(option, result)
     is_masked = result.attacks and result.attacks.shows_nothing
     trials = result.tested.independent_attacks if result.tested else 0
@@ -60,6 +62,28 @@ def evidence_notes(option: Option, result: DetectorResult) -> Iterator[Note]:
             NoteCode.UNCLASSIFIED,
             f"{name} gave no verdict on {counted(profile.unclassified, 'event')} "
             f"({percent(result.metrics['nullity_rate'], 2)}). {effect}.",
+        )
+
+
+def _on_minutes(option: Option, result: DetectorResult) -> Iterator[Note]:
+    if not (card := result.scorecard):
+        return
+    if card.unread_delays:
+        yield Note(
+            NoteCode.UNUSED_COLUMN,
+            f"Every alert of {option.name} is taken to be in time, because "
+            f"“{card.unread_delays[0][:40]}” was not read. If it holds the minutes to each alert, "
+            "name it with the key minutes.",
+        )
+    allowed = option.environment.in_time_minutes
+    if card.minutes is not None and (
+        slow := int(((card.endings == Ending.BLOCKED) & (card.minutes > allowed)).sum())
+    ):
+        yield Note(
+            NoteCode.SLOW_BLOCKS,
+            f"{option.name} took over {counted(allowed, 'minute')} on {counted(slow, 'attack')} "
+            "that it blocked. A block is taken to stop the whole loss, so mark one as late if the "
+            "harm was already done.",
         )
 
 

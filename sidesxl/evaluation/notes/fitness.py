@@ -12,6 +12,7 @@ from sidesxl.model.environment import Environment
 from sidesxl.model.policy import Limit, Policy
 from sidesxl.model.result import Category, Claim, DetectorResult, Note
 from sidesxl.model.warnings import CLAIMS, FINDINGS
+from sidesxl.rules.business_case import is_undone_by_discounting
 from sidesxl.stats.formulas import TIE
 from sidesxl.text.figures import counted, duration, figure, listed, money, percent, rounded
 
@@ -62,6 +63,10 @@ def fitness_notes(option: Option, result: DetectorResult, policy: Policy | None)
         )
     elif option.has_a_cost and not result.standing.pays:
         yield _why_it_does_not_pay(option, result)
+    if (case := result.standing.business_case) and is_undone_by_discounting(
+        case, option.contract.years
+    ):
+        yield finding(NoteCode.DISCOUNTING_DISAGREES, name=name)
     if option.has_a_cost:
         yield from _capacity(option, result)
     yield from (

@@ -49,6 +49,10 @@ def floods_in(
         # One source is a scan that went wider than the testers wrote, unless most attacks have it.
         .filter(~pl.col("is_scan") | (pl.len().over("rule") > max(len(firsts) / 2, 2)))
     )
+    if wide.height:
+        # An ordinary burst meets an attack now and then, and would seldom have hit its victim.
+        is_everywhere = pl.col("machines") >= alerts.select(pl.max_horizontal(machines)).item() / 2
+        wide = wide.filter(is_everywhere | (pl.len().over("rule") > max(len(firsts) / 5, 2)))
     rule, attack = wide["rule"].to_numpy(), wide["attack"].to_numpy()
     is_flood = np.zeros(len(times), bool)
     for each in np.unique(rule):

@@ -25,6 +25,7 @@ from sidesxl.readers.table.fields import LIKE_A_TIME, has_all, shows
 from sidesxl.readers.table.json_documents import is_json
 from sidesxl.readers.table.stream import opening_text
 from sidesxl.readers.tickets import ID_HEADINGS
+from sidesxl.readers.trials.minutes import IN_MINUTES, OF_A_DELAY
 from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS
 from sidesxl.readers.trials.table import NAME_HEADINGS
 from sidesxl.readers.trials.tools import TOOLS
@@ -40,8 +41,6 @@ _OF_ATTACKS = "attack|attack name|test|test name|test case|scenario|attacker|vic
 _NO_DETECTOR = r"(?i)^(id|no\.?|#|number|step|row|index|weight|n|count|time|timestamp)$|[ _]id$"
 _OF_EITHER = "technique|technique id|tactic|step"
 _OF_A_RED_TEAM = r"(?i)missed|not.?detected|caught"
-_IN_MINUTES = re.compile(r"(?i)(\b|_)min(ute)?s?\b")
-_OF_A_DELAY = re.compile(rf"{_IN_MINUTES.pattern}|\b(time to|m?ttd|delay|seconds|hours)\b")
 _WORD = re.compile(r"[^\d\s.,%/()]")
 """A letter or a sign, which an outcome has and a total such as 12/40 (30%) lacks."""
 _IDS = ("incident id", "incident number", "case id", "alert id")
@@ -157,7 +156,7 @@ def _of_a_trial(
     path: Path, headings: Sequence[str], table: pl.DataFrame, may_be_a_log: bool
 ) -> Recognised | None:
     """A red team's sheet. A log may also have columns of yes, none or blocked, but no misses."""
-    shares = {c.name: _share_of_outcomes(c) for c in table if not _OF_A_DELAY.search(c.name)}
+    shares = {c.name: _share_of_outcomes(c) for c in table if not OF_A_DELAY.search(c.name)}
     sure = [table[name] for name, share in shares.items() if share >= 0.7]
     if not any(not may_be_a_log or cells.str.contains(_OF_A_RED_TEAM).any() for cells in sure):
         return None
@@ -176,7 +175,7 @@ def _of_a_trial(
     minutes = {
         max(owners, key=len): text
         for text in headings
-        if _IN_MINUTES.search(text)
+        if IN_MINUTES.search(text)
         and (owners := [n for n in tried if n.lower() in text.lower() or len(tried) == 1])
     }
     read = [_heading([headings], names) for names in (NAME_HEADINGS, TECHNIQUE_HEADINGS)]

@@ -16,7 +16,7 @@ from sidesxl.model.inputs import inputs
 from sidesxl.model.kinds import Kind
 from sidesxl.model.study import Detector, RulesKeys, Source, Study, StudyKeys
 from sidesxl.model.tender import BidKind
-from sidesxl.readers.study.checks import Naming, refused, rules_refused
+from sidesxl.readers.study.checks import Naming, mixed_currencies, refused, rules_refused
 from sidesxl.readers.study.messages import Locate, validated
 from sidesxl.readers.study.tender_keys import with_bids_completed, with_one_way_of_counting
 from sidesxl.text.names import folded
@@ -37,6 +37,7 @@ def read_study(
         keys, responses = completed(validated(given, locate), path.absolute().parent)
         keys = with_one_way_of_counting(with_bids_completed(keys), path.name)
         environment = _completed_environment(keys)
+        problems += list(mixed_currencies(given, environment.currency, locate))
         problems += refused(keys, environment.assumed, locate, _naming(path))
     problems.raise_any()
     return Study(

@@ -21,10 +21,12 @@ from sidesxl.readers.study.messages import Locate, Place
 from sidesxl.readers.study.tender_checks import tender_refused
 from sidesxl.stats.annual import Assumed
 from sidesxl.text.names import folded
+from sidesxl.text.numbers import SIGNS, other_currency
 
 Naming = Callable[[str], str]
 """What the user sees a dotted key called."""
 _SUMMARIES: dict[str, Callable[[Any], float]] = {"count": len, "sum": sum}
+_AMOUNT = re.compile(rf"[\d\s.,']*[{''.join(SIGNS)}][\d\s.,']*")
 _KEY = r"\{(.*?)\}"
 
 
@@ -87,6 +89,24 @@ def refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Naming) -
             found += _applying(OF_A_DETECTOR, replace(typed, index=index))
     found += tender_refused(keys, lambda index: replace(typed, index=index))
     return _worded(found, keys, locate, naming)
+
+
+def mixed_currencies(given: dict[str, Any], currency: str, locate: Locate) -> Iterator[str]:
+    """A complaint of each amount whose sign is not the study's, or else not that of the first."""
+    for place, text in _amounts(given, ()):
+        currency = currency or next(sign for sign in SIGNS if sign in text)
+        if other_currency(text, currency):
+            yield f"{locate(place)} is '{text}', but the study is in {currency}. Convert it."
+
+
+def _amounts(value: Any, place: Place) -> Iterator[tuple[Place, str]]:
+    """The numbers that were typed with a sign of money."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if key != "clarification":  # It quotes what a bidder wrote.
+                yield from _amounts(item, (*place, key))
+    elif isinstance(value, str) and _AMOUNT.fullmatch(value) and any(map(str.isdigit, value)):
+        yield place, value
 
 
 def rules_refused(keys: StudyKeys, assumed: Assumed, locate: Locate, naming: Naming) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 from sidesxl.model.kinds import Trial
-from sidesxl.model.outcomes import OutcomeWords, outcome_key
+from sidesxl.model.outcomes import MINUTES_HEADINGS, OutcomeWords, outcome_key
 from sidesxl.readers.study import layout
 from sidesxl.readers.study.draft import Draft
 from sidesxl.readers.study.input_cells import Row, Rows
@@ -45,7 +45,10 @@ def read_attacks(draft: Draft, rows: Rows, own_words: dict[str, list[str]]) -> N
     """Gives each detector that has a column its outcomes, and what else is said of the attacks."""
     headings, body, columns = _table(draft, rows)
     described = {key: _column_of(headings, each) for key, each in layout.ATTACK_HEADINGS.items()}
-    minutes = {d: _column_of(headings, [f"{draft.names[d]} {layout.MINUTES}"]) for d in columns}
+    minutes = {
+        d: _column_of(headings, [f"{draft.names[d]} {words}" for words in MINUTES_HEADINGS])
+        for d in columns
+    }
     words = OutcomeWords(Trial.model_construct(None, **own_words))
     body = _attacks(headings, body, list(described.values()), list(columns.values()), words)
     read = [*described.values(), *columns.values(), *minutes.values()]

@@ -19,6 +19,11 @@ _PROMPT = 15
 _PART = re.compile(r"(\d(?:[\d.,]*\d)?) ?([a-z]+)\.?,? ?")
 
 
+IN_MINUTES = re.compile(r"(?i)(\b|_)min(ute)?s?\b")
+OF_A_DELAY = re.compile(rf"{IN_MINUTES.pattern}|\b(time to|m?ttd|delay|seconds|hours)\b")
+"""What a heading says if its column holds times to alert."""
+
+
 def minutes_in(cell: str, decimal: DecimalMark | None) -> float:
     """The minutes in a cell, or NaN if it gives none. Raises ValueError with a complaint."""
     text = " ".join(cell.lower().split())

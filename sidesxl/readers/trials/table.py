@@ -4,17 +4,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from sidesxl.errors import NoEvidenceError
 from sidesxl.model.evidence import RowAccount, Scorecard
 from sidesxl.model.kinds import Trial
-from sidesxl.model.outcomes import NOT_RUN, AttackOutcome, OutcomeWords, outcome_key
+from sidesxl.model.outcomes import (
+    MINUTES_HEADINGS,
+    NOT_RUN,
+    AttackOutcome,
+    OutcomeWords,
+    outcome_key,
+)
 from sidesxl.model.techniques import TACTICS
 from sidesxl.progress import Progress, silently
 from sidesxl.readers.table import ROW, SHEET_ENDINGS, TableReader, Wanted, whole_table
-from sidesxl.readers.table.columns import PADDING, FirstColumn, named_columns
-from sidesxl.readers.trials.minutes import minutes_in
+from sidesxl.readers.table.columns import PADDING, FirstColumn, Incidental, named_columns
+from sidesxl.readers.trials.minutes import OF_A_DELAY, minutes_in
 from sidesxl.readers.trials.names import TECHNIQUE_HEADINGS, spelt_alike
 from sidesxl.readers.trials.scorecards import attacks_described, scorecard_of
 from sidesxl.text.names import folded
@@ -57,9 +64,9 @@ def read_trial_table(
     outcomes = [
         Wanted(f"outcome {name}", (trial.column or name,)) for name, trial in trials.items()
     ]
-    minutes = [Wanted(f"minutes {n}", (t.minutes,)) for n, t in trials.items() if t.minutes]
+    minutes = [_minutes_column(name, trial) for name, trial in trials.items()]
     columns = [*outcomes, *minutes, *_descriptions(list(trials.values()), outcomes)]
-    frames, accounts, headings = [], [], []
+    frames, accounts, headings, unread = [], [], [], set[str]()
     for path, sheet in sheets:
         table = TableReader(path, columns, first.model_copy(update={"sheet": sheet}), progress)
         frame = whole_table(
@@ -71,8 +78,10 @@ def read_trial_table(
         unknown = set[str]()
         not_run = {name: _not_run(frame, table, name, t, unknown) for name, t in trials.items()}
         frame = frame.with_columns(
-            _minutes(frame, table, f"minutes {n}", t) for n, t in trials.items() if t.minutes
+            _minutes(frame, table, f"minutes {n}", t) for n, t in trials.items()
         )
+        read = (text for key, text in table.request.found.items() if key != "first")
+        unread |= {*map(str.strip, table.request.headings)} - {*read}
         table.problems.raise_any()
         accounts += [
             replace(table.account.less(count, NOT_RUN), detector=name)
@@ -86,14 +95,25 @@ def read_trial_table(
         raise NoEvidenceError(f"{first.file}: has no attacks below its headings.")
     described = rows.select("name", "category", "incident", "technique")
     attacks = attacks_described(rows["place"], described, first_detector)
-    return {
-        name: replace(
-            scorecard_of(attacks, rows[f"outcome {name}"].to_list(), trial),
-            minutes=rows[f"minutes {name}"].to_numpy() if trial.minutes else None,
-            headings=tuple(headings),
-        )
-        for name, trial in trials.items()
-    }, accounts
+    cards = {}
+    for name, trial in trials.items():
+        card = scorecard_of(attacks, rows[f"outcome {name}"].to_list(), trial)
+        taken = rows[f"minutes {name}"].to_numpy()
+        if trial.minutes or not np.isnan(taken).all():
+            card = replace(card, minutes=taken)
+        else:
+            own = (text for text in unread if folded(trial.column or name) in folded(text))
+            card = replace(card, unread_delays=tuple(sorted(filter(OF_A_DELAY.search, own))))
+        cards[name] = replace(card, headings=tuple(headings))
+    return cards, accounts
+
+
+def _minutes_column(detector: str, trial: Trial) -> Wanted:
+    """The column that the study names, or else one such as "Acme minutes" if there is one."""
+    if trial.minutes:
+        return Wanted(f"minutes {detector}", (trial.minutes,))
+    usual = tuple(f"{trial.column or detector} {words}" for words in MINUTES_HEADINGS)
+    return Incidental(f"minutes {detector}", usual, required=False)
 
 
 def _descriptions(trials: Sequence[Trial], outcomes: Sequence[Wanted]) -> list[Wanted]:

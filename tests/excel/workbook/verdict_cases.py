@@ -42,6 +42,23 @@ def red_team(seed, vendors, attacks, days=12):
     return detectors
 
 
+def by_threat(ransomware, fraud, price):
+    """It caught so many of ten tests of each threat. None is for tests that did not run."""
+    outcomes = [
+        "not run" if caught is None else "caught" if test < caught else "missed"
+        for caught in (ransomware, fraud)
+        for test in range(10)
+    ]
+    sheet = {"outcomes": outcomes, "categories": ["Ransomware"] * 10 + ["Fraud"] * 10}
+    sheet["attacks"] = [f"Test {number}" for number in range(20)]
+    return {"trial": sheet | {"false_alarms": [2] * 14}, "annual_price": price}
+
+
+ANALYSTS = {"false_alarm_cost": 20}
+THREATS = [
+    {"name": "Ransomware", "attacks_per_year": 0.2, "miss_cost": 4e6},
+    {"name": "Fraud", "attacks_per_year": 1.5, "miss_cost": 85e3},
+]
 GOOD, POOR = trial(190, 200, 900, 30, 100_000), trial(100, 200, 900, 30, 100_000)
 LARGE = trial(16_000, 20_000, 900, 300, 100_000)
 SAME_SHEET = {"outcomes": ["caught"] * 34 + ["missed"] * 6, "attacks": [f"A{n}" for n in range(40)]}
@@ -68,6 +85,18 @@ CASES = {
         {"A": trial(36, 40, 400, 14, 1e5), "B": trial(29, 40, 400, 14, 1e5, incumbent=True)},
         BANK,
         {},
+    ),
+    "untested threat": (
+        Outcome.THREAT_UNTESTED,
+        {"A": by_threat(8, 8, 9e4), "B": by_threat(None, 10, 8e4)},
+        ANALYSTS,
+        {"threat": THREATS},
+    ),
+    "one threat decides": (
+        None,
+        {"A": by_threat(10, 2, 9e4), "B": by_threat(7, 10, 8e4)},
+        ANALYSTS,
+        {"threat": THREATS},
     ),
     "tie": (Outcome.TIE, {"A": LARGE, "B": LARGE}, BANK, {}),
     "sampling by event": (

@@ -111,6 +111,12 @@ def test_a_flood_catches_nothing_and_is_false_alarms(judge_log, source):
     assert notes(result)["flood"] in caveats(result)
 
 
+@pytest.mark.parametrize(("attacks", "estate", "caught"), [(2, 100, 2), (2, 3, 0), (8, 100, 0)])
+def test_a_rare_burst_on_a_few_of_many_machines_is_no_flood(judge_log, attacks, estate, caught):
+    others = [(time, "hum", f"pc{time % estate}") for time in range(0, 28 * DAY, 7001)]
+    assert tally(judge_log([*others, *wide(STARTS[:attacks])]))[0] == caught
+
+
 def test_a_scan_that_went_wide_is_no_flood(judge_log):
     assert tally(judge_log([*HUM, *wide(STARTS[:2], "192.0.2.1")])) == (2, 18, len(HUM))
     named = WINDOWS | {"attacker": ["192.0.2.1"] * 20}

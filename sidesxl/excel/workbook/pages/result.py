@@ -88,6 +88,8 @@ def result_sheet(judged: Judged, lineup: Grid, risk: Risk, figures: Figures) -> 
     table = lines.result_lines(figures, judged, lineup, risk).put(sheet, _TOP, lines.ROWS, _STYLES)
     _headings(sheet, judged)
     row = _TOP + lines.ROWS
+    gap = {"bg_color": "white", "bottom": 1, "bottom_color": "white"}
+    sheet.highlight(sheet.ref(_TOP, 3, row - 1, 4), table["c"].first == lines.GUTTER, gap)
     for look, style in _LOOKS.items():
         sheet.highlight(sheet.ref(_TOP, 1, row - 1, _LAST), table["look"].first == look, style)
     down, up, *parts = (

@@ -44,6 +44,8 @@ BARS = dict(zip(("prices", "alarms", "attacks"), COST_PARTS, strict=True))
 CELLS = ("a", "b", "c", "d", "e", "f", "g", *BARS, "down", "up")
 """A line's seven cells on the page, and then the parts of its bar and of its interval."""
 HEADING, RULED, LEADS, SMALL, SMALL_RULED = "heading", "ruled", "leads", "small", "small, ruled"
+GUTTER = "\N{NO-BREAK SPACE}"
+"""In a line's third cell, it leaves a gap between two tables that stand side by side."""
 _SLOTS, _WEAKEST, _CASE_ROWS, _YEAR_ROWS = 11, 3, 7, 4
 _BESIDE = 22
 """The first column of the working sheet that the lines leave free."""
@@ -253,6 +255,7 @@ def _case_and_assumptions(
         HEADING,
         a=xl.IF(has_a_case, "The case against today, for", ""),
         b=xl.IF(has_a_case, pick(judged.detectors["label"], option), ""),
+        c=GUTTER,
         f="Assumed",
         g=xl.IF(dated == "", "", joined("on ", dated)),
     )
@@ -272,6 +275,7 @@ def _case_and_assumptions(
             RULED,
             a=xl.IF(has_a_case, left, ""),
             b=xl.IF(has_a_case, amount, ""),
+            c=GUTTER,
             f=xl.IF(at > 0, value.of(at), ""),
             g=xl.IF(at > 0, words.of(at), ""),
         )
@@ -313,7 +317,7 @@ def _assumptions(judged: Judged) -> Iterator[tuple[Any, Any, Any]]:
     late = judged.work.column("Share alerted late", judged.seen.late)
     is_late = xl.MAX(late.all) > 0
     yield is_late, percent(numbers["environment.late_saves"]), "saved by a late alert"
-    yield has_money & (exposure.caught > 0), whole_money(exposure.caught), "a caught attack"
     years, discount = numbers["environment.contract_years"], numbers["environment.discount_rate"]
-    yield years > 0, figure(years), xl.IF(years == 1, "contract year", "contract years")
     yield discount > 0, percent(discount), "discount rate"
+    yield has_money & (exposure.caught > 0), whole_money(exposure.caught), "a caught attack"
+    yield years > 0, figure(years), xl.IF(years == 1, "contract year", "contract years")

@@ -60,7 +60,7 @@ def attack_rows(
     """Fill the table, and add each detector's column of minutes on Attacks, or 0."""
     column_of = detectors[layout.ATTACKS]
     any_there = figures.add("Some are on Attacks", xl.SUM(column_of.all) > 0)
-    timed = position(pasted.headings.all == joined(detectors["typed_key"], f" {layout.MINUTES}"))
+    timed = position(pasted.minutes_of.all == detectors["typed_key"])
     timed = detectors.where(column_of > 0, 0).add("Its heading of minutes", timed)
     timed = detectors.where(timed > 0, 0).add(
         "Its column of minutes", xl.IF(pasted.entries(timed) > 0, timed, 0), key=layout.MINUTES

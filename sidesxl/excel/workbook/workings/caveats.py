@@ -12,14 +12,15 @@ from sidesxl.excel.workbook.workings.refusals import DOUBT
 from sidesxl.model.codes import NoteCode
 from sidesxl.model.warnings import CLAIMS, FINDINGS
 from sidesxl.readers.study import layout
-from sidesxl.rules.further_testing import ENOUGH_DAYS
+from sidesxl.rules.business_case import is_undone_by_discounting
+from sidesxl.rules.further_testing import ENOUGH_ATTACKS, ENOUGH_DAYS
 
 Line = tuple[Cell, Cell | str]
 """A sentence, after the condition under which it is shown."""
 
 
 def caveats(judged: Judged, is_retuned: Cell, is_rough: Cell) -> Iterator[Line]:
-    """The warnings, most serious first. Each names the first detector to which it applies."""
+    """The warnings, most serious first. Each names one detector to which it applies."""
     yield DOUBT != "", DOUBT
     retuned = "This workbook chose a threshold again for the new inputs, and its interval is rough."
     yield is_retuned, f"{retuned} {RUN_REPORT} to confirm it."
@@ -31,6 +32,10 @@ def caveats(judged: Judged, is_retuned: Cell, is_rough: Cell) -> Iterator[Line]:
         )
         at = _first(judged, "Has a warning about its file", warning != "")
         yield at > 0, pick(warning, at)
+    today, years = judged.today, judged.prices.contract.years
+    is_undone = xl.IF(today.has_a_case, is_undone_by_discounting(today.case, years), False)
+    at = _first(judged, "Discounting undoes its gain", is_undone)
+    yield _finding(judged, at, NoteCode.DISCOUNTING_DISAGREES)
     broken, weakest = judged.broken, judged.kinds.weakest_kind
     at = _first(judged, "Breaks a limit of the policy", broken != "")
     reasons = joined("it breaks your limit '", pick(broken, at), "'")
@@ -53,9 +58,10 @@ def caveats(judged: Judged, is_retuned: Cell, is_rough: Cell) -> Iterator[Line]:
 
 
 def _first(judged: Judged, heading: str, condition: Cell) -> Cell:
-    """The number of the first detector that meets a condition, or 0 if none does."""
-    column = judged.work.column(heading, judged.detectors["is_present"] & condition)
-    return judged.work.figure(f"{heading}: no.", judged.work.first(column))
+    """The number of the leader if it meets a condition, or else of the first that does, or 0."""
+    work, leader = judged.work, judged.decision.leader
+    column = work.column(heading, judged.detectors["is_present"] & condition)
+    return work.figure(f"{heading}: no.", xl.IF(pick(column, leader), leader, work.first(column)))
 
 
 def _finding(judged: Judged, option: Cell, code: NoteCode, **blanks: Cell | str) -> Line:
@@ -147,6 +153,17 @@ def _busy_days(judged: Judged) -> Line:
 def _counts(judged: Judged) -> Iterator[Line]:
     """The tests that are worth less than their size, and the counts that leave out days."""
     alone, options = judged.weighed.alone, judged.options
+    tried = xl.N(options["tried"])
+    at = _first(judged, "Met few attacks", (tried > 0) & (tried < ENOUGH_ATTACKS))
+    yield (
+        at > 0,
+        joined(
+            pick(judged.detectors["label"], at),
+            " was tested on only ",
+            counted(pick(options["tried"], at), "attack"),
+            ", so its true rate may be far from the test's.",
+        ),
+    )
     are_alike = alone["trials"] < NOTABLY_FEWER * alone["Tests, with repeats as one"]
     at = _first(judged, "Its variants end alike", are_alike)
     tests = joined(pick(alone["tried"], at), " tests")

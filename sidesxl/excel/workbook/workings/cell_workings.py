@@ -67,6 +67,9 @@ class CellWorkings:
     def row_of(self, matrix: Cell, row: Values) -> Cell:
         return xl.INDEX(matrix, row + 1, self.table["row"] + 1)
 
+    def column_of(self, matrix: Cell, row: Values) -> Cell:
+        return xl.INDEX(matrix, self.table["row"] + 1, row + 1)
+
     def figure_of_cases(self, heading: str, cases: Mapping[str, Values]) -> Cell:
         return self.figures.first_true(heading, [(str(key), on) for key, on in cases.items()])[1]
 

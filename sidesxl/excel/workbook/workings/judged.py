@@ -66,15 +66,17 @@ class Judged:
         self.prices = prices = priced(work, given, self.seen)
         self.broken = broken_limit(work.table, options, given, weighed, self.kinds, by_kind)
         self.offers = offers = offers_of(tunable, given, prices.costing, prices.charge)
+        self.threats = basis.threats
+        self.against = against = against_threats(given, options, prices, weighed)
+        stake = against.tested_stake(work.table["row"], basis.threats.table["share"])
+        tested_stake = work.column("Share of the stake that it was tested on", stake)
         self.decision = decided(
-            work, options, given, prices, self.broken, self.pairs.margins, offers
+            work, options, given, prices, self.broken, tested_stake, self.pairs.margins, offers
         )
         self.stopped: GridColumn = prices.costing.stopped
         """The share of the loss that each option stops."""
         self.trials = options["trials"]
         """The effective trials behind that share, or 0 where it is taken as it stands."""
-        self.threats = basis.threats
-        self.against = against_threats(given, options, prices, weighed)
         self.today = today_of(work, given, options, prices, self.against)
         running = xl.IF(self.decision.runs, prices.costing.cost, FAR)
         running = work.table.add("Cost, if it runs", running, key="running")

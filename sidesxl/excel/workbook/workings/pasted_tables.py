@@ -1,13 +1,15 @@
 """Where the tables on Attacks and Days stand, and what each of their columns is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from sidesxl.excel.formula.cell import Cell, as_array, between, joined, xl
 from sidesxl.excel.formula.figures import Figures
 from sidesxl.excel.formula.grid import Grid, GridColumn
 from sidesxl.excel.formula.sheet import Sheet
-from sidesxl.excel.workbook.texts import folded, matched
+from sidesxl.excel.workbook.texts import folded, matched, replaced
 from sidesxl.excel.workbook.workings.frame import position
+from sidesxl.model.outcomes import DELAY_WORDS, MINUTE_WORDS
 from sidesxl.readers.study import layout
 
 PASTED_COLUMNS, PASTED_ROWS = 60, 9000
@@ -24,6 +26,13 @@ class Pasted:
     heading_row: Cell
     headings: GridColumn
     """Folded, from left to right."""
+
+    @cached_property
+    def minutes_of(self) -> GridColumn:
+        """The name in each heading such as "Acme minutes". Any other heading gives no name."""
+        ended = replaced(joined(self.headings, "|"), (f" {each}|" for each in MINUTE_WORDS), "§")
+        name = replaced(ended, (*(f" {each}§" for each in DELAY_WORDS), "§"), "")
+        return self.headings.table.add_at_once("Whose minutes", name, "left")
 
     def below(self, column: Cell | int, rows: Cell | int, skipping: int = 0) -> Cell:
         """So many cells under a heading."""
@@ -101,7 +110,7 @@ def what_is_read(
     table, keys = pasted.headings.table, detectors["typed_key"]
     heading, across = pasted.headings, xl.TRANSPOSE(keys.all)
     typed = table.add_at_once("As typed", xl.IFERROR(xl.TRIM(pasted.typed_headings), ""), "left")
-    is_named = (heading == across) + (heading == joined(across, f" {layout.MINUTES}"))
+    is_named = (heading == across) + (pasted.minutes_of == across)
     is_own = xl.MMULT(is_named * (across != ""), 1 + 0 * detectors["row"].all)
     is_own = table.add_at_once("Is a detector's", is_own)
     role: Cell | str = ""

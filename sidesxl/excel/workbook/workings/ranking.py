@@ -77,6 +77,7 @@ def decided(
     given: GivenInCells,
     prices: Priced,
     broken: Cell,
+    tested_stake: Cell,
     paired: Paired,
     offers: OfferColumns,
 ) -> Decision:
@@ -91,6 +92,7 @@ def decided(
         breaks_a_limit=work.column("Breaks a limit", is_present & (broken != "")),
         is_worse_than_chance=options["is_worse_than_chance"],
         shows_nothing=work.column("Luck explains its result", stored.of("shows_nothing", False)),
+        tested_stake=tested_stake,
         has_a_price=work.column("Has a price", prices.yearly > 0),
         stays=work.column("Stays", detectors["stays"] > 0),
         costing=prices.costing,

@@ -32,6 +32,7 @@ from sidesxl.present.verdict_words import (
     Wording,
 )
 from sidesxl.readers.study import layout
+from sidesxl.rules.costing import break_even_factor
 from sidesxl.rules.outcomes import OUTCOMES
 from sidesxl.rules.ranges import CASES
 
@@ -210,6 +211,7 @@ def _changes(judged: Judged) -> Iterator[Line]:
         factor = getattr(there, axis) / getattr(assumed.exposure, axis)
         is_near = xl.IF(option == "", False, (factor > 1 / NEAR) & (factor < NEAR))
         yield is_near, miss if axis == "miss" else attacks
+    yield _threat_change(judged)
     best = what_if.cheapest
     is_next = (table["running"].all == pick(table["others"], best)) * (table["row"].all != best)
     option = judged.work.figures.add("Next cheapest: no.", position(is_next) - 1, array=True)
@@ -220,6 +222,33 @@ def _changes(judged: Judged) -> Iterator[Line]:
         "amount": money(pick(table["break_even"], best)),
     }
     yield assumed.has_money & (best > 0) & (best != KEPT), filled(BREAK_EVENS["price"], **blanks)
+
+
+def _threat_change(judged: Judged) -> Line:
+    """The least change in how often one threat strikes that changes the cheapest option."""
+    against, best, cost = judged.against, judged.what_if.cheapest, judged.prices.costing.cost
+    option, threat = (judged.weighed.by_threat[key] for key in ("option", "threat"))
+    threats, figures = judged.threats, judged.work.figures
+    is_a_rival = READY & (threats.count > 1) & (threat <= threats.count)
+    rivals = against.table.where(xl.IF(is_a_rival, pick(judged.decision.runs, option), False), 0)
+    lead, own = pick(cost, option) - pick(cost, best), against.of("cost", best, threat)
+    factor = break_even_factor(lead, own, against.table["cost"])
+    factor = rivals.add("Factor at which it breaks even", factor)
+    nearness = against.table.add_at_once("How near that is", xl.IF(factor > 1, 1 / factor, factor))
+    is_near = figures.add("One threat is near a break-even", xl.MAX(nearness.all) > 1 / NEAR)
+    near = figures.where(xl.IF(READY, is_near, False))
+    at = near.add("Its row", xl.MATCH(xl.MAX(nearness.all), nearness.all, 0))
+    attacks = near.add("Its attacks", factor.of(at) * threats.table["attacks"].of(threat.of(at)))
+    blanks = {
+        "option": _label(judged, option.of(at), "Having no detector"),
+        "threat": threats.table["name"].of(threat.of(at)),
+        "less": xl.IF(factor.of(at) < 1, SIDES["below"]["less"], SIDES["above"]["less"]),
+        "attacks": figure(attacks),
+        "years": figure(1 / attacks),
+    }
+    words = {key: near.add(f"That threat's break-even: {key}", blanks[key]) for key in blanks}
+    often, rarely = (filled(BREAK_EVENS[key], **words) for key in ("threat", "rare_threat"))
+    return is_near, xl.IF(attacks < RARE_ATTACKS, rarely, often)
 
 
 def _listed(

@@ -28,6 +28,11 @@ class AgainstThreats:
         """One figure of an option, which counts from 0, against a threat, which counts from 1."""
         return self.table[key].of(option * MAX_THREATS + threat)
 
+    def tested_stake(self, option: Any, shares: GridColumn) -> Any:
+        """The share of the stake that lies in the threats of which an option met a test."""
+        is_tested = (xl.N(self.of("tests", option, k + 1)) > 0 for k in range(MAX_THREATS))
+        return sum(shares.at(k) * each for k, each in enumerate(is_tested))
+
 
 def against_threats(
     given: GivenInCells, options: Grid, prices: Priced, weighed: Weighed
@@ -38,9 +43,8 @@ def against_threats(
     option, threat = own["option"], own["threat"]
     live = table.where(READY & (threat <= threats.count))
     number = pick(stored.number, option)
-    in_a_file = live.add(
-        "Its row on Stored", xl.IF(number > 0, (number - 1) * MAX_THREATS + threat, 0)
-    )
+    in_a_file = xl.IF(number > 0, (number - 1) * MAX_THREATS + threat, 0)
+    in_a_file = live.add("Its row on Stored", in_a_file) if stored.read else in_a_file
 
     def figure(key: str, otherwise: Cell | int) -> Cell:
         """From Attacks, or from a file. Any other evidence takes all its attacks as alike."""

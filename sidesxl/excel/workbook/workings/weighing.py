@@ -46,7 +46,7 @@ class Weighing:
             [f"Weight of a test of threat no. {n}" for n in range(1, threats.table.rows + 1)],
             xl.IF(threats.count > 0, each, 0),
         )
-        untested = xl.ROUND(1 - xl.SUM(shares * (first.through(last) > 0)), 12)
+        untested = xl.IF(threats.count > 0, xl.SUM(shares * (first.through(last) == 0)), 1)
         rest = table.add("Weight of any test", untested / count, array=True)
         own = xl.MMULT(self.tests, xl.TRANSPOSE(first.through(last)))
         return counted * (rest + xl.IF(threats.count > 0, own, 0))

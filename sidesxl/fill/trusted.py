@@ -77,6 +77,14 @@ def _test(holds: Callable[[Any], bool]) -> Trusted:
     return Trusted((ANYTHING,), compute=holds, gives=LOGICAL)
 
 
+def _substituted(text: str, old: str, new: str, *instance: float) -> Any:
+    if not instance:
+        return text.replace(old, new) if old else text
+    if instance[0] < 1:
+        raise DoubtError("gives SUBSTITUTE values that only Excel can calculate")
+    return ask_engine("SUBSTITUTE", text, old, new, *instance)
+
+
 def _timing_is_plain(*arguments: float) -> bool:
     return arguments[0] > -1 and arguments[1] > 0 and arguments[4:] in ((), (0,), (1,))
 
@@ -223,9 +231,7 @@ _TEXT = {
     "LOWER": _text((TEXT,), compute=partial(mends.recased, str.lower)),
     "UPPER": _text((TEXT,), compute=partial(mends.recased, str.upper)),
     "PROPER": _text((TEXT,), compute=partial(mends.recased, str.title)),
-    **_checked(
-        "SUBSTITUTE", _text((TEXT,) * 3, (WHOLE,)), lambda *given: given[3:] > (0,) or not given[3:]
-    ),
+    "SUBSTITUTE": _text((TEXT,) * 3, (WHOLE,), compute=_substituted),
     **_checked(
         "REPLACE", _text((TEXT, WHOLE, WHOLE, TEXT)), lambda text, start, *_: start <= len(text)
     ),

@@ -18,6 +18,7 @@ from sidesxl.fill.kinds import DAY_ZERO, ERROR_TEXTS
 Values = dict[str, dict[tuple[int, int], Any]]
 """By sheet, then by row and column. An error is its text, such as #N/A."""
 _CELL_BY_CELL = (
+    "COUNTIFS",
     "FIND",
     "INT",
     "LEN",

@@ -113,12 +113,19 @@ def test_the_template_gives_pythons_verdict(results, name):
             assert lines == sentences.changes_if(result)
 
 
+# Each takes three seconds. The test above has every case, on the very same formulas.
+IN_LIBREOFFICE = [
+    ("clear", "sampling", "tie", "ranges", "none pays", "claim is cheaper", "untested threat"),
+    ("red team", "one threat decides", "contracts", "limits on settings", "awkward", "random 1"),
+]
+
+
 @needs_libreoffice
-def test_libreoffice_gives_the_same_in_every_case(results):
-    books = recalculated_by_libreoffice(
-        *(edited(example_book(), changes_for(name)) for name in CASES)
-    )
-    for (name, result), content in zip(results.items(), books, strict=True):
+@pytest.mark.parametrize("names", IN_LIBREOFFICE, ids=["verdicts", "inputs"])
+def test_libreoffice_gives_the_same(results, names):
+    books = recalculated_by_libreoffice(*(edited(example_book(), changes_for(n)) for n in names))
+    for name, content in zip(names, books, strict=True):
+        result = results[name]
         assert error_cells(content, but="Functions") == [], name
         shown = Shown.of(content)
         assert_agrees(shown, result)

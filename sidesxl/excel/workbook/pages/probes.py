@@ -82,6 +82,10 @@ _OF_ARRAYS = {
         "SUM(2*INDEX({both},0,1))+COUNTA(INDEX({both},2,0))+COUNT(INDEX({both},0,1))",
         17,
     ),
+    "Counting for each cell": (
+        'SUM({n}*COUNTIFS({n},{n},{n},">1")+COUNTIFS({n},{n},{n},"<>2"))',
+        7,
+    ),
     "AND of each cell": ("AND({n}>0)+AND({n}>1)", 1),
     "Functions of each cell": (
         "SUM(LN({n})+LOG10({n})*0+INT({n}/2)-LN(1*{n})+SQRT({n})^2+0*EXP({n}))",

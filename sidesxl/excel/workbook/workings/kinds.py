@@ -77,17 +77,30 @@ def kinds_of(scored: Scored, detectors: Grid, room: int) -> Kinds:
     def flags(codes: Cell) -> tuple[Cell, Cell]:
         return (codes != "") * (codes != NOT_RUN), (codes != "") * (codes > MISSED)
 
+    def counts(heading: str, criterion: str) -> Cell:
+        columns = [
+            table.where(has_kinds & (detectors[layout.ATTACKS].at(n) > 0), 0).add_at_once(
+                f"{heading} no. {n}",
+                (first > 0) * xl.COUNTIFS(kind_of, first, codes.all, criterion),
+            )
+            for n, codes in enumerate(scored.rows.codes, 1)
+        ]
+        return spanning(columns)
+
+    # MMULT is slow with many kinds, so it serves only where these plain counts do not.
+    caught, met = counts("Caught by", f">{MISSED}"), counts("Met by", f"<>{NOT_RUN}")
+    rates = block("Share caught by", xl.IFERROR(caught / met, ""), "")
     (meets, catches), stays = flags(scored.rows.outcomes), pick(detectors[layout.ATTACKS], KEPT) > 0
     kept_meets, kept_catches = flags(xl.INDEX(scored.rows.outcomes, 0, KEPT))
-    rates = xl.IFERROR(xl.MMULT(is_of_it, catches) / xl.MMULT(is_of_it, meets), "")
-    rates = block("Share caught by", rates, "")
     meets = meets * xl.IF(stays, kept_meets, 1)
     catches = catches + xl.IF(stays, kept_catches, 0) > 0
-    caught = block("With any that stays, caught by", xl.MMULT(is_of_it, meets * catches))
-    together = block("As a share, for", xl.IFERROR(caught / xl.MMULT(is_of_it, meets), ""), "")
-    excused = spanning(scored.excused)
-    meets = meets * (catches + (excused != 1) > 0)
-    met = block("But for misses after a catch, met by", xl.MMULT(is_of_it, meets))
+    caught = xl.IF(stays, xl.MMULT(is_of_it, meets * catches), caught)
+    caught = block("With any that stays, caught by", caught)
+    met = block("With any that stays, met by", xl.IF(stays, xl.MMULT(is_of_it, meets), met))
+    together = block("As a share, for", xl.IFERROR(caught / met, ""), "")
+    meets = meets * (catches + (spanning(scored.excused) != 1) > 0)
+    met = xl.IF(scored.campaigns.applies, xl.MMULT(is_of_it, meets), met)
+    met = block("But for misses after a catch, met by", met)
     tests = scored.repeats.first.all * (1 + attacks.rows) + kind_of
     runs = xl.MMULT(1 * (tests == xl.TRANSPOSE(tests)), meets)
     sizes = block(

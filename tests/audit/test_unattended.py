@@ -9,7 +9,7 @@ import socket
 import ssl
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from xml.etree import ElementTree
 
 import pytest
@@ -24,7 +24,8 @@ from test_archive import append_an_update, flip_a_byte
 from test_audit import is_pdf_a
 
 from sidesxl.audit.archive.seal import sealed_length
-from sidesxl.errors import MachineError
+from sidesxl.audit.unattended.schedule import schedule_files
+from sidesxl.errors import InputError, MachineError
 
 from audits import arguments, leave_pages_blank, snapshot, write_month, write_policy
 from parts import found_in, parts_in, parts_of
@@ -204,6 +205,15 @@ def test_the_windows_task(run, tmp_path, awkward):
     assert task.findtext(".//{*}StopIfGoingOnBatteries") == "false"
     assert f'"{awkward / "study.toml"}"' in task.findtext(".//{*}Arguments")
     assert f'--log "{awkward / "sidesxl-audit.log"}"' in task.findtext(".//{*}Arguments")
+
+
+def test_windows_gets_no_path_that_it_would_take_for_a_variable():
+    def files(*command):
+        return schedule_files("windows", "audit", command, time(5), "log")
+
+    assert files("C:/100%/python.exe", "study.toml")
+    with pytest.raises(InputError, match="Rename it"):
+        files("python.exe", "5%/study.toml", "9%/archive")
 
 
 def test_the_launchd_job(run, tmp_path, awkward):

@@ -56,7 +56,8 @@ def changes(result: Result) -> Section | None:
         Paragraph(
             joined(
                 "This section takes each test's result as exact, and changes your assumptions.",
-                "All threats move together: attacks are their total, and a miss their average."
+                "Unless one is named, all threats move together: attacks are their total, and a "
+                "miss their average."
                 if study.threats
                 else None,
                 "Any threshold that you have not fixed is chosen afresh for each case."

@@ -186,6 +186,18 @@ def cells(folder, name, rows):
             sheet.write_row(row - 1, 0, [*rates, f"=CID({BASE_RATE},A{row},B{row})"])
 
 
+def ledger(folder, name, formula, rows=10_000):
+    """A user's own table of vendors and amounts, with a formula copied down it."""
+    from xlsxwriter import Workbook
+
+    random = np.random.default_rng(6)
+    with Workbook(folder / f"{name}.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row in range(rows):
+            sheet.write_row(row, 0, [f"Vendor {random.integers(200)}", random.integers(1e5) / 100])
+            sheet.write_formula(row, 2, formula.replace("#", str(row + 1)), None, "")
+
+
 def flows(folder, name, rows):
     """Forty features, of which every fourth tells something."""
     import polars as pl
@@ -213,6 +225,8 @@ INPUTS = {
     "kinds1000": (kinds, 1000),
     "cells2k": (cells, 2000),
     "cells20k": (cells, 20_000),
+    "countif": (ledger, "=COUNTIF($A$1:A#,A#)"),
+    "sumproduct": (ledger, "=SUMPRODUCT(($A$1:$A$10000=A#)*$B$1:$B$10000)"),
     "flows20k": (flows, 20_000),
     "flows200k": (flows, 200_000),
 }

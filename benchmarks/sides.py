@@ -232,10 +232,10 @@ def without_values(target):
     return list
 
 
-def comparison(path):
+def numbers_on(path, sheet):
     from books import stored_values
 
-    cells = stored_values(Path(path).read_bytes())["Curves"]
+    cells = stored_values(Path(path).read_bytes())[sheet]
     return lambda: [value for value in cells.values() if isinstance(value, float)]
 
 

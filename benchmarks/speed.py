@@ -148,12 +148,13 @@ def eve():
 
 def logs():
     """Bytes a second in each form of log, as a share of those in eve.json."""
-    rates = {}
+    rates, runs = {}, {}
     for name in ("eve", "fast", "wazuh", "siem_csv", "siem_json", "siem_array"):
-        run = report(name)
+        run = runs[name] = report(name)
         rates[name] = (WORK / f"{name}.log").stat().st_size / 1e6 / run.seconds
         share = rates[name] / rates["eve"]
         print(f"1M alerts, {name}: {rates[name]:.0f} MB/s, {share:.2f}x, {run.megabytes} MB")
+    show("1M alerts as one JSON array", runs["siem_array"], {"on lines": runs["siem_json"]})
 
 
 def attacks():
@@ -207,14 +208,16 @@ def fill():
     def filled(path):
         return cold(*SIDESXL, "fill", path, "-o", f"filled{path.suffix}")._replace(answer=[])
 
-    bare = WORK / "bare.xlsx"
-    side("without_values", bare)
-    office = cold("soffice", "--headless", "--convert-to", "xlsx", "--outdir", "office", bare)
-    ours, office = (
-        run._replace(answer=side("comparison", path).answer)
-        for run, path in ((filled(bare), "filled.xlsx"), (office, "office/bare.xlsx"))
-    )
-    show("fill, the template", ours, {"LibreOffice": office}, 1e-9)
+    side("without_values", bare := WORK / "bare.xlsx")
+    books = {"the template": (bare, "Curves")}
+    books |= {name: (study(name, "xlsx"), "Sheet1") for name in ("countif", "sumproduct")}
+    for name, (book, sheet) in books.items():
+        office = cold("soffice", "--headless", "--convert-to", "xlsx", "--outdir", "office", book)
+        ours, office = (
+            run._replace(answer=side("numbers_on", path, sheet).answer)
+            for run, path in ((filled(book), "filled.xlsx"), (office, f"office/{book.name}"))
+        )
+        show(f"fill, {name}", ours, {"LibreOffice": office}, 1e-9)
     large, small = (filled(study(name, "xlsx")) for name in ("cells20k", "cells2k"))
     show("fill, 20,000 calls of CID", large, {"2,000": small})
 

@@ -50,7 +50,7 @@ SCHEDULE = [
     {"name": "Sensor", "quantity": 12, "paid": "yearly"},
     {"name": "Fitting", "quantity": 4, "paid": "once"},
 ]
-QUERY = {"date": "2027-03-02", "reason": "The bidder confirmed it by letter."}
+QUERY = {"date": "2026-03-02", "reason": "The bidder confirmed it by letter."}
 THREE_YEARS = FIVE_YEARS | {"contract_years": 3}
 COUNCIL = RULES | {"item": SCHEDULE, "optional_years": "1+1", "panel": ["Chair", "IT", "Finance"]}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import date, timedelta
 from math import isnan, nan
 
 from sidesxl.errors import InputError
@@ -15,7 +16,7 @@ from sidesxl.tender.filled_forms import STEEP_RISE, unlinked_forms
 from sidesxl.tender.firmness import firmness_of, near_gates
 from sidesxl.tender.plan import planned_test
 from sidesxl.tender.published import PublishedRules, as_published, checked_against
-from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate, TenderResult
+from sidesxl.tender.records import Award, AwardOutcome, Bid, Gate, Tally, TenderResult
 from sidesxl.tender.same_test import unfair_tests
 from sidesxl.tender.scoring import Scoring
 from sidesxl.text.figures import counted, day, figure, listed, money, percent
@@ -29,12 +30,12 @@ _LEAST_COVERAGE = 0.9
 def with_award(result: Result, tender: Tender, evidence: Evidence) -> TenderResult:
     """The result with its award.
 
-    Raises InputError if the rules are not those that went out, if the bids' tests differ, or if an
-    admitted bid lacks a mark or a figure.
+    Raises InputError if the rules are not those that went out, if the bids' tests differ, if a
+    clarification is dated in the future, or if an admitted bid lacks a mark or a figure.
     """
     contest, rules = Contest(result, tender), as_published(result.study)
     proofs = checked_against(rules, result.study)
-    if gaps := list(_gaps(contest)) or list(unfair_tests(contest, evidence)):
+    if gaps := [*_postdated(contest), *_gaps(contest)] or list(unfair_tests(contest, evidence)):
         raise InputError(*(f"{result.study.source.name}: {gap}" for gap in gaps))
     scoring = contest.scoring(contest.admitted)
     winner, unlinked = contest.winner(scoring), tuple(unlinked_forms(result, tender))
@@ -54,6 +55,19 @@ def with_award(result: Result, tender: Tender, evidence: Evidence) -> TenderResu
             result, effects=effects_around(winner.test, result.study.environment.stakes)
         )
     return replace(TenderResult(**vars(result)), tender=award)
+
+
+def _postdated(contest: Contest) -> Iterator[str]:
+    # It may be tomorrow already in the buyer's time zone.
+    latest = date.today() + timedelta(days=1)
+    for bidder in contest.bidders:
+        for each in bidder.detector.clarification:
+            if each.date.date() > latest:
+                yield (
+                    f"the clarification of '{bidder.name}' about '{each.about}' is dated "
+                    f"{day(each.date)}, which is in the future. Give the day on which it was "
+                    "settled."
+                )
 
 
 def _gaps(contest: Contest) -> Iterator[str]:
@@ -97,6 +111,22 @@ def _bid(bidder: Bidder, contest: Contest, scoring: Scoring, rules: PublishedRul
         moderated=tuple(name for name in names if entry_for(name, detector.moderated) is not None),
         clarifications=detector.clarification,
         attacks=bidder.attacks,
+        tally=_tally(bidder, tender),
+    )
+
+
+def _tally(bidder: Bidder, tender: Tender) -> Tally | None:
+    test = bidder.test
+    if not (tender.needs_a_test and test and test.tested):
+        return None
+    card, log = test.scorecard, test.attacks
+    rows = card.attacks if card else log.tests if log else ()
+    return Tally(
+        planned=planned_test(tender).attacks,
+        counted=test.tested.attacks,
+        set_aside=test.unjudged.not_run,
+        unrecorded=card.blank if card else 0,
+        has_steps=len(rows) > len(bidder.attacks),
     )
 
 

@@ -11,7 +11,7 @@ from sidesxl.model.strict_json import plain
 from sidesxl.model.tender import PRICE, Clarification, PriceFormula
 from sidesxl.tender.debrief import Debrief, debrief_of
 from sidesxl.tender.published import PublishedRules
-from sidesxl.tender.records import Award, Bid, Fate, TenderResult
+from sidesxl.tender.records import Award, Bid, Fate, Tally, TenderResult
 from sidesxl.tender.rivals import is_named, names_a_rival, quotes_any, rivals_of
 from sidesxl.tender.scoring import in_hundredths
 
@@ -55,6 +55,9 @@ class Letter:
     clarifications: tuple[Clarification, ...]
     missed: tuple[str, ...]
     """The test attacks that it missed, by name."""
+    set_aside: tuple[str, ...]
+    """The test attacks that did not count, by name."""
+    tally: Tally | None
     own: DebriefPoints
     winner: DebriefPoints | None
 
@@ -100,11 +103,14 @@ def letter_of(result: TenderResult, bidder: str, name_winner: bool, price_points
     test = next((each for each in result.detectors if each.name == bidder and each.tested), None)
     own = _points(bid, price_points or _tells_no_other_price(bid, award))
     figures = {} if bid.excluded else {name: each.value for name, each in bid.figures.items()}
-    missed = (
-        f"Attack {number}" if names_a_rival(attack.name, study, bidder) else attack.name
-        for number, attack in enumerate(bid.attacks, 1)
-        if attack.fate is Fate.MISSED
-    )
+
+    def attacks(fate: Fate) -> tuple[str, ...]:
+        return tuple(
+            f"Attack {number}" if names_a_rival(attack.name, study, bidder) else attack.name
+            for number, attack in enumerate(bid.attacks, 1)
+            if attack.fate is fate
+        )
+
     return Letter(
         rules=award.rules,
         test=debrief_of(result, bidder) if test else None,
@@ -119,7 +125,9 @@ def letter_of(result: TenderResult, bidder: str, name_winner: bool, price_points
         figures=figures,
         reasons=reasons,
         clarifications=bid.clarifications,
-        missed=tuple(missed),
+        missed=attacks(Fate.MISSED),
+        set_aside=attacks(Fate.SET_ASIDE),
+        tally=bid.tally,
         own=own,
         winner=winner,
     )

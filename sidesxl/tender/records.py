@@ -73,6 +73,19 @@ class TriedAttack:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """How much of the planned test a bid was judged on."""
+
+    planned: int
+    counted: int
+    set_aside: int
+    unrecorded: int
+    """The outcomes that the testers left empty, which count as misses."""
+    has_steps: bool
+    """Whether `set_aside` and `unrecorded` count the steps of attacks, and not whole attacks."""
+
+
+@dataclass(frozen=True)
 class Bid:
     """One bid as the rules judged it. An excluded bid has no scores, no total and no rank."""
 
@@ -102,6 +115,8 @@ class Bid:
     """The criteria on which the panel agreed a mark."""
     clarifications: tuple[Clarification, ...]
     attacks: tuple[TriedAttack, ...] = field(metadata={"json": False})
+    tally: Tally | None = field(metadata={"json": False})
+    """None where it was not tested, or the rules need no test."""
 
 
 @dataclass(frozen=True)

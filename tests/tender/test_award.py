@@ -1,6 +1,7 @@
 """A tender's scores against sums done by hand, and "Will it stand?" against scoring again."""
 
 import json
+from datetime import date, timedelta
 from math import inf
 
 import numpy as np
@@ -10,8 +11,10 @@ import sidesxl
 from sidesxl.errors import InputError
 from sidesxl.pipeline import further_documents, render_html
 from sidesxl.report.html import document_html
+from sidesxl.tender.letter import letter_of
 from sidesxl.tender.pages import note_sentences
 from sidesxl.tender.pages.award import verdict
+from sidesxl.tender.pages.letter import letter_document
 from sidesxl.tender.records import AwardOutcome, Gate
 
 from parts import parts_of
@@ -28,6 +31,7 @@ from tenders import (
     NOISE,
     POINTS,
     PRESENT_VALUES,
+    QUERY,
     REFUSED,
     RULES,
     SUPPORT,
@@ -282,7 +286,7 @@ def test_a_schedule_optional_years_and_a_panel_match_sums_done_by_hand(tender):
     assert {n: b.present_value for n, b in bids.items()} == pytest.approx(COUNCIL_VALUES, abs=0.01)
     assert {n: b.total for n, b in bids.items()} == pytest.approx(COUNCIL_TOTALS)
     assert result.tender.bid("Crux").excluded == (
-        "It was rejected on 2 March 2027. The bidder confirmed it by letter.",
+        "It was rejected on 2 March 2026. The bidder confirmed it by letter.",
     )
     text = text_of(render_html(result))
     for words in (
@@ -313,6 +317,73 @@ def test_an_attack_is_set_aside_for_all_bids_or_for_none(tender):
         "Attack a blocked alerted Attack b alerted MISSED Attack c alerted alerted "
         "Attack d set aside set aside"
     ) in text_of(render_html(result))
+
+
+def signed_page(result):
+    return text_of(render_html(result)).partition("Approved for the buyer")[0]
+
+
+def letter_to(bidder, result):
+    """The letter's signed page, and what follows it."""
+    document = letter_document(letter_of(result, bidder, False, False), "A4")
+    return text_of(document_html(document)).split("Yours faithfully")
+
+
+@pytest.mark.parametrize(
+    ("planned", "counted"),
+    [(4, "Only 2 of the 4 attacks in the test plan counted."), (2, "The test counted 2 attacks.")],
+)
+def test_page_1_and_the_letters_say_that_attacks_were_set_aside(tender, planned, counted):
+    names = ["Phish", "Worm", "Dump", "Evade Acme"]
+    bids = {
+        "Acme": on_a_sheet("yes", "n/a", "yes", "n/a", attacks=names),
+        "Bolt": on_a_sheet("yes", "n/a", "no", "n/a", attacks=names),
+    }
+    result = tender(bids, RULES | {"test_attacks": planned})
+    said = f"{counted} 2 attacks were set aside"
+    letter, enclosed = letter_to("Bolt", result)
+    assert f"Every tested bid: {said}" in signed_page(result)
+    assert said in letter
+    assert "that it missed Dump The attacks that were set aside Worm Attack 4" in enclosed
+    assert "Acme" not in enclosed
+
+
+def test_a_test_that_is_short_of_its_plan_says_so_although_nothing_was_set_aside(tender):
+    whole, short = (tender(BIDS, RULES | {"test_attacks": planned}) for planned in (40, 50))
+    for page in (signed_page(short), letter_to("Bolt", short)[0]):
+        assert "Only 40 of the 50 attacks in the test plan counted." in page
+        assert "set aside" not in page
+    assert "attacks in the test plan" not in signed_page(whole) + letter_to("Bolt", whole)[0]
+
+
+@pytest.mark.parametrize(
+    ("more", "empty", "caught"),
+    [({}, "2 attacks", 1 / 4), ({"incidents": list("xxyz")}, "2 attack steps", 1 / 3)],
+)
+def test_empty_outcomes_are_misses_and_both_papers_say_that_none_was_recorded(
+    tender, more, empty, caught
+):
+    bids = {
+        "Acme": on_a_sheet("yes", "yes", "yes", "yes", **more),
+        "Bolt": on_a_sheet("yes", "", "", "no", **more),
+    }
+    result, said = tender(bids), f"No outcome was recorded for {empty}"
+    assert result.tender.bid("Bolt").measured["detection"] == pytest.approx(caught)
+    assert f"Bolt: {said}" in signed_page(result)
+    assert f"MISSED Bolt: {said}" in text_of(render_html(result))
+    assert all(said in page for page in letter_to("Bolt", result))
+    assert not any("No outcome" in page for page in letter_to("Acme", result))
+
+
+def test_a_clarification_dated_after_tomorrow_is_refused(tender):
+    def dated(days_ahead):
+        moment = f"{date.today() + timedelta(days_ahead)}T23:59:00Z"
+        query = QUERY | {"about": "Support hours", "date": moment}
+        return tender(BIDS | {"Bolt": BIDS["Bolt"] | {"clarification": [query]}})
+
+    assert len(dated(1).tender.bid("Bolt").clarifications) == 1
+    with pytest.raises(InputError, match=r"'Bolt' about 'Support hours' is dated .* the future"):
+        dated(2)
 
 
 def test_a_bid_is_not_judged_on_a_rivals_column(tender, tmp_path):

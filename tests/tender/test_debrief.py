@@ -105,7 +105,7 @@ def with_answers(bids, private):
     answers |= {f"Requirement: {met}": "yes", "Name of the bidder": secret("form")}
     answers |= {"Fingerprint of the rules": secret("detector.fingerprint")}
     answers |= {"Legal name": secret("detector.legal_name"), "Address": secret("detector.address")}
-    query = {"about": "Fingerprint of the rules", "date": "2027-01-01", "excludes": True}
+    query = {"about": "Fingerprint of the rules", "date": "2026-01-01", "excludes": True}
     query["reason"] = secret("detector.clarification.reason")
     form = private / f"{secret('detector.response')}.csv"
     write_table(form, Question=answers, Answer=answers.values())

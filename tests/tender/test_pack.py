@@ -6,6 +6,7 @@ import re
 
 import docx
 import pytest
+from pypdf import PdfReader
 
 from sidesxl.model.inputs import inputs
 from sidesxl.model.outcomes import AttackOutcome
@@ -176,3 +177,10 @@ def test_a_pack_is_not_written_on_a_letterhead_that_names_a_bidder(run, tmp_path
     letter.save(tmp_path / "old.docx")
     study = write_tender(tmp_path, report={"word_template": "old.docx"})
     assert "names a bidder" in run("pack", study, "-o", "pack", "--formats", "docx").err
+
+
+def test_a_short_name_of_a_criterion_stays_on_one_line(run, tmp_path):
+    rules = RULES | {"criterion": [DETECTION, SUPPORT | {"name": "Social value"}]}
+    run("pack", write_tender(tmp_path, {}, rules), "-o", "pack", "--formats", "pdf")
+    lines = PdfReader(tmp_path / "pack/pack.pdf").pages[0].extract_text().splitlines()
+    assert any(line.startswith("Social value") for line in lines)

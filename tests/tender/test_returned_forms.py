@@ -138,7 +138,7 @@ def test_an_addition_stops_the_award_until_it_is_clarified(judged, edit, place, 
     with pytest.raises(InputError, match=f"acme.xlsx, {place}: the bidder added .*{text}"):
         judged(edit=edit)
     result = judged(edit=edit, clarification=[QUERY | {"about": place.upper()}])
-    assert in_the_award(result, text, "2 March 2027. The bidder confirmed it by letter.")
+    assert in_the_award(result, text, "2 March 2026. The bidder confirmed it by letter.")
 
 
 def test_a_text_box_and_a_csv_files_extra_column_are_additions(judged, tmp_path):
@@ -189,7 +189,7 @@ def test_the_buyer_overrules_a_no_only_on_the_record(judged):
         judged({MEETS: "No"}, meets={EU: True})
     result = judged({MEETS: "No"}, clarification=[QUERY | {"about": EU, "answer": "yes"}])
     assert result.tender.award == "Acme"
-    assert in_the_award(result, f"{EU} No yes 2 March 2027. The bidder", "yes, as clarified")
+    assert in_the_award(result, f"{EU} No yes 2 March 2026. The bidder", "yes, as clarified")
 
 
 def test_a_bid_that_answers_no_or_is_rejected_needs_no_price(judged):

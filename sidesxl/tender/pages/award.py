@@ -26,6 +26,7 @@ from sidesxl.present.sections.summary import MOST_ROOMY_ROWS
 from sidesxl.tender.pages import award_tables
 from sidesxl.tender.pages.record_of_test import record_of_test
 from sidesxl.tender.pages.rules import counting_rules, fingerprint_note, rule_blocks
+from sidesxl.tender.pages.tally import of_each_bid, uncounted, unrecorded
 from sidesxl.tender.pages.words import HEADLINES, SENTENCES, points, when
 from sidesxl.tender.records import Award, AwardOutcome, TenderResult
 from sidesxl.text.figures import counted, day, listed, money
@@ -38,6 +39,7 @@ def award_document(result: TenderResult) -> Document:
     prices = blocks(*award_tables.unit_prices(result, award), *award_tables.cash(result, award))
     counting = counting_rules(rules) if rules.tender.needs_a_test else None
     made = SmallPrint(f"Made by sidesxl {__version__} from these files.")
+    files = blocks(made, files_table(result.inputs), rows_table(result.rows))
     sections = (
         _gates(award),
         Section("clarifications", "Clarifications", blocks(*queries)),
@@ -45,9 +47,7 @@ def award_document(result: TenderResult) -> Document:
         Section("prices", "The prices", prices),
         Section("tests", "The test", record_of_test(result), is_dense=True),
         Section("rules", "The rules", blocks(*rule_blocks(rules), counting)),
-        Section(
-            "inputs", "The files", blocks(made, files_table(result.inputs), rows_table(result.rows))
-        ),
+        Section("inputs", "The files", files, is_dense=True),
     )
     return Document(
         result.study.title,
@@ -105,6 +105,7 @@ def _first_page(result: TenderResult, award: Award) -> Section:
         "Marks counted": f"Those of {counted(evaluators, 'evaluator')}" if evaluators else None,
         "Standstill ends": tender.standstill_ends and when(tender.standstill_ends),
     }
+    remarks = (of_each_bid(remark, award.ranked) for remark in (uncounted, unrecorded))
     content = blocks(
         VerdictBox(
             HEADLINES[award.outcome],
@@ -113,6 +114,7 @@ def _first_page(result: TenderResult, award: Award) -> Section:
             Tone.PLAIN if award.award else Tone.DOUBTFUL,
         ),
         award_tables.summary(result, award),
+        *map(Paragraph, filter(None, remarks)),
         Facts(tuple((label, text) for label, text in facts.items() if text), FactsLayout.TERMS),
         Heading("Approval"),
         Signatures(("Chair of the panel: name", "Signature", "Date")),

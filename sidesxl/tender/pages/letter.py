@@ -6,7 +6,6 @@ from math import isnan
 from sidesxl.model.study import ReportOptions
 from sidesxl.model.tender import PRICE
 from sidesxl.present.document import (
-    Blocks,
     Bullets,
     Document,
     Facts,
@@ -24,6 +23,7 @@ from sidesxl.tender.letter import DebriefPoints, Letter, Placing
 from sidesxl.tender.pages.award_tables import clarifications
 from sidesxl.tender.pages.debrief import debrief_sentence, test_blocks
 from sidesxl.tender.pages.rules import fingerprint_note
+from sidesxl.tender.pages.tally import uncounted, unrecorded
 from sidesxl.tender.pages.words import points, rounding_note, shown, when, worth
 from sidesxl.text.figures import counted, day, listed, money
 
@@ -36,7 +36,7 @@ OUTCOMES = {
 }
 _WITHHELD = "withheld"
 _MOST_NAMED = 2
-_MOST_MISSES = 300
+_MOST_ATTACKS = 300
 _ROOM = 1200
 """Characters of reasons that fit on page 1."""
 
@@ -48,6 +48,8 @@ def letter_document(letter: Letter, paper: str) -> Document:
     # Page 1 shrinks its type to fit, so long reasons follow it.
     is_long = sum(map(len, letter.reasons.values())) > _ROOM
     rules = "the rules that we published" if letter.checked_against else "the tender's rules"
+    said = letter.tally and joined(uncounted(letter.tally), unrecorded(letter.tally))
+    remarks = Paragraph(said) if said else None
     content = blocks(
         Facts(
             (("To", ", ".join(filter(None, (letter.legal_name, letter.address)))),),
@@ -57,6 +59,7 @@ def letter_document(letter: Letter, paper: str) -> Document:
         Paragraph(f"Thank you for your bid. We have judged it by {rules}."),
         VerdictBox("", OUTCOMES[letter.placing], blocks(*map(Paragraph, _why(letter)))),
         _scores(letter),
+        remarks,
         Paragraph("The panel's reasons follow this letter.") if is_long else reasons,
         *map(Paragraph, filter(None, (_price(letter), _next_steps(letter)))),
         Paragraph("Yours faithfully,"),
@@ -64,10 +67,17 @@ def letter_document(letter: Letter, paper: str) -> Document:
         fingerprint_note(letter.rules, letter.checked_against),
     )
     marks = Section("marks", "Your marks", (reasons,)) if is_long else None
+    or_empty = ", or that have no outcome" if letter.tally and letter.tally.unrecorded else ""
     test = letter.test and Section(
         "test",
         "Your test",
-        (Paragraph(debrief_sentence(letter.test)), *test_blocks(letter.test), *_misses(letter)),
+        blocks(
+            Paragraph(debrief_sentence(letter.test)),
+            *test_blocks(letter.test),
+            remarks,
+            _attacks(letter.missed, f"The attacks that it missed{or_empty}"),
+            _attacks(letter.set_aside, "The attacks that were set aside"),
+        ),
     )
     queries = Section(
         "clarifications",
@@ -96,10 +106,10 @@ def _next_steps(letter: Letter) -> str:
     )
 
 
-def _misses(letter: Letter) -> Blocks:
-    names, more = letter.missed[:_MOST_MISSES], len(letter.missed) - _MOST_MISSES
+def _attacks(names: tuple[str, ...], title: str) -> Bullets:
+    more = len(names) - _MOST_ATTACKS
     rest = (f"{counted(more, 'further attack')}",) * (more > 0)
-    return blocks(Bullets((*names, *rest), "The attacks that it missed"))
+    return Bullets((*names[:_MOST_ATTACKS], *rest), title)
 
 
 def _most_points(letter: Letter) -> dict[str, float]:

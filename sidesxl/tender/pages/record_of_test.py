@@ -10,6 +10,7 @@ from sidesxl.present.document import Blocks, Bullets, Paragraph, Span, blocks, j
 from sidesxl.present.sections.inputs import in_words
 from sidesxl.present.table import Layout, Table, column
 from sidesxl.tender.pages.award_tables import in_groups, tests_of
+from sidesxl.tender.pages.tally import of_each_bid, unrecorded
 from sidesxl.tender.plan import planned_test
 from sidesxl.tender.records import Bid, Fate, TenderResult, TriedAttack
 from sidesxl.text.figures import counted, exact, figure, listed
@@ -105,6 +106,9 @@ def _each_attack(bids: Sequence[Bid]) -> Iterator[Table]:
             column("Attack", "text", (rows[key].name for key in keys)),
             column("Kind", "text", (rows[key].category or "" for key in keys)),
             *(column(bid.name, "text", fates(bid)) for bid in group),
-            note=f"These are the first {len(keys):,} of {len(rows):,}." * (len(keys) < len(rows)),
+            note=joined(
+                f"These are the first {len(keys):,} of {len(rows):,}." * (len(keys) < len(rows)),
+                of_each_bid(unrecorded, bids),
+            ),
             layout=Layout.COMPACT,
         )

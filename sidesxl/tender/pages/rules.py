@@ -162,7 +162,6 @@ def _criteria(rules: PublishedRules) -> Table:
             if rules.base_rate
             else None,
         ),
-        layout=Layout.PROSE,
     )
 
 

@@ -20,6 +20,7 @@ from sidesxl.model.policy import FindingKind, Limit
 ARCHIVE_FORMAT = 3
 FIRST_WITH_FINDINGS = 3
 STUDY, EVIDENCE, RESULT, DOCUMENT = "study.json", "evidence.json", "report.json", "report.pdf"
+EARLIER_STATE = "an earlier state of the same incident"
 # Processors and library versions differ from about the twelfth digit. A report shows four.
 _RELATIVE, _ABSOLUTE = 1e-7, 1e-12
 
@@ -74,6 +75,10 @@ class AttackTest:
     """Whether it was missed while the whole log was silent."""
     is_unconfirmed: bool = False
     """Whether its testers recorded an alert that the log should hold, and does not."""
+    is_unheard: bool = False
+    """Whether its testers recorded an alert on a machine where no test of the period drew one."""
+    rules: tuple[str, ...] = ()
+    """The labels of the rules that caught it, as in RuleDays."""
 
 
 @dataclass(frozen=True)
@@ -161,6 +166,8 @@ class Measurement:
     unrun: list[AttackTest] = field(default_factory=list)
     """The tests that are listed but not judged: they did not run, or ran `in_a_gap`."""
     rule_days: list[RuleDays] = field(default_factory=list)
+    has_unread_outcomes: bool = False
+    """Whether the table of tests has a column of outcomes that the study does not name."""
 
 
 def measurement_of(name: str, measurements: list[Measurement]) -> Measurement:
@@ -212,6 +219,7 @@ class PastPeriod:
     findings: list[Finding] = field(default_factory=list)
     """Those that were not put right, whether open or accepted."""
     failures: list[Failure] = field(default_factory=list)
+    rows: list[RowAccount] = field(default_factory=list)
 
 
 class Changed(StrEnum):
@@ -306,7 +314,7 @@ class AuditRecord(Cover):
     revisions: list[Revision]
     """Every report on this period. The last is this one."""
     approved_limits: dict[str, Any] | None = None
-    """The limits of the first report that bore this policy's date of approval, if one has."""
+    """The limits of the first report with this policy's date of approval or a later one, if any."""
     fetched: tuple[Fetched, ...] = ()
 
 

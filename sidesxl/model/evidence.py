@@ -216,7 +216,7 @@ class Oversights:
     log_headings: tuple[str, ...] = ()
     """The log's unused columns that look like an address or a time."""
     truth_headings: tuple[str, ...] = ()
-    """The truth's unused columns that look like an address or a time."""
+    """The truth's unused columns that look like an address, a time or an outcome."""
     idle_keys: tuple[tuple[str, str | None], ...] = ()
     """Keys with no effect, each with the key that may have been meant."""
     tests_outside: int = 0

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from sidesxl.audit.judging.judgement import judgement_of
 from sidesxl.audit.judging.rolling import Pool
+from sidesxl.audit.pages.charts import trend_chart
 from sidesxl.audit.pages.first_page_tables import exceptions
 from sidesxl.audit.pages.remarks import needed, remarks
+from sidesxl.audit.pages.wording import shifts
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
     AlarmCount,
@@ -24,6 +26,7 @@ from sidesxl.audit.record import (
     RuleDays,
 )
 from sidesxl.model.period import Period
+from sidesxl.model.policy import Limit
 
 ENVIRONMENT = {"attacks_per_year": 2, "miss_cost": 900_000, "false_alarm_cost": 20}
 JANUARY = Period.named("2026-01")
@@ -68,6 +71,7 @@ def judged(tests, months, plan=(), rules=None, skipped=None, **policy):
             rule_days=[RuleDays(k, "", v[first : first + days]) for k, v in (rules or {}).items()],
         )
         evidence = SimpleNamespace(
+            rows=[],
             format=ARCHIVE_FORMAT,
             period=period.label,
             date=end.date(),
@@ -373,3 +377,30 @@ def test_variants_of_one_technique_are_not_fresh_tests():
     )
     assert variants.miss_rate.high == pytest.approx(1 - 0.05 ** (1 / 2))
     assert variants.of_category("T1046").miss_rate.high == pytest.approx(1 - 0.05 ** (1 / 10))
+
+
+@pytest.mark.parametrize(
+    ("letters", "broken", "since"),
+    [
+        ("ccccccmm", 6, date(2026, 2, 17)),
+        ("ccccccmm", 2, None),
+        ("cccccccm", 10, date(2026, 2, 24)),
+        ("cccccccm", 3, None),
+        ("ccccccgg", 6, None),
+        ("cccccmmc", 6, None),
+    ],
+)
+def test_many_tests_that_are_missed_at_once_are_lost_sooner(letters, broken, since):
+    tests = suite(8, 12 - broken) + [run for n in range(broken) for run in runs(f"x{n}", letters)]
+    found = [(each.kind, each.since) for each in judged(tests, 2)[-1].findings]
+    assert found == ([("lost_test", since)] * broken if since else [])
+
+
+@pytest.mark.parametrize("has_a_plan", [False, True])
+def test_the_trend_of_a_plan_has_no_interval(has_a_plan):
+    plan = ["s0", "s1", "x"] if has_a_plan else []
+    february = judged(suite(8, 2) + runs("x", "ccccmccc"), 2, plan)[-1]
+    points = february.trends["SIEM"][Limit.MIN_DETECTION]
+    whiskers = trend_chart(Limit.MIN_DETECTION, points, 0.3, ()).lines[0].whiskers
+    assert (points[-1].value, bool(whiskers)) == (pytest.approx(11 / 12), not has_a_plan)
+    assert ("attacks caught did not change" in " ".join(shifts(february, "SIEM"))) != has_a_plan

@@ -77,6 +77,7 @@ def judgement(*months, **policy):
     start, end = JUNE.bounds("UTC")
     history = [PastPeriod(p.label, ARCHIVE_FORMAT, [], [found], {}, {}) for p, found in earlier]
     evidence = SimpleNamespace(
+        rows=[],
         format=ARCHIVE_FORMAT,
         period=JUNE.label,
         zone="UTC",

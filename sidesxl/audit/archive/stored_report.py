@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,7 +12,7 @@ from pydantic import TypeAdapter
 from sidesxl.audit.archive import format1
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.findings import RULE_MEMORY
-from sidesxl.audit.judging.policy_changes import changed_terms, limits_of, terms_of
+from sidesxl.audit.judging.policy_changes import approved_on, changed_terms, limits_of, terms_of
 from sidesxl.audit.privacy import category_label, shown_keys, without_claims
 from sidesxl.audit.record import (
     ARCHIVE_FORMAT,
@@ -144,19 +145,25 @@ def as_history(revisions: Sequence[StoredReport], later: Period | None = None) -
         ],
         findings=[*latest.findings, *latest.accepted_findings],
         failures=latest.failures,
+        rows=cover.rows,
     )
 
 
 def approved_limits(keys: Keys, earlier: Iterable[StoredReport]) -> dict[str, Any] | None:
-    """The limits that a study's approval covered, if an earlier report bore the same date."""
+    """The limits that a study's approval covered, unless it is newer than all earlier ones."""
 
-    def date_in(study: Keys) -> str:
-        return str(study["policy"].get("approved_on"))[:10]
+    def date_in(study: Keys) -> date:
+        return approved_on(study) or date.min
 
     def is_recorded(study: Keys) -> bool:
         return bool({"approved_on", "approved_by"} & study["policy"].keys())
 
-    alike = [r for r in earlier if is_recorded(r.keys) and date_in(r.keys) == date_in(keys)]
+    # A date that lay in the future approved nothing, and must not hold up later approvals.
+    alike = [
+        r
+        for r in earlier
+        if is_recorded(r.keys) and date_in(keys) <= date_in(r.keys) <= r.cover.date
+    ]
     if not (alike and is_recorded(keys)):
         return None
     first = min(alike, key=lambda report: report.cover.sequence)

@@ -9,9 +9,10 @@ from functools import cached_property
 from itertools import chain, takewhile
 
 import numpy as np
+from scipy.special import pdtrc
 
 from sidesxl.audit.judging.plan import Plan, unrun
-from sidesxl.audit.judging.rolling import SPANS, RollingRecord
+from sidesxl.audit.judging.rolling import SPANS, RollingRecord, Run
 from sidesxl.audit.judging.routine import PAUSE_DAYS, Routine
 from sidesxl.audit.record import (
     AttackTest,
@@ -33,6 +34,7 @@ LIKELY_LUCK = 0.5
 RULE_MEMORY = timedelta(100)
 """For so long before a period, a report embeds the days on which each rule fired."""
 _CHANCE_OF_MISSES, _CHANCE_OF_SILENCE = 0.02, 0.001
+_FEWEST_AT_ONCE, _CHANCE_AT_ONCE = 3, 0.001
 _SILENT_DAYS, _FEWEST_DAYS_FIRED, _DAYS_OF_A_HABIT = 7, 14, 56
 _TIMES_THE_USUAL, _SPARE_INCIDENTS = 4, 10
 
@@ -56,7 +58,8 @@ class Finder:
             for each in (last.findings if last else ())
             if each.detector == self._now.name and not (is_usable and self._is_put_right(each))
         }
-        of_tests = chain(self._blind_kinds(), self._lost_tests(), self._unconfirmed())
+        lost = chain(self._lost_tests(), *map(self._lost_at_once, range(1, FEWEST_MISSES)))
+        of_tests = chain(self._blind_kinds(), lost, self._unconfirmed())
         others = chain(self._real_incidents(), self._not_run(), self._silent_rules())
         for new in chain(of_tests, others) if is_usable else ():
             old = kept.get((new.kind, folded(new.key)), new)
@@ -151,21 +154,40 @@ class Finder:
                     FindingKind.BLIND_KIND, kind, since, self._now.name, kind, cause, category=kind
                 )
 
+    @cached_property
+    def _telling_runs(self) -> list[list[Run]]:
+        """The runs that tell anything, of each test that has one in this period."""
+        tests = ([r for r in runs if _is_telling(r[1])] for runs in self.record.by_test.values())
+        return [runs for runs in tests if runs and self._is_now(runs[-1][0])]
+
     def _lost_tests(self) -> Iterator[Finding]:
-        for every_run in self.record.by_test.values():
-            runs = [(when, run) for when, run in every_run if _is_telling(run)]
+        for runs in self._telling_runs:
             misses = len(list(takewhile(lambda entry: not entry[1].caught, reversed(runs))))
-            if not (FEWEST_MISSES <= misses < len(runs) and self._is_now(runs[-1][0])):
+            if not FEWEST_MISSES <= misses < len(runs):
                 continue
             before = len(runs) - misses
             caught = sum(run.caught for _, run in runs)
-            # Jeffreys' estimate, so that a short and flawless record still allows for a miss.
-            if ((before - caught + 0.5) / (before + 1)) ** misses < _CHANCE_OF_MISSES:
+            if _chance_of_a_miss(runs[:before]) ** misses < _CHANCE_OF_MISSES:
                 cause = (
                     f"It was missed {misses} times running. "
                     f"Before, {caught} of {before} runs were caught."
                 )
                 since = self.record.day_of(runs[before][0])
+                yield self._of_a_test(FindingKind.LOST_TEST, runs[-1][1], since, cause)
+
+    def _lost_at_once(self, misses: int) -> Iterator[Finding]:
+        """The tests with just so many misses running, if they are too many for chance."""
+        working = [r for r in self._telling_runs if len(r) > misses and r[-misses - 1][1].caught]
+        lost = [runs for runs in working if not any(run.caught for _, run in runs[-misses:])]
+        expected = sum(_chance_of_a_miss(runs[:-misses]) ** misses for runs in working)
+        if len(lost) >= _FEWEST_AT_ONCE and pdtrc(len(lost) - 1, expected) < _CHANCE_AT_ONCE:
+            last = "run" if misses == 1 else f"{misses} runs"
+            cause = (
+                f"Of {len(working)} tests that were being caught, {len(lost)} were missed in their "
+                f"last {last}, which is too many at once for chance."
+            )
+            for runs in lost:
+                since = self.record.day_of(runs[-misses][0])
                 yield self._of_a_test(FindingKind.LOST_TEST, runs[-1][1], since, cause)
 
     def _unconfirmed(self) -> Iterator[Finding]:
@@ -283,6 +305,11 @@ class Finder:
                 )
                 kind, subject = FindingKind.REAL_INCIDENTS, "Alerts closed as real"
                 yield Finding(kind, subject, period.first_day, self._now.name, "", cause)
+
+
+def _chance_of_a_miss(runs: Sequence[Run]) -> float:
+    """Jeffreys' estimate, so that a short and flawless record still allows for a miss."""
+    return (sum(not run.caught for _, run in runs) + 0.5) / (len(runs) + 1)
 
 
 def _is_telling(run: AttackTest) -> bool:

@@ -1,4 +1,4 @@
-"""Runs that make detection look better than it is: lucky catches, and reruns of a miss."""
+"""Runs that make detection look better than it is: lucky or doubtful catches, and reruns."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -8,7 +8,7 @@ from statistics import median
 from sidesxl.audit.judging.findings import LIKELY_LUCK
 from sidesxl.audit.judging.plan import Plan
 from sidesxl.audit.judging.rolling import RollingRecord, Run
-from sidesxl.audit.record import AttackTest
+from sidesxl.audit.record import AttackTest, Measurement
 
 
 def with_luck_in_doubt(record: RollingRecord) -> RollingRecord:
@@ -32,6 +32,38 @@ def with_luck_in_doubt(record: RollingRecord) -> RollingRecord:
 def lucky_catches(record: RollingRecord) -> int:
     """How many of the latest catches `with_luck_in_doubt` takes away."""
     return record.latest_tests.caught - with_luck_in_doubt(record).latest_tests.caught
+
+
+def with_silenced_machines(record: RollingRecord) -> RollingRecord:
+    """The record, in which a catch on a silent machine is unconfirmed if its test once had alerts.
+
+    An export may never have covered a machine, but an earlier alert shows that this one does.
+    """
+    first_alert = {
+        run.label: when for when, run in reversed(record.in_order) if run.seconds is not None
+    }
+
+    def checked(when: datetime, run: AttackTest) -> Run:
+        is_silenced = run.is_unheard and first_alert.get(run.label, when) < when
+        return when, replace(run, is_unconfirmed=True) if is_silenced else run
+
+    return replace(record, tests=tuple(checked(*each) for each in record.tests))
+
+
+def newly_caught_by_noise(record: RollingRecord, found: Measurement) -> list[AttackTest]:
+    """This period's catches that rest only on near-daily rules which never caught that test."""
+    start = record.period.bounds(record.zone)[0]
+    days = sum(map(bool, found.false_alarms.exposure)) if found.false_alarms else 0
+    daily = {rule.label for rule in found.rule_days if rule.days.count("1") > days / 2}
+    catches = []
+    for runs in record.by_test.values():
+        earlier = [run for when, run in runs if when < start]
+        known = {rule for run in earlier for rule in run.rules}
+        # Reports of earlier formats do not say which rule caught a test.
+        if known or (earlier and all(run.seconds is None for run in earlier)):
+            own = (run for _, run in runs[len(earlier) :] if run.rules and run.luck < LIKELY_LUCK)
+            catches += [run for run in own if {*run.rules} <= daily - known]
+    return catches
 
 
 def reruns(record: RollingRecord, plan: Plan) -> list[tuple[list[AttackTest], list[AttackTest]]]:

@@ -7,11 +7,11 @@ from itertools import pairwise
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Judge, with_what_broke
 from sidesxl.audit.judging.estimates import estimate
 from sidesxl.audit.judging.findings import Finder, acceptance
-from sidesxl.audit.judging.flattery import with_luck_in_doubt
+from sidesxl.audit.judging.flattery import with_luck_in_doubt, with_silenced_machines
 from sidesxl.audit.judging.plan import Plan
 from sidesxl.audit.judging.policy_changes import PLAN, changes_between, terms_of
 from sidesxl.audit.judging.rolling import TREND_PERIODS, RollingRecord, Span
-from sidesxl.audit.judging.trends import TRENDS, TrendPoint, own_span, trend
+from sidesxl.audit.judging.trends import TRENDS, TrendPoint, own_span, trend, without_intervals
 from sidesxl.audit.record import (
     FIRST_WITH_FINDINGS,
     AuditRecord,
@@ -100,7 +100,8 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
             for past in evidence.history
         ]
         measured = [*earlier, (period, found)]
-        records[found.name] = record = plan.with_its_kinds(RollingRecord.of(measured, zone))
+        record = with_silenced_machines(RollingRecord.of(measured, zone))
+        records[found.name] = record = plan.with_its_kinds(record)
         is_repeat = bool(found.identity) and any(m.identity == found.identity for _, m in earlier)
         judge = Judge(policy, environment, (evidence.start, evidence.end), found, record, is_repeat)
         if evidence.format < FIRST_WITH_FINDINGS:
@@ -114,7 +115,9 @@ def judgement_of(keys: Keys, evidence: AuditRecord) -> Judgement:
         before = own_span(*earlier[-1], zone) if earlier else None
         criteria += [_with_previous(each, before, environment) for each in own]
         recent = measured[-TREND_PERIODS:]
-        trends[found.name] = {key: trend(key, recent, zone, environment) for key in TRENDS}
+        trends[found.name] = drawn = {key: trend(key, recent, zone, environment) for key in TRENDS}
+        if plan:
+            drawn[Limit.MIN_DETECTION] = without_intervals(drawn[Limit.MIN_DETECTION])
     grades = {criterion.status for criterion in criteria if criterion.is_binding}
     status = worst(grades | {Grade.PASS_WITH_FINDINGS} if findings else grades)
     terms = [*audited, terms_of(keys, evidence.period, evidence.format)][-TREND_PERIODS:]

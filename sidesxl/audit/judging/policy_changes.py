@@ -1,6 +1,7 @@
 """The limits and assumptions of an archived study, and how two sets of them differ."""
 
 from collections.abc import Collection, Iterator, Mapping
+from datetime import date
 from typing import Any
 
 from sidesxl.audit.record import ARCHIVE_FORMAT, AuditRecord, Changed, Cover, Keys, PastPeriod
@@ -8,7 +9,7 @@ from sidesxl.model.inputs import inputs
 from sidesxl.model.kinds import Kind
 from sidesxl.model.log_keys import Truth
 from sidesxl.model.policy import EVERY_CATEGORY, Limit, Policy
-from sidesxl.text.figures import counted, figure, listed, money, percent
+from sidesxl.text.figures import counted, day, figure, listed, money, percent
 
 NEW_METHODS = {
     1: "attacks and days are now counted, not minutes",
@@ -101,10 +102,22 @@ def _reading_differences(then: PastPeriod, now: PastPeriod) -> Iterator[str]:
             yield f"The {'filter' if key == 'only' else 'key'} '{key}' was {how} for {whose}"
 
 
-def is_approved(keys: Keys, record: Cover) -> bool:
-    """Whether the limits are still those of the first report that bore their date of approval."""
+def approved_on(keys: Keys) -> date | None:
+    """The day on which an archived study says that its policy was approved."""
+    moment = Policy.model_validate(keys["policy"]).approved_on
+    return moment.date() if moment else None
+
+
+def lack_of_approval(keys: Keys, record: Cover) -> str | None:
+    """The warning for a report whose recorded approval does not cover its limits, or None."""
+    when = approved_on(keys)
+    if when and when > record.date:
+        return f"NOT APPROVED: the date of approval, {day(when)}, is later than the report"
     approved = record.approved_limits if isinstance(record, AuditRecord) else None
-    return approved is None or not _differing(approved, limits_of(keys))
+    if approved is not None and _differing(approved, limits_of(keys)):
+        on = f" on {day(when)}" if when else ""
+        return f"NOT APPROVED: the limits changed after the approval{on}"
+    return None
 
 
 def _plan_difference(then: Collection[str], now: Collection[str]) -> str:

@@ -1,7 +1,7 @@
 """Detection and false alarms period by period, and which changes go beyond chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from math import isnan
 
@@ -72,6 +72,11 @@ def trend(
             earlier.append((span, found))
         points.append(TrendPoint(period.label, now.value, now.interval, change))
     return points
+
+
+def without_intervals(points: Sequence[TrendPoint]) -> list[TrendPoint]:
+    """The same points as exact figures."""
+    return [replace(point, interval=(point.value, point.value)) for point in points]
 
 
 def _shift(key: Limit, span: Span, baseline: Span, environment: Environment) -> Shift:

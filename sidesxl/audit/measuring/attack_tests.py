@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import datetime
 from math import isfinite
@@ -12,10 +12,12 @@ import numpy as np
 from sidesxl.audit.privacy import category_label, code
 from sidesxl.audit.record import AttackTest, Tally
 from sidesxl.evaluation.measuring.outcomes import AttackList, Outcomes
-from sidesxl.model.evidence import AlertTrail, Attack
+from sidesxl.model.evidence import AlertTrail, Attack, Flags
+from sidesxl.model.outcomes import Ending
 from sidesxl.model.result import DetectorResult
 from sidesxl.model.strict_json import as_json
 from sidesxl.model.techniques import tactic_of, techniques_of
+from sidesxl.readers.trials.attack_tests import Window
 from sidesxl.text.figures import rounded
 from sidesxl.text.names import folded
 
@@ -74,18 +76,32 @@ def described(attack: Attack, batch: str = "") -> AttackTest:
 
 
 def as_the_log_shows(
-    tests: list[AttackTest], trail: AlertTrail, test: AttackList
+    tests: list[AttackTest], trail: AlertTrail, test: AttackList, windows: Sequence[Window]
 ) -> list[AttackTest]:
     """The tests, marked where the log was silent or lacks an alert that the testers recorded."""
     doubted = np.zeros(len(trail.attacks), bool) if trail.unconfirmed is None else trail.unconfirmed
+    flags = test.any_of(doubted).tolist(), test.any_of(_unheard(trail, windows)).tolist()
     marked = []
-    for run, is_doubted in zip(tests, test.any_of(doubted).tolist(), strict=True):
+    for run, is_doubted, is_unheard in zip(tests, *flags, strict=True):
         if any(start <= run.at < end for start, end in trail.coverage.gaps if run.at):
             run = replace(run, in_a_gap=not run.caught)
         elif is_doubted:
             run = replace(run, is_unconfirmed=True)
+        elif is_unheard and run.seconds is None:
+            run = replace(run, is_unheard=True)
         marked.append(run)
     return marked
+
+
+def _unheard(trail: AlertTrail, windows: Sequence[Window]) -> Flags:
+    """Which attacks are recorded as alerted, on machines where no test drew an alert."""
+    if not (recorded := trail.recorded):
+        return np.zeros(len(trail.attacks), bool)
+    named = {(w.attack.name, w.attack.start): w.target.victims for w in windows}
+    victims = [named.get((attack.name, attack.start), ()) for attack in trail.attacks]
+    heard = {name for attack in np.unique(trail.sightings.attack) for name in victims[attack]}
+    is_silent = np.array([bool(own) and heard.isdisjoint(own) for own in victims], bool)
+    return recorded.is_caught_unlogged & (recorded.endings == Ending.ALERTED) & is_silent
 
 
 def _identity(attack: Attack, batch: str) -> str:
@@ -127,6 +143,7 @@ def bundled(tests: list[AttackTest], planned: Container[str | None] = ()) -> lis
             technique=None,
             name=None,
             variant_of=None,
+            rules=(),
             seconds=alike[-1],
             luck=sum(test.luck for test in members) / len(members),
         )

@@ -26,7 +26,8 @@ from sidesxl.model.period import Period, for_period, zone_of_study
 from sidesxl.model.result import DetectorResult
 from sidesxl.model.study import Detector, Source, Study
 from sidesxl.progress import Progress
-from sidesxl.readers.evidence import read_evidence
+from sidesxl.readers.evidence import matching_files, read_evidence
+from sidesxl.readers.trials.attack_tests import Tests, read_tests
 from sidesxl.stats.bursts import ASSUMED_SPREAD
 from sidesxl.text.zones import zone_of
 
@@ -83,8 +84,10 @@ def measure(study: Study, progress: Progress) -> Measured:
         d.name: Measurement("", d.kind, d.threshold, fault=NoteCode.NO_EVIDENCE)
         for d in study.detectors
     }
+    table = _table_of_tests(present, progress) if evidence.trails else None
     for d in present.detectors:
-        reading = _PeriodReading(d, results[labels[d.name]], evidence, present, private, planned)
+        result = results[labels[d.name]]
+        reading = _PeriodReading(d, result, evidence, present, private, planned, table)
         found[d.name] = reading.measurement()
     measurements = [replace(each, name=labels[name]) for name, each in found.items()]
     files = labelled_files(evidence.sources)
@@ -126,6 +129,13 @@ def _read_what_there_is(
     return fullest, read_evidence(fullest, progress)
 
 
+def _table_of_tests(study: Study, progress: Progress) -> Tests | None:
+    """The tests as their files list them, with the machines and columns that Evidence omits."""
+    if not (study.truth and study.truth.windows):
+        return None
+    return read_tests(matching_files(study, study.truth.windows), study.truth, progress)
+
+
 def _can_read(study: Study, detector: Detector, progress: Progress) -> bool:
     try:
         read_evidence(replace(study, detectors=(detector,)), progress)
@@ -157,12 +167,13 @@ class _PeriodReading:
         study: Study,
         private: Private,
         planned: set[str],
+        table: Tests | None,
     ) -> None:
         assert study.period
         self.given, self.found, self.evidence, self.study = given, found, evidence, study
         self.private, self.period, self.planned = private, study.period, planned
         self.days = (study.period[1] - study.period[0]) / _DAY
-        self.trail = evidence.trails.get(given.name)
+        self.trail, self.table = evidence.trails.get(given.name), table
         self.tested_on = given.tested_on and in_zone(given.tested_on, study)
         is_observed = found.false_alarms is not None
         self.seen = profile_of(given, evidence, study).in_use if is_observed else None
@@ -184,7 +195,9 @@ class _PeriodReading:
             tests = attack_tests.listed_tests(outcomes, self.tested_on, batch)
             self._remember(tests, self.seen)
             if self.trail:
-                tests = attack_tests.as_the_log_shows(tests, self.trail, outcomes.test)
+                windows = self.table.windows if self.table else []
+                tests = attack_tests.as_the_log_shows(tests, self.trail, outcomes.test, windows)
+                tests = rules.with_their_rules(tests, self.trail, self.seen)
                 bare = self._with_rules(bare, self.seen, tests)
             unrun = self._unrun(list(compress(tests, ~outcomes.counted)), batch)
             bare = replace(bare, unrun=self._in_time(unrun)[: attack_tests.MOST_LISTED])
@@ -205,6 +218,7 @@ class _PeriodReading:
             uptime=uptime,
             unjudged=self._unjudged(),
             identity=identity if is_undated else None,
+            has_unread_outcomes=bool(self.trail and self.table and self.table.has_unread_outcomes),
         )
 
     def _unjudged(self) -> Unjudged:

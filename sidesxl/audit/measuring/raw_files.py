@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum, auto
 
 from sidesxl.audit.measuring.attack_tests import fingerprint
-from sidesxl.audit.record import Cover, Fetched, RawFile
+from sidesxl.audit.record import EARLIER_STATE, Cover, Fetched, RawFile
 from sidesxl.errors import NoEvidenceError
 from sidesxl.fetch import Receipt
 from sidesxl.files import sha256
@@ -20,7 +20,7 @@ _REASONS = (
     *(OUTSIDE_THE_PERIOD, "belongs to an attack of an earlier period", "left out by 'only'"),
     *("not an alert", "no disposition", "not run", "label ignored", "id has no label", "weight 0"),
     *("empty", "ruled line", "repeated headings", "note", "totals", "totals or a note", A_COPY),
-    *("an earlier state of the same incident", "unrelated to any labelled flow", "has no time"),
+    *(EARLIER_STATE, "unrelated to any labelled flow", "has no time"),
     *("belongs to a test that did not run", "of another round", "has no recorded outcome"),
     *("during an attack, but on other machines", "damaged"),
 )

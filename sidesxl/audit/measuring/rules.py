@@ -1,5 +1,7 @@
 """A log's rules: the noisiest, and the days on which each fired."""
 
+from collections import defaultdict
+from dataclasses import replace
 from datetime import tzinfo
 
 import numpy as np
@@ -9,22 +11,40 @@ from sidesxl.audit.privacy import code, known_part
 from sidesxl.audit.record import AttackTest, RuleDays, RuleTally
 from sidesxl.evaluation.measuring.attacks_and_days import Observed
 from sidesxl.model.evidence import AlertTrail
+from sidesxl.stats.optima import Indices
 
 _MOST_NOISY, _MOST_FOLLOWED = 10, 1000
+
+
+def _catches(trail: AlertTrail, seen: Observed) -> Indices:
+    """Two rows, with a column for each test and each rule that caught it."""
+    assert seen.outcomes
+    sightings, timely = trail.sightings, seen.outcomes.credited
+    attacks = seen.outcomes.test.judged_as[sightings.attack[timely]]
+    return np.unique([attacks, sightings.rule[timely]], axis=1)
+
+
+def with_their_rules(
+    tests: list[AttackTest], trail: AlertTrail, seen: Observed
+) -> list[AttackTest]:
+    """The tests, each with the labels of the rules that caught it."""
+    labels = defaultdict(set)
+    for attack, rule in _catches(trail, seen).T.tolist():
+        if tests[attack].caught and (name := trail.rules[rule]):
+            labels[attack].add(code(name))
+    return [replace(test, rules=tuple(sorted(labels[n]))) for n, test in enumerate(tests)]
 
 
 def noisiest(
     trail: AlertTrail, seen: Observed, tests: list[AttackTest]
 ) -> list[tuple[RuleTally, str]]:
     """The noisiest rules under their labels, with the tests that each caught, and their names."""
-    assert seen.outcomes
     if not any(trail.rules):
         return []
-    false, sightings = trail.false_alarms, trail.sightings
-    loud, timely = false.score >= seen.threshold, seen.outcomes.credited
+    false = trail.false_alarms
+    loud = false.score >= seen.threshold
     alarms = np.bincount(false.rule[loud], false.alarms[loud], len(trail.rules))
-    attacks = seen.outcomes.test.judged_as[sightings.attack[timely]]
-    attack, rule = np.unique([attacks, sightings.rule[timely]], axis=1)
+    attack, rule = _catches(trail, seen)
     finders = np.bincount(attack, minlength=len(tests))
     order = sorted(np.flatnonzero(alarms), key=lambda i: (-alarms[i], trail.rules[i]))
     rules = []

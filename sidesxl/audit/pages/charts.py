@@ -7,7 +7,7 @@ from math import nan
 
 import numpy as np
 
-from sidesxl.audit.judging.trends import Shift, TrendPoint
+from sidesxl.audit.judging.trends import Shift, TrendPoint, without_intervals
 from sidesxl.audit.pages.wording import LABELS
 from sidesxl.audit.record import AlarmCount
 from sidesxl.model.period import Period
@@ -22,6 +22,7 @@ def trend_chart(
     """A detector's figure by period. `changed` holds the periods in which an assumption changed."""
     points = _with_gaps(points)
     intervals = [point.interval for point in points]
+    has_bars = any(low < high for low, high in intervals)
     if key is Limit.MIN_DETECTION:
         scale = Scale(unit=Unit.PERCENT, low=0, high=1.03)
     else:
@@ -38,11 +39,11 @@ def trend_chart(
         [point.value for point in points],
         marks=real_changes,
         shows_points=True,
-        whiskers=intervals,
+        whiskers=intervals if has_bars else (),
     )
     return LineChart(
         LABELS[key],
-        f"{LABELS[key]} by period, with 95% intervals and the limit.",
+        f"{LABELS[key]} by period, with {'95% intervals and ' if has_bars else ''}the limit.",
         Scale(names=tuple(point.period for point in points)),
         scale,
         (line,),
@@ -64,11 +65,10 @@ def year_chart(
     key: Limit, trends: Mapping[str, list[TrendPoint]], limit: float | None
 ) -> LineChart:
     """Every detector's own figure by period, with a diamond on each change beyond chance."""
-    bare = ([replace(p, interval=(p.value, p.value)) for p in points] for points in trends.values())
-    charts = [trend_chart(key, points, limit, ()) for points in bare]
+    charts = [trend_chart(key, without_intervals(points), limit, ()) for points in trends.values()]
     # The second style is that of the limit.
     lines = tuple(
-        replace(chart.lines[0], name=name, style=place + (place > 0), whiskers=())
+        replace(chart.lines[0], name=name, style=place + (place > 0))
         for place, (name, chart) in enumerate(zip(trends, charts, strict=True))
     )
     tallest = max(charts, key=lambda chart: chart.y.high or 0)

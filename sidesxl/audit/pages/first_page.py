@@ -6,11 +6,11 @@ from datetime import timedelta
 from itertools import pairwise
 
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.judging.policy_changes import PLAN
+from sidesxl.audit.judging.policy_changes import PLAN, lack_of_approval
 from sidesxl.audit.pages import findings, first_page_tables, history, wording
 from sidesxl.audit.pages.page_fit import LINES_A_PAGE, lines_of
 from sidesxl.audit.pages.remarks import remarks
-from sidesxl.audit.record import Grade, Revision
+from sidesxl.audit.record import Cover, Grade, Keys, Revision
 from sidesxl.present.document import (
     Blocks,
     Bullets,
@@ -30,7 +30,7 @@ from sidesxl.present.table import Table
 from sidesxl.present.unjudged import unjudged_lines
 from sidesxl.text.figures import day
 
-TONES = {
+_TONES = {
     Grade.PASS: Tone.PLAIN,
     Grade.PASS_WITH_FINDINGS: Tone.DOUBTFUL,
     Grade.FAIL: Tone.BAD,
@@ -135,7 +135,7 @@ def _page(judgement: Judgement, parts: _Parts) -> Blocks:
         wording.HEADLINES[judgement.status] + (", after revision" if earlier else ""),
         wording.sentence(judgement),
         blocks(Paragraph((Span(earlier),)) if earlier else None, parts.findings, parts.remarks),
-        TONES[judgement.status],
+        tone(judgement.status, judgement.keys, judgement.evidence),
     )
     return blocks(
         Facts(_about(judgement), FactsLayout.HEADER),
@@ -149,6 +149,12 @@ def _page(judgement: Judgement, parts: _Parts) -> Blocks:
         parts.exceptions or Paragraph((Span("Exceptions:"), " none.")),
         _SIGNATURES,
     )
+
+
+def tone(status: Grade, keys: Keys, cover: Cover) -> Tone:
+    """The colour of a report's verdict. A Pass on limits that nobody approved is in doubt."""
+    is_unapproved = status is Grade.PASS and lack_of_approval(keys, cover)
+    return Tone.DOUBTFUL if is_unapproved else _TONES[status]
 
 
 def _first(lines: Sequence[Text], most: int | None) -> tuple[Text, ...]:

@@ -106,10 +106,12 @@ def _trends(judgement: Judgement) -> Section:
         return blocks(Paragraph(shifts) if shifts else None, Figure(charts))
 
     each = _for_each(judgement, "trend", of_one)
+    of_a_plan = " Attacks caught counts all tests that ran, and has no bars: a plan is no sample."
     how = Paragraph(
         "Each point is one period's own figure, at this report's assumptions. Bars are 95% "
         "intervals and the dashed line is the limit. A diamond marks a change that is more than "
         "chance. An upright dotted line marks a changed limit, assumption or method."
+        + (of_a_plan if PLAN in judgement.keys else "")
     )
     lines = tuple(f"{period}: {'; '.join(changes)}." for period, changes in changed.items())
     content = blocks(
@@ -176,10 +178,11 @@ def _method(judgement: Judgement) -> Section:
         f"Once storms of false alarms have put {STORMY_PERIODS} earlier {every}s over the limit, "
         f"one calm {every} is not enough to pass. A new threshold starts a new record.",
         "Findings": "A finding opens when a test or a kind of attack that used to be caught is "
-        "missed about three times running, a regular or planned test does not run, a steady rule "
-        "is silent for a week, a recorded catch has no alert, or far more alerts than usual are "
-        "closed as real. It stays open until it is put right or an exception accepts it. A limit "
-        "on attacks that failed stays failed until later tests meet it.",
+        "missed about three times running, many tests are missed at once, a regular or planned "
+        "test does not run, a steady rule is silent for a week, a recorded catch has no alert, or "
+        "far more alerts than usual are closed as real. It stays open until it is put right or an "
+        "exception accepts it. A limit on attacks that failed stays failed until later tests meet "
+        "it.",
         "Kinds of attack": "Where the policy sets one limit for every kind, the kinds must pass "
         "when they are taken together. A single kind holds the period back only if it fails, or "
         "if it has had enough tests to pass and is well below the limit.",

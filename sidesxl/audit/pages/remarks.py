@@ -1,7 +1,7 @@
 """What stands under an audit's verdict: why it failed, what would settle it, and what to watch."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import IntEnum, auto
@@ -11,18 +11,19 @@ import numpy as np
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check, Lack
 from sidesxl.audit.judging.estimates import OF_TESTS_ALONE, estimate, ruling
-from sidesxl.audit.judging.flattery import lucky_catches, reruns
+from sidesxl.audit.judging.flattery import lucky_catches, newly_caught_by_noise, reruns
 from sidesxl.audit.judging.judgement import Judgement, plan_of
 from sidesxl.audit.judging.rolling import Pool, Span
 from sidesxl.audit.judging.trends import Shift
 from sidesxl.audit.pages import tuning, wording
-from sidesxl.audit.record import Grade, Measurement
+from sidesxl.audit.record import EARLIER_STATE, Grade, Measurement
+from sidesxl.model.evidence import RowAccount
 from sidesxl.model.kinds import Kind
 from sidesxl.model.policy import EVERY_CATEGORY, Limit
 from sidesxl.present.document import joined
 from sidesxl.rules.costing import breaks
 from sidesxl.stats.intervals import Rate
-from sidesxl.text.figures import counted, day, figure, listed
+from sidesxl.text.figures import counted, day, figure, listed, percent
 
 _LACKS = {
     Lack.NO_TEST: "There was no attack test in this period, so the share caught is unknown.",
@@ -48,6 +49,11 @@ _OF_DETECTION = (Limit.MIN_DETECTION, Limit.MIN_CATEGORY_DETECTION)
 _BUT_FOR_THE_GAP = "It misses the limit only through the tests that ran while the log was silent."
 _OR_A_PLAN = "Or approve the tests that you rerun as a test_plan, which is judged as it stands."
 _VARIANTS = "Variants of one technique count for less, so test other techniques."
+_UNREAD_OUTCOMES = (
+    "The table of tests has a column of outcomes that was NOT READ, so only alerts decided what "
+    'was caught. If they are this detector\'s, name it under [truth]: columns = { outcome = "…" }.'
+)
+_FEWEST_DROPPED, _OF_THE_USUAL_KEPT = 10, 0.9
 _MOST_TESTS, _NOTABLE_SILENCE_DAYS, _MOST_GAPS = 500, 7, 3
 _NOTABLY_UNTRIAGED, _WEEKEND_DAYS = 0.2, 2
 _RAGGED_END = timedelta(hours=1)
@@ -251,6 +257,7 @@ def _cautions(
     """What a reader of page 1 should know, whatever the status."""
     record = judgement.records[found.name]
     yield from _silences(found, judgement)
+    yield from _reused_ids(found.name, judgement)
     if is_usable := found.name not in judgement.unusable:
         yield from (_Remark(_Urgency.CAUSE, text) for text in _doubtful_catches(found, judgement))
     if surge := tuning.surge(found):
@@ -279,13 +286,22 @@ def _cautions(
 
 def _doubtful_catches(found: Measurement, judgement: Judgement) -> Iterator[str]:
     """The catches that an auditor would want to ask about."""
-    record = judgement.counted[found.name]
+    record, plan = judgement.counted[found.name], plan_of(judgement.keys)
+    if found.has_unread_outcomes:
+        yield _UNREAD_OUTCOMES
+    if noisy := [*filter(plan.counts, newly_caught_by_noise(judgement.records[found.name], found))]:
+        tests = dict.fromkeys(run.technique or f"test {run.label}" for run in noisy)
+        yield (
+            f"Detection counts {counted(len(noisy), 'run')} of {listed(tests, 3)} as caught only "
+            "by rules that raise false alarms on most days, and never caught that test before. "
+            "Check the tests' times and hosts."
+        )
     if lucky := lucky_catches(record):
         yield (
             f"Detection does not count {counted(lucky, 'run')} that a false alarm would probably "
             "have hit by luck. Name each attack's host, or keep the attacks short."
         )
-    if repeated := reruns(judgement.records[found.name], plan_of(judgement.keys)):
+    if repeated := reruns(judgement.records[found.name], plan):
         usual, extra = (Pool(tuple(chain(*runs))) for runs in zip(*repeated, strict=True))
         yield (
             f"Reruns raised the result. {counted(len(repeated), 'test')} ran more often than usual "
@@ -298,6 +314,26 @@ def _doubtful_catches(found: Measurement, judgement: Judgement) -> Iterator[str]
             f"Detection counts {counted(unlogged, 'run')} as caught on the testers' word alone, "
             "with no alert in the log."
         )
+
+
+def _reused_ids(name: str, judgement: Judgement) -> Iterator[_Remark]:
+    """A remark if an unusual share of a log's rows was dropped for having another row's id."""
+
+    def dropped_of(accounts: Sequence[RowAccount]) -> tuple[int, int]:
+        own = [each for each in accounts if each.detector == name]
+        return sum(a.set_aside.get(EARLIER_STATE, 0) for a in own), sum(a.read for a in own)
+
+    dropped, read = dropped_of(judgement.evidence.rows)
+    earlier = (dropped_of(past.rows) for past in judgement.evidence.history)
+    shares = [rows / total for rows, total in earlier if total]
+    usual = float(np.median(shares or [0]))
+    if dropped >= _FEWEST_DROPPED and 1 - dropped / read < _OF_THE_USUAL_KEPT * (1 - usual):
+        against = f", where {percent(round(usual, 2))} is usual" if shares else ""
+        text = (
+            f"Of {read:,} rows, {dropped:,} were dropped for sharing an id with a later row"
+            f"{against}. If they are separate alerts, false alarms are understated."
+        )
+        yield _Remark(_Urgency.CAUSE, text)
 
 
 def _silences(found: Measurement, judgement: Judgement) -> Iterator[_Remark]:

@@ -6,7 +6,7 @@ from math import inf, isnan
 
 from sidesxl.audit.judging.criteria import AuditCriterion, Check
 from sidesxl.audit.judging.judgement import Judgement
-from sidesxl.audit.judging.policy_changes import SHARES, is_approved
+from sidesxl.audit.judging.policy_changes import PLAN, SHARES, lack_of_approval
 from sidesxl.audit.judging.rolling import RollingRecord
 from sidesxl.audit.judging.trends import Shift
 from sidesxl.audit.record import Cover, Grade, Keys
@@ -146,7 +146,13 @@ def _during(period: Period) -> str:
 
 
 def sentence(judgement: Judgement) -> str:
-    """The verdict in words. With several detectors, it also says how many passed."""
+    """The verdict in words, and a warning if the limits that it rests on are not approved."""
+    warning = lack_of_approval(judgement.keys, judgement.evidence)
+    return _verdict(judgement) + (f" {warning}." if warning else "")
+
+
+def _verdict(judgement: Judgement) -> str:
+    """How the period went. With several detectors, it also says how many passed."""
     when, detectors = _during(judgement.period), [m.name for m in judgement.evidence.measurements]
     count = len(judgement.findings)
     still_open = f"{counted(count, 'finding')} {'is' if count == 1 else 'are'} open"
@@ -174,8 +180,8 @@ def shifts(judgement: Judgement, name: str, kinds: tuple[Shift, ...] = tuple(Shi
             continue
         subject = "False alarms" if key.is_ceiling else "The share of attacks caught"
         if change is Shift.NOISE:
-            # Lost tests are no chance, though they may be too few to move the whole share.
-            if key.is_ceiling or not judgement.has_lost_tests(name):
+            # A plan is no sample. Nor are lost tests chance, though too few to move the share.
+            if key.is_ceiling or not (judgement.keys.get(PLAN) or judgement.has_lost_tests(name)):
                 lines.append(f"{subject} did not change by more than chance would explain.")
         else:
             moved = "rose" if (change is Shift.WORSE) == key.is_ceiling else "fell"
@@ -184,12 +190,12 @@ def shifts(judgement: Judgement, name: str, kinds: tuple[Shift, ...] = tuple(Shi
 
 
 def approval(keys: Keys, cover: Cover) -> str:
-    """Who approved a report's policy and when, unless its limits have changed since."""
+    """Who approved a report's policy and when, unless that does not cover its limits."""
     policy = Policy.model_validate(keys["policy"])
     by = f" by {policy.approved_by}" if policy.approved_by else ""
     on = f" on {day(policy.approved_on)}" if policy.approved_on else ""
-    if not is_approved(keys, cover):
-        return f"NOT APPROVED: the limits changed after the approval{on}"
+    if warning := lack_of_approval(keys, cover):
+        return warning
     return f"Approved{by}{on}" if by or on else "No approval is recorded"
 
 

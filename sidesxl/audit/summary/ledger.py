@@ -5,10 +5,10 @@ from datetime import date
 from itertools import pairwise
 
 from sidesxl.audit.archive.stored_report import StoredReport, as_history, revisions_of
-from sidesxl.audit.judging.policy_changes import changes_between, is_approved
+from sidesxl.audit.judging.policy_changes import changes_between, lack_of_approval
 from sidesxl.audit.pages.findings import plain_lines
 from sidesxl.audit.pages.history import what_changed
-from sidesxl.audit.pages.wording import HEADLINES, NO_REASON, approval
+from sidesxl.audit.pages.wording import HEADLINES, NO_REASON
 from sidesxl.audit.record import Revision
 from sidesxl.model.period import Period
 from sidesxl.text.figures import listed
@@ -48,8 +48,8 @@ def ledger(periods: Periods) -> list[str]:
             marks.append(f"dated {latest.cover.date} by hand")
         lines.append(", ".join([f"{label}  {HEADLINES[latest.status]}", *marks]))
         lines += [f"    {line}" for line in plain_lines(latest.findings, most=3)]
-        if not is_approved(latest.keys, latest.cover):
-            lines.append(f"    {approval(latest.keys, latest.cover)}.")
+        if warning := lack_of_approval(latest.keys, latest.cover):
+            lines.append(f"    {warning}.")
         if len(revisions) > 1:
             lines += [f"    {_told(revision)}" for revision in revisions]
         if label in changes:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from math import isnan
 
 from sidesxl import __version__
+from sidesxl.audit.judging.policy_changes import lack_of_approval
 from sidesxl.audit.judging.trends import TRENDS
 from sidesxl.audit.pages import findings, wording
 from sidesxl.audit.pages.charts import year_chart
-from sidesxl.audit.pages.first_page import TONES
+from sidesxl.audit.pages.first_page import tone
 from sidesxl.audit.pages.history import was_raised
 from sidesxl.audit.pages.page_fit import LINES_A_PAGE, lines_of
 from sidesxl.audit.record import Grade
@@ -88,6 +89,9 @@ def headline(year: Year) -> str:
 
 def _verdict(year: Year) -> VerdictBox:
     points = findings.lines(year.last.findings, len(year.detectors) > 1, most=2)[:_MOST_FINDINGS]
+    if unapproved := [p for p, r in year.latest.items() if lack_of_approval(r.keys, r.cover)]:
+        periods = f" The recorded approval does not cover the limits of {listed(unapproved, 6)}."
+        points.insert(0, (Span("NOT APPROVED."), periods))
     grades = {label: [each.status for each in own] for label, own in year.revisions.items()}
     if raised := [label for label in grades if was_raised(grades[label])]:
         points.append(f"A Fail was later revised away in {listed(raised)}.")
@@ -103,9 +107,8 @@ def _verdict(year: Year) -> VerdictBox:
     ]:
         points.append(f"The date of issue was set by hand for {listed(by_hand)}.")
     status = f"Latest: {wording.HEADLINES[year.last.status]}, {year.last.cover.period}"
-    return VerdictBox(
-        status, headline(year), blocks(Bullets(tuple(points))), TONES[year.last.status]
-    )
+    colour = tone(year.last.status, year.last.keys, year.last.cover)
+    return VerdictBox(status, headline(year), blocks(Bullets(tuple(points))), colour)
 
 
 def _rows_that_fit(tables: Sequence[Table]) -> int:

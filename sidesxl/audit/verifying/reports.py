@@ -235,7 +235,7 @@ def _states_its_history(
     listed = {past.period: past for past in record.history if past.grades or not past.is_read_anew}
     due = {label for label in held if first <= label < record.period}
     stated = ["grades", "limits", "measurements"]
-    stated += ["findings", "failures", "reading"] if has_findings else []
+    stated += ["findings", "failures", "reading", "rows"] if has_findings else []
     for label in due | listed.keys():
         if label not in listed or not held.get(label):
             return False

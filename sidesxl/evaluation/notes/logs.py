@@ -105,8 +105,8 @@ def _on_oversights(name: str, passed_over: Oversights) -> Iterator[Note]:
             names = listed(f"“{heading}”" for heading in headings)
             yield Note(
                 NoteCode.UNUSED_COLUMN,
-                f"In {where}, what looks like a time or an address was not used: {names}. "
-                f"If it matters, name it {how}.",
+                f"In {where}, a column that may matter was not used: {names}. "
+                f"If it does matter, name it {how}.",
             )
     for key, meant in passed_over.idle_keys:
         hint = f"Did you mean {meant}?" if meant else "Remove it."

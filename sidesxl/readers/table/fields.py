@@ -21,6 +21,7 @@ _KINDS: dict[str, Kind] = {
     "severity": "severity",
 }
 LIKE_A_TIME = re.compile(r"(?i)time(?!out|.?zone|s\b|.?label)|date\b|created|(^|[\W_])(ts|when)$")
+LIKE_AN_OUTCOME = re.compile(r"(?i)(^|[\W_])(outcome|result|detected|caught)s?\W*$")
 _LIKE_AN_ADDRESS = re.compile(
     r"(^|[\W_])(?i:ips?|src|dst|dest)($|[\W_])|[a-z]I[Pp]s?$"
     r"|(?i:addr|host|computer|machine|victim|attacker|target|client|server)"
@@ -112,12 +113,15 @@ def _spellings(source: str) -> tuple[str, ...]:
     return tuple(source.partition("[].")[0].split("|"))
 
 
-def overlooked(table: TableReader, times: bool, addresses: bool) -> list[str]:
-    """The headings that went unread although they look like times, or like addresses."""
+def overlooked(
+    table: TableReader, times: bool, addresses: bool, outcomes: bool = False
+) -> list[str]:
+    """The headings that went unread although they look like times, addresses or outcomes."""
     used = set(table.request.found.values())
+    wanted = {LIKE_A_TIME: times, _LIKE_AN_ADDRESS: addresses, LIKE_AN_OUTCOME: outcomes}
+    looks = [pattern for pattern, is_wanted in wanted.items() if is_wanted]
     return [
         text[:40]
         for text in map(str.strip, table.request.headings)
-        if text not in used
-        and ((times and LIKE_A_TIME.search(text)) or (addresses and _LIKE_AN_ADDRESS.search(text)))
+        if text not in used and any(look.search(text) for look in looks)
     ]

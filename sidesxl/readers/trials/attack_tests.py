@@ -19,7 +19,7 @@ from sidesxl.model.table_keys import LATEST
 from sidesxl.progress import Progress
 from sidesxl.readers.table import ROW, TableReader
 from sidesxl.readers.table.columns import PADDING
-from sidesxl.readers.table.fields import columns_for, gathered, overlooked
+from sidesxl.readers.table.fields import LIKE_AN_OUTCOME, columns_for, gathered, overlooked
 from sidesxl.readers.table.json_rows import read_json
 from sidesxl.readers.table.times import TimeReader
 from sidesxl.readers.trials.machines import (
@@ -71,6 +71,11 @@ class Tests:
     overlooked: tuple[str, ...]
     repeated_times: set[int]
     """The times with no offset that lie in the hour that repeats when clocks go back."""
+
+    @property
+    def has_unread_outcomes(self) -> bool:
+        """Whether a plain table seems to record outcomes in a column that was not read."""
+        return any(map(LIKE_AN_OUTCOME.search, self.overlooked))
 
     @property
     def has_outcomes(self) -> bool:
@@ -138,7 +143,10 @@ def read_tests(files: Sequence[Path], truth: Truth, progress: Progress) -> Tests
             # A study that names columns of a kind has looked at the others.
             named = truth.headings.keys()
             addresses = truth.match_machines and not named & {"attacker", "victim"}
-            unused += overlooked(table, not named & {"start", "end"}, addresses)
+            # An outcome must be named: it may be another product's, or the attacker's success.
+            unused += overlooked(
+                table, not named & {"start", "end"}, addresses, "outcome" not in named
+            )
     reconcile([row for row in rows if row["is_a_tools"]])
     for row in rows:
         if row.get("no_test") == LISTED_TWICE:

@@ -317,6 +317,12 @@ def test_a_plain_table_can_name_every_column(judged):
         judged(LOG, tests, {"columns": {"victem": "Box"}})
 
 
+def test_a_column_of_outcomes_that_the_study_does_not_name_is_pointed_out(judged):
+    tests = f"name,start,end,host,Outcome\na,{at(10)},{at(11)},ws01,missed\n"
+    assert "was not used: “Outcome”" in notes(judged(LOG, tests))["unused_column"]
+    assert "unused_column" not in notes(judged(LOG, tests, {"columns": {"outcome": "Outcome"}}))
+
+
 @needs_data
 @pytest.mark.parametrize("kind", ["trial", "tickets", "alerts"])
 def test_vectrs_demonstration(judge, tmp_path, kind):

@@ -239,8 +239,8 @@ def numbers_on(path, sheet):
     return lambda: [value for value in cells.values() if isinstance(value, float)]
 
 
-def pages(html):
-    """matplotlib draws as many small line charts as the report has; WeasyPrint sets its HTML."""
+def pages(*papers):
+    """matplotlib draws as many small line charts as the papers have; WeasyPrint sets their HTML."""
     import io
 
     import weasyprint
@@ -249,12 +249,13 @@ def pages(html):
     from sidesxl.report.pdf import with_drawings_as_images
 
     def work():
-        text = Path(html).read_text()
-        for _ in range(text.count('<svg role="img"')):
-            figure = Figure(figsize=(3.4, 2))
-            figure.add_subplot().plot(np.sqrt(np.arange(600).reshape(-1, 3)))
-            figure.savefig(io.StringIO(), format="svg")
-        weasyprint.HTML(string=with_drawings_as_images(text)).write_pdf()
+        for paper in papers:
+            text = Path(paper).read_text()
+            for _ in range(text.count('<svg role="img"')):
+                figure = Figure(figsize=(3.4, 2))
+                figure.add_subplot().plot(np.sqrt(np.arange(600).reshape(-1, 3)))
+                figure.savefig(io.StringIO(), format="svg")
+            weasyprint.HTML(string=with_drawings_as_images(text)).write_pdf()
         return []
 
     return work

@@ -184,8 +184,9 @@ def example():
     if not (WORK / "tender.toml").exists():
         cold(*SIDESXL, "new", "tender.toml", "--example", "tender", repeats=1)
     report("tender", formats="html,json")
-    peers = {"matplotlib and WeasyPrint": side("pages", "out/report.html", whole=True)}
-    show("The tender's PDF, workbook and JSON", report("tender", formats="pdf,xlsx,json"), peers)
+    papers = "out/report.html", "out/buyers-note.html"
+    peers = {"matplotlib and WeasyPrint": side("pages", *papers, whole=True)}
+    show("The tender's PDFs, workbook and JSON", report("tender", formats="pdf,xlsx,json"), peers)
 
 
 def growth():

@@ -3,7 +3,7 @@
 import ssl
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote_plus
@@ -48,7 +48,7 @@ class Connection:
     def ask(self, method: str, path: str, **request: Any) -> Any:
         """The JSON with which the server answers."""
         try:
-            return from_json(self.send(method, path, **request))
+            return from_json(self.send(method, path, **request), cache_strings="keys")
         except ValueError:
             raise self.failure("did not answer in JSON. Check that url is its API's.") from None
 
@@ -61,7 +61,9 @@ class Connection:
             raise self.failure(f"pointed to another server, {built.url.host}, which was not asked.")
         for tries in range(1, _TRIES + 1):
             try:
-                response = self._client.send(built)
+                # A response refers to itself, so a body that it held would outlive its page.
+                with closing(self._client.send(built, stream=True)) as response:
+                    body = b"".join(response.iter_bytes())
             except httpx.HTTPError as error:
                 is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
                 remedy = " If your own authority issued it, give ca_file." if is_untrusted else ""
@@ -71,8 +73,8 @@ class Connection:
             asked = response.headers.get("Retry-After", "")
             time.sleep(min(int(asked) if asked.isdecimal() else 2**tries, _LONGEST_WAIT))
         if response.is_success:
-            return response.content
-        why = self._hint if response.status_code in (401, 403) else response.text
+            return body
+        why = self._hint if response.status_code in (401, 403) else body.decode(errors="replace")
         if response.is_redirect:
             why = "Redirects are not followed, so give the final address."
         raise self.failure(f"answered {response.status_code} {response.reason_phrase}. {why}")

@@ -12,8 +12,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import msgspec
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import to_json
 
 from sidesxl.errors import InputError, MachineError
 from sidesxl.fetch.connection import Connection
@@ -148,7 +148,9 @@ def _written(
         alerts += len(page.alerts)
         if max(alerts, page.total or 0) >= MOST_ALERTS:
             raise server.failure(f"has {MOST_ALERTS:,} alerts or more. Narrow them with query.")
-        lines = b"\n".join([*map(to_json, page.alerts), b""])
+        # A server keeps the line breaks with which an alert was stored.
+        texts = map(msgspec.json.encode, page.alerts)
+        lines = b"\n".join([*(msgspec.json.format(text, indent=-1) for text in texts), b""])
         file.write(lines)
         digest.update(lines)
         progress(f"Fetching from {server.host}", alerts / max(page.total or 0, alerts + 1))

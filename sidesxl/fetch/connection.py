@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote_plus
 
-from pydantic_core import from_json
+import msgspec
 
 from sidesxl.errors import MachineError
 from sidesxl.model.fetch_keys import is_loopback
@@ -45,12 +45,12 @@ class Connection:
         shown = "".join(letter if letter.isprintable() else " " for letter in what[:500])
         return MachineError(f"{self.host} {shown}")
 
-    def ask(self, method: str, path: str, **request: Any) -> Any:
-        """The JSON with which the server answers."""
+    def ask(self, method: str, path: str, shape: Any = Any, **request: Any) -> Any:
+        """The JSON with which the server answers, read as the type `shape`."""
         try:
-            return from_json(self.send(method, path, **request), cache_strings="keys")
-        except ValueError:
-            raise self.failure("did not answer in JSON. Check that url is its API's.") from None
+            return msgspec.json.decode(self.send(method, path, **request), type=shape)
+        except (msgspec.DecodeError, UnicodeError):
+            raise self.failure("did not answer in the JSON of its API. Check url.") from None
 
     def send(self, method: str, path: str, **request: Any) -> bytes:
         """The body of a successful answer. `path` may be a whole address on the same server."""

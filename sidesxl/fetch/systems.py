@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 from urllib.parse import quote
+
+import msgspec
 
 from sidesxl.errors import InputError, MachineError
 from sidesxl.fetch.connection import Connection
@@ -37,6 +39,25 @@ def _partial(server: Connection, why: object) -> MachineError:
     return server.failure(f"gave only part of the answer: {why}")
 
 
+class _Hit(msgspec.Struct):
+    source: msgspec.Raw = msgspec.field(name="_source")
+
+
+class _Hits(TypedDict, total=False):
+    total: Any
+    hits: list[_Hit]
+
+
+class _ScrollAnswer(TypedDict, total=False):
+    """The keys that are read. Alerts stay text, as parsing them takes longer than the search."""
+
+    _scroll_id: str
+    _clusters: Any
+    _shards: Any
+    timed_out: bool
+    hits: _Hits
+
+
 def _scroll(server: Connection, keys: Fetch, start: datetime, end: datetime) -> Pages:
     """OpenSearch and Elasticsearch. A scroll is a snapshot, so shared timestamps lose nothing.
 
@@ -51,7 +72,7 @@ def _scroll(server: Connection, keys: Fetch, start: datetime, end: datetime) -> 
         raise server.failure(f"has no field {field} in {index}. Check index and time_field.")
     search = {"query": query, "size": PAGE, "sort": ["_doc"], "track_total_hits": True}
     options = {"scroll": "5m", "allow_partial_search_results": "false"}
-    answer = server.ask("POST", f"{index}/_search", params=options, json=search)
+    answer = server.ask("POST", f"{index}/_search", _ScrollAnswer, params=options, json=search)
     total, scroll = answer["hits"]["total"]["value"], {"scroll_id": answer.get("_scroll_id")}
     try:
         with ThreadPoolExecutor(1) as ahead:
@@ -66,9 +87,13 @@ def _scroll(server: Connection, keys: Fetch, start: datetime, end: datetime) -> 
                 scroll = {"scroll_id": answer["_scroll_id"]}
                 # The server finds the next page while this one is written.
                 pending = ahead.submit(
-                    server.ask, "POST", "_search/scroll", json=scroll | {"scroll": "5m"}
+                    server.ask,
+                    "POST",
+                    "_search/scroll",
+                    _ScrollAnswer,
+                    json=scroll | {"scroll": "5m"},
                 )
-                yield Page([hit["_source"] for hit in hits], query, total)
+                yield Page([hit.source for hit in hits], query, total)
                 answer = pending.result()
     finally:
         with suppress(MachineError):

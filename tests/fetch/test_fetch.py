@@ -95,7 +95,8 @@ def set_at(answer, path, value):
         ("opensearch", 3, ["_shards", "failed"], 1, "only part"),
         ("elastic", 1, ["_clusters"], {"skipped": 1}, "only part"),
         ("opensearch", 3, ["hits", "hits"], [], "counted 90 alerts, but sent 40"),
-        ("opensearch", 1, ["hits"], [], "did not answer as opensearch does"),
+        ("opensearch", 1, ["hits"], {}, "did not answer as opensearch does"),
+        ("opensearch", 3, ["hits", "hits", 0], {}, "did not answer in the JSON of its API"),
         ("splunk", 2, ["entry", 0, "content", "isFinalized"], True, "stopped before its end"),
         ("splunk", 2, ["entry", 0, "content", "messages", 0, "type"], "WARN", "only part"),
         ("splunk", 4, ["results"], [], "counted 93 alerts, but sent 17"),
@@ -115,6 +116,23 @@ def test_a_partial_answer_stores_nothing(run, tmp_path, system, number, path, va
         outcome = run(*FETCH)
     assert (outcome.status, words in outcome.err) == (1, True), outcome.err
     assert list((tmp_path / "siem").iterdir()) == []
+
+
+def test_an_alert_that_the_server_spreads_over_lines_is_stored_on_one(run, tmp_path):
+    log = 'Zoë said "no",\n  twice'
+
+    def meddle(request, answer):
+        if answer and "hits" in answer:
+            for hit in answer["hits"]["hits"]:
+                hit["_source"]["full_log"] = log
+            return 200, {}, json.dumps(answer, indent=2).replace("\n", "\r\n")
+        return None
+
+    with serving(stand_ins.opensearch, meddle) as server:
+        study_of(tmp_path, "opensearch", server.url)
+        run(*FETCH)
+    lines = (tmp_path / EXPORT).read_bytes().splitlines()
+    assert [json.loads(line)["full_log"] for line in lines] == [log] * 90
 
 
 def test_it_waits_when_throttled_and_gives_up_in_the_end(run, tmp_path, monkeypatch):

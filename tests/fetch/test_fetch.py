@@ -96,6 +96,7 @@ def set_at(answer, path, value):
         ("elastic", 1, ["_clusters"], {"skipped": 1}, "only part"),
         ("opensearch", 3, ["hits", "hits"], [], "counted 90 alerts, but sent 40"),
         ("opensearch", 1, ["hits"], {}, "did not answer as opensearch does"),
+        ("opensearch", 1, ["hits"], [], "did not answer in the JSON of its API"),
         ("opensearch", 3, ["hits", "hits", 0], {}, "did not answer in the JSON of its API"),
         ("splunk", 2, ["entry", 0, "content", "isFinalized"], True, "stopped before its end"),
         ("splunk", 2, ["entry", 0, "content", "messages", 0, "type"], "WARN", "only part"),
